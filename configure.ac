@@ -1,0 +1,78 @@
+AC_PREREQ([2.69])
+AC_INIT([unseen], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/span.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_PROG_SED
+AC_SYS_LARGEFILE
+PKG_PROG_PKG_CONFIG
+
+# UNSEEN_TRY_FLAGS(VARIABLE, CFLAGS or LDFLAGS, FLAGS): adds those that the toolchain takes.
+AC_DEFUN([UNSEEN_TRY_FLAGS], [
+for flag in $3; do
+    saved_cflags=$CFLAGS saved_ldflags=$LDFLAGS
+    CFLAGS="$CFLAGS -Werror"
+    $2="$$2 $flag"
+    AC_MSG_CHECKING([whether $CC takes $flag])
+    AC_LINK_IFELSE([AC_LANG_SOURCE([int main(void) { return 0; }])],
+        [AC_MSG_RESULT([yes]); $1="$$1 $flag"], [AC_MSG_RESULT([no])])
+    CFLAGS=$saved_cflags LDFLAGS=$saved_ldflags
+done
+AC_SUBST([$1])])
+
+UNSEEN_TRY_FLAGS([WARNING_CFLAGS], [CFLAGS], [-Wall -Wextra -Wpedantic -Wshadow -Wconversion \
+    -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef])
+UNSEEN_TRY_FLAGS([HARDENING_CFLAGS], [CFLAGS], [-fPIE -fstack-protector-strong \
+    -fstack-clash-protection -fcf-protection])
+UNSEEN_TRY_FLAGS([HARDENING_LDFLAGS], [LDFLAGS], [-pie -Wl,-z,relro -Wl,-z,now \
+    -Wl,-z,noexecstack -Wl,--as-needed])
+
+# Fortified calls need optimisation, and they hide accesses from the sanitizers.
+AS_CASE([" $CPPFLAGS $CFLAGS "],
+    [*-fsanitize=*|*_FORTIFY_SOURCE*|*" -O0 "*], [],
+    [*" -O"*], [HARDENING_CFLAGS="$HARDENING_CFLAGS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+
+PKG_CHECK_MODULES([SODIUM], [libsodium >= 1.0.18])
+PKG_CHECK_MODULES([CRYPTO], [libcrypto >= 1.1.1])
+PKG_CHECK_MODULES([SSL], [libssl >= 1.1.1])
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
+PKG_CHECK_MODULES([GMP], [gmp >= 6.2])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
+PKG_CHECK_MODULES([GMIME], [gmime-3.0])
+# GLib's headers do not pass our warnings.
+GMIME_CFLAGS=`echo " $GMIME_CFLAGS" | $SED 's/ -I/ -isystem /g'`
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN(["make check" needs the Check library])])
+
+AC_MSG_CHECKING([for Berkeley DB 5.3])
+saved_libs=$LIBS
+for DB_LIBS in -ldb-5.3 -ldb no; do
+    AS_IF([test $DB_LIBS = no], [AC_MSG_ERROR([Berkeley DB 5.3 is needed (libdb5.3-dev)])])
+    LIBS="$DB_LIBS $saved_libs"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <db.h>
+#if DB_VERSION_MAJOR != 5 || DB_VERSION_MINOR != 3
+#error the spool is in the formats of 5.3
+#endif]], [[DB_ENV *env; return db_env_create(&env, 0);]])], [break])
+done
+LIBS=$saved_libs
+AC_MSG_RESULT([$DB_LIBS])
+AC_SUBST([DB_LIBS])
+
+AC_ARG_WITH([emoji-data],
+    [AS_HELP_STRING([--with-emoji-data=FILE], [emoji-test.txt of Unicode 15 or later])],
+    [EMOJI_DATA=$withval], [EMOJI_DATA=/usr/share/unicode/emoji/emoji-test.txt])
+AS_IF([test -r "$EMOJI_DATA"], [],
+    [AC_MSG_ERROR([cannot read $EMOJI_DATA: install unicode-data or give --with-emoji-data])])
+AC_SUBST([EMOJI_DATA])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,30 @@
+/* Every bound that we set on input.  LIMITS in unseen(7) repeats them, and a test compares the two.
+ * Bounds that the protocol sets stand beside the rules that they belong to. */
+#ifndef UNSEEN_BASE_LIMITS_H
+#define UNSEEN_BASE_LIMITS_H
+
+enum {
+    /* From a peer */
+    LIMIT_REPLY_OCTETS = 65536,        /* one line of a reply */
+    LIMIT_LISTING_LINES = 2000000,     /* one pull's listing, repeats and junk included */
+    LIMIT_LISTING_RATE = 1000,         /* octets a second, the least that a listing keeps up */
+    LIMIT_DISCARDED_OCTETS = 16777216, /* of an oversized article, before we hang up */
+    LIMIT_DEFERRED_ARTICLES = 50000,   /* whose bodies are kept, over all peers */
+    LIMIT_DEFERRED_OCTETS = 134217728, /* the same bodies together */
+    LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
+    LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
+
+    /* From a newsreader */
+    LIMIT_COMMAND_OCTETS = 4096,  /* one command line */
+    LIMIT_READERS = 64,           /* connections at once */
+    LIMIT_DRAFT_OCTETS = 1048576, /* a post before decoding */
+    LIMIT_DRAFTS = 10000,         /* in the outbox */
+
+    /* From files */
+    LIMIT_CONFIG_OCTETS = 1048576,
+    LIMIT_PEERS = 32,
+
+    LIMIT_LOCK_SECONDS = 120, /* waiting for another process to leave the spool */
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* Locks on files, which the kernel releases when their holder dies. */
+#ifndef UNSEEN_BASE_LOCK_H
+#define UNSEEN_BASE_LOCK_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum lock_mode { LOCK_SHARED, LOCK_EXCLUSIVE };
+
+/* Locks fd, trying until clock_ticks reaches deadline.  False with errno EWOULDBLOCK if it does. */
+bool lock_until(int fd, enum lock_mode mode, int64_t deadline);
+
+/* Makes sure that only one run of a job ("pull", "push") uses the state folder, which must exist.
+ * Returns a descriptor to close when done, or at once -1: EX_TEMPFAIL if another run is on. */
+int lock_run(const char *state_dir, const char *job, struct error *error);
+
+#endif

@@ -1,0 +1,42 @@
+#include "base/mem.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void *mem_checked(void *allocated)
+{
+    if (!allocated) {
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+        abort();
+    }
+    return allocated;
+}
+
+void *mem_alloc(size_t count, size_t size)
+{
+    return mem_checked(calloc(count ? count : 1, size));
+}
+
+void *mem_resize(void *items, size_t count, size_t size)
+{
+    return mem_checked(reallocarray(items, count ? count : 1, size));
+}
+
+void *mem_grow(void *items, size_t count, size_t size)
+{
+    /* The room is the next power of two, so it need not be stored. */
+    if (count & (count - 1))
+        return items;
+    return mem_resize(items, count * 2, size);
+}
+
+char *mem_printf(const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return mem_checked(length < 0 ? NULL : text);
+}

@@ -1,0 +1,28 @@
+/* Allocation that does not fail.  Without memory the process aborts, which stored state survives
+ * as it does any crash.  Release results with free. */
+#ifndef UNSEEN_BASE_MEM_H
+#define UNSEEN_BASE_MEM_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Zeroed room for count items. */
+void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* As realloc; added room is not zeroed. */
+void *mem_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Makes room for one more in an array of count items that has only ever grown by this call:
+ *     list = mem_grow(list, count, sizeof *list);  list[count++] = item; */
+void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* A new formatted string. */
+char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* Passes on what another library allocated, treating NULL as lack of memory. */
+void *mem_checked(void *allocated) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,43 @@
+#include "base/parallel.h"
+
+#include "base/mem.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+struct job {
+    void (*work)(void *context, size_t index);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+size_t parallel_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+}
+
+static void *take_turns(void *shared)
+{
+    struct job *job = shared;
+    for (size_t i; (i = atomic_fetch_add(&job->next, 1)) < job->count;)
+        job->work(job->context, i);
+    return NULL;
+}
+
+void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)
+{
+    struct job job = {.work = work, .context = context, .count = count};
+    size_t cores = parallel_cores(), started = 0;
+    pthread_t *threads = mem_alloc(cores, sizeof *threads);
+    /* The caller works too, so a thread that cannot start costs only speed. */
+    while (started + 1 < cores && started + 1 < count &&
+           pthread_create(&threads[started], NULL, take_turns, &job) == 0)
+        started++;
+    take_turns(&job);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    free(threads);
+}
