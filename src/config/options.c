@@ -1,0 +1,240 @@
+#include "config/options.h"
+
+#include "config/value.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* What getopt_long returns for a word that is no option, and for the first row's long name. */
+enum { ARGUMENT = 1, FIRST_ROW = 256 };
+
+/* A program's own options and the common ones, in the forms that getopt_long wants. */
+struct table {
+    struct option_row *rows;
+    size_t count;
+    struct option *names;
+    struct buf letters;
+    const char *config, *state_dir;
+    bool quiet, verbose, help, version;
+};
+
+static void add_rows(struct table *table, const struct option_row *rows)
+{
+    for (; rows && rows->name; rows++) {
+        table->rows = mem_grow(table->rows, table->count, sizeof *rows);
+        table->rows[table->count++] = *rows;
+    }
+}
+
+static void table_init(struct table *table, const struct option_row *own)
+{
+    *table = (struct table){0};
+    const struct option_row common[] = {
+        {"config", "FILE", "read this configuration", .text = &table->config, .letter = 'c'},
+        {"state-dir", "DIR", "use this state folder", .text = &table->state_dir, .letter = 'd'},
+        {"quiet", .help = "report only errors", .flag = &table->quiet, .letter = 'q'},
+        {"verbose", .help = "report each step", .flag = &table->verbose, .letter = 'v'},
+        {"help", .help = "show this help", .flag = &table->help, .letter = 'h'},
+        {"version", .help = "show the version", .flag = &table->version},
+        {0},
+    };
+    add_rows(table, own);
+    add_rows(table, common);
+    table->names = mem_alloc(table->count + 1, sizeof *table->names);
+    /* Arguments come back in order whatever POSIXLY_CORRECT says, and we word the complaints. */
+    buf_add_text(&table->letters, "-:");
+    for (size_t i = 0; i < table->count; i++) {
+        const struct option_row *row = &table->rows[i];
+        table->names[i] = (struct option){row->name, row->flag ? no_argument : required_argument,
+                                          NULL, FIRST_ROW + (int)i};
+        if (row->letter)
+            buf_printf(&table->letters, "%c%s", row->letter, row->flag ? "" : ":");
+    }
+    optind = 0;
+}
+
+static void table_free(struct table *table)
+{
+    free(table->rows);
+    free(table->names);
+    buf_free(&table->letters);
+}
+
+static int next_option(const struct table *table, int argc, char **argv)
+{
+    return getopt_long(argc, argv, buf_text(&table->letters), table->names, NULL);
+}
+
+static const struct option_row *find_row(const struct table *table, int code)
+{
+    for (size_t i = 0; code && i < table->count; i++)
+        if (code == FIRST_ROW + (int)i || code == table->rows[i].letter)
+            return &table->rows[i];
+    return NULL;
+}
+
+static bool set_option(const struct option_row *row, const char *value, struct error *error)
+{
+    uint64_t number;
+    int64_t max = row->max ? row->max : INT64_MAX;
+    if (row->flag)
+        *row->flag = true;
+    else if (row->text)
+        *row->text = value;
+    else if (span_to_number(span_of(value), (uint64_t)max, &number) && (int64_t)number >= row->min)
+        *row->number = (int64_t)number;
+    else if (row->max)
+        return error_set(error, EX_USAGE,
+                         "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
+                         row->name, row->min, max, value);
+    else
+        return error_set(error, EX_USAGE,
+                         "--%s takes a whole number from %" PRId64 " up, not \"%s\"", row->name,
+                         row->min, value);
+    return true;
+}
+
+/* Says what getopt_long disliked about word. */
+static bool refuse_option(const struct table *table, const char *word, struct error *error)
+{
+    const struct option_row *row = find_row(table, optopt);
+    if (row)
+        return error_set(error, EX_USAGE, "--%s %s value", row->name,
+                         row->flag ? "takes no" : "needs a");
+    if (optopt)
+        return error_set(error, EX_USAGE, "unknown option -%c", optopt);
+    struct span name = span_skip(span_make(word, strcspn(word, "=")), 2);
+    for (size_t i = 0; i < table->count; i++)
+        if (value_distance(name, table->rows[i].name) <= 2)
+            return error_set(error, EX_USAGE, "unknown option --%.*s (did you mean --%s?)",
+                             SPAN_ARG(name), table->rows[i].name);
+    return error_set(error, EX_USAGE, "unknown option --%.*s", SPAN_ARG(name));
+}
+
+static bool read_words(const struct table *table, int argc, char **argv, struct invocation *run,
+                       struct error *error)
+{
+    run->args = mem_alloc((size_t)argc + 1, sizeof *run->args);
+    for (int code; (code = next_option(table, argc, argv)) != -1;) {
+        const struct option_row *row = find_row(table, code);
+        if (code == ARGUMENT)
+            run->args[run->arg_count++] = optarg;
+        else if (!row)
+            return refuse_option(table, argv[optind - 1], error);
+        else if (!set_option(row, optarg, error))
+            return false;
+    }
+    while (optind < argc)
+        run->args[run->arg_count++] = argv[optind++];
+    return true;
+}
+
+static bool check_arguments(const struct program *program, struct invocation *run,
+                            struct error *error)
+{
+    if (program->command && run->arg_count)
+        memmove(run->args, run->args + 1, run->arg_count-- * sizeof *run->args);
+    if (run->arg_count > program->max_args)
+        return error_set(error, EX_USAGE, "unexpected argument \"%s\"",
+                         run->args[program->max_args]);
+    return run->arg_count >= program->min_args ||
+           error_set(error, EX_USAGE, "expected %s", program->arguments);
+}
+
+static void print_help(const struct program *program, const char *title, const struct table *table)
+{
+    printf("Usage: %s [OPTION...]%s%s\n", title, program->arguments ? " " : "",
+           program->arguments ? program->arguments : "");
+    if (program->summary)
+        puts(program->summary);
+    puts("\nOptions:");
+    for (const struct option_row *row = table->rows; row < table->rows + table->count; row++) {
+        char *form = mem_printf("%s %s", row->name, row->argument ? row->argument : "");
+        if (row->letter)
+            printf("  -%c, --%-18s %s\n", row->letter, form, row->help);
+        else
+            printf("      --%-18s %s\n", form, row->help);
+        free(form);
+    }
+    if (program->epilogue)
+        printf("\n%s\n", program->epilogue);
+}
+
+/* False if that is all there is to do. */
+static bool read_command_line(const struct program *program, const struct table *table, int argc,
+                              char **argv, struct invocation *run)
+{
+    char *title = mem_printf("%s%s%s", program->name, program->command ? " " : "",
+                             program->command ? program->command : "");
+    struct error error;
+    bool understood = read_words(table, argc, argv, run, &error);
+    if (table->help) {
+        print_help(program, title, table);
+    } else if (table->version) {
+        printf("%s %s\n", program->name, PACKAGE_VERSION);
+    } else if (!understood || !check_arguments(program, run, &error)) {
+        log_error(&run->log, "%s; see \"%s --help\"", error.text, title);
+        run->status = EX_USAGE;
+    }
+    free(title);
+    if (table->quiet || table->verbose)
+        run->log.level = table->verbose ? LOG_LEVEL_DETAIL : LOG_LEVEL_ERROR;
+    return !table->help && !table->version && run->status == EX_OK;
+}
+
+static bool prepare(const struct program *program, const struct table *table,
+                    struct invocation *run, struct error *error)
+{
+    /* A closed pipe and a file size limit become errors of the write, which we report. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    umask(077);
+    if (sodium_init() < 0)
+        return error_set(error, EX_OSERR, "cannot start libsodium");
+    bool found = program->skips_config ? config_locate(&run->config, table->config, error)
+                                       : config_load(&run->config, table->config, &run->log, error);
+    return found && config_locate_state(&run->config, table->state_dir, program->name, error);
+}
+
+bool options_start(const struct program *program, int argc, char **argv, struct invocation *run)
+{
+    *run = (struct invocation){.log = {program->name, LOG_LEVEL_NOTICE}};
+    config_init(&run->config);
+    struct table table;
+    table_init(&table, program->options);
+    struct error error;
+    bool going = read_command_line(program, &table, argc, argv, run);
+    if (going && !prepare(program, &table, run, &error)) {
+        run->status = log_failure(&run->log, &error);
+        going = false;
+    }
+    table_free(&table);
+    if (!going)
+        run->status = options_finish(run, run->status);
+    return going;
+}
+
+int options_finish(struct invocation *run, int status)
+{
+    config_free(&run->config);
+    free(run->args);
+    run->args = NULL;
+    return log_finish(&run->log, status);
+}
+
+const char *options_command(int argc, char **argv)
+{
+    struct table table;
+    table_init(&table, NULL);
+    int code;
+    do
+        code = next_option(&table, argc, argv);
+    while (code != ARGUMENT && code != -1);
+    table_free(&table);
+    return code == ARGUMENT ? optarg : optind < argc ? argv[optind] : NULL;
+}
