@@ -2,8 +2,12 @@
 #ifndef UNSEEN_RIPEN_VERIFY_H
 #define UNSEEN_RIPEN_VERIFY_H
 
-#include "crypto/key.h"
 #include "ripen/chain.h"
+#include "ripen/form.h"
+
+/* Whether segment's y is the form start squared so many times. */
+bool verify_segment(struct form_group *group, const uint8_t start[FORM_SIZE],
+                    const struct chain_segment *segment);
 
 /* Whether the segments from number trusted on are key's work.  A forged chain mostly costs one
  * proof, as the longest segment is checked first.  With nothing to check it costs nothing. */

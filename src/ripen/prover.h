@@ -1,0 +1,34 @@
+/* Computing one segment and its proof, in small steps and about 20 MB whatever its length.
+ *
+ * Each step yields a record.  A new prover that is given the records of an earlier one, in order,
+ * goes on where that one stopped. */
+#ifndef UNSEEN_RIPEN_PROVER_H
+#define UNSEEN_RIPEN_PROVER_H
+
+#include "ripen/codec.h"
+
+/* PROVER_VERSION changes whenever the same segment would yield other records. */
+enum { PROVER_VERSION = 1, PROVER_RECORD_SIZE = CODEC_PACKED_SIZE };
+
+struct prover;
+
+/* Borrows group.  iterations is from 1 to 2^32.  NULL if start is no form of the group. */
+struct prover *prover_new(struct form_group *group, const uint8_t start[FORM_SIZE],
+                          uint64_t iterations);
+void prover_free(struct prover *prover);
+
+bool prover_done(const struct prover *prover);
+
+/* The part of the work that is done, from 0 to 1. */
+double prover_progress(const struct prover *prover);
+
+/* Works for at most a second or two.  The prover must not be done. */
+void prover_step(struct prover *prover, uint8_t record[PROVER_RECORD_SIZE]);
+
+/* Takes a record in place of a step.  False, with nothing changed, if it is damaged or surplus. */
+bool prover_restore(struct prover *prover, const uint8_t record[PROVER_RECORD_SIZE]);
+
+/* The result of a prover that is done.  False if it does not verify. */
+bool prover_finish(struct prover *prover, struct chain_segment *segment);
+
+#endif
