@@ -23,6 +23,10 @@ enum {
     /* From files */
     LIMIT_CONFIG_OCTETS = 1048576,
     LIMIT_PEERS = 32,
+    LIMIT_PASSPHRASE_OCTETS = 1024,
+    LIMIT_KEY_FILE_OCTETS = 67108864, /* a key, a chain or the official client's vault */
+    LIMIT_VAULT_MEBIBYTES = 1024,     /* that a vault may ask Argon2id to fill */
+    LIMIT_VAULT_PASSES = 32,          /* over that memory */
 
     LIMIT_LOCK_SECONDS = 120, /* waiting for another process to leave the spool */
 };

@@ -1,0 +1,142 @@
+#include "identity/identity.h"
+
+#include "base/encoding.h"
+#include "crypto/vault.h"
+#include "identity/keyfile.h"
+
+static const struct {
+    const char *name, *option;
+} roles[] = {[IDENTITY_AUTHOR] = {"author", ""}, [IDENTITY_NODE] = {"node", " --node"}};
+
+struct stored_key {
+    struct key public;
+    uint8_t vault[256];
+    size_t vault_len;
+};
+
+void identity_forget(struct identity *identity)
+{
+    passphrase_wipe(&identity->passphrase);
+}
+
+static enum identity_status load(const char *path, enum identity_role role,
+                                 struct stored_key *stored, struct error *error)
+{
+    json_t *object;
+    enum file_status status = keyfile_read(path, &object, &stored->public, error);
+    if (status == FILE_MISSING) {
+        error_set(error, EX_CONFIG,
+                  "there is no %s key yet; make one with \"unseen-ctl key new%s\"",
+                  roles[role].name, roles[role].option);
+        return IDENTITY_MISSING;
+    }
+    if (status != FILE_READ)
+        return IDENTITY_FAILED;
+    struct span text = span_of(json_string_value(json_object_get(object, "vault")));
+    bool sound =
+        encoding_from_base64(text, stored->vault, sizeof stored->vault, &stored->vault_len);
+    json_decref(object);
+    return sound || keyfile_damaged(path, error) ? IDENTITY_FOUND : IDENTITY_FAILED;
+}
+
+enum identity_status identity_public(const char *state_dir, enum identity_role role,
+                                     struct key *key, struct error *error)
+{
+    char *path = keyfile_path(state_dir, roles[role].name, "key");
+    struct stored_key stored;
+    enum identity_status status = load(path, role, &stored, error);
+    if (status == IDENTITY_FOUND)
+        *key = stored.public;
+    free(path);
+    return status;
+}
+
+static bool need_passphrase(struct identity *identity, bool is_new, struct error *error)
+{
+    if (!identity->passphrase.len &&
+        !passphrase_get(&identity->passphrase, identity->source, is_new, error))
+        return false;
+    passphrase_normalise(&identity->passphrase);
+    return true;
+}
+
+static bool open_key(const char *path, const struct stored_key *stored, struct span passphrase,
+                     struct key_pair *pair, struct error *error)
+{
+    struct buf seed = {0};
+    if (!vault_open(span_make(stored->vault, stored->vault_len), passphrase, &seed, error)) {
+        if (error->status == EX_DATAERR)
+            error->status = EX_IOERR;
+        return error_wrap(error, "cannot unlock %s", path);
+    }
+    bool whole = seed.len == KEY_SEED_SIZE;
+    if (whole)
+        key_pair_from_seed(pair, (const uint8_t *)seed.data);
+    vault_wipe(&seed);
+    if (whole && key_equal(&pair->public, &stored->public))
+        return true;
+    key_pair_wipe(pair);
+    return keyfile_damaged(path, error);
+}
+
+enum identity_status identity_unlock(struct identity *identity, enum identity_role role,
+                                     struct key_pair *pair, struct error *error)
+{
+    char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+    struct stored_key stored;
+    enum identity_status status = load(path, role, &stored, error);
+    if (status == IDENTITY_FOUND &&
+        !(need_passphrase(identity, false, error) &&
+          open_key(path, &stored, passphrase_span(&identity->passphrase), pair, error)))
+        status = IDENTITY_FAILED;
+    free(path);
+    return status;
+}
+
+/* A push may need both keys and has one source for passphrases. */
+static bool settle_passphrase(struct identity *identity, enum identity_role role,
+                              struct error *error)
+{
+    struct key_pair other;
+    enum identity_status status = identity_unlock(
+        identity, role == IDENTITY_NODE ? IDENTITY_AUTHOR : IDENTITY_NODE, &other, error);
+    key_pair_wipe(&other);
+    if (status == IDENTITY_FAILED && error->status == EX_NOPERM)
+        return error_wrap(error, "both keys must have the same passphrase");
+    return status != IDENTITY_FAILED && need_passphrase(identity, true, error);
+}
+
+static bool store(struct identity *identity, const char *path, const struct key_pair *pair,
+                  struct error *error)
+{
+    struct buf vault = {0}, text = {0};
+    if (!vault_seal(&vault, span_make(pair->secret, KEY_SEED_SIZE),
+                    passphrase_span(&identity->passphrase), error))
+        return error_wrap(error, "cannot create %s", path);
+    encoding_add_base64(&text, vault.data, vault.len);
+    bool stored = keyfile_make_folder(identity->state_dir, error) &&
+                  keyfile_write(path, &pair->public, "vault", json_string(buf_text(&text)),
+                                file_create, error);
+    buf_free(&vault);
+    buf_free(&text);
+    return stored;
+}
+
+bool identity_create(struct identity *identity, enum identity_role role,
+                     const struct key_pair *pair, struct error *error)
+{
+    char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+    struct stored_key held;
+    enum identity_status status = load(path, role, &held, error);
+    bool created = false;
+    if (status == IDENTITY_MISSING)
+        created = settle_passphrase(identity, role, error) && store(identity, path, pair, error);
+    else if (status == IDENTITY_FOUND)
+        created = key_equal(&held.public, &pair->public) ||
+                  error_set(error, EX_DATAERR,
+                            "cannot create %s: it holds a key already, which is never "
+                            "overwritten; to start anew, move that file away",
+                            path);
+    free(path);
+    return created;
+}

@@ -1,0 +1,72 @@
+#include "identity/ripening.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/lock.h"
+#include "identity/keyfile.h"
+#include "ripen/verify.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
+                   struct error *error)
+{
+    char *path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
+    json_t *object;
+    struct key owner;
+    enum file_status status = keyfile_read(path, &object, &owner, error);
+    bool loaded = status == FILE_MISSING;
+    chain->count = 0;
+    if (status == FILE_READ) {
+        loaded = (chain_from_json(json_object_get(object, "ripening"), chain) &&
+                  verify_chain(key, chain, 0)) ||
+                 keyfile_damaged(path, error);
+        json_decref(object);
+    }
+    free(path);
+    return loaded;
+}
+
+static bool keep_better(const char *state_dir, const struct key *key, struct chain *offered,
+                        enum ripening_origin origin, struct error *error)
+{
+    struct chain held;
+    if (!ripening_load(state_dir, key, &held, error))
+        return false;
+    size_t shared = chain_shared(&held, offered);
+    if (!verify_chain(key, offered, shared))
+        return error_set(error, EX_DATAERR, "the chain is damaged, or that of another key than %s",
+                         key_format(key).text);
+    if (origin == RIPENING_PUBLISHED ? shared == offered->count
+                                     : chain_iterations(offered) <= chain_iterations(&held)) {
+        *offered = held;
+        return true;
+    }
+    char *path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
+    bool stored = keyfile_write(path, key, "ripening", chain_to_json(offered), file_replace, error);
+    free(path);
+    return stored;
+}
+
+bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,
+                    enum ripening_origin origin, struct error *error)
+{
+    if (!keyfile_make_folder(state_dir, error))
+        return false;
+    char *path = keyfile_path(state_dir, "chain", "lock");
+    int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
+    bool done = fd >= 0 && lock_until(fd, LOCK_EXCLUSIVE, deadline)
+                    ? keep_better(state_dir, key, chain, origin, error)
+                    : error_system(error, EX_IOERR, "cannot lock %s", path);
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    return done;
+}
+
+char *ripening_work_path(const char *state_dir, const struct key *key)
+{
+    return keyfile_path(state_dir, key_fingerprint(key).text, "work");
+}

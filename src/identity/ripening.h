@@ -1,0 +1,27 @@
+/* The chain of the author's key, kept beside it under its fingerprint.  No passphrase is needed,
+ * and several processes may call at once. */
+#ifndef UNSEEN_IDENTITY_RIPENING_H
+#define UNSEEN_IDENTITY_RIPENING_H
+
+#include "base/error.h"
+#include "crypto/key.h"
+#include "ripen/chain.h"
+
+enum ripening_origin {
+    RIPENING_PRIVATE,   /* kept if it is longer than ours */
+    RIPENING_PUBLISHED, /* kept unless ours starts with it, for nodes take no other from then on */
+};
+
+/* Reads and verifies the chain, which is empty if there is none yet. */
+bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
+                   struct error *error);
+
+/* Offers *chain to be stored, and leaves in it whichever is stored afterwards.  A chain that is not
+ * this key's work fails with EX_DATAERR. */
+bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,
+                    enum ripening_origin origin, struct error *error);
+
+/* Where the unfinished segment is kept.  Free the result. */
+char *ripening_work_path(const char *state_dir, const struct key *key);
+
+#endif
