@@ -1,0 +1,47 @@
+/* A connection to a node, for one thread.  What is queued goes out while we wait to read, so
+ * neither side can be left waiting for the other, however many commands are pipelined.  SIGPIPE
+ * must be ignored. */
+#ifndef UNSEEN_NET_LINK_H
+#define UNSEEN_NET_LINK_H
+
+#include "base/buf.h"
+#include "nntp/address.h"
+
+struct link;
+
+enum link_status {
+    LINK_OK,
+    LINK_CLOSED,
+    LINK_TIMED_OUT,
+    LINK_TOO_LONG, /* a line; or a block, which was then read to its end and dropped */
+    LINK_ENDLESS,  /* a block that went on for LIMIT_DISCARDED_OCTETS past its limit */
+};
+
+/* Connects by route, but directly to a test: address, and checks a tls: address's certificate. */
+struct link *link_dial(const struct address *address, const struct route *route,
+                       struct error *error);
+
+/* Sends what will go without waiting, and hangs up.  Takes NULL. */
+void link_close(struct link *link);
+
+void link_queue(struct link *link, struct span octets);
+
+/* Sends what will go without waiting.  Call it before long work, to keep the other side busy. */
+void link_flush(struct link *link);
+
+/* Each of these has the route's timeout for all of what it reads, so a trickle cannot keep it
+ * going.  All but LINK_OK put the cause in error. */
+
+/* The next line, without its CRLF, valid until the next read. */
+enum link_status link_read_line(struct link *link, size_t limit, struct span *line,
+                                struct error *error);
+
+/* Adds to text a block of at most limit octets, unstuffed.  After a failure it has added nothing.
+ */
+enum link_status link_read_block(struct link *link, size_t limit, struct buf *text,
+                                 struct error *error);
+
+/* The milliseconds that reads have waited so far. */
+int64_t link_waited(const struct link *link);
+
+#endif

@@ -1,0 +1,33 @@
+/* What dialling and fetching share: a libcurl handle that goes only by our route, and time-outs. */
+#ifndef UNSEEN_NET_TRANSFER_H
+#define UNSEEN_NET_TRANSFER_H
+
+#include "nntp/address.h"
+
+#include <curl/curl.h>
+
+/* Waits come in slices.  One that runs out counts in full whatever the clock says, so a clock that
+ * stands still cannot make us wait for ever. */
+enum { TRANSFER_SLICE_MS = 100 };
+
+/* The milliseconds to count for a slice that began at the given ticks. */
+int64_t transfer_slice_cost(int64_t began, bool ran_out);
+
+struct transfer {
+    CURL *easy;
+    CURLM *multi;
+    CURLcode result;
+    char detail[CURL_ERROR_SIZE];
+};
+
+/* Readies a zeroed transfer to reach to.  It goes by route whatever the environment says, on a Tor
+ * circuit of its own.  An onion name without a proxy is refused.  Close it even after a failure. */
+bool transfer_open(struct transfer *transfer, const struct endpoint *to, const struct route *route,
+                   struct error *error);
+
+/* Runs it for at most the route's timeout.  The error (EX_TEMPFAIL) gives only the cause. */
+bool transfer_run(struct transfer *transfer, const struct route *route, struct error *error);
+
+void transfer_close(struct transfer *transfer);
+
+#endif

@@ -1,0 +1,104 @@
+/* A conversation with a node, for one thread.  Commands are queued and go out while we wait for
+ * replies, so any number may be pipelined.  A call that fails sets failure and error; the
+ * conversation is then over, and peer_close is all that is left.  Each step names, for that error,
+ * what we were at: "NEWNEWS". */
+#ifndef UNSEEN_PEER_PEER_H
+#define UNSEEN_PEER_PEER_H
+
+#include "config/config.h"
+#include "nntp/wire.h"
+#include "peer/carries.h"
+
+enum peer_failure {
+    PEER_NO_FAILURE,
+    PEER_UNREACHABLE,    /* EX_TEMPFAIL: it never greeted us */
+    PEER_INTERRUPTED,    /* EX_TEMPFAIL: it hung up, fell silent or said 400 */
+    PEER_WRONG_KEY,      /* EX_NOPERM */
+    PEER_PROTOCOL_ERROR, /* EX_PROTOCOL */
+};
+
+enum { PEER_UNSTATED = -2 };
+
+/* What CAPABILITIES said.  A node without that command states no number, and is taken to accept
+ * POST if it greeted with 200. */
+struct peer_offer {
+    int min_pow;
+    int min_ripe; /* may be CONFIG_UNRIPE */
+    int max_size;
+    int manifests; /* Group IDs in one XUN-MANIFESTS; 0 if it lacks the command */
+    bool post;
+    bool streaming;
+};
+
+struct peer_options {
+    const struct key_pair *node_key; /* to prove, except to a listed node; may be NULL */
+    bool learn_carries;
+};
+
+struct peer {
+    int64_t date; /* its clock when we opened */
+    struct peer_offer offer;
+    struct carries carries;
+    bool authenticated;
+
+    enum peer_failure failure;
+    bool timed_out;     /* the failure was silence, which another try is unlikely to mend */
+    struct error error; /* the step and the cause, without the peer's name */
+
+    struct link *link;
+    int timeout;
+    uint64_t listed_lines;  /* on this connection */
+    uint64_t listed_octets; /* in the listing being read */
+    int64_t listing_began;  /* by link_waited */
+};
+
+/* Connects, checks the node's key before anything else is said, and learns the rest in one round
+ * trip.  Call peer_close after a failure too. */
+bool peer_open(struct peer *peer, const struct config_peer *node,
+               const struct peer_options *options);
+
+/* Says QUIT without waiting for the answer.  All but carries stays readable. */
+void peer_close(struct peer *peer);
+
+/* Queues a line, to which CRLF is added. */
+void peer_send(struct peer *peer, const char *format, ...) PRINTF_LIKE(2);
+
+/* Queues the lines of text as a block, with stuffing and the closing dot. */
+void peer_send_block(struct peer *peer, struct span text);
+
+/* Sends what will go without waiting.  Call it before long work, to keep the node busy. */
+void peer_flush(struct peer *peer);
+
+/* The next reply, valid until the next read.  A 400 is the node taking its leave. */
+bool peer_read_reply(struct peer *peer, const char *step, struct reply *reply);
+
+/* The same, but 400 is a reply like any other, as it is to XUN-MANIFESTS. */
+bool peer_read_any_reply(struct peer *peer, const char *step, struct reply *reply);
+
+/* Reads a reply, and fails unless it has this code. */
+bool peer_expect(struct peer *peer, const char *step, int code);
+
+enum peer_read {
+    PEER_READ,
+    PEER_READ_TOO_LARGE, /* the block was passed over, and the conversation goes on */
+    PEER_READ_END,       /* the listing is complete */
+    PEER_READ_FAILED,
+};
+
+/* Adds to text a block of at most limit octets, unstuffed and with CRLF. */
+enum peer_read peer_read_block(struct peer *peer, const char *step, size_t limit, struct buf *text);
+
+/* The next line of a block of any size, valid until the next read.  The block must keep up
+ * LIMIT_LISTING_RATE while we wait, and all on one connection stay within LIMIT_LISTING_LINES. */
+enum peer_read peer_read_listing(struct peer *peer, const char *step, struct span *line);
+
+/* End the conversation for the caller's own reason, or for a reply that makes no sense.  Both
+ * return false. */
+bool peer_fail(struct peer *peer, enum peer_failure failure, const char *format, ...)
+    PRINTF_LIKE(3);
+bool peer_unexpected(struct peer *peer, const char *step, const struct reply *reply);
+
+/* "unreachable", "interrupted", "wrong-key" or "protocol-error"; "complete" for no failure. */
+const char *peer_failure_name(enum peer_failure failure);
+
+#endif
