@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define LABEL "UNSEENET-POW-1"
-enum { NONCE_MAX = 32, NONCE_AT = sizeof LABEL + HASH_SIZE, BATCH = 256 };
+enum { NONCE_MAX = 32, NONCE_AT = sizeof LABEL + HASH_SIZE, BATCH = 256, COPIES = 4 };
 
 /* Nonces are counters without leading zero octets.  Threads take them in batches that differ in the
  * last octet only. */
@@ -67,12 +67,19 @@ static uint64_t search_batch(const struct search *search, uint64_t first)
     block[len] = 0x80;
     block[SHA256_CBLOCK - 2] = (uint8_t)(8 * len >> 8);
     block[SHA256_CBLOCK - 1] = (uint8_t)(8 * len);
+    /* Copies take turns, since reading a block just after changing one octet stalls the core. */
+    uint8_t copies[COPIES][SHA256_CBLOCK];
+    for (unsigned last = 0; last < COPIES; last++) {
+        memcpy(copies[last], block, sizeof block);
+        copies[last][len - 1] = (uint8_t)last;
+    }
     SHA256_CTX fresh, state;
     SHA256_Init(&fresh);
     for (unsigned last = 0; last < BATCH; last++) {
-        block[len - 1] = (uint8_t)last;
+        uint8_t *copy = copies[last % COPIES];
         memcpy(state.h, fresh.h, sizeof state.h);
-        SHA256_Transform(&state, block);
+        SHA256_Transform(&state, copy);
+        copy[len - 1] = (uint8_t)(last + COPIES);
         if (!(((uint64_t)state.h[0] << 32 | state.h[1]) & search->zero_mask))
             return first + last;
     }
