@@ -9,6 +9,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <termios.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -21,11 +22,12 @@ struct input {
 
 static bool take_line(struct passphrase *passphrase, const struct input *input, struct error *error)
 {
-    struct span rest = span_make(input->data, input->len), line = {0};
+    struct span rest = span_make(input->data, input->len), line;
     span_eat(&rest, "\uFEFF");
-    while (!text_trim(line).len)
+    do {
         if (!span_next_line(&rest, &line))
             return error_set(error, EX_CONFIG, "it is empty");
+    } while (!text_trim(line).len);
     if (line.len > LIMIT_PASSPHRASE_OCTETS || (!rest.len && input->len == sizeof input->data))
         return error_set(error, EX_CONFIG, "it is longer than %d octets", LIMIT_PASSPHRASE_OCTETS);
     if (!text_is_utf8(line) || span_has(line, '\0'))
@@ -143,6 +145,8 @@ bool passphrase_is_unattended(struct passphrase_source source)
 bool passphrase_get(struct passphrase *passphrase, struct passphrase_source source, bool is_new,
                     struct error *error)
 {
+    /* From here on the process holds secrets, which a crash must not write to disk. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     char *credential = find_credential();
     bool got = source.file      ? from_file(passphrase, source.file, error)
                : source.command ? from_command(passphrase, source.command, error)

@@ -62,19 +62,23 @@ static bool read_segment(const json_t *object, struct chain_segment *segment)
            read_form(string_of(json_object_get(object, "pi")), segment->proof);
 }
 
-bool chain_from_json(const json_t *ripening, struct chain *chain)
+bool chain_from_segments(const json_t *segments, struct chain *chain)
 {
-    const json_t *segments = json_object_get(ripening, "segments");
     size_t count = json_array_size(segments);
     chain->count = 0;
-    if (!span_is(string_of(json_object_get(ripening, "alg")), ALGORITHM) || !count ||
-        count > CHAIN_MAX_SEGMENTS)
+    if (!count || count > CHAIN_MAX_SEGMENTS)
         return false;
     for (size_t i = 0; i < count; i++)
         if (!read_segment(json_array_get(segments, i), &chain->segments[i]))
             return false;
     chain->count = count;
     return true;
+}
+
+bool chain_from_json(const json_t *ripening, struct chain *chain)
+{
+    bool ours = span_is(string_of(json_object_get(ripening, "alg")), ALGORITHM);
+    return chain_from_segments(ours ? json_object_get(ripening, "segments") : NULL, chain);
 }
 
 static json_t *form_to_json(const uint8_t form[FORM_SIZE])

@@ -28,6 +28,9 @@ struct chain_point {
 /* Reads the "ripening" object of a manifest, as loosely as nodes do.  NULL is malformed. */
 bool chain_from_json(const json_t *ripening, struct chain *chain);
 
+/* The same for its "segments" array alone.  After a failure of either, the chain is empty. */
+bool chain_from_segments(const json_t *segments, struct chain *chain);
+
 /* A new "ripening" object. */
 json_t *chain_to_json(const struct chain *chain);
 

@@ -41,10 +41,14 @@ def run(build: Path) -> list[str]:
     hashes = sum(map(hashes_behind, stamps))
     reference = reference_rate(build)
     return [
-        f"stamp on all cores: {hashes / wall / 1e6:.1f} million hashes/s:"
-        f" {openssl_wall / wall:.0%} of OpenSSL's one-block rate,"
-        f" {openssl_cpu / cpu:.0%} in CPU time (target 80%)",
-        f"stamp in CPU time: {hashes / cpu / 1e6:.1f} million hashes/s,"
-        f" the reference {reference / 1e6:.1f}: {hashes / cpu / reference:.1f} times as fast"
-        " (target 10)",
+        (
+            f"stamp on all cores: {hashes / wall / 1e6:.1f} million hashes/s:"
+            f" {openssl_wall / wall:.0%} of OpenSSL's one-block rate,"
+            f" {openssl_cpu / cpu:.0%} in CPU time (target 80%)"
+        ),
+        (
+            f"stamp in CPU time: {hashes / cpu / 1e6:.1f} million hashes/s,"
+            f" the reference {reference / 1e6:.1f}: {hashes / cpu / reference:.1f} times as fast"
+            " (target 10)"
+        ),
     ]

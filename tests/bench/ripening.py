@@ -62,10 +62,16 @@ def run(build: Path) -> list[str]:
     find, prove, verify = means(our_rows)
     their_find, their_prove, their_verify = means(their_rows)
     return [
-        f"prove: {ITERATIONS / prove:,.0f} iterations/s, chiavdf {ITERATIONS / their_prove:,.0f}:"
-        f" {their_prove / prove:.2f} times as fast (target 1.5, aim 2.3)",
-        f"verify a segment: {verify * 1000:.2f} ms, chiavdf {their_verify * 1000:.2f}:"
-        f" {their_verify / verify:.2f} times as fast (target 2.5)",
-        f"find a key's discriminant: {find * 1000:.1f} ms, chiavdf {their_find * 1000:.1f}:"
-        f" {their_find / find:.2f} times as fast",
+        (
+            f"prove: {ITERATIONS / prove:,.0f} iterations/s, chiavdf {ITERATIONS / their_prove:,.0f}:"
+            f" {their_prove / prove:.2f} times as fast (target 1.5, aim 2.3)"
+        ),
+        (
+            f"verify a segment: {verify * 1000:.2f} ms, chiavdf {their_verify * 1000:.2f}:"
+            f" {their_verify / verify:.2f} times as fast (target 2.5)"
+        ),
+        (
+            f"find a key's discriminant: {find * 1000:.1f} ms, chiavdf {their_find * 1000:.1f}:"
+            f" {their_find / find:.2f} times as fast"
+        ),
     ]
