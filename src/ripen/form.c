@@ -6,8 +6,8 @@
 /* Shanks's NUCOMP and NUDUPL: half of a Euclid run on numbers of the size of a does nearly all the
  * reducing before the product is written out. */
 
-/* The bits in the fourth root of |D| / 4, where that run stops. */
-enum { HALF_WAY_BITS = PRIME_DISCRIMINANT_BITS / 4 };
+/* Where that run stops: a little below the fourth root of |D| / 4 leaves least to reduce. */
+enum { HALF_WAY_BITS = PRIME_DISCRIMINANT_BITS / 4 - 1 };
 
 #define NUMBERS_OF(g)                                                                              \
     (g)->discriminant, (g)->a1, (g)->a2, (g)->c2, (g)->s, (g)->m, (g)->k, (g)->gcd, (g)->r0,       \
