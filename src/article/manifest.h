@@ -1,0 +1,67 @@
+/* A group's manifest (UN-RFC 0004 section 3): who owns it and what it takes. */
+#ifndef UNSEEN_ARTICLE_MANIFEST_H
+#define UNSEEN_ARTICLE_MANIFEST_H
+
+#include "article/article.h"
+#include "ripen/chain.h"
+
+#include <jansson.h>
+
+enum group_type {
+    GROUP_OPEN,
+    GROUP_MODERATED,
+    GROUP_CHANNEL,
+    GROUP_CLOSED,
+    GROUP_INBOX,
+    GROUP_STATE,
+};
+
+struct key_list {
+    struct key *keys;
+    size_t count;
+};
+
+/* No count of days exceeds this in size, so that they can be turned into seconds. */
+#define MANIFEST_FOREVER INT64_C(10000000)
+
+struct manifest {
+    json_t *json; /* all of it, for the fields that only people read */
+    struct msgid id;
+    int64_t date;
+    int64_t serial;
+    enum group_type type;
+    struct span view; /* absent for the default, threads */
+    struct key owner;
+    struct key_list moderators, posters, banned;
+    int min_pow;
+    int min_ripe; /* a level, or CHAIN_UNRIPE */
+    int64_t retention_days;
+    int64_t expires; /* INT64_MAX if never */
+    bool local;
+    bool takes_posts, takes_chat, takes_comments;
+    int64_t comment_days; /* MANIFEST_FOREVER if unlimited */
+    size_t max_pins;
+    struct chain *chain; /* a well-formed ripening field, unverified; or NULL */
+};
+
+/* Reads a manifest article and checks each field's form.  Whether its author may issue it is for
+ * the rules.  Returns NULL unless *verdict is good.  The result does not point into article. */
+struct manifest *manifest_parse(const struct article *article, struct verdict *verdict);
+void manifest_free(struct manifest *manifest);
+
+const char *manifest_type_name(enum group_type type);
+
+/* The title, else the description, else nothing.  Not cleaned. */
+struct span manifest_title(const struct manifest *manifest);
+
+bool manifest_lists(const struct key_list *list, const struct key *key);
+
+/* The owner or a moderator. */
+bool manifest_moderated_by(const struct manifest *manifest, const struct key *key);
+
+/* Whether key needs no approval and may start threads.  Bans are not considered. */
+bool manifest_lets_post(const struct manifest *manifest, const struct key *key);
+
+bool manifest_takes_reaction(const struct manifest *manifest, struct span emoji);
+
+#endif

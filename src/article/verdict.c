@@ -1,0 +1,10 @@
+#include "article/verdict.h"
+
+const char *verdict_word(enum reason reason)
+{
+    static const char *const words[REASON_COUNT] = {
+        "accept",    "later", "size",    "syntax",   "signature",  "date",
+        "duplicate", "group", "postage", "ripening", "permission", "rate",
+    };
+    return reason < REASON_COUNT ? words[reason] : "unknown";
+}
