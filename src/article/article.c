@@ -30,6 +30,7 @@ static const struct {
     FIELD("Encrypted", encrypted),
     FIELD("Message-Kind", message_kind),
     FIELD("Blobs", blobs),
+    FIELD("Tags", tags),
 };
 
 static struct verdict malformed(const char *detail)

@@ -24,7 +24,7 @@ struct article {
 
     /* Trimmed values; absent where the header is. */
     struct span version, message_id, group, date_text, author_key, signature, stamp, ripening, from,
-        subject, references, supersedes, control, encrypted, message_kind, blobs;
+        subject, references, supersedes, control, encrypted, message_kind, blobs, tags;
 
     struct msgid id;
     struct key author;

@@ -1,0 +1,208 @@
+#include "spool/articles.h"
+
+#include "base/pack.h"
+#include "spool/overview.h"
+#include "spool/relations.h"
+#include "spool/table.h"
+
+/* A value above a quarter of a page would take whole pages of its own. */
+enum { CHUNK_OCTETS = 480, SEQUENCE_WIDTH = 6 };
+
+static void put_entry(struct spool *spool, const struct entry *entry)
+{
+    struct buf *record = table_value(spool);
+    pack_number(record, entry->fate, 1);
+    pack_number(record, entry->kind, 1);
+    pack_octets(record, &entry->author, KEY_SIZE);
+    pack_time(record, entry->date);
+    pack_number(record, entry->group, 4);
+    pack_number(record, entry->number, 4);
+    pack_number(record, entry->sequence, SEQUENCE_WIDTH);
+    table_put(spool, TABLE_HISTORY, msgid_span(&entry->id), buf_span(record));
+}
+
+bool articles_find(struct spool *spool, const struct msgid *id, struct entry *entry)
+{
+    struct span record;
+    if (!table_get(spool, TABLE_HISTORY, msgid_span(id), &record))
+        return false;
+    entry->id = *id;
+    entry->fate = (enum fate)unpack_number(&record, 1);
+    entry->kind = (enum article_kind)unpack_number(&record, 1);
+    unpack_octets(&record, &entry->author, KEY_SIZE);
+    entry->date = unpack_time(&record);
+    entry->group = (uint32_t)unpack_number(&record, 4);
+    entry->number = (uint32_t)unpack_number(&record, 4);
+    entry->sequence = unpack_number(&record, SEQUENCE_WIDTH);
+    return true;
+}
+
+static struct span body_prefix(struct spool *spool, uint64_t sequence)
+{
+    pack_number(table_key(spool), sequence, SEQUENCE_WIDTH);
+    return buf_span(&spool->key);
+}
+
+static struct span member_key(struct spool *spool, const struct entry *entry)
+{
+    struct buf *key = table_key(spool);
+    pack_number(key, entry->group, 4);
+    pack_time(key, entry->date);
+    pack_number(key, entry->sequence, SEQUENCE_WIDTH);
+    return buf_span(key);
+}
+
+static bool read_body(struct spool *spool, uint64_t sequence, struct held *held)
+{
+    struct scan scan = table_scan(spool, TABLE_BODIES, body_prefix(spool, sequence));
+    while (table_next(&scan))
+        buf_add(&held->raw, scan.value);
+    if (!verdict_ok(article_parse(buf_span(&held->raw), &held->article)))
+        session_damaged(spool, "an article is not whole");
+    return spool_ok(spool);
+}
+
+bool articles_load(struct spool *spool, const struct msgid *id, struct held *held)
+{
+    *held = (struct held){0};
+    return articles_find(spool, id, &held->entry) && held->entry.fate == FATE_HELD &&
+           read_body(spool, held->entry.sequence, held);
+}
+
+void articles_release(struct held *held)
+{
+    buf_free(&held->raw);
+}
+
+bool articles_load_next(struct spool *spool, uint64_t *sequence, struct held *held)
+{
+    *held = (struct held){0};
+    struct scan scan = table_scan_from(spool, TABLE_BODIES, body_prefix(spool, *sequence + 1), 0);
+    if (!table_next(&scan))
+        return false;
+    *sequence = unpack_number(&scan.key, SEQUENCE_WIDTH);
+    table_end(&scan);
+    if (read_body(spool, *sequence, held) &&
+        (!articles_find(spool, &held->article.id, &held->entry) || held->entry.fate != FATE_HELD ||
+         held->entry.sequence != *sequence))
+        session_damaged(spool, "an article is missing from history");
+    return spool_ok(spool);
+}
+
+static struct entry entry_for(const struct group *group, const struct article *article)
+{
+    return (struct entry){.id = article->id,
+                          .kind = article->kind,
+                          .author = article->author,
+                          .date = article->date,
+                          .group = group->index};
+}
+
+static void put_body(struct spool *spool, uint64_t sequence, struct span raw)
+{
+    for (unsigned chunk = 0; raw.len; raw = span_skip(raw, CHUNK_OCTETS)) {
+        body_prefix(spool, sequence);
+        pack_number(&spool->key, chunk++, 1);
+        table_append(spool, TABLE_BODIES, buf_span(&spool->key), span_head(raw, CHUNK_OCTETS));
+    }
+}
+
+struct entry articles_add(struct spool *spool, struct group *group, const struct article *article,
+                          bool shown, int64_t now)
+{
+    struct entry entry = entry_for(group, article);
+    entry.sequence = ++spool->counters[COUNTER_SEQUENCE];
+    spool->counters[COUNTER_HELD]++;
+    spool->counters[COUNTER_GENERATION]++;
+    if (shown)
+        entry.number = overview_add(spool, group, article, now);
+    put_body(spool, entry.sequence, article->raw);
+    put_entry(spool, &entry);
+    table_put(spool, TABLE_MEMBERS, member_key(spool, &entry), msgid_span(&entry.id));
+    return entry;
+}
+
+static void put_gone(struct spool *spool, struct entry entry, enum fate fate,
+                     int64_t remember_until)
+{
+    entry.fate = fate;
+    entry.number = 0;
+    put_entry(spool, &entry);
+    session_forget_at(spool, remember_until, TABLE_HISTORY, msgid_span(&entry.id));
+}
+
+size_t articles_remove(struct spool *spool, struct group *group, const struct msgid *id,
+                       enum fate fate, int64_t remember_until)
+{
+    struct entry entry;
+    if (!articles_find(spool, id, &entry) || entry.fate != FATE_HELD) {
+        session_damaged(spool, "an index names an article that is not held");
+        return 0;
+    }
+    size_t freed = 0;
+    struct scan scan = table_scan(spool, TABLE_BODIES, body_prefix(spool, entry.sequence));
+    for (; table_next(&scan); table_delete_current(&scan))
+        freed += scan.value.len;
+    if (entry.number)
+        overview_remove(spool, group, entry.number);
+    relations_drop_owned(spool, &entry.id);
+    table_delete(spool, TABLE_MEMBERS, member_key(spool, &entry));
+    put_gone(spool, entry, fate, remember_until);
+    spool->counters[COUNTER_HELD]--;
+    return freed;
+}
+
+void articles_note_gone(struct spool *spool, const struct group *group,
+                        const struct article *article, enum fate fate, int64_t remember_until)
+{
+    spool->counters[COUNTER_GENERATION]++;
+    put_gone(spool, entry_for(group, article), fate, remember_until);
+}
+
+void articles_hide(struct spool *spool, struct group *group, const struct msgid *id)
+{
+    struct entry entry;
+    if (!articles_find(spool, id, &entry) || !entry.number)
+        return;
+    overview_remove(spool, group, entry.number);
+    entry.number = 0;
+    put_entry(spool, &entry);
+}
+
+bool articles_readmit(struct spool *spool, const struct msgid *id)
+{
+    struct entry entry;
+    return articles_find(spool, id, &entry) && entry.fate == FATE_EXPIRED &&
+           table_delete(spool, TABLE_HISTORY, msgid_span(id));
+}
+
+static struct scan scan_members(struct spool *spool, const struct group *group)
+{
+    pack_number(table_key(spool), group->index, 4);
+    return table_scan(spool, TABLE_MEMBERS, buf_span(&spool->key));
+}
+
+void articles_dated_before(struct spool *spool, const struct group *group, int64_t before,
+                           size_t max, struct msgid_list *ids)
+{
+    struct scan scan = scan_members(spool, group);
+    for (; max && table_next(&scan) && unpack_time(&scan.key) < before; max--) {
+        struct msgid id;
+        unpack_octets(&scan.value, &id, MSGID_SIZE);
+        msgid_list_add(ids, id);
+    }
+    table_end(&scan);
+}
+
+bool articles_any_in(struct spool *spool, const struct group *group)
+{
+    struct scan scan = scan_members(spool, group);
+    bool any = table_next(&scan);
+    table_end(&scan);
+    return any;
+}
+
+uint64_t articles_count(const struct spool *spool)
+{
+    return spool->counters[COUNTER_HELD];
+}

@@ -1,0 +1,295 @@
+#include "spool/deferred.h"
+
+#include "base/limits.h"
+#include "base/pack.h"
+#include "spool/table.h"
+
+#include <stdio.h>
+
+/* The first octet of a key, then: */
+#define ROW_RECORD "r"  /* ID, origin: the deferral */
+#define ROW_BODY "b"    /* origin, sequence: the ID and the article */
+#define ROW_WAITING "w" /* what is lacked, sequence: the ID and the origin */
+#define ROW_AWAKE "a"   /* what was lacked: the last sequence that waited for it */
+#define ROW_LOAD "l"    /* origin: its bodies and their octets */
+
+struct load {
+    uint64_t tag, bodies, octets;
+};
+
+static struct buf *start_key(struct spool *spool, const char *row, const struct msgid *id)
+{
+    struct buf *key = table_key(spool);
+    buf_add_text(key, row);
+    if (id)
+        buf_add(key, msgid_span(id));
+    return key;
+}
+
+static struct span tagged_key(struct spool *spool, const char *row, const struct msgid *id,
+                              uint64_t tag)
+{
+    pack_number(start_key(spool, row, id), tag, 8);
+    return buf_span(&spool->key);
+}
+
+static struct span body_key(struct spool *spool, const struct deferral *deferral)
+{
+    tagged_key(spool, ROW_BODY, NULL, deferral->origin.tag);
+    pack_number(&spool->key, deferral->sequence, 8);
+    return buf_span(&spool->key);
+}
+
+static struct span waiting_key(struct spool *spool, const struct deferral *deferral)
+{
+    struct msgid lacked = msgid_of(span_of(deferral->lacked));
+    return tagged_key(spool, ROW_WAITING, &lacked, deferral->sequence);
+}
+
+static void put_record(struct spool *spool, const struct deferral *deferral)
+{
+    struct buf *record = table_value(spool);
+    pack_number(record, deferral->origin.scope, 8);
+    pack_text(record, span_of(deferral->origin.name));
+    pack_number(record, deferral->lack, 1);
+    pack_text(record, span_of(deferral->lacked));
+    pack_time(record, deferral->since);
+    pack_number(record, deferral->run, 8);
+    pack_number(record, deferral->sequence, 6);
+    pack_number(record, deferral->octets, 4);
+    table_put(spool, TABLE_DEFERRED,
+              tagged_key(spool, ROW_RECORD, &deferral->id, deferral->origin.tag), buf_span(record));
+}
+
+static struct deferral decode(struct span key, struct span record)
+{
+    struct deferral deferral;
+    unpack_octets(&key, &deferral.id, MSGID_SIZE);
+    deferral.origin.tag = unpack_number(&key, 8);
+    deferral.origin.scope = unpack_number(&record, 8);
+    struct span name = unpack_text(&record);
+    snprintf(deferral.origin.name, sizeof deferral.origin.name, "%.*s", SPAN_ARG(name));
+    deferral.lack = (enum lack)unpack_number(&record, 1);
+    struct span lacked = unpack_text(&record);
+    snprintf(deferral.lacked, sizeof deferral.lacked, "%.*s", SPAN_ARG(lacked));
+    deferral.since = unpack_time(&record);
+    deferral.run = unpack_number(&record, 8);
+    deferral.sequence = unpack_number(&record, 6);
+    deferral.octets = (uint32_t)unpack_number(&record, 4);
+    return deferral;
+}
+
+static bool find(struct spool *spool, uint64_t tag, const struct msgid *id,
+                 struct deferral *deferral)
+{
+    struct span record, key = tagged_key(spool, ROW_RECORD, id, tag);
+    if (!deferred_count(spool) || !table_get(spool, TABLE_DEFERRED, key, &record))
+        return false;
+    *deferral = decode(span_skip(key, 1), record);
+    return true;
+}
+
+bool deferred_find(struct spool *spool, const struct origin *origin, const struct msgid *id,
+                   struct deferral *deferral)
+{
+    return find(spool, origin->tag, id, deferral);
+}
+
+static void change_load(struct spool *spool, const struct deferral *deferral, int sign)
+{
+    struct span old = SPAN(""), key = tagged_key(spool, ROW_LOAD, NULL, deferral->origin.tag);
+    table_get(spool, TABLE_DEFERRED, key, &old);
+    struct buf *record = table_value(spool);
+    pack_number(record, unpack_number(&old, 8) + (uint64_t)sign, 8);
+    pack_number(record, unpack_number(&old, 8) + (uint64_t)sign * deferral->octets, 8);
+    table_put(spool, TABLE_DEFERRED, key, buf_span(record));
+}
+
+static void drop_body(struct spool *spool, const struct deferral *deferral)
+{
+    if (!deferral->octets)
+        return;
+    table_delete(spool, TABLE_DEFERRED, body_key(spool, deferral));
+    table_delete(spool, TABLE_DEFERRED, waiting_key(spool, deferral));
+    change_load(spool, deferral, -1);
+}
+
+void deferred_remove(struct spool *spool, const struct deferral *deferral)
+{
+    drop_body(spool, deferral);
+    table_delete(spool, TABLE_DEFERRED,
+                 tagged_key(spool, ROW_RECORD, &deferral->id, deferral->origin.tag));
+    spool->counters[COUNTER_DEFERRED]--;
+}
+
+/* Whether a limit is passed, and then by which origin most. */
+static bool find_excess(struct spool *spool, uint64_t *tag)
+{
+    struct load all = {0}, most = {0}, largest = {0};
+    struct scan scan = table_scan(spool, TABLE_DEFERRED, SPAN(ROW_LOAD));
+    while (table_next(&scan)) {
+        struct load load = {.tag = unpack_number(&scan.key, 8)};
+        all.bodies += load.bodies = unpack_number(&scan.value, 8);
+        all.octets += load.octets = unpack_number(&scan.value, 8);
+        most = load.bodies > most.bodies ? load : most;
+        largest = load.octets > largest.octets ? load : largest;
+    }
+    *tag = all.bodies > LIMIT_DEFERRED_ARTICLES ? most.tag : largest.tag;
+    return all.bodies > LIMIT_DEFERRED_ARTICLES || all.octets > LIMIT_DEFERRED_OCTETS;
+}
+
+/* For an ID that an index gave. */
+static bool find_indexed(struct spool *spool, uint64_t tag, const struct msgid *id,
+                         struct deferral *deferral)
+{
+    if (find(spool, tag, id, deferral) && deferral->octets)
+        return true;
+    session_damaged(spool, "a deferred article is missing");
+    return false;
+}
+
+static void shed_oldest(struct spool *spool, uint64_t tag)
+{
+    struct msgid id = {0};
+    struct deferral oldest;
+    struct scan scan = table_scan(spool, TABLE_DEFERRED, tagged_key(spool, ROW_BODY, NULL, tag));
+    if (table_next(&scan))
+        unpack_octets(&scan.value, &id, MSGID_SIZE);
+    table_end(&scan);
+    if (find_indexed(spool, tag, &id, &oldest)) {
+        drop_body(spool, &oldest);
+        oldest.octets = 0;
+        put_record(spool, &oldest);
+    }
+}
+
+static void put_body(struct spool *spool, const struct deferral *deferral, struct span raw)
+{
+    struct buf *value = table_value(spool);
+    buf_add(value, msgid_span(&deferral->id));
+    buf_add(value, raw);
+    table_put(spool, TABLE_DEFERRED, body_key(spool, deferral), buf_span(value));
+    buf_truncate(value, MSGID_SIZE);
+    pack_number(value, deferral->origin.tag, 8);
+    table_put(spool, TABLE_DEFERRED, waiting_key(spool, deferral), buf_span(value));
+    change_load(spool, deferral, +1);
+}
+
+void deferred_add(struct spool *spool, struct deferral *deferral, struct span raw)
+{
+    struct deferral earlier;
+    if (deferred_find(spool, &deferral->origin, &deferral->id, &earlier)) {
+        deferral->since = earlier.since;
+        deferred_remove(spool, &earlier);
+    }
+    deferral->sequence = ++spool->counters[COUNTER_SEQUENCE];
+    deferral->octets = (uint32_t)raw.len;
+    spool->counters[COUNTER_DEFERRED]++;
+    spool->counters[COUNTER_GENERATION]++;
+    put_record(spool, deferral);
+    if (raw.len)
+        put_body(spool, deferral, raw);
+    for (uint64_t tag; find_excess(spool, &tag);)
+        shed_oldest(spool, tag);
+}
+
+void deferred_walk(struct spool *spool, const struct msgid *id,
+                   bool (*visit)(void *context, const struct deferral *deferral), void *context)
+{
+    if (!deferred_count(spool))
+        return;
+    struct scan scan =
+        table_scan_from(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_RECORD, id)), 1);
+    while (table_next(&scan)) {
+        struct deferral deferral = decode(scan.key, scan.value);
+        if ((id && !msgid_equal(id, &deferral.id)) || !visit(context, &deferral))
+            break;
+    }
+    table_end(&scan);
+}
+
+struct waiter {
+    uint64_t sequence, tag;
+    struct msgid id;
+};
+
+static bool first_waiter(struct spool *spool, const struct msgid *lacked, struct waiter *waiter)
+{
+    struct scan scan =
+        table_scan(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_WAITING, lacked)));
+    if (!table_next(&scan))
+        return false;
+    waiter->sequence = unpack_number(&scan.key, 8);
+    unpack_octets(&scan.value, &waiter->id, MSGID_SIZE);
+    waiter->tag = unpack_number(&scan.value, 8);
+    table_end(&scan);
+    return true;
+}
+
+bool deferred_awaits(struct spool *spool, const struct msgid *lacked)
+{
+    struct waiter waiter;
+    return deferred_count(spool) && first_waiter(spool, lacked, &waiter);
+}
+
+void deferred_wake(struct spool *spool, const struct msgid *lacked)
+{
+    if (!deferred_awaits(spool, lacked))
+        return;
+    /* One that is deferred anew gets a later sequence, and so sleeps on. */
+    pack_number(table_value(spool), spool->counters[COUNTER_SEQUENCE], 8);
+    table_put(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_AWAKE, lacked)),
+              buf_span(&spool->value));
+}
+
+static bool first_awake(struct spool *spool, struct msgid *lacked, uint64_t *last_sequence)
+{
+    if (!deferred_count(spool))
+        return false;
+    struct scan scan = table_scan(spool, TABLE_DEFERRED, SPAN(ROW_AWAKE));
+    if (!table_next(&scan))
+        return false;
+    unpack_octets(&scan.key, lacked, MSGID_SIZE);
+    *last_sequence = unpack_number(&scan.value, 8);
+    table_end(&scan);
+    return true;
+}
+
+bool deferred_any_awake(struct spool *spool)
+{
+    struct msgid lacked;
+    uint64_t last;
+    return first_awake(spool, &lacked, &last);
+}
+
+static bool take(struct spool *spool, const struct waiter *waiter, struct deferral *deferral,
+                 struct buf *raw)
+{
+    struct span body = SPAN("");
+    if (!find_indexed(spool, waiter->tag, &waiter->id, deferral))
+        return false;
+    table_get(spool, TABLE_DEFERRED, body_key(spool, deferral), &body);
+    buf_add(raw, span_skip(body, MSGID_SIZE));
+    deferred_remove(spool, deferral);
+    return true;
+}
+
+bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw)
+{
+    struct msgid lacked;
+    struct waiter waiter;
+    for (uint64_t last; first_awake(spool, &lacked, &last);) {
+        bool taken = first_waiter(spool, &lacked, &waiter) && waiter.sequence <= last &&
+                     take(spool, &waiter, deferral, raw);
+        if (!taken || !first_waiter(spool, &lacked, &waiter) || waiter.sequence > last)
+            table_delete(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_AWAKE, &lacked)));
+        if (taken)
+            return true;
+    }
+    return false;
+}
+
+uint64_t deferred_count(const struct spool *spool)
+{
+    return spool->counters[COUNTER_DEFERRED];
+}

@@ -1,0 +1,47 @@
+/* Articles that are valid so far, but wait for something that is not here yet. */
+#ifndef UNSEEN_SPOOL_DEFERRED_H
+#define UNSEEN_SPOOL_DEFERRED_H
+
+#include "article/group_id.h"
+#include "article/msgid.h"
+#include "article/verdict.h"
+#include "spool/origin.h"
+
+struct deferral {
+    struct msgid id;
+    struct origin origin;
+    enum lack lack;
+    char lacked[GROUP_ID_MAX + 1]; /* a Group ID or a Message-ID; other people's text */
+    int64_t since;                 /* it is given up one retention period after this */
+    uint64_t run;                  /* tells the run that deferred it from later ones */
+    uint64_t sequence;             /* set when it is added */
+    uint32_t octets;               /* 0 if its body was dropped, and it is to be fetched again */
+};
+
+/* Replaces any earlier deferral of the ID from that origin.  With an empty raw, only the ID is
+ * kept.  Past the limits, the origin with the most loses its oldest bodies. */
+void deferred_add(struct spool *spool, struct deferral *deferral, struct span raw);
+
+bool deferred_find(struct spool *spool, const struct origin *origin, const struct msgid *id,
+                   struct deferral *deferral);
+void deferred_remove(struct spool *spool, const struct deferral *deferral);
+
+/* Visits the deferrals of id, or with NULL all, until visit returns false.  It may remove the one
+ * that it is given. */
+void deferred_walk(struct spool *spool, const struct msgid *id,
+                   bool (*visit)(void *context, const struct deferral *deferral), void *context);
+
+/* Whether any body waits for what msgid_of gives this ID. */
+bool deferred_awaits(struct spool *spool, const struct msgid *lacked);
+
+/* Wakes those that do.  Being awake is stored, so the work may be spread over sessions. */
+void deferred_wake(struct spool *spool, const struct msgid *lacked);
+
+bool deferred_any_awake(struct spool *spool);
+
+/* Removes the next that is awake, and adds its body to raw. */
+bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw);
+
+uint64_t deferred_count(const struct spool *spool);
+
+#endif

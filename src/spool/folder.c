@@ -1,0 +1,176 @@
+#include "spool/folder.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "spool/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define FORMAT_LABEL "unseen-spool "
+#define RESERVE "reserve"
+enum { CLEAN = 'c', DIRTY = 'd', RESERVE_BASE = 3 << 20, CRAMPED = 64 << 20, FULL = 64 << 10 };
+
+static bool failed(const struct folder *folder, const char *action, struct error *error)
+{
+    return error_system(error, EX_IOERR, "cannot %s %s", action, folder->path);
+}
+
+/* flock is not fair.  Whoever waits for the lock holds the folder itself meanwhile, so that a
+ * writer in a hurry, or a stream of readers, cannot keep getting in first. */
+static bool take_lock(struct folder *folder, enum lock_mode mode, struct error *error)
+{
+    int64_t deadline = clock_ticks() + LIMIT_LOCK_SECONDS * INT64_C(1000);
+    if (lock_until(folder->fd, LOCK_EXCLUSIVE, deadline) &&
+        lock_until(folder->lock, mode, deadline) && flock(folder->fd, LOCK_UN) == 0)
+        return true;
+    if (errno != EWOULDBLOCK)
+        return failed(folder, "lock", error);
+    return error_set(error, EX_TEMPFAIL,
+                     "cannot lock %s: another process has held it for %d seconds; is one stopped?",
+                     folder->path, LIMIT_LOCK_SECONDS);
+}
+
+static bool format_is_ours(const struct folder *folder, struct span text, struct error *error)
+{
+    uint64_t format;
+    text = span_trim(text);
+    if (!span_eat(&text, FORMAT_LABEL) || !span_to_number(text, UINT32_MAX, &format) || !format)
+        return error_set(
+            error, EX_IOERR,
+            "cannot open %s: its file \"format\" is damaged; see RECOVERY in unseen(7)",
+            folder->path);
+    return format <= SPOOL_FORMAT ||
+           error_set(
+               error, EX_IOERR,
+               "cannot open %s: it has format %u, newer than this program's %d; upgrade unseen",
+               folder->path, (unsigned)format, SPOOL_FORMAT);
+}
+
+static enum folder_status check_format(struct folder *folder, bool create, struct error *error)
+{
+    char *path = mem_printf("%s/format", folder->path);
+    struct buf text = {0};
+    enum file_status found = file_read(path, 100, &text, error);
+    enum folder_status status = FOLDER_FAILED;
+    bool fresh = found == FILE_MISSING && faccessat(folder->fd, FOLDER_DATABASE, F_OK, 0) != 0;
+    if (fresh && !create) {
+        status = FOLDER_ABSENT;
+    } else if (fresh) {
+        buf_printf(&text, FORMAT_LABEL "%d\n", SPOOL_FORMAT);
+        status = file_replace(path, buf_span(&text), error) ? FOLDER_OPEN : FOLDER_FAILED;
+    } else if (found != FILE_FAILED && format_is_ours(folder, buf_span(&text), error)) {
+        status = FOLDER_OPEN;
+    }
+    buf_free(&text);
+    free(path);
+    return status;
+}
+
+/* Berkeley DB would obey this file over our settings, and offers no way to say that it must not. */
+static bool set_config_aside(struct folder *folder, struct error *error)
+{
+    return faccessat(folder->fd, "DB_CONFIG", F_OK, 0) != 0 ||
+           renameat(folder->fd, "DB_CONFIG", folder->fd, "DB_CONFIG.ignored") == 0 ||
+           errno == ENOENT || failed(folder, "rename DB_CONFIG in", error);
+}
+
+enum folder_status folder_open(struct folder *folder, const char *state_dir, enum lock_mode mode,
+                               struct error *error)
+{
+    bool create = mode == LOCK_EXCLUSIVE;
+    *folder = (struct folder){.path = mem_printf("%s/spool", state_dir), .fd = -1, .lock = -1};
+    if (create && !file_make_folder(folder->path, error))
+        return FOLDER_FAILED;
+    folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->fd < 0 && errno == ENOENT && !create)
+        return FOLDER_ABSENT;
+    if (folder->fd >= 0)
+        folder->lock =
+            openat(folder->fd, "lock", (create ? O_RDWR : O_RDONLY) | O_CREAT | O_CLOEXEC, 0600);
+    if (folder->lock < 0) {
+        failed(folder, "open", error);
+        return FOLDER_FAILED;
+    }
+    if (!take_lock(folder, mode, error) || !set_config_aside(folder, error))
+        return FOLDER_FAILED;
+    return check_format(folder, create, error);
+}
+
+void folder_close(struct folder *folder)
+{
+    if (folder->lock >= 0)
+        close(folder->lock);
+    if (folder->fd >= 0)
+        close(folder->fd);
+    free(folder->path);
+    *folder = (struct folder){.fd = -1, .lock = -1};
+}
+
+bool folder_is_clean(const struct folder *folder)
+{
+    char mark;
+    return pread(folder->lock, &mark, 1, 0) == 1 && mark == CLEAN &&
+           faccessat(folder->fd, FOLDER_DATABASE, F_OK, 0) == 0;
+}
+
+bool folder_mark_dirty(struct folder *folder, struct error *error)
+{
+    return (pwrite(folder->lock, &(char){DIRTY}, 1, 0) == 1 && fdatasync(folder->lock) == 0) ||
+           failed(folder, "write to", error);
+}
+
+bool folder_mark_clean(struct folder *folder, struct error *error)
+{
+    /* Berkeley DB syncs its files but not their names.  The mark itself need not last: losing it
+     * costs one needless recovery. */
+    return (fsync(folder->fd) == 0 && pwrite(folder->lock, &(char){CLEAN}, 1, 0) == 1) ||
+           failed(folder, "write to", error);
+}
+
+bool folder_reserve(struct folder *folder, size_t octets, struct error *error)
+{
+    off_t size = RESERVE_BASE + (off_t)(2 * octets >> 20 << 20);
+    int fd = openat(folder->fd, RESERVE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct stat status;
+    bool done = fd >= 0 && fstat(fd, &status) == 0;
+    if (done && status.st_size > size) {
+        done = ftruncate(fd, size) == 0;
+    } else if (done && status.st_size < size) {
+        int cause = posix_fallocate(fd, 0, size);
+        /* A failed attempt may have taken all the room that there was. */
+        done = cause == 0;
+        if (!done && ftruncate(fd, status.st_size) == 0)
+            errno = cause;
+    }
+    if (!done)
+        failed(folder, "make room in", error);
+    if (fd >= 0)
+        close(fd);
+    return done;
+}
+
+static bool has_less_than(const struct folder *folder, uint64_t octets)
+{
+    struct statvfs disk;
+    return fstatvfs(folder->fd, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < octets;
+}
+
+bool folder_release_if_cramped(struct folder *folder)
+{
+    if (!has_less_than(folder, CRAMPED))
+        return false;
+    unlinkat(folder->fd, RESERVE, 0);
+    return true;
+}
+
+bool folder_is_full(const struct folder *folder)
+{
+    return has_less_than(folder, FULL);
+}

@@ -1,0 +1,38 @@
+/* The spool's folder apart from the database: its format, lock, dirty mark and reserve. */
+#ifndef UNSEEN_SPOOL_FOLDER_H
+#define UNSEEN_SPOOL_FOLDER_H
+
+#include "base/lock.h"
+
+#define FOLDER_DATABASE "news.db"
+
+struct folder {
+    char *path;
+    int fd;
+    int lock;
+};
+
+enum folder_status { FOLDER_OPEN, FOLDER_ABSENT, FOLDER_FAILED };
+
+/* Locks the folder and checks its format.  An exclusive lock creates what is missing.  Call
+ * folder_close whatever the result. */
+enum folder_status folder_open(struct folder *folder, const char *state_dir, enum lock_mode mode,
+                               struct error *error);
+void folder_close(struct folder *folder);
+
+/* Whether the last writer finished, so that the database can be read without its log. */
+bool folder_is_clean(const struct folder *folder);
+
+bool folder_mark_dirty(struct folder *folder, struct error *error);
+bool folder_mark_clean(struct folder *folder, struct error *error);
+
+/* Recovery writes, so on a full disk it would fail and shut out readers too.  The reserve is a file
+ * that holds the room for recovering a transaction of this many octets. */
+bool folder_reserve(struct folder *folder, size_t octets, struct error *error);
+
+/* If little room is left on the disk, gives up the reserve and returns true. */
+bool folder_release_if_cramped(struct folder *folder);
+
+bool folder_is_full(const struct folder *folder);
+
+#endif

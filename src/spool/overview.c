@@ -1,0 +1,125 @@
+#include "spool/overview.h"
+
+#include "base/pack.h"
+#include "base/text.h"
+#include "spool/table.h"
+
+enum { EXCERPT_CHARACTERS = 80 };
+
+struct overview overview_of(const struct article *article)
+{
+    struct overview row = {.id = article->id,
+                           .kind = article->kind,
+                           .author = article->author,
+                           .date = article->date,
+                           .edited = article->supersedes.len > 0,
+                           .body_octets = (uint32_t)article->body.len,
+                           .from = article->from,
+                           .subject = article->subject,
+                           .references = article->references,
+                           .tags = article->tags};
+    for (struct span rest = article->body, line; span_next_line(&rest, &line);)
+        row.body_lines++;
+    if (!article->subject.len && article->kind != KIND_MANIFEST)
+        row.excerpt = text_head(text_trim(article->body), EXCERPT_CHARACTERS);
+    return row;
+}
+
+static struct span row_key(struct spool *spool, const struct group *group, uint64_t number)
+{
+    struct buf *key = table_key(spool);
+    pack_number(key, group->index, 4);
+    pack_number(key, number, 4);
+    return buf_span(key);
+}
+
+uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
+                      int64_t now)
+{
+    struct overview row = overview_of(article);
+    struct buf *record = table_value(spool);
+    buf_add(record, msgid_span(&row.id));
+    pack_number(record, row.kind, 1);
+    pack_octets(record, &row.author, KEY_SIZE);
+    pack_time(record, row.date);
+    pack_time(record, now);
+    pack_number(record, row.edited, 1);
+    pack_number(record, row.body_octets, 2);
+    pack_number(record, row.body_lines, 2);
+    pack_text(record, row.from);
+    pack_text(record, row.subject);
+    pack_text(record, row.references);
+    pack_text(record, row.tags);
+    pack_text(record, row.excerpt);
+    table_put(spool, TABLE_OVERVIEW, row_key(spool, group, ++group->high), buf_span(record));
+    group->count++;
+    group->changed = true;
+    return group->high;
+}
+
+void overview_remove(struct spool *spool, struct group *group, uint32_t number)
+{
+    if (!table_delete(spool, TABLE_OVERVIEW, row_key(spool, group, number)))
+        session_damaged(spool, "an article is missing from its group's overview");
+    group->count--;
+    group->changed = true;
+}
+
+static struct overview decode(struct span key, struct span record)
+{
+    struct overview row;
+    row.number = (uint32_t)unpack_number(&key, 4);
+    unpack_octets(&record, &row.id, MSGID_SIZE);
+    row.kind = (enum article_kind)unpack_number(&record, 1);
+    unpack_octets(&record, &row.author, KEY_SIZE);
+    row.date = unpack_time(&record);
+    row.arrived = unpack_time(&record);
+    row.edited = unpack_number(&record, 1);
+    row.body_octets = (uint32_t)unpack_number(&record, 2);
+    row.body_lines = (uint32_t)unpack_number(&record, 2);
+    row.from = unpack_text(&record);
+    row.subject = unpack_text(&record);
+    row.references = unpack_text(&record);
+    row.tags = unpack_text(&record);
+    row.excerpt = unpack_text(&record);
+    return row;
+}
+
+static void walk(struct scan scan, bool (*step)(struct scan *), overview_visitor *visit,
+                 void *context)
+{
+    while (step(&scan)) {
+        struct overview row = decode(scan.key, scan.value);
+        if (!visit(context, &row))
+            break;
+    }
+    table_end(&scan);
+}
+
+void overview_walk(struct spool *spool, const struct group *group, uint32_t from,
+                   overview_visitor *visit, void *context)
+{
+    walk(table_scan_from(spool, TABLE_OVERVIEW, row_key(spool, group, from), 4), table_next, visit,
+         context);
+}
+
+void overview_walk_back(struct spool *spool, const struct group *group, uint32_t from,
+                        overview_visitor *visit, void *context)
+{
+    uint64_t above = (from < group->high ? from : group->high) + UINT64_C(1);
+    walk(table_scan_from(spool, TABLE_OVERVIEW, row_key(spool, group, above), 4), table_previous,
+         visit, context);
+}
+
+static bool note_number(void *number, const struct overview *row)
+{
+    *(uint32_t *)number = row->number;
+    return false;
+}
+
+uint32_t overview_low(struct spool *spool, const struct group *group)
+{
+    uint32_t low = group->high + 1;
+    overview_walk(spool, group, 0, note_number, &low);
+    return low;
+}

@@ -1,0 +1,40 @@
+/* The articles that newsreaders are shown, by group and number, with the fields of an overview
+ * line as their authors wrote them.  Numbers only ever grow. */
+#ifndef UNSEEN_SPOOL_OVERVIEW_H
+#define UNSEEN_SPOOL_OVERVIEW_H
+
+#include "spool/groups.h"
+
+struct overview {
+    uint32_t number;
+    struct msgid id;
+    enum article_kind kind;
+    struct key author;
+    int64_t date;
+    int64_t arrived; /* by our clock */
+    bool edited;
+    uint32_t body_octets, body_lines;
+    struct span from, subject, references, tags;
+    struct span excerpt; /* how the body starts, if there is no subject */
+};
+
+/* What would be stored for an article, but for number and arrived.  It points into article. */
+struct overview overview_of(const struct article *article);
+
+/* Visits the group's articles from number `from` upwards, or downwards, until visit returns false.
+ * The row's spans last for that call.  visit may use the session. */
+typedef bool overview_visitor(void *context, const struct overview *row);
+void overview_walk(struct spool *spool, const struct group *group, uint32_t from,
+                   overview_visitor *visit, void *context);
+void overview_walk_back(struct spool *spool, const struct group *group, uint32_t from,
+                        overview_visitor *visit, void *context);
+
+/* The lowest number in use, or the next to be given if there is none. */
+uint32_t overview_low(struct spool *spool, const struct group *group);
+
+/* For spool/articles.c */
+uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
+                      int64_t now);
+void overview_remove(struct spool *spool, struct group *group, uint32_t number);
+
+#endif

@@ -1,0 +1,75 @@
+#include "spool/refusals.h"
+
+#include "base/pack.h"
+#include "spool/articles.h"
+#include "spool/table.h"
+
+static struct span refusal_key(struct spool *spool, const struct origin *origin,
+                               const struct msgid *id)
+{
+    struct buf *key = table_key(spool);
+    buf_add(key, msgid_span(id));
+    pack_number(key, origin->tag, 8);
+    return buf_span(key);
+}
+
+void refusals_add(struct spool *spool, const struct origin *origin, const struct msgid *id,
+                  struct verdict verdict, int64_t now, int64_t remember_until)
+{
+    struct buf *record = table_value(spool);
+    pack_number(record, origin->scope, 8);
+    pack_number(record, verdict.reason, 1);
+    pack_time(record, now);
+    pack_text(record, span_of(origin->name));
+    pack_text(record, span_of(verdict.detail));
+    struct span key = refusal_key(spool, origin, id);
+    table_put(spool, TABLE_REFUSALS, key, buf_span(record));
+    session_forget_at(spool, remember_until, TABLE_REFUSALS, key);
+    spool->counters[COUNTER_GENERATION]++;
+}
+
+bool refusals_has(struct spool *spool, const struct origin *origin, const struct msgid *id)
+{
+    struct span record;
+    return table_get(spool, TABLE_REFUSALS, refusal_key(spool, origin, id), &record) &&
+           unpack_number(&record, 8) == origin->scope;
+}
+
+static struct refusal decode(struct span record)
+{
+    struct refusal refusal = {0};
+    record = span_skip(record, 8);
+    refusal.reason = (enum reason)unpack_number(&record, 1);
+    refusal.time = unpack_time(&record);
+    refusal.origin = unpack_text(&record);
+    refusal.detail = unpack_text(&record);
+    return refusal;
+}
+
+bool refusals_forget(struct spool *spool, const struct msgid *id, enum reason reason)
+{
+    bool any = false;
+    struct scan scan = table_scan(spool, TABLE_REFUSALS, msgid_span(id));
+    while (table_next(&scan))
+        if (decode(scan.value).reason == reason) {
+            table_delete_current(&scan);
+            any = true;
+        }
+    return any;
+}
+
+void refusals_walk(struct spool *spool, const struct msgid *id,
+                   void (*visit)(void *context, const struct refusal *refusal), void *context)
+{
+    struct scan scan = table_scan(spool, TABLE_REFUSALS, id ? msgid_span(id) : SPAN(""));
+    while (table_next(&scan)) {
+        struct refusal refusal = decode(scan.value);
+        struct entry entry;
+        if (id)
+            refusal.id = *id;
+        else
+            unpack_octets(&scan.key, &refusal.id, MSGID_SIZE);
+        if (!articles_find(spool, &refusal.id, &entry) || !entry.sequence)
+            visit(context, &refusal);
+    }
+}

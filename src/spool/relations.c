@@ -1,0 +1,133 @@
+#include "spool/relations.h"
+
+#include "base/pack.h"
+#include "spool/table.h"
+
+/* Each relation has a second, empty row under this kind, by which its owner finds it. */
+enum { BY_OWNER = 0 };
+
+static struct span subject_key(struct spool *spool, const struct relation *relation)
+{
+    struct buf *key = table_key(spool);
+    pack_number(key, relation->kind, 1);
+    buf_add(key, msgid_span(&relation->subject));
+    buf_add(key, msgid_span(&relation->owner));
+    return buf_span(key);
+}
+
+static struct span owner_key(struct spool *spool, const struct relation *relation)
+{
+    struct buf *key = table_key(spool);
+    pack_number(key, BY_OWNER, 1);
+    buf_add(key, msgid_span(&relation->owner));
+    pack_number(key, relation->kind, 1);
+    buf_add(key, msgid_span(&relation->subject));
+    return buf_span(key);
+}
+
+static void put(struct spool *spool, const struct relation *relation, struct span value)
+{
+    struct buf *record = table_value(spool);
+    pack_octets(record, &relation->author, KEY_SIZE);
+    pack_number(record, relation->group, 4);
+    pack_time(record, relation->date);
+    pack_number(record, relation->sequence, 6);
+    buf_add(record, value);
+    table_put(spool, TABLE_RELATIONS, subject_key(spool, relation), buf_span(record));
+    table_put(spool, TABLE_RELATIONS, owner_key(spool, relation), SPAN(""));
+}
+
+void relations_add(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
+                   const struct entry *owner, struct span value)
+{
+    struct relation relation = {.kind = kind,
+                                .subject = *subject,
+                                .owner = owner->id,
+                                .author = owner->author,
+                                .group = owner->group,
+                                .date = owner->date,
+                                .sequence = owner->sequence};
+    put(spool, &relation, value);
+}
+
+void relations_put(struct spool *spool, const struct relation *relation)
+{
+    put(spool, relation, buf_span(&relation->value));
+}
+
+void relations_delete(struct spool *spool, const struct relation *relation)
+{
+    table_delete(spool, TABLE_RELATIONS, subject_key(spool, relation));
+    table_delete(spool, TABLE_RELATIONS, owner_key(spool, relation));
+}
+
+static void collect(struct relations *relations, struct relation relation, struct span record)
+{
+    unpack_octets(&record, &relation.author, KEY_SIZE);
+    relation.group = (uint32_t)unpack_number(&record, 4);
+    relation.date = unpack_time(&record);
+    relation.sequence = unpack_number(&record, 6);
+    buf_add(&relation.value, record);
+    relations->items = mem_grow(relations->items, relations->count, sizeof relation);
+    relations->items[relations->count++] = relation;
+}
+
+static int by_arrival(const void *a, const void *b)
+{
+    uint64_t first = ((const struct relation *)a)->sequence,
+             second = ((const struct relation *)b)->sequence;
+    return (first > second) - (first < second);
+}
+
+struct relations relations_to(struct spool *spool, enum relation_kind kind,
+                              const struct msgid *subject)
+{
+    struct relations relations = {0};
+    struct relation relation = {.kind = kind, .subject = *subject};
+    struct scan scan = table_scan(spool, TABLE_RELATIONS,
+                                  span_head(subject_key(spool, &relation), 1 + MSGID_SIZE));
+    while (table_next(&scan)) {
+        unpack_octets(&scan.key, &relation.owner, MSGID_SIZE);
+        collect(&relations, relation, scan.value);
+    }
+    if (relations.count > 1)
+        qsort(relations.items, relations.count, sizeof relation, by_arrival);
+    return relations;
+}
+
+struct relations relations_from(struct spool *spool, enum relation_kind kind,
+                                const struct msgid *owner)
+{
+    struct relations relations = {0};
+    struct relation relation = {.kind = kind, .owner = *owner};
+    struct scan scan =
+        table_scan(spool, TABLE_RELATIONS, span_head(owner_key(spool, &relation), 2 + MSGID_SIZE));
+    while (table_next(&scan)) {
+        struct span record;
+        unpack_octets(&scan.key, &relation.subject, MSGID_SIZE);
+        if (table_get(spool, TABLE_RELATIONS, subject_key(spool, &relation), &record))
+            collect(&relations, relation, record);
+    }
+    return relations;
+}
+
+void relations_free(struct relations *relations)
+{
+    for (size_t i = 0; i < relations->count; i++)
+        buf_free(&relations->items[i].value);
+    free(relations->items);
+    *relations = (struct relations){0};
+}
+
+void relations_drop_owned(struct spool *spool, const struct msgid *owner)
+{
+    struct relation relation = {.owner = *owner};
+    struct scan scan =
+        table_scan(spool, TABLE_RELATIONS, span_head(owner_key(spool, &relation), 1 + MSGID_SIZE));
+    while (table_next(&scan)) {
+        relation.kind = (enum relation_kind)unpack_number(&scan.key, 1);
+        unpack_octets(&scan.key, &relation.subject, MSGID_SIZE);
+        table_delete_current(&scan);
+        table_delete(spool, TABLE_RELATIONS, subject_key(spool, &relation));
+    }
+}

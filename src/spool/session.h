@@ -1,0 +1,63 @@
+/* What the files of this folder share.  Nothing outside it includes this. */
+#ifndef UNSEEN_SPOOL_SESSION_H
+#define UNSEEN_SPOOL_SESSION_H
+
+#include "base/buf.h"
+#include "base/map.h"
+#include "spool/folder.h"
+#include "spool/spool.h"
+
+#include <db.h>
+
+/* src/README gives the keys and values of each. */
+enum table {
+    TABLE_STATE,
+    TABLE_GROUPS,
+    TABLE_HISTORY,
+    TABLE_BODIES,
+    TABLE_OVERVIEW,
+    TABLE_MEMBERS,
+    TABLE_RELATIONS,
+    TABLE_REFUSALS,
+    TABLE_DEFERRED,
+    TABLE_FORGET,
+    TABLE_COUNT
+};
+
+/* Stored in this order: add at the end. */
+enum counter {
+    COUNTER_SEQUENCE,   /* the last given to an article, held or deferred */
+    COUNTER_GENERATION, /* grows with each article handled */
+    COUNTER_GROUPS,     /* the last index given to a group */
+    COUNTER_HELD,
+    COUNTER_DEFERRED, /* with or without their bodies */
+    COUNTER_COUNT
+};
+
+struct spool {
+    struct folder folder;
+    bool writing;
+    DB_ENV *env; /* NULL when there is no spool */
+    DB_TXN *txn; /* NULL when reading */
+    DB *tables[TABLE_COUNT];
+    DBC *appenders[TABLE_COUNT];
+    struct error error;
+    char complaint[200]; /* Berkeley DB's first message */
+    uint64_t counters[COUNTER_COUNT], counters_read[COUNTER_COUNT];
+    struct map groups; /* by Group ID: those that this session has touched */
+    struct buf key, value;
+};
+
+/* Records the session's first failure, from a Berkeley DB result.  True if result is 0. */
+bool session_check(struct spool *spool, int result, const char *action);
+
+/* Records that what is stored contradicts itself. */
+void session_damaged(struct spool *spool, const char *what);
+
+/* Writes changed groups back, and releases all. */
+void session_flush_groups(struct spool *spool);
+
+/* Has a row of history or refusals deleted once time has passed. */
+void session_forget_at(struct spool *spool, int64_t time, enum table table, struct span key);
+
+#endif

@@ -1,0 +1,232 @@
+/* Berkeley DB 5.3 needs care, all of it measured:
+ *  - Shared environments hang after a kill, so ours are private, under our own lock.
+ *  - A commit can report success after its log write failed, so we flush the log and check that.
+ *  - Only pages of 4 KB survive a torn write. */
+#include "spool/session.h"
+
+#include "base/pack.h"
+#include "spool/table.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    WRITER_CACHE = 8 << 20,
+    READER_CACHE = 1 << 20,
+    LOG_BUFFER = 256 << 10,
+    LOG_FILE = 2 << 20, /* opening to write reads the newest, so they are small */
+    SHRINK_OCTETS = 4 << 20,
+    SHRINK_OCTETS_CRAMPED = 128 << 10,
+};
+
+#define SEE_MANUAL "; see RECOVERY in unseen(7)"
+
+bool spool_ok(const struct spool *spool)
+{
+    return spool->error.status == EX_OK;
+}
+
+bool session_check(struct spool *spool, int result, const char *action)
+{
+    if (!result || !spool_ok(spool))
+        return !result;
+    const char *path = spool->folder.path;
+    /* On a full disk the library also answers EIO, ENOMEM and DB_RUNRECOVERY. */
+    if (result == ENOSPC || (spool->writing && folder_is_full(&spool->folder)))
+        return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s", action, path,
+                         strerror(ENOSPC));
+    return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s%s%s" SEE_MANUAL, action, path,
+                     spool->complaint, *spool->complaint ? ": " : "", db_strerror(result));
+}
+
+void session_damaged(struct spool *spool, const char *what)
+{
+    if (spool_ok(spool))
+        error_set(&spool->error, EX_IOERR, "%s is damaged: %s" SEE_MANUAL, spool->folder.path,
+                  what);
+}
+
+static void note_complaint(const DB_ENV *env, const char *prefix, const char *message)
+{
+    (void)prefix;
+    struct spool *spool = env->app_private;
+    if (!*spool->complaint)
+        snprintf(spool->complaint, sizeof spool->complaint, "%s", message);
+}
+
+/* The library's own would try again after EIO, and Linux reports a lost write only once. */
+static int sync_once(int fd)
+{
+    return fdatasync(fd) == 0 ? 0 : errno;
+}
+
+static void prepare_library(void)
+{
+    db_env_set_func_fsync(sync_once);
+}
+
+static void open_environment(struct spool *spool)
+{
+    static pthread_once_t prepared = PTHREAD_ONCE_INIT;
+    pthread_once(&prepared, prepare_library);
+    if (!session_check(spool, db_env_create(&spool->env, 0), "open"))
+        return;
+    DB_ENV *env = spool->env;
+    env->app_private = spool;
+    env->set_errcall(env, note_complaint);
+    uint32_t flags = DB_CREATE | DB_PRIVATE | DB_INIT_MPOOL;
+    /* Pages of a mapped file would escape their checksums. */
+    int result = env->set_flags(env, DB_NOMMAP, 1);
+    if (!result)
+        result = env->set_cachesize(env, 0, spool->writing ? WRITER_CACHE : READER_CACHE, 1);
+    if (spool->writing) {
+        flags |= DB_RECOVER | DB_INIT_LOG | DB_INIT_TXN;
+        result = result ? result : env->set_lg_bsize(env, LOG_BUFFER);
+        result = result ? result : env->set_lg_max(env, LOG_FILE);
+        result = result ? result : env->log_set_config(env, DB_LOG_AUTO_REMOVE, 1);
+    }
+    session_check(spool, result ? result : env->open(env, spool->folder.path, flags, 0600), "open");
+    *spool->complaint = '\0';
+}
+
+static void begin(struct spool *spool)
+{
+    if (spool_ok(spool) && spool->writing)
+        session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, 0), "write to");
+    if (spool_ok(spool))
+        table_prepare(spool);
+    struct span record;
+    if (table_get(spool, TABLE_STATE, SPAN("counters"), &record))
+        for (size_t i = 0; i < COUNTER_COUNT; i++)
+            spool->counters[i] = spool->counters_read[i] = unpack_number(&record, 8);
+}
+
+static void commit(struct spool *spool)
+{
+    session_flush_groups(spool);
+    if (memcmp(spool->counters, spool->counters_read, sizeof spool->counters) != 0) {
+        struct buf *record = table_value(spool);
+        for (size_t i = 0; i < COUNTER_COUNT; i++)
+            pack_number(record, spool->counters[i], 8);
+        table_put(spool, TABLE_STATE, SPAN("counters"), buf_span(record));
+    }
+    table_close_cursors(spool);
+    DB_ENV *env = spool->env;
+    if (!spool->txn)
+        return;
+    if (!spool_ok(spool))
+        spool->txn->abort(spool->txn);
+    else if (session_check(spool, spool->txn->commit(spool->txn, DB_TXN_NOSYNC), "write to") &&
+             session_check(spool, env->log_flush(env, NULL), "write to"))
+        session_check(spool, env->txn_checkpoint(env, 0, 0, 0), "write to");
+    spool->txn = NULL;
+}
+
+/* Ends the work on the database, but keeps the lock. */
+static void finish(struct spool *spool)
+{
+    commit(spool);
+    table_close_all(spool);
+    if (spool->env)
+        session_check(spool, spool->env->close(spool->env, 0), "close");
+    spool->env = NULL;
+    if (spool->writing && spool_ok(spool))
+        folder_mark_clean(&spool->folder, &spool->error);
+    spool->writing = false;
+}
+
+bool spool_close(struct spool *spool, struct error *error)
+{
+    finish(spool);
+    folder_close(&spool->folder);
+    bool ok = spool_ok(spool);
+    if (!ok)
+        *error = spool->error;
+    buf_free(&spool->key);
+    buf_free(&spool->value);
+    free(spool);
+    return ok;
+}
+
+static struct spool *opened(struct spool *spool, struct error *error)
+{
+    if (spool_ok(spool))
+        return spool;
+    spool_close(spool, error);
+    return NULL;
+}
+
+static void start_writing(struct spool *spool)
+{
+    if (!spool_ok(spool) || !folder_mark_dirty(&spool->folder, &spool->error))
+        return;
+    spool->writing = true;
+    open_environment(spool);
+    begin(spool);
+}
+
+static enum folder_status lock(struct spool *spool, const char *state_dir, enum lock_mode mode)
+{
+    struct error error;
+    enum folder_status status = folder_open(&spool->folder, state_dir, mode, &error);
+    if (status == FOLDER_FAILED)
+        spool->error = error;
+    return status;
+}
+
+static void lock_and_recover(struct spool *spool, const char *state_dir)
+{
+    if (lock(spool, state_dir, LOCK_EXCLUSIVE) != FOLDER_OPEN || folder_is_clean(&spool->folder))
+        return;
+    folder_release_if_cramped(&spool->folder);
+    start_writing(spool);
+    finish(spool);
+}
+
+struct spool *spool_open_to_read(const char *state_dir, struct error *error)
+{
+    struct spool *spool = mem_alloc(1, sizeof *spool);
+    if (lock(spool, state_dir, LOCK_SHARED) != FOLDER_OPEN)
+        return opened(spool, error);
+    if (!folder_is_clean(&spool->folder)) {
+        folder_close(&spool->folder);
+        lock_and_recover(spool, state_dir);
+    }
+    if (spool_ok(spool))
+        open_environment(spool);
+    begin(spool);
+    return opened(spool, error);
+}
+
+struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct error *error)
+{
+    struct spool *spool = mem_alloc(1, sizeof *spool);
+    lock_and_recover(spool, state_dir);
+    if (spool_ok(spool))
+        folder_reserve(&spool->folder, octets, &spool->error);
+    start_writing(spool);
+    return opened(spool, error);
+}
+
+struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
+{
+    struct spool *spool = mem_alloc(1, sizeof *spool);
+    lock_and_recover(spool, state_dir);
+    bool cramped = spool_ok(spool) && folder_release_if_cramped(&spool->folder);
+    *octets = cramped ? SHRINK_OCTETS_CRAMPED : SHRINK_OCTETS;
+    start_writing(spool);
+    return opened(spool, error);
+}
+
+uint64_t spool_size(const char *state_dir)
+{
+    char *path = mem_printf("%s/spool/" FOLDER_DATABASE, state_dir);
+    struct stat status;
+    uint64_t size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    free(path);
+    return size;
+}

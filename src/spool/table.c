@@ -1,0 +1,195 @@
+#include "spool/table.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { PAGE_SIZE_OCTETS = 4096 };
+
+static DBT item(struct span span)
+{
+    return (DBT){.data = (void *)span.data, .size = (uint32_t)span.len};
+}
+
+static struct span span_from(const DBT *item)
+{
+    return span_make(item->size ? item->data : "", item->size);
+}
+
+static int open_table(struct spool *spool, enum table table, uint32_t flags)
+{
+    static const char *const names[TABLE_COUNT] = {"state",    "groups",  "history",   "bodies",
+                                                   "overview", "members", "relations", "refusals",
+                                                   "deferred", "forget"};
+    DB *db;
+    int result = db_create(&db, spool->env, 0);
+    if (result)
+        return result;
+    result = db->set_flags(db, DB_CHKSUM);
+    result = result ? result : db->set_pagesize(db, PAGE_SIZE_OCTETS);
+    if (!result)
+        result = db->open(db, spool->txn, FOLDER_DATABASE, names[table], DB_BTREE,
+                          spool->writing ? flags : DB_RDONLY, 0600);
+    if (result)
+        db->close(db, DB_NOSYNC);
+    else
+        spool->tables[table] = db;
+    return result;
+}
+
+void table_prepare(struct spool *spool)
+{
+    int result = open_table(spool, TABLE_STATE, 0);
+    if (result == ENOENT && spool->writing) {
+        result = 0;
+        for (enum table table = 0; table < TABLE_COUNT && !result; table++)
+            result = open_table(spool, table, DB_CREATE);
+    }
+    session_check(spool, result, "open");
+}
+
+static DB *usable(struct spool *spool, enum table table)
+{
+    if (spool->env && spool_ok(spool) && !spool->tables[table])
+        session_check(spool, open_table(spool, table, 0), "open");
+    return spool_ok(spool) ? spool->tables[table] : NULL;
+}
+
+void table_close_cursors(struct spool *spool)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        DBC *cursor = spool->appenders[table];
+        if (cursor)
+            session_check(spool, cursor->close(cursor), "write to");
+        spool->appenders[table] = NULL;
+    }
+}
+
+void table_close_all(struct spool *spool)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        DB *db = spool->tables[table];
+        /* The checkpoint has written all that should be. */
+        if (db)
+            session_check(spool, db->close(db, DB_NOSYNC), "close");
+        spool->tables[table] = NULL;
+    }
+}
+
+struct buf *table_key(struct spool *spool)
+{
+    buf_truncate(&spool->key, 0);
+    return &spool->key;
+}
+
+struct buf *table_value(struct spool *spool)
+{
+    buf_truncate(&spool->value, 0);
+    return &spool->value;
+}
+
+static bool found(struct spool *spool, int result, const char *action)
+{
+    return result != DB_NOTFOUND && session_check(spool, result, action);
+}
+
+bool table_get(struct spool *spool, enum table table, struct span key, struct span *value)
+{
+    DB *db = usable(spool, table);
+    DBT wanted = item(key), data = {0};
+    if (!db || !found(spool, db->get(db, spool->txn, &wanted, &data, 0), "read"))
+        return false;
+    *value = span_from(&data);
+    return true;
+}
+
+void table_put(struct spool *spool, enum table table, struct span key, struct span value)
+{
+    DB *db = usable(spool, table);
+    DBT where = item(key), data = item(value);
+    if (db)
+        session_check(spool, db->put(db, spool->txn, &where, &data, 0), "write to");
+}
+
+void table_append(struct spool *spool, enum table table, struct span key, struct span value)
+{
+    DB *db = usable(spool, table);
+    DBC **cursor = &spool->appenders[table];
+    DBT where = item(key), data = item(value);
+    if (db && (*cursor || session_check(spool, db->cursor(db, spool->txn, cursor, DB_CURSOR_BULK),
+                                        "write to")))
+        session_check(spool, (*cursor)->put(*cursor, &where, &data, DB_KEYLAST), "write to");
+}
+
+bool table_delete(struct spool *spool, enum table table, struct span key)
+{
+    DB *db = usable(spool, table);
+    DBT where = item(key);
+    return db && found(spool, db->del(db, spool->txn, &where, 0), "write to");
+}
+
+struct scan table_scan_from(struct spool *spool, enum table table, struct span start,
+                            size_t prefix_len)
+{
+    struct scan scan = {.spool = spool, .prefix_len = prefix_len};
+    DB *db = usable(spool, table);
+    if (db && session_check(spool, db->cursor(db, spool->txn, &scan.cursor, 0), "read"))
+        buf_add(&scan.start, start);
+    return scan;
+}
+
+struct scan table_scan(struct spool *spool, enum table table, struct span prefix)
+{
+    return table_scan_from(spool, table, prefix, prefix.len);
+}
+
+static int move(struct scan *scan, bool forwards, DBT *key, DBT *data)
+{
+    DBC *cursor = scan->cursor;
+    if (scan->started)
+        return cursor->get(cursor, key, data, forwards ? DB_NEXT : DB_PREV);
+    scan->started = true;
+    *key = item(buf_span(&scan->start));
+    int result = cursor->get(cursor, key, data, key->size ? DB_SET_RANGE : DB_FIRST);
+    if (forwards || (result && result != DB_NOTFOUND))
+        return result;
+    return cursor->get(cursor, key, data, result ? DB_LAST : DB_PREV);
+}
+
+static bool step(struct scan *scan, bool forwards)
+{
+    DBT key = {0}, data = {0};
+    if (scan->cursor && spool_ok(scan->spool) &&
+        found(scan->spool, move(scan, forwards, &key, &data), "read") &&
+        span_equal(span_head(span_from(&key), scan->prefix_len),
+                   span_head(buf_span(&scan->start), scan->prefix_len))) {
+        scan->key = span_skip(span_from(&key), scan->prefix_len);
+        scan->value = span_from(&data);
+        return true;
+    }
+    table_end(scan);
+    return false;
+}
+
+bool table_next(struct scan *scan)
+{
+    return step(scan, true);
+}
+
+bool table_previous(struct scan *scan)
+{
+    return step(scan, false);
+}
+
+void table_delete_current(struct scan *scan)
+{
+    if (spool_ok(scan->spool))
+        session_check(scan->spool, scan->cursor->del(scan->cursor, 0), "write to");
+}
+
+void table_end(struct scan *scan)
+{
+    if (scan->cursor)
+        session_check(scan->spool, scan->cursor->close(scan->cursor), "read");
+    scan->cursor = NULL;
+    buf_free(&scan->start);
+}
