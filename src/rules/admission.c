@@ -1,0 +1,55 @@
+#include "rules/admission.h"
+
+#include "base/clock.h"
+#include "rules/pins.h"
+
+struct verdict admission_check_date(struct trial *trial)
+{
+    if (!trial->article->dated)
+        return verdict_refuse(REASON_DATE, "its Date cannot be read");
+    if (trial->article->date > trial->now + trial->peer_lead + HOUR)
+        return verdict_refuse_by_clock(REASON_DATE, "it was dated over an hour ahead");
+    return VERDICT_OK;
+}
+
+struct verdict admission_check_new(struct trial *trial)
+{
+    struct entry entry;
+    return verdict_require(!articles_find(trial->spool, &trial->article->id, &entry),
+                           REASON_DUPLICATE, "it has been here before");
+}
+
+struct verdict admission_check_size(struct trial *trial)
+{
+    const struct article *article = trial->article;
+    return verdict_require(article->kind != KIND_MANIFEST ||
+                               article->raw.len <= group_id_manifest_cap(article->group),
+                           REASON_SIZE, "the manifest is too large for a group of its sort");
+}
+
+struct verdict admission_check_carried(struct trial *trial)
+{
+    struct span group = trial->article->group;
+    if (!policy_keeps(trial->policy, group))
+        return verdict_refuse(REASON_GROUP, "the setting \"keep\" leaves its group out");
+    if (trial->group && trial->group->removed)
+        return verdict_refuse(REASON_GROUP, "its group was removed by the owner");
+    return verdict_require(!group_id_named(group, "avatar") || !group_id_valid(group), REASON_GROUP,
+                           "pictures are not carried");
+}
+
+struct verdict admission_check_manifest(struct trial *trial)
+{
+    if (!trial->manifest)
+        return verdict_defer(LACK_MANIFEST);
+    return verdict_require(trial->manifest->type != GROUP_STATE, REASON_PERMISSION,
+                           "a state group holds nothing but its manifest");
+}
+
+struct verdict admission_check_window(struct trial *trial)
+{
+    if (trial->article->date >= policy_window(trial->policy, trial->group, trial->now) ||
+        span_is(trial->article->verb, "key-update") || pins_would_keep(trial))
+        return VERDICT_OK;
+    return verdict_refuse_by_clock(REASON_DATE, "it is older than the retention period");
+}

@@ -1,0 +1,18 @@
+/* Whether an article is new, timely, and in a group that we carry. */
+#ifndef UNSEEN_RULES_ADMISSION_H
+#define UNSEEN_RULES_ADMISSION_H
+
+#include "rules/trial.h"
+
+struct verdict admission_check_date(struct trial *trial);
+struct verdict admission_check_new(struct trial *trial);
+struct verdict admission_check_size(struct trial *trial);
+struct verdict admission_check_carried(struct trial *trial);
+
+/* Once this has passed, trial->group and trial->manifest are set. */
+struct verdict admission_check_manifest(struct trial *trial);
+
+/* State is taken at any age (UN-RFC 0017). */
+struct verdict admission_check_window(struct trial *trial);
+
+#endif

@@ -1,0 +1,62 @@
+#include "rules/cancels.h"
+
+#include "rules/edits.h"
+#include "spool/relations.h"
+
+static bool may_cancel(const struct manifest *manifest, const struct key *canceller,
+                       const struct key *author)
+{
+    return key_equal(canceller, author) || (manifest && manifest_moderated_by(manifest, canceller));
+}
+
+static bool find_held_target(const struct trial *trial, struct entry *target)
+{
+    struct msgid id = msgid_of(trial->article->argument);
+    return articles_find(trial->spool, &id, target) && target->fate == FATE_HELD;
+}
+
+struct verdict cancels_check(struct trial *trial)
+{
+    struct entry target;
+    if (!find_held_target(trial, &target))
+        return VERDICT_OK;
+    if (target.group != trial->group->index)
+        return verdict_refuse(REASON_PERMISSION, "it cancels an article in another group");
+    if (!may_cancel(trial->manifest, &trial->article->author, &target.author))
+        return verdict_refuse(REASON_PERMISSION,
+                              "only the author, the owner or a moderator may cancel a post");
+    return verdict_require(!article_kind_is_control(target.kind), REASON_PERMISSION,
+                           "control articles cannot be cancelled");
+}
+
+void cancels_apply(struct trial *trial)
+{
+    struct msgid id = msgid_of(trial->article->argument);
+    struct entry target;
+    if (find_held_target(trial, &target))
+        edits_withdraw(trial, &id, FATE_CANCELLED);
+    /* Every cancel is remembered, so that a stranger's cannot displace a valid one. */
+    relations_add(trial->spool, RELATION_CANCEL, &id, &trial->entry, SPAN(""));
+}
+
+bool cancels_withdraw(struct spool *spool, struct group *group, const struct msgid *target,
+                      const struct key *author)
+{
+    struct relations cancels = relations_to(spool, RELATION_CANCEL, target);
+    bool withdrawn = false;
+    for (size_t i = 0; i < cancels.count && !withdrawn; i++) {
+        const struct relation *cancel = &cancels.items[i];
+        withdrawn = cancel->group == group->index &&
+                    (!author || may_cancel(groups_manifest(spool, group), &cancel->author, author));
+    }
+    relations_free(&cancels);
+    return withdrawn;
+}
+
+struct verdict cancels_check_target(struct trial *trial)
+{
+    if (!cancels_withdraw(trial->spool, trial->group, &trial->article->id, &trial->article->author))
+        return VERDICT_OK;
+    trial->withdrawn = FATE_CANCELLED;
+    return verdict_refuse(REASON_PERMISSION, "it was cancelled before it came");
+}

@@ -1,0 +1,52 @@
+#include "rules/candidate.h"
+
+#include "article/canonical.h"
+#include "article/group_id.h"
+#include "crypto/postage.h"
+
+struct candidate *candidate_new(const struct msgid *id, struct buf *raw)
+{
+    struct candidate *candidate = mem_alloc(1, sizeof *candidate);
+    candidate->raw = *raw;
+    *raw = (struct buf){0};
+    candidate->verdict = article_parse(buf_span(&candidate->raw), &candidate->article);
+    candidate->id = id ? *id : msgid_of(candidate->article.message_id);
+    if (verdict_ok(candidate->verdict) && !msgid_equal(&candidate->id, &candidate->article.id))
+        candidate->verdict =
+            verdict_refuse(REASON_SIGNATURE, "another article was sent under its Message-ID");
+    return candidate;
+}
+
+void candidate_free(struct candidate *candidate)
+{
+    if (!candidate)
+        return;
+    manifest_free(candidate->manifest);
+    buf_free(&candidate->raw);
+    free(candidate);
+}
+
+void candidate_examine(struct candidate *candidate, bool verified_before)
+{
+    const struct article *article = &candidate->article;
+    if (!verdict_ok(candidate->verdict))
+        return;
+    struct buf canonical = {0};
+    buf_extend(&canonical, article->raw.len);
+    buf_truncate(&canonical, 0);
+    canonical_add(&canonical, article);
+    if (!verified_before)
+        candidate->verdict = canonical_verify(article, buf_span(&canonical));
+    struct hash digest = hash_of(buf_span(&canonical));
+    buf_free(&canonical);
+    candidate->postage = postage_worth(article->stamp, &digest);
+    if (verdict_ok(candidate->verdict) && article->kind == KIND_MANIFEST)
+        candidate->manifest = manifest_parse(article, &candidate->manifest_verdict);
+}
+
+bool candidate_is_ripening(const struct candidate *candidate)
+{
+    const struct article *article = &candidate->article;
+    return article->kind == KIND_MANIFEST && group_id_named(article->group, "ripe") &&
+           group_id_valid(article->group);
+}

@@ -1,0 +1,37 @@
+/* Edits, which replace the earlier versions of a post (UN-RFC 0042). */
+#ifndef UNSEEN_RULES_EDITS_H
+#define UNSEEN_RULES_EDITS_H
+
+#include "rules/trial.h"
+
+/* Also sets trial->versions. */
+struct verdict edits_check(struct trial *trial);
+
+/* Refuses a post that was replaced before it came. */
+struct verdict edits_check_replaced(struct trial *trial);
+
+/* For every post that is stored, whether or not it is an edit. */
+void edits_apply(struct trial *trial);
+
+/* Removes a held post on behalf of the stored article on trial.  The versions that the post had
+ * replaced stay replaced. */
+void edits_withdraw(struct trial *trial, const struct msgid *id, enum fate fate);
+
+enum standing {
+    STANDING_HELD,    /* itself, or a later version */
+    STANDING_GONE,    /* it was here, and nothing stands in for it */
+    STANDING_UNKNOWN, /* it has not come */
+};
+
+/* Finds the version of a post that is held.  Only an edit in the group with this index stands in
+ * for it; with 0, one in any group.  *current is set for STANDING_HELD. */
+enum standing edits_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
+                            struct entry *current);
+
+/* The earliest date known of any version of a held post. */
+int64_t edits_first_date(struct spool *spool, const struct entry *current);
+
+/* Adds the IDs that resolve to a held post, other than its own, newest first as far as is known. */
+void edits_add_earlier(struct spool *spool, const struct entry *current, struct msgid_list *ids);
+
+#endif

@@ -1,0 +1,134 @@
+#include "rules/epochs.h"
+
+#include "article/canonical.h"
+#include "article/json.h"
+#include "article/loose.h"
+#include "base/pack.h"
+#include "base/text.h"
+#include "spool/relations.h"
+
+struct epoch {
+    uint64_t number;
+    struct key member_key;
+    bool closes_previous;
+};
+
+bool epochs_is_key_control(const struct article *article)
+{
+    return span_is(article->verb, "key-update") || span_is(article->verb, "key-grant");
+}
+
+static bool parse_control(const struct article *article, struct epoch *epoch)
+{
+    json_t *body = json_load_canonical(article->body);
+    bool valid = span_to_number(article->argument, INT64_MAX - 1, &epoch->number) &&
+                 loose_json_equals(json_object_get(body, "v"), 1) &&
+                 loose_json_equals(json_object_get(body, "epoch"), (int64_t)epoch->number) &&
+                 json_is_object(json_object_get(body, "envelopes")) &&
+                 (span_is(article->verb, "key-grant") ||
+                  key_parse(json_member_span(body, "member_key"), &epoch->member_key));
+    epoch->closes_previous = json_is_true(json_object_get(body, "closes_previous"));
+    json_decref(body);
+    return valid;
+}
+
+struct verdict epochs_check_control(struct trial *trial)
+{
+    struct epoch epoch;
+    if (trial->manifest->type != GROUP_CLOSED ||
+        !key_equal(&trial->manifest->owner, &trial->article->author))
+        return verdict_refuse(REASON_PERMISSION, "only a closed group's owner may issue keys");
+    return verdict_require(parse_control(trial->article, &epoch), REASON_SYNTAX,
+                           "the key update is malformed");
+}
+
+void epochs_apply(struct trial *trial)
+{
+    struct epoch epoch;
+    if (!span_is(trial->article->verb, "key-update") || !parse_control(trial->article, &epoch))
+        return;
+    struct buf value = {0};
+    pack_number(&value, epoch.number, 8);
+    pack_octets(&value, &epoch.member_key, KEY_SIZE);
+    pack_number(&value, epoch.closes_previous, 1);
+    struct msgid group = msgid_of(trial->article->group);
+    relations_add(trial->spool, RELATION_EPOCH, &group, &trial->entry, buf_span(&value));
+    buf_free(&value);
+}
+
+static struct relations updates_of(struct spool *spool, const struct group *group)
+{
+    struct msgid subject = msgid_of(span_of(group->id.text));
+    return relations_to(spool, RELATION_EPOCH, &subject);
+}
+
+static struct epoch epoch_of(const struct relation *relation)
+{
+    struct span value = buf_span(&relation->value);
+    struct epoch epoch = {.number = unpack_number(&value, 8)};
+    unpack_octets(&value, &epoch.member_key, KEY_SIZE);
+    epoch.closes_previous = unpack_number(&value, 1);
+    return epoch;
+}
+
+static bool is_member(const struct article *article, const struct key *member_key)
+{
+    struct signature signature;
+    struct buf canonical = {0};
+    canonical_add(&canonical, article);
+    bool valid = key_parse_signature(article_header(article, "Member-Signature"), &signature) &&
+                 key_verify(member_key, "UNSEENET-MEMBER-1", buf_span(&canonical), &signature);
+    buf_free(&canonical);
+    return valid;
+}
+
+static struct verdict check_epoch(const struct trial *trial, uint64_t number)
+{
+    struct relations updates = updates_of(trial->spool, trial->group);
+    struct epoch named;
+    bool known = false, over = false;
+    for (size_t i = 0; i < updates.count; i++) {
+        struct epoch epoch = epoch_of(&updates.items[i]);
+        over =
+            over || (epoch.number > number && (epoch.closes_previous || epoch.number - number > 1));
+        if (epoch.number == number) {
+            named = epoch;
+            known = true;
+        }
+    }
+    relations_free(&updates);
+    if (over)
+        return verdict_refuse(REASON_PERMISSION, "its epoch is closed or too old");
+    if (!known)
+        return verdict_defer(LACK_EPOCH);
+    return verdict_require(is_member(trial->article, &named.member_key), REASON_PERMISSION,
+                           "it is not signed as a member of the group");
+}
+
+struct verdict epochs_check_post(const struct trial *trial)
+{
+    struct span value = trial->article->encrypted;
+    if (!value.data)
+        return verdict_refuse(REASON_PERMISSION, "a closed group takes only encrypted posts");
+    bool scheme_known = span_eat(&value, "xchacha20poly1305;");
+    value = text_trim(value);
+    if (!scheme_known || !span_eat(&value, "epoch=") || !value.len ||
+        !span_only(value, "0123456789"))
+        return verdict_refuse(REASON_SYNTAX, "its Encrypted header is not one that we know");
+    uint64_t number = UINT64_MAX;
+    span_to_number(value, UINT64_MAX, &number);
+    return check_epoch(trial, number);
+}
+
+void epochs_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept)
+{
+    struct relations updates = updates_of(spool, group);
+    uint64_t newest = 0;
+    for (size_t i = 0; i < updates.count; i++)
+        if (epoch_of(&updates.items[i]).number > newest)
+            newest = epoch_of(&updates.items[i]).number;
+    for (size_t i = 0; i < updates.count; i++)
+        if (newest - epoch_of(&updates.items[i]).number <= 1)
+            msgid_list_add(kept, updates.items[i].owner);
+    relations_free(&updates);
+}

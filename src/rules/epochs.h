@@ -1,0 +1,19 @@
+/* The keys of closed groups (UN-RFC 0004 section 6). */
+#ifndef UNSEEN_RULES_EPOCHS_H
+#define UNSEEN_RULES_EPOCHS_H
+
+#include "rules/trial.h"
+
+/* A key-update or key-grant, well-formed or not. */
+bool epochs_is_key_control(const struct article *article);
+
+struct verdict epochs_check_control(struct trial *trial);
+void epochs_apply(struct trial *trial);
+
+/* For a post in a closed group. */
+struct verdict epochs_check_post(const struct trial *trial);
+
+/* Adds the key updates of the last two epochs, which never expire. */
+void epochs_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept);
+
+#endif

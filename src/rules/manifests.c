@@ -1,0 +1,117 @@
+#include "rules/manifests.h"
+
+#include "article/json.h"
+#include "article/profile.h"
+#include "base/clock.h"
+#include "rules/fees.h"
+
+enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730 };
+
+const struct manifest *manifests_in_force(struct spool *spool, struct group *group, int64_t now)
+{
+    if (group && now >= group->expires && group_id_key_bound(span_of(group->id.text)))
+        return NULL;
+    return groups_manifest(spool, group);
+}
+
+static struct verdict check_owner(const struct article *article, const struct manifest *next)
+{
+    return verdict_require(key_equal(&next->owner, &article->author) &&
+                               group_id_belongs_to(article->group, &next->owner),
+                           REASON_PERMISSION, "the manifest is not signed by the group's owner");
+}
+
+static bool suits_its_name(struct span group, const struct manifest *next)
+{
+    bool channel = next->type == GROUP_CHANNEL, pages = span_is(next->view, "pages");
+    const json_t *state = json_object_get(next->json, "state");
+    if ((pages && !channel) || (group_id_named(group, "site") && !pages) ||
+        (group_id_named(group, "feed") && !(channel && span_is(next->view, "feed"))))
+        return false;
+    if (next->type != GROUP_STATE)
+        return !group_id_named(group, "state");
+    return group_id_named(group, "state") && json_span(state).len &&
+           json_is_text(state, MAX_STATE_CHARACTERS);
+}
+
+static struct verdict check_shape(const struct article *article, const struct manifest *next)
+{
+    if (!suits_its_name(article->group, next))
+        return verdict_refuse(REASON_SYNTAX, "the manifest's type or view does not suit its name");
+    return verdict_require(!group_id_key_bound(article->group) ||
+                               next->expires <= next->date + MAX_LIFETIME_DAYS * DAY,
+                           REASON_SYNTAX, "the manifest must expire within 730 days");
+}
+
+static struct verdict check_succession(const struct trial *trial, const struct manifest *next)
+{
+    const struct manifest *current = trial->manifest;
+    if (next->local)
+        return verdict_refuse(REASON_GROUP, "the group is local to another node");
+    if (current && current->type != next->type)
+        return verdict_refuse(REASON_PERMISSION, "a manifest may not change its group's type");
+    if (trial->now >= next->expires)
+        return verdict_refuse_by_clock(REASON_GROUP, "the manifest has expired");
+    if (current && next->type == GROUP_STATE && next->date - current->date < HOUR)
+        return verdict_refuse(REASON_RATE, "a state may change only once an hour");
+    return verdict_require(!span_is(next->view, "pages"), REASON_GROUP, "sites are not carried");
+}
+
+static struct verdict check_chain(const struct trial *trial, const struct manifest *next)
+{
+    if (!next->chain)
+        return verdict_refuse(REASON_SYNTAX, "its ripening chain is missing or malformed");
+    const struct chain *held = trial->manifest ? trial->manifest->chain : NULL;
+    if (held && chain_shared(next->chain, held) < held->count)
+        return verdict_refuse(REASON_RIPENING, "its chain does not extend the one held");
+    return fees_check_proof(trial);
+}
+
+static struct verdict check_contents(const struct trial *trial, const struct manifest *next)
+{
+    struct span group = trial->article->group;
+    const json_t *profile = json_object_get(next->json, "profile");
+    if (json_object_get(next->json, "avatar") ||
+        (profile && !(group_id_named(group, "profile") && profile_valid(profile))))
+        return verdict_refuse(REASON_SYNTAX, "its profile or picture is malformed or misplaced");
+    if (group_id_named(group, "ripe"))
+        return check_chain(trial, next);
+    return verdict_require(!json_object_get(next->json, "ripening"), REASON_SYNTAX,
+                           "a ripening chain belongs in a ripe@ group");
+}
+
+struct verdict manifests_check(struct trial *trial)
+{
+    const struct manifest *next = trial->candidate->manifest;
+    if (!next)
+        return trial->candidate->manifest_verdict;
+    struct verdict verdict = check_owner(trial->article, next);
+    if (verdict_ok(verdict))
+        verdict = check_shape(trial->article, next);
+    if (verdict_ok(verdict))
+        verdict = check_succession(trial, next);
+    return verdict_ok(verdict) ? check_contents(trial, next) : verdict;
+}
+
+static bool becomes_current(const struct trial *trial)
+{
+    const struct manifest *next = trial->candidate->manifest, *current = trial->manifest;
+    return !current || next->serial > current->serial ||
+           (next->serial == current->serial && msgid_compare(&next->id, &current->id) < 0);
+}
+
+bool manifests_is_shown(const struct trial *trial)
+{
+    struct span group = trial->article->group;
+    return becomes_current(trial) && (!group_id_key_bound(group) || group_id_named(group, "feed"));
+}
+
+void manifests_apply(struct trial *trial)
+{
+    if (!becomes_current(trial))
+        return;
+    if (trial->group->has_manifest)
+        articles_hide(trial->spool, trial->group, &trial->group->manifest_id);
+    trial->manifest = trial->candidate->manifest;
+    groups_set_manifest(trial->group, trial->manifest);
+}

@@ -1,0 +1,17 @@
+/* Which manifests count, and which is current (UN-RFC 0004 section 4, UN-RFC 0029). */
+#ifndef UNSEEN_RULES_MANIFESTS_H
+#define UNSEEN_RULES_MANIFESTS_H
+
+#include "rules/trial.h"
+
+/* The current manifest, unless the group is key-bound and it has expired.  group may be NULL. */
+const struct manifest *manifests_in_force(struct spool *spool, struct group *group, int64_t now);
+
+struct verdict manifests_check(struct trial *trial);
+
+/* Whether the manifest on trial becomes the "About this group" of a group that people read. */
+bool manifests_is_shown(const struct trial *trial);
+
+void manifests_apply(struct trial *trial);
+
+#endif

@@ -1,0 +1,65 @@
+#include "rules/posting.h"
+
+#include "rules/comments.h"
+#include "rules/epochs.h"
+#include "rules/reactions.h"
+
+struct verdict posting_check_page(struct trial *trial)
+{
+    return verdict_require(!article_header(trial->article, "Page").data, REASON_PERMISSION,
+                           "a page belongs in a site, and sites are not carried");
+}
+
+bool posting_is_sealed(const struct article *article)
+{
+    return span_is(article->encrypted, "sealedbox") || span_is(article->encrypted, "sealedbox2");
+}
+
+static bool is_approved(const struct article *article, const struct manifest *manifest)
+{
+    struct key moderator;
+    struct signature signature;
+    struct buf message = {0};
+    buf_add(&message, article->group);
+    buf_add_char(&message, '\0');
+    buf_add(&message, article->message_id);
+    bool approved = key_parse(article_header(article, "Approved-By"), &moderator) &&
+                    key_parse_signature(article_header(article, "Approval"), &signature) &&
+                    manifest_moderated_by(manifest, &moderator) &&
+                    key_verify(&moderator, "UNSEENET-APPROVAL-1", buf_span(&message), &signature);
+    buf_free(&message);
+    return approved;
+}
+
+static struct verdict check_plain(const struct trial *trial)
+{
+    const struct article *article = trial->article;
+    const struct manifest *manifest = trial->manifest;
+    if (article->kind == KIND_CHAT && !manifest->takes_chat)
+        return verdict_refuse(REASON_PERMISSION, "the group takes no chat lines");
+    if (article->kind == KIND_POST && !manifest->takes_posts)
+        return verdict_refuse(REASON_PERMISSION, "the group takes only chat lines");
+    if (manifest_lets_post(manifest, &article->author))
+        return VERDICT_OK;
+    if (manifest->type == GROUP_MODERATED)
+        return verdict_require(is_approved(article, manifest), REASON_PERMISSION,
+                               "no moderator of the group has approved it");
+    if (manifest->takes_comments)
+        return comments_check(trial);
+    return verdict_refuse(REASON_PERMISSION, "only the channel's posters may post in it");
+}
+
+struct verdict posting_check(struct trial *trial)
+{
+    const struct article *article = trial->article;
+    if (trial->manifest->type == GROUP_INBOX)
+        return verdict_require(posting_is_sealed(article), REASON_PERMISSION,
+                               "an inbox takes only sealed messages");
+    if (manifest_lists(&trial->manifest->banned, &article->author))
+        return verdict_refuse(REASON_PERMISSION, "its author is banned from the group");
+    if (trial->manifest->type == GROUP_CLOSED)
+        return epochs_check_post(trial);
+    if (article->kind == KIND_ENCRYPTED)
+        return verdict_refuse(REASON_PERMISSION, "the group takes no encrypted posts");
+    return article->kind == KIND_REACTION ? reactions_check(trial) : check_plain(trial);
+}

@@ -1,0 +1,14 @@
+/* Reactions: one emoji from each key under a post (UN-RFC 0048). */
+#ifndef UNSEEN_RULES_REACTIONS_H
+#define UNSEEN_RULES_REACTIONS_H
+
+#include "rules/trial.h"
+
+struct verdict reactions_check(const struct trial *trial);
+void reactions_apply(struct trial *trial);
+
+/* Finds the reaction held from author to exactly this version of a post. */
+bool reactions_find(struct spool *spool, const struct msgid *target, const struct key *author,
+                    struct msgid *reaction);
+
+#endif

@@ -1,0 +1,151 @@
+#include "rules/rules.h"
+
+#include "rules/admission.h"
+#include "rules/cancels.h"
+#include "rules/edits.h"
+#include "rules/epochs.h"
+#include "rules/fees.h"
+#include "rules/files.h"
+#include "rules/manifests.h"
+#include "rules/pins.h"
+#include "rules/posting.h"
+#include "rules/reactions.h"
+#include "rules/removal.h"
+#include "spool/deferred.h"
+
+typedef struct verdict check(struct trial *trial);
+
+/* Makes the checks in turn, up to the first that does not pass. */
+#define IN_TURN(trial, ...) in_turn(trial, (check *const[]){__VA_ARGS__, NULL})
+
+static struct verdict in_turn(struct trial *trial, check *const *checks)
+{
+    struct verdict verdict = VERDICT_OK;
+    for (; *checks && verdict_ok(verdict); checks++)
+        verdict = (*checks)(trial);
+    return verdict;
+}
+
+static struct verdict check_control(struct trial *trial)
+{
+    if (epochs_is_key_control(trial->article))
+        return epochs_check_control(trial);
+    if (article_commands(trial->article, "cancel"))
+        return cancels_check(trial);
+    if (pins_is_marker(trial->article))
+        return pins_check(trial);
+    return verdict_refuse(REASON_SYNTAX, "its Control header is not one that we know");
+}
+
+static struct verdict check_post(struct trial *trial)
+{
+    return IN_TURN(trial, posting_check_page, edits_check, cancels_check_target,
+                   edits_check_replaced, posting_check);
+}
+
+static struct verdict check_all(struct trial *trial)
+{
+    struct verdict verdict = IN_TURN(trial, admission_check_date, admission_check_new,
+                                     admission_check_size, admission_check_carried);
+    if (!verdict_ok(verdict))
+        return verdict;
+    if (removal_is_request(trial->article))
+        return removal_check(trial);
+    if (trial->article->kind == KIND_MANIFEST)
+        return IN_TURN(trial, files_check, fees_check, manifests_check);
+    return IN_TURN(trial, admission_check_manifest, admission_check_window, files_check, fees_check,
+                   trial->article->kind == KIND_CONTROL ? check_control : check_post);
+}
+
+static void take_effect(struct trial *trial)
+{
+    const struct article *article = trial->article;
+    if (article->kind == KIND_MANIFEST)
+        manifests_apply(trial);
+    else if (removal_is_request(article))
+        removal_apply(trial);
+    else if (epochs_is_key_control(article))
+        epochs_apply(trial);
+    else if (article_commands(article, "cancel"))
+        cancels_apply(trial);
+    else if (pins_is_marker(article))
+        pins_apply(trial);
+    else
+        edits_apply(trial);
+    if (article->kind == KIND_REACTION)
+        reactions_apply(trial);
+}
+
+static void wake_waiting(const struct trial *trial)
+{
+    if (!deferred_count(trial->spool))
+        return;
+    deferred_wake(trial->spool, &trial->article->id);
+    for (size_t i = 0; i < trial->versions.count; i++)
+        deferred_wake(trial->spool, &trial->versions.ids[i]);
+    if (trial->article->kind == KIND_MANIFEST || epochs_is_key_control(trial->article) ||
+        removal_is_request(trial->article)) {
+        struct msgid group = msgid_of(trial->article->group);
+        deferred_wake(trial->spool, &group);
+    }
+}
+
+static bool is_shown(const struct trial *trial)
+{
+    enum article_kind kind = trial->article->kind;
+    return kind == KIND_POST || kind == KIND_CHAT ||
+           (kind == KIND_MANIFEST && manifests_is_shown(trial));
+}
+
+static void look_up_group(struct trial *trial)
+{
+    trial->group = groups_find(trial->spool, trial->article->group);
+    trial->manifest = manifests_in_force(trial->spool, trial->group, trial->now);
+}
+
+struct verdict rules_judge(struct trial *trial)
+{
+    if (!verdict_ok(trial->candidate->verdict))
+        return trial->candidate->verdict;
+    trial->article = &trial->candidate->article;
+    look_up_group(trial);
+    struct verdict verdict = check_all(trial);
+    if (verdict_ok(verdict)) {
+        trial->group = groups_add(trial->spool, trial->article->group, trial->now);
+        trial->entry =
+            articles_add(trial->spool, trial->group, trial->article, is_shown(trial), trial->now);
+        take_effect(trial);
+        wake_waiting(trial);
+    } else if (trial->withdrawn != FATE_HELD) {
+        articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
+                           policy_memory(trial->policy, trial->now));
+        wake_waiting(trial);
+    }
+    return verdict;
+}
+
+struct verdict rules_preview(struct spool *spool, const struct policy *policy, int64_t now,
+                             const struct article *article)
+{
+    struct trial trial = {.spool = spool, .policy = policy, .now = now, .article = article};
+    look_up_group(&trial);
+    return IN_TURN(&trial, admission_check_carried, admission_check_manifest, files_check,
+                   article->kind == KIND_CONTROL ? check_control : check_post);
+}
+
+void rules_add_lacked(struct buf *out, const struct article *article, enum lack lack)
+{
+    switch (lack) {
+    case LACK_CHAIN:
+        buf_add_text(out, group_id_make("ripe", &article->author).text);
+        break;
+    case LACK_ROOT:
+        buf_add(out, article_root(article));
+        break;
+    case LACK_TARGET:
+        buf_add(out, article_parent(article));
+        break;
+    default:
+        buf_add(out, article->group);
+    }
+}

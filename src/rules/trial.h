@@ -1,0 +1,30 @@
+/* One article before the rules.  Each family of rules has calls of two sorts: checks, which give a
+ * verdict and change nothing in the spool, and effects, which follow once the article is stored. */
+#ifndef UNSEEN_RULES_TRIAL_H
+#define UNSEEN_RULES_TRIAL_H
+
+#include "rules/candidate.h"
+#include "rules/policy.h"
+#include "spool/articles.h"
+
+struct trial {
+    /* Set by the caller of rules_judge */
+    struct spool *spool;
+    const struct policy *policy;
+    int64_t now;
+    int64_t
+        peer_lead; /* how far the sender's clock is ahead of ours, if it is and that is excused */
+    const struct candidate *candidate;
+
+    /* Learnt on the way */
+    const struct article *article;
+    struct group *group;             /* NULL if the spool has none such */
+    const struct manifest *manifest; /* the one in force, or NULL */
+    struct versions versions;        /* what Supersedes names */
+    int extra_bits;                  /* for attachments */
+    enum fate withdrawn;             /* FATE_HELD, unless it was cancelled or replaced in advance */
+    struct entry entry;              /* once it is stored */
+    bool reopened;                   /* it made an article acceptable that had been turned away */
+};
+
+#endif
