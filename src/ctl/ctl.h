@@ -1,0 +1,12 @@
+/* The subcommands of unseen-ctl.  Each is given the whole command line, and returns the status to
+ * exit with. */
+#ifndef UNSEEN_CTL_CTL_H
+#define UNSEEN_CTL_CTL_H
+
+#include "config/options.h"
+
+#define CTL_PROGRAM "unseen-ctl"
+
+int ctl_list(int argc, char **argv);
+
+#endif

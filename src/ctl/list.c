@@ -1,0 +1,69 @@
+#include "ctl/ctl.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "ctl/output.h"
+#include "nntp/wildmat.h"
+#include "spool/articles.h"
+
+/* Output may block, so the spool is left after this many. */
+enum { ARTICLES_PER_SESSION = 2000 };
+
+static void add_article(struct output_list *list, const struct article *article)
+{
+    struct span about = article->kind == KIND_CONTROL    ? article->control
+                        : article->kind == KIND_REACTION ? article_header(article, "Reaction")
+                                                         : article->subject;
+    struct msgid_text id = msgid_format(&article->id);
+    struct fingerprint author = key_fingerprint(&article->author);
+    const char *kind = article_kind_name(article->kind);
+    json_t *object = !list->json
+                         ? NULL
+                         : json_pack("{ss so ss ss ss so}", "id", id.text, "group",
+                                     json_clean_string(article->group), "date",
+                                     clock_format_iso(article->date).text, "kind", kind, "author",
+                                     author.text, "subject", json_clean_string(about));
+    output_add(list, object, "%s %.*s %s %s %s %.*s", id.text, SPAN_ARG(article->group),
+               clock_format_iso(article->date).text, kind, author.text, SPAN_ARG(about));
+}
+
+static bool list_articles(const struct invocation *run, struct output_list *list,
+                          struct error *error)
+{
+    uint64_t sequence = 0;
+    for (bool more = true; more; output_flush(list)) {
+        struct spool *spool = spool_open_to_read(run->config.state_dir, error);
+        if (!spool)
+            return false;
+        for (int i = 0; more && i < ARTICLES_PER_SESSION; i++) {
+            struct held held;
+            more = articles_load_next(spool, &sequence, &held);
+            if (more && wildmat_match(output_wildmat(run), held.article.group))
+                add_article(list, &held.article);
+            articles_release(&held);
+        }
+        if (!spool_close(spool, error))
+            return false;
+    }
+    return true;
+}
+
+int ctl_list(int argc, char **argv)
+{
+    struct output_list list = {0};
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "list",
+        "[WILDMAT]",
+        "Lists the articles held, as they arrived: Message-ID, group, date, kind, author, subject.",
+        .options = options,
+        .max_args = 1};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = list_articles(&run, &list, &error);
+    output_finish(&list, done);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}

@@ -1,0 +1,45 @@
+#include "ctl/ctl.h"
+
+#include "base/buf.h"
+
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"list", ctl_list, "list the articles held"},
+};
+
+/* Answers --help and --version, and complains of anything else. */
+static int without_command(int argc, char **argv, const char *unknown)
+{
+    struct buf list = {0};
+    buf_add_text(&list, "Commands, each with its own --help:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        buf_printf(&list, "\n  %-8s %s", commands[i].name, commands[i].summary);
+    const struct program program = {CTL_PROGRAM,
+                                    .arguments = "COMMAND [ARGUMENT...]",
+                                    .summary = "Looks after a leaf: its spool, outbox and keys.",
+                                    .epilogue = buf_text(&list),
+                                    .min_args = 1,
+                                    .max_args = SIZE_MAX,
+                                    .skips_config = true};
+    struct invocation run;
+    bool started = options_start(&program, argc, argv, &run);
+    buf_free(&list);
+    if (!started)
+        return run.status;
+    log_error(&run.log, "there is no command \"%s\"; " CTL_PROGRAM " --help lists them", unknown);
+    return options_finish(&run, EX_USAGE);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = options_command(argc, argv);
+    for (size_t i = 0; name && i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+    return without_command(argc, argv, name ? name : "");
+}

@@ -1,0 +1,40 @@
+/* Results on standard output, which options_finish checks. */
+#ifndef UNSEEN_CTL_OUTPUT_H
+#define UNSEEN_CTL_OUTPUT_H
+
+#include "base/buf.h"
+#include "config/options.h"
+
+#include <jansson.h>
+
+#define OUTPUT_JSON_OPTION(flag_address)                                                           \
+    {                                                                                              \
+        "json", .flag = (flag_address), .help = "print JSON"                                       \
+    }
+
+void output_span(struct span text);
+
+/* Prints value on a line and releases it. */
+void output_json(json_t *value);
+
+/* A list that is gathered in a spool session and printed after it, as lines or as a JSON array. Set
+ * json and zero the rest. */
+struct output_list {
+    bool json;
+    size_t count;
+    struct buf pending;
+};
+
+/* Adds an item: as JSON the object, which it releases; else the line, cleaned. */
+void output_add(struct output_list *list, json_t *object, const char *format, ...) PRINTF_LIKE(3);
+
+/* Prints what has been added. */
+void output_flush(struct output_list *list);
+
+/* If complete, prints the rest and ends the list.  Frees it in any case. */
+void output_finish(struct output_list *list, bool complete);
+
+/* The optional WILDMAT argument of a listing, or "*". */
+struct span output_wildmat(const struct invocation *run);
+
+#endif
