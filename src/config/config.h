@@ -8,6 +8,8 @@
 
 #define CONFIG_DEFAULT_GROUPS "*,!ripe@*,!state@*,!inbox@*,!profile@*,!avatar@*,!names@*,!site@*"
 
+#define CONFIG_DEFAULT_NODE_LIST_GROUP "unseenet.nodes@ph5fc5hop5232qsz"
+
 enum { CONFIG_UNRIPE = -1 }; /* min_ripe = - */
 
 enum config_push { CONFIG_PUSH_NO, CONFIG_PUSH_POST, CONFIG_PUSH_STREAM };
@@ -38,6 +40,7 @@ struct config {
     int min_ripe;
     struct route route;    /* proxy, ca_file and timeout */
     const char *bootstrap; /* a URL; NULL for the built-in list */
+    const char *node_list_group;
     const char *name;
     const char *passphrase_file;
     const char *passphrase_command;

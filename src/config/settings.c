@@ -1,6 +1,7 @@
 /* What each setting of the configuration file means. */
 #include "config/config.h"
 
+#include "article/group_id.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "config/ini.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 enum section { LEAF, PEER };
-enum form { PATTERNS, NUMBER, RIPENESS, PROXY, ADDRESS, KEY, PUSH, BOOTSTRAP, TEXT, PATH };
+enum form { PATTERNS, NUMBER, RIPENESS, PROXY, ADDRESS, KEY, PUSH, BOOTSTRAP, GROUP, TEXT, PATH };
 
 #define IN_LEAF(field) .section = LEAF, .offset = offsetof(struct config, field)
 #define IN_PEER(field) .section = PEER, .offset = offsetof(struct config_peer, field)
@@ -31,6 +32,7 @@ static const struct setting {
     {"ca_file", .form = PATH, IN_LEAF(route.ca_file)},
     {"timeout", .form = NUMBER, IN_LEAF(route.timeout), .min = 1, .max = 86400},
     {"bootstrap", .form = BOOTSTRAP, IN_LEAF(bootstrap)},
+    {"node_list_group", .form = GROUP, IN_LEAF(node_list_group)},
     {"name", .form = TEXT, IN_LEAF(name)},
     {"passphrase_file", .form = PATH, IN_LEAF(passphrase_file)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},
@@ -171,6 +173,11 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
         return read_push(value, field, error);
     case BOOTSTRAP:
         return read_bootstrap(config, value, error);
+    case GROUP:
+        if (!group_id_valid(value))
+            return error_set(error, EX_CONFIG, "\"%.*s\" is not a Group ID (name@fingerprint)",
+                             SPAN_ARG(value));
+        break;
     case TEXT:
     case PATH:
         break;

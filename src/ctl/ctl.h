@@ -7,6 +7,8 @@
 
 #define CTL_PROGRAM "unseen-ctl"
 
+int ctl_init(int argc, char **argv);
 int ctl_list(int argc, char **argv);
+int ctl_nodes(int argc, char **argv);
 
 #endif

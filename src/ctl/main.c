@@ -9,7 +9,9 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"init", ctl_init, "write a commented configuration"},
     {"list", ctl_list, "list the articles held"},
+    {"nodes", ctl_nodes, "show the node list in use"},
 };
 
 /* Answers --help and --version, and complains of anything else. */

@@ -17,7 +17,8 @@ enum link_status {
     LINK_ENDLESS,  /* a block that went on for LIMIT_DISCARDED_OCTETS past its limit */
 };
 
-/* Connects by route, but directly to a test: address, and checks a tls: address's certificate. */
+/* Connects by route, but directly to a test: address, and checks a tls: address's certificate.
+ * Fails with EX_UNAVAILABLE if the proxy does not answer, and with EX_CONFIG for a bad route. */
 struct link *link_dial(const struct address *address, const struct route *route,
                        struct error *error);
 

@@ -76,7 +76,7 @@ static bool explain(const struct transfer *transfer, const struct route *route, 
     if (!*route->proxy.host)
         return error_set(error, EX_TEMPFAIL, "%s", cause);
     if (no_connection)
-        return error_set(error, EX_TEMPFAIL,
+        return error_set(error, EX_UNAVAILABLE,
                          "the proxy at %s does not answer (%s): Tor seems not to be running; "
                          "install it and start it with \"sudo systemctl start tor\", or set proxy "
                          "in unseen.conf",

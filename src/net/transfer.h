@@ -25,7 +25,8 @@ struct transfer {
 bool transfer_open(struct transfer *transfer, const struct endpoint *to, const struct route *route,
                    struct error *error);
 
-/* Runs it for at most the route's timeout.  The error (EX_TEMPFAIL) gives only the cause. */
+/* Runs it for at most the route's timeout.  The error gives only the cause.  Its status is
+ * EX_UNAVAILABLE if the proxy did not answer, else EX_TEMPFAIL. */
 bool transfer_run(struct transfer *transfer, const struct route *route, struct error *error);
 
 void transfer_close(struct transfer *transfer);

@@ -131,6 +131,11 @@ bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error 
            error_set(error, EX_CONFIG, "the proxy itself cannot be an onion service");
 }
 
+bool address_equal(const struct address *a, const struct address *b)
+{
+    return a->kind == b->kind && a->at.port == b->at.port && strcmp(a->at.host, b->at.host) == 0;
+}
+
 static struct address_text format(const char *prefix, const struct endpoint *endpoint)
 {
     struct address_text out;

@@ -41,6 +41,8 @@ bool address_parse_endpoint(struct span text, uint16_t default_port, struct endp
 /* "socks5h://HOST[:port]", or "none". */
 bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error *error);
 
+bool address_equal(const struct address *a, const struct address *b);
+
 /* One spelling for each address, with its prefix and port. */
 struct address_text address_format(const struct address *address);
 struct address_text address_format_endpoint(const struct endpoint *endpoint);

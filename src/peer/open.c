@@ -172,8 +172,10 @@ bool peer_open(struct peer *peer, const struct config_peer *node,
         .timeout = node->route.timeout};
     struct error cause;
     peer->link = link_dial(&node->address, &node->route, &cause);
-    if (!peer->link)
+    if (!peer->link) {
+        peer->our_fault = cause.status != EX_TEMPFAIL;
         return peer_fail(peer, PEER_UNREACHABLE, "%s", cause.text);
+    }
     if (!read_greeting(peer))
         return false;
 

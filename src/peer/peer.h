@@ -43,6 +43,7 @@ struct peer {
 
     enum peer_failure failure;
     bool timed_out;     /* the failure was silence, which another try is unlikely to mend */
+    bool our_fault;     /* it was our proxy or settings, and says nothing about the node */
     struct error error; /* the step and the cause, without the peer's name */
 
     struct link *link;

@@ -1,0 +1,96 @@
+#include "ctl/ctl.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char sample[] =
+    "; Settings of the Unseenet leaf; see unseen.conf(5).  It works as it stands.\n"
+    "; To change a setting, remove the \";\" before it.\n"
+    "\n"
+    "[leaf]\n"
+    "; What to ask for, over whole Group IDs (name@fingerprint).  Peers see it, so\n"
+    "; keep it broad.  Repeat the line to add patterns.\n"
+    ";groups = " CONFIG_DEFAULT_GROUPS "\n"
+    "\n"
+    "; What to store of that, such as: dk.*, comp.lang.c@*.  It is not sent to peers.\n"
+    ";keep = *\n"
+    ";retention_days = 90\n"
+    "\n"
+    "; The least postage, and ripeness of an author's key (0 to 4, or - for none).\n"
+    ";min_pow = 18\n"
+    ";min_ripe = 0\n"
+    "\n"
+    "; Tor, and the seconds allowed for connecting, each reply line and each article.\n"
+    ";proxy = socks5h://127.0.0.1:9050\n"
+    ";timeout = 120\n"
+    "\n"
+    "; With no peer below: builtin or the URL of a first node list, and the channel\n"
+    "; whose signed lists then take over.\n"
+    ";bootstrap = builtin\n"
+    ";node_list_group = " CONFIG_DEFAULT_NODE_LIST_GROUP "\n"
+    "\n"
+    "; The rest are examples and have no defaults.\n"
+    "\n"
+    "; For posting: the name shown, and a file or a command for your key's passphrase.\n"
+    ";name = Ada\n"
+    ";passphrase_file = ~/.config/unseen/passphrase\n"
+    ";passphrase_command = pass show unseen\n"
+    "\n"
+    "; A password for newsreaders, which lets unseen-serve listen beyond loopback.\n"
+    ";reader_password_file = ~/.config/unseen/reader-password\n"
+    "\n"
+    "; Certificates to trust for tls: peers, in place of the system's.\n"
+    ";ca_file = ~/.config/unseen/ca.pem\n"
+    "\n"
+    "; Peers of your own choice take the place of the node list.  Each needs an\n"
+    "; address, and may have its own groups, proxy and ca_file.\n"
+    ";[peer node3]\n"
+    ";address = onion:ics4bgvbghmag7aw7qp6ap44zjh5tyn2d5ilfo7p7cb4ov6ap5hus4ad.onion\n"
+    ";key = ed25519:ppdz4ubrcxwklyysv2x6qrmp5rbyahfbmpty6oqu7zkehswxwrya\n"
+    ";push = yes\n";
+
+static const char next_steps[] =
+    "Next:\n"
+    "  1. Start Tor:    sudo systemctl start tor\n"
+    "  2. Fetch news:   unseen-pull\n"
+    "  3. Serve it:     unseen-serve --listen 127.0.0.1:1119\n"
+    "     and point your newsreader at that port.\n"
+    "  4. To post, set name in that file, then: unseen-ctl key new && unseen-ctl ripen\n"
+    "\"unseen-ctl status\" says how it is going, and unseen(7) how to pull every hour.";
+
+static bool write_sample(const char *path, struct error *error)
+{
+    const char *slash = strrchr(path, '/');
+    char *folder = slash && slash > path ? span_dup(span_make(path, (size_t)(slash - path))) : NULL;
+    bool written =
+        (!folder || file_make_folder(folder, error)) && file_create(path, span_of(sample), error);
+    free(folder);
+    /* Root writes the system's file, and the user of the services reads it. */
+    if (written && span_starts(span_of(path), SYSCONFDIR "/") && chmod(path, 0644) != 0)
+        return error_system(error, EX_IOERR, "cannot let others read %s", path);
+    return written;
+}
+
+int ctl_init(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM, "init",
+        .summary =
+            "Writes a commented configuration, unless there is one, and says what to do next.",
+        .skips_config = true};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    const char *path = run.config.path;
+    if (!run.config.has_file && !write_sample(path, &error))
+        return options_finish(&run, log_failure(&run.log, &error));
+    if (run.log.level >= LOG_LEVEL_NOTICE)
+        printf(run.config.has_file ? "There is already %s; it is left as it is.\n\n%s\n"
+                                   : "Wrote %s; it works as it stands.\n\n%s\n",
+               path, next_steps);
+    return options_finish(&run, EX_OK);
+}

@@ -1,0 +1,31 @@
+/* Node lists that were posted to a channel (UN-RFC 0010), or to the one that a council keeps in
+ * its place (UN-RFC 0020). */
+#ifndef UNSEEN_PEER_SIGNED_LIST_H
+#define UNSEEN_PEER_SIGNED_LIST_H
+
+#include "peer/node_list.h"
+#include "spool/groups.h"
+
+/* The way from the pinned channel to the council's.  What is not known is empty. */
+struct list_groups {
+    struct group_id pinned;
+    struct group_id council;   /* the pinned channel's moved_to */
+    struct group_id successor; /* the council's lists.nodes */
+};
+
+struct signed_list {
+    struct node_list list; /* empty until there is one */
+    struct group_id group;
+    int64_t date;
+    int64_t serial; /* the highest seen of that group's manifest */
+};
+
+/* Follows the way as far as the spool has the manifests. */
+struct list_groups signed_list_groups(struct spool *spool, const char *pinned);
+
+/* Moves *best on to the newest valid list in the spool.  It never steps back: to an older list, to
+ * an older manifest's posters, or from the council's list to the pinned channel's. */
+void signed_list_update(struct spool *spool, const struct list_groups *groups,
+                        struct signed_list *best);
+
+#endif
