@@ -11,6 +11,7 @@ static const struct command {
 } commands[] = {
     {"init", ctl_init, "write a commented configuration"},
     {"list", ctl_list, "list the articles held"},
+    {"show", ctl_show, "print an article"},
     {"nodes", ctl_nodes, "show the node list in use"},
 };
 

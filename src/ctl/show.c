@@ -1,0 +1,78 @@
+#include "ctl/ctl.h"
+
+#include "base/text.h"
+#include "ctl/output.h"
+#include "spool/articles.h"
+
+#include <unistd.h>
+
+/* Shells take angle brackets for their own, so they may be left out. */
+static bool parse_id(const char *argument, struct msgid *id, struct error *error)
+{
+    struct span text = span_trim(span_of(argument));
+    span_eat(&text, "<");
+    text.len -= span_ends(text, ">");
+    char *bracketed = mem_printf("<%.*s>", SPAN_ARG(text));
+    bool valid = msgid_parse(span_of(bracketed), id);
+    free(bracketed);
+    return valid ||
+           error_set(error, EX_DATAERR,
+                     "\"%s\" is no Message-ID; " CTL_PROGRAM " list prints those held", argument);
+}
+
+static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *out)
+{
+    struct held held;
+    bool found = articles_load(spool, id, &held);
+    buf_add(out, buf_span(&held.raw));
+    articles_release(&held);
+    return found;
+}
+
+static bool show(const struct invocation *run, bool raw, struct buf *out, struct error *error)
+{
+    struct msgid id;
+    if (!parse_id(run->args[0], &id, error))
+        return false;
+    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
+    if (!spool)
+        return false;
+    bool found = add_signed(spool, &id, out);
+    if (!spool_close(spool, error))
+        return false;
+    struct msgid_text name = msgid_format(&id);
+    if (!found)
+        return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'",
+                         name.text, CTL_PROGRAM, name.text);
+    if (!raw || isatty(STDOUT_FILENO)) {
+        struct buf clean = {0};
+        text_add_lines(&clean, buf_span(out), "\n");
+        buf_free(out);
+        *out = clean;
+    }
+    return true;
+}
+
+int ctl_show(int argc, char **argv)
+{
+    bool raw = false;
+    const struct option_row options[] = {
+        {"raw", .flag = &raw, .help = "print the signed octets of exactly this version"}, {0}};
+    const struct program program = {CTL_PROGRAM,
+                                    "show",
+                                    "ID",
+                                    "Prints an article as a newsreader is shown it.",
+                                    .options = options,
+                                    .min_args = 1,
+                                    .max_args = 1};
+    struct invocation run;
+    struct error error;
+    struct buf out = {0};
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = show(&run, raw, &out, &error);
+    if (done)
+        output_span(buf_span(&out));
+    buf_free(&out);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}

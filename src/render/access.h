@@ -1,0 +1,21 @@
+/* Which groups a newsreader is offered, by what names, and what its user may do in them. */
+#ifndef UNSEEN_RENDER_ACCESS_H
+#define UNSEEN_RENDER_ACCESS_H
+
+#include "spool/groups.h"
+
+/* Whether people read the group: it has a manifest and is no machinery.  group may be NULL. */
+bool access_is_listed(struct spool *spool, struct group *group);
+
+/* As groups_next, for the listed groups. */
+struct group *access_next(struct spool *spool, const char *after);
+
+/* The listed group that name means, or NULL.  Besides a Group ID, that may be the same with "." for
+ * "@", or the part before "@" if only one group has it. */
+struct group *access_find(struct spool *spool, struct span name);
+
+/* As in LIST: 'y' if user may post or at least comment, 'm' if a moderator decides, else 'n'.  user
+ * is NULL while there is no key. */
+char access_status(struct spool *spool, struct group *group, const struct key *user, int64_t now);
+
+#endif
