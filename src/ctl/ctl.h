@@ -11,5 +11,7 @@ int ctl_init(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_show(int argc, char **argv);
 int ctl_nodes(int argc, char **argv);
+int ctl_key(int argc, char **argv);
+int ctl_ripen(int argc, char **argv);
 
 #endif

@@ -13,6 +13,8 @@ static const struct command {
     {"list", ctl_list, "list the articles held"},
     {"show", ctl_show, "print an article"},
     {"nodes", ctl_nodes, "show the node list in use"},
+    {"key", ctl_key, "make, show, import or export a key"},
+    {"ripen", ctl_ripen, "do the work that lets a key post"},
 };
 
 /* Answers --help and --version, and complains of anything else. */

@@ -63,7 +63,8 @@ def run(build: Path) -> list[str]:
     their_find, their_prove, their_verify = means(their_rows)
     return [
         (
-            f"prove: {ITERATIONS / prove:,.0f} iterations/s, chiavdf {ITERATIONS / their_prove:,.0f}:"
+            f"prove: {ITERATIONS / prove:,.0f} iterations/s,"
+            f" chiavdf {ITERATIONS / their_prove:,.0f}:"
             f" {their_prove / prove:.2f} times as fast (target 1.5, aim 2.3)"
         ),
         (

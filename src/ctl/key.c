@@ -1,0 +1,146 @@
+#include "ctl/ctl.h"
+
+#include "base/encoding.h"
+#include "crypto/vault.h"
+#include "ctl/output.h"
+#include "ctl/ripeness.h"
+#include "identity/identity.h"
+#include "identity/import.h"
+#include "identity/ripening.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct request {
+    const struct invocation *run;
+    struct identity identity;
+    enum identity_role role;
+    bool json;
+    const char *vault_identity, *vault_passphrase_file;
+    struct key_pair pair; /* wiped at the end */
+};
+
+static void print_json(const struct key *key, const struct chain *chain)
+{
+    json_t *object = mem_checked(json_pack("{ss ss}", "key", key_format(key).text, "fingerprint",
+                                           key_fingerprint(key).text));
+    if (chain) {
+        uint64_t iterations = chain_iterations(chain);
+        int level = chain_level(iterations);
+        json_object_set_new(object, "level",
+                            level == CHAIN_UNRIPE ? json_null() : json_integer(level));
+        json_object_set_new(object, "iterations", json_integer((json_int_t)iterations));
+    }
+    output_json(object);
+}
+
+static bool show(struct request *request, struct error *error)
+{
+    struct key key;
+    struct chain chain;
+    bool author = request->role == IDENTITY_AUTHOR;
+    if (identity_public(request->identity.state_dir, request->role, &key, error) !=
+            IDENTITY_FOUND ||
+        (author && !ripeness_load(request->run, &key, &chain, error)))
+        return false;
+    if (request->json) {
+        print_json(&key, author ? &chain : NULL);
+        return true;
+    }
+    puts(key_format(&key).text);
+    if (author) {
+        printf("fingerprint %s\n", key_fingerprint(&key).text);
+        ripeness_print(&chain);
+    }
+    return true;
+}
+
+static bool make(struct request *request, struct error *error)
+{
+    key_pair_generate(&request->pair);
+    return identity_create(&request->identity, request->role, &request->pair, error) &&
+           show(request, error);
+}
+
+static bool import(struct request *request, struct error *error)
+{
+    struct import_request from = {request->run->args[1], request->vault_identity,
+                                  request->identity.source};
+    if (request->vault_passphrase_file)
+        from.source.file = request->vault_passphrase_file;
+    struct chain chain;
+    if (!import_key(&from, &request->pair, &chain, error) ||
+        !identity_create(&request->identity, request->role, &request->pair, error))
+        return false;
+    if (request->role == IDENTITY_AUTHOR && chain.count &&
+        !ripening_offer(request->identity.state_dir, &request->pair.public, &chain,
+                        RIPENING_PRIVATE, error))
+        return error_wrap(error, "the key is imported, but not its chain");
+    return show(request, error);
+}
+
+static bool export(struct request *request, struct error *error)
+{
+    if (identity_unlock(&request->identity, request->role, &request->pair, error) != IDENTITY_FOUND)
+        return false;
+    struct buf seed = {0};
+    encoding_add_hex(&seed, request->pair.secret, KEY_SEED_SIZE);
+    printf(request->json ? "{\"seed\": \"%s\"}\n" : "%s\n", buf_text(&seed));
+    vault_wipe(&seed);
+    return true;
+}
+
+static bool dispatch(struct request *request, struct error *error)
+{
+    static const struct {
+        const char *name;
+        bool (*run)(struct request *request, struct error *error);
+        size_t arg_count;
+    } actions[] = {
+        {"new", make, 1}, {"show", show, 1}, {"import", import, 2}, {"export", export, 1}};
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (strcmp(request->run->args[0], actions[i].name) != 0 ||
+            request->run->arg_count != actions[i].arg_count)
+            continue;
+        if (actions[i].run != import && (request->vault_identity || request->vault_passphrase_file))
+            return error_set(error, EX_USAGE, "only \"key import\" reads a vault");
+        return actions[i].run(request, error);
+    }
+    return error_set(error, EX_USAGE, "\"key\" takes new, show, import FILE or export");
+}
+
+int ctl_key(int argc, char **argv)
+{
+    struct invocation run;
+    struct request request = {.run = &run};
+    bool node = false;
+    const struct option_row options[] = {
+        {"node", .flag = &node, .help = "the node key, not the author key"},
+        {"identity", "NAME", "which identity to import from a vault",
+         .text = &request.vault_identity},
+        {"vault-passphrase-file", "FILE", "holds the passphrase of that vault",
+         .text = &request.vault_passphrase_file},
+        OUTPUT_JSON_OPTION(&request.json),
+        {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "key",
+        "new | show | import FILE | export",
+        "Looks after the key that signs your posts, or the one that names this leaf to peers.",
+        "FILE holds a seed in hex or is the official client's vault; - is standard input.\n"
+        "export prints the secret seed.",
+        options,
+        .min_args = 1,
+        .max_args = 2};
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    request.role = node ? IDENTITY_NODE : IDENTITY_AUTHOR;
+    request.identity =
+        (struct identity){run.config.state_dir,
+                          .source = {run.config.passphrase_file, run.config.passphrase_command}};
+    struct error error;
+    bool done = dispatch(&request, &error);
+    identity_forget(&request.identity);
+    key_pair_wipe(&request.pair);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}

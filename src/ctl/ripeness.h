@@ -1,0 +1,16 @@
+/* The author's chain, as "key" and "ripen" both see and show it. */
+#ifndef UNSEEN_CTL_RIPENESS_H
+#define UNSEEN_CTL_RIPENESS_H
+
+#include "config/options.h"
+#include "ripen/chain.h"
+
+/* Loads the chain, after taking over what the key's ripe@ manifest in the spool adds.  Trouble with
+ * the spool is only a warning. */
+bool ripeness_load(const struct invocation *run, const struct key *key, struct chain *chain,
+                   struct error *error);
+
+/* Prints a line with the level and the next one. */
+void ripeness_print(const struct chain *chain);
+
+#endif
