@@ -1,0 +1,55 @@
+#include "outbox/aliases.h"
+
+#include "article/json.h"
+#include "outbox/record.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool is_address(struct span address)
+{
+    return address.len <= ALIAS_MAX && span_has(address, '@') && !span_starts(address, "@") &&
+           !span_ends(address, "@") &&
+           span_only(address, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                              "!#$%&'*+-/=?^_`{|}~.@");
+}
+
+bool aliases_add(struct aliases *aliases, struct span address)
+{
+    if (!is_address(address) || span_is(address, aliases->addresses[0]))
+        return false;
+    size_t newer = 0;
+    while (newer < ALIASES_KEPT - 1 && !span_is(address, aliases->addresses[newer]))
+        newer++;
+    memmove(aliases->addresses + 1, aliases->addresses, newer * sizeof aliases->addresses[0]);
+    snprintf(aliases->addresses[0], sizeof aliases->addresses[0], "%.*s", SPAN_ARG(address));
+    return true;
+}
+
+bool aliases_load(const char *state_dir, struct aliases *aliases, struct error *error)
+{
+    memset(aliases, 0, sizeof *aliases);
+    char *path = mem_printf("%s/outbox/aliases", state_dir);
+    json_t *object;
+    enum file_status status = record_read(path, &object, error);
+    const json_t *addresses = json_object_get(object, "addresses");
+    for (size_t i = json_array_size(addresses); i > 0; i--)
+        aliases_add(aliases, json_span(json_array_get(addresses, i - 1)));
+    json_decref(object);
+    free(path);
+    return status == FILE_READ || status == FILE_MISSING;
+}
+
+bool aliases_save(const char *state_dir, const struct aliases *aliases, struct error *error)
+{
+    char *folder = mem_printf("%s/outbox", state_dir), *path = mem_printf("%s/aliases", folder);
+    json_t *addresses = mem_checked(json_array());
+    for (size_t i = 0; i < ALIASES_KEPT && aliases->addresses[i][0]; i++)
+        json_array_append_new(addresses, json_string(aliases->addresses[i]));
+    bool saved = file_make_folder(folder, error) &&
+                 record_write(path, json_pack("{sO}", "addresses", addresses), error);
+    json_decref(addresses);
+    free(folder);
+    free(path);
+    return saved;
+}

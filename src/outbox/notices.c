@@ -1,0 +1,71 @@
+#include "outbox/notices.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static int by_tag(const void *a, const void *b)
+{
+    const struct outbox_item *first = a, *second = b;
+    return (first->tag > second->tag) - (first->tag < second->tag);
+}
+
+bool notices_list(const char *state_dir, struct notices *notices, struct error *error)
+{
+    struct outbox_list list;
+    bool listed = outbox_list(state_dir, &list, error);
+    *notices = (struct notices){.items = list.items, .high = list.last_notice};
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].place == OUTBOX_REFUSED)
+            notices->items[notices->count++] = list.items[i];
+    if (notices->count > 1)
+        qsort(notices->items, notices->count, sizeof *notices->items, by_tag);
+    return listed;
+}
+
+void notices_free(struct notices *notices)
+{
+    free(notices->items);
+    *notices = (struct notices){0};
+}
+
+struct msgid notices_id(const struct outbox_item *item)
+{
+    char *name = mem_printf(NOTICES_GROUP ":%" PRIu64, item->tag);
+    struct msgid id = msgid_of(span_of(name));
+    free(name);
+    return id;
+}
+
+static void add_body(struct buf *body, uint32_t draft, const struct letter *letter)
+{
+    buf_printf(body, "Draft %" PRIu32 " was refused: ", draft);
+    text_add_line(body, buf_span(&letter->note));
+    buf_printf(body,
+               "\r\n\r\n"
+               "To send it again:  unseen-ctl queue retry %" PRIu32 "\r\n"
+               "To discard it:     unseen-ctl queue drop %" PRIu32 "\r\n\r\n",
+               draft, draft);
+    letter_add_source(body, letter, "\r\n");
+}
+
+enum file_status notices_load(const char *state_dir, const struct outbox_item *item,
+                              struct notice *notice, struct error *error)
+{
+    struct letter letter;
+    enum file_status status = outbox_load(state_dir, item, &letter, error);
+    *notice = (struct notice){(uint32_t)item->tag, notices_id(item), .date = letter.noted};
+    if (status == FILE_READ) {
+        buf_add_text(&notice->subject, "Not posted: ");
+        letter_add_title(&notice->subject, &letter);
+        add_body(&notice->body, item->number, &letter);
+    }
+    letter_free(&letter);
+    return status;
+}
+
+void notices_release(struct notice *notice)
+{
+    buf_free(&notice->subject);
+    buf_free(&notice->body);
+}

@@ -1,0 +1,37 @@
+/* The local group in which the user reads that a draft was refused.  A notice lasts until its draft
+ * is retried or dropped.  Its number is never given again. */
+#ifndef UNSEEN_OUTBOX_NOTICES_H
+#define UNSEEN_OUTBOX_NOTICES_H
+
+#include "article/msgid.h"
+#include "outbox/outbox.h"
+
+#define NOTICES_GROUP "local.notices"
+
+struct notices {
+    struct outbox_item *items; /* by rising tag, which is the notice's number */
+    size_t count;
+    uint32_t high; /* the last number given; 0 if the group has never had a notice */
+};
+
+struct notice {
+    uint32_t number;
+    struct msgid id;
+    int64_t date;
+    struct buf subject; /* clean UTF-8 */
+    struct buf body;    /* the same, in CRLF lines: the reason, what to do, and the whole draft */
+};
+
+/* Reads no draft.  Call notices_free either way. */
+bool notices_list(const char *state_dir, struct notices *notices, struct error *error);
+void notices_free(struct notices *notices);
+
+/* The ID of an item's notice. */
+struct msgid notices_id(const struct outbox_item *item);
+
+/* FILE_MISSING if it has gone since it was listed.  Call notices_release either way. */
+enum file_status notices_load(const char *state_dir, const struct outbox_item *item,
+                              struct notice *notice, struct error *error);
+void notices_release(struct notice *notice);
+
+#endif

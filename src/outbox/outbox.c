@@ -1,0 +1,301 @@
+#include "outbox/outbox.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/lock.h"
+#include "base/pack.h"
+#include "crypto/hash.h"
+#include "outbox/record.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+static const char *const places[] = {"new", "waiting", "refused"};
+
+static char *path_of(const char *state_dir, const char *name)
+{
+    return mem_printf("%s/outbox/%s", state_dir, name);
+}
+
+static char *item_path(const char *state_dir, const struct outbox_item *item)
+{
+    return mem_printf("%s/outbox/%s/%" PRIu32 "-%" PRIu64, state_dir, places[item->place],
+                      item->number, item->tag);
+}
+
+static uint64_t tag_of(struct span text)
+{
+    struct hash hash = hash_of(text);
+    struct span octets = span_make(hash.octets, HASH_SIZE);
+    return unpack_number(&octets, sizeof(uint64_t));
+}
+
+static bool make_folders(const char *state_dir, struct error *error)
+{
+    bool made = true;
+    for (size_t i = 0; made && i < COUNT_OF(places); i++) {
+        char *path = path_of(state_dir, places[i]);
+        made = file_make_folder(path, error);
+        free(path);
+    }
+    return made;
+}
+
+/* Keeps numbers unique, and drafts from moving while they are listed.  Returns a descriptor to
+ * close, or -1 with errno set. */
+static int lock_folder(const char *state_dir, enum lock_mode mode, struct error *error)
+{
+    if (mode == LOCK_EXCLUSIVE && !make_folders(state_dir, error))
+        return -1;
+    char *path = path_of(state_dir, "");
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        error_system(error, EX_IOERR, "cannot open %s", path);
+    } else if (!lock_until(fd, mode, clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS)) {
+        error_system(error, EX_TEMPFAIL, "cannot lock %s", path);
+        close(fd);
+        fd = -1;
+    }
+    free(path);
+    return fd;
+}
+
+static void raise_to(uint32_t *number, uint64_t least)
+{
+    if (*number < least && least < INT32_MAX)
+        *number = (uint32_t)least;
+}
+
+static void list_file(struct outbox_list *list, enum outbox_place place, struct span name)
+{
+    struct span digits;
+    uint64_t number, tag;
+    span_next_field(&name, '-', &digits);
+    if (!span_to_number(digits, INT32_MAX, &number) || !span_to_number(name, UINT64_MAX, &tag))
+        return;
+    list->items = mem_grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = (struct outbox_item){(uint32_t)number, place, tag};
+    raise_to(&list->last_draft, number);
+    if (place == OUTBOX_REFUSED) {
+        raise_to(&list->last_notice, tag);
+        list->refused++;
+    } else {
+        list->waiting++;
+    }
+}
+
+static bool list_place(const char *state_dir, enum outbox_place place, struct outbox_list *list,
+                       struct error *error)
+{
+    char *path = path_of(state_dir, places[place]);
+    DIR *folder = opendir(path);
+    for (const struct dirent *file; folder && (errno = 0, file = readdir(folder));)
+        list_file(list, place, span_of(file->d_name));
+    bool listed =
+        errno == 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", path);
+    if (folder)
+        closedir(folder);
+    free(path);
+    return listed;
+}
+
+static bool read_numbers(const char *state_dir, struct outbox_list *list, struct error *error)
+{
+    char *path = path_of(state_dir, "numbers");
+    json_t *numbers;
+    enum file_status status = record_read(path, &numbers, error);
+    raise_to(&list->last_draft, (uint64_t)json_integer_value(json_object_get(numbers, "draft")));
+    raise_to(&list->last_notice, (uint64_t)json_integer_value(json_object_get(numbers, "notice")));
+    json_decref(numbers);
+    free(path);
+    return status == FILE_READ || status == FILE_MISSING;
+}
+
+static bool write_numbers(const char *state_dir, const struct outbox_list *list,
+                          struct error *error)
+{
+    char *path = path_of(state_dir, "numbers");
+    bool written = record_write(path,
+                                json_pack("{sI sI}", "draft", (json_int_t)list->last_draft,
+                                          "notice", (json_int_t)list->last_notice),
+                                error);
+    free(path);
+    return written;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    const struct outbox_item *first = a, *second = b;
+    return (first->number > second->number) - (first->number < second->number);
+}
+
+static bool list_locked(const char *state_dir, struct outbox_list *list, struct error *error)
+{
+    bool listed = read_numbers(state_dir, list, error);
+    for (size_t i = 0; listed && i < COUNT_OF(places); i++)
+        listed = list_place(state_dir, (enum outbox_place)i, list, error);
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof *list->items, by_number);
+    return listed;
+}
+
+bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *error)
+{
+    *list = (struct outbox_list){0};
+    int lock = lock_folder(state_dir, LOCK_SHARED, error);
+    if (lock < 0)
+        return errno == ENOENT;
+    bool listed = list_locked(state_dir, list, error);
+    close(lock);
+    return listed;
+}
+
+void outbox_list_free(struct outbox_list *list)
+{
+    free(list->items);
+    *list = (struct outbox_list){0};
+}
+
+struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number)
+{
+    const struct outbox_item wanted = {.number = number};
+    return list->count ? bsearch(&wanted, list->items, list->count, sizeof wanted, by_number)
+                       : NULL;
+}
+
+/* The draft is written elsewhere first, so that the watched folder sees it only when it is whole.
+ */
+static bool enter(const char *state_dir, const struct outbox_item *item, struct span text,
+                  struct error *error)
+{
+    struct letter letter = {.written = clock_now()};
+    buf_add(&letter.text, text);
+    char *staged = path_of(state_dir, "entering"), *path = item_path(state_dir, item);
+    bool entered =
+        record_write(staged, letter_to_json(&letter), error) && file_rename(staged, path, error);
+    if (!entered) {
+        /* The user hears that it failed, so it must not go out after all. */
+        unlink(staged);
+        unlink(path);
+    }
+    free(staged);
+    free(path);
+    letter_free(&letter);
+    return entered;
+}
+
+static bool add_listed(const char *state_dir, struct outbox_list *list, struct span text,
+                       uint32_t *number, struct error *error)
+{
+    const struct outbox_item item = {list->last_draft + 1, OUTBOX_NEW, tag_of(text)};
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].tag != item.tag)
+            continue;
+        /* Whoever wrote it may have died before it was durable. */
+        char *path = item_path(state_dir, &list->items[i]);
+        bool synced = file_sync_parent(path, error);
+        free(path);
+        *number = list->items[i].number;
+        return synced;
+    }
+    if (list->count >= LIMIT_DRAFTS)
+        return error_set(error, EX_TEMPFAIL,
+                         "the outbox is full, at %d drafts; run unseen-push, or drop some with "
+                         "unseen-ctl queue",
+                         LIMIT_DRAFTS);
+    *number = list->last_draft = item.number;
+    return write_numbers(state_dir, list, error) && enter(state_dir, &item, text, error);
+}
+
+bool outbox_add(const char *state_dir, struct span text, uint32_t *number, struct error *error)
+{
+    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
+    if (lock < 0)
+        return false;
+    struct outbox_list list = {0};
+    bool added =
+        list_locked(state_dir, &list, error) && add_listed(state_dir, &list, text, number, error);
+    outbox_list_free(&list);
+    close(lock);
+    return added;
+}
+
+enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
+                             struct letter *letter, struct error *error)
+{
+    *letter = (struct letter){0};
+    char *path = item_path(state_dir, item);
+    json_t *object;
+    enum file_status status = record_read(path, &object, error);
+    if (status == FILE_READ && !letter_from_json(object, letter))
+        status = record_damaged(path, error);
+    json_decref(object);
+    free(path);
+    return status;
+}
+
+static bool take_notice_number(const char *state_dir, uint64_t *number, struct error *error)
+{
+    struct outbox_list list = {0};
+    bool listed = list_locked(state_dir, &list, error);
+    *number = ++list.last_notice;
+    bool taken = listed && write_numbers(state_dir, &list, error);
+    outbox_list_free(&list);
+    return taken;
+}
+
+static bool move(const char *state_dir, struct outbox_item *item, enum outbox_place place,
+                 uint64_t tag, struct error *error)
+{
+    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
+    if (lock < 0)
+        return false;
+    struct outbox_item moved = {item->number, place, tag};
+    bool done = place != OUTBOX_REFUSED || take_notice_number(state_dir, &moved.tag, error);
+    char *from = item_path(state_dir, item), *to = item_path(state_dir, &moved);
+    done = done && file_rename(from, to, error);
+    if (done)
+        *item = moved;
+    free(from);
+    free(to);
+    close(lock);
+    return done;
+}
+
+bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error)
+{
+    return move(state_dir, item, OUTBOX_WAITING, item->tag, error);
+}
+
+bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct letter *letter,
+                 struct error *error)
+{
+    char *path = item_path(state_dir, item);
+    bool saved = record_write(path, letter_to_json(letter), error);
+    free(path);
+    return saved;
+}
+
+bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+                   struct error *error)
+{
+    return outbox_save(state_dir, item, letter, error) &&
+           move(state_dir, item, OUTBOX_REFUSED, 0, error);
+}
+
+bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+                  struct error *error)
+{
+    return move(state_dir, item, OUTBOX_NEW, tag_of(buf_span(&letter->text)), error);
+}
+
+bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error)
+{
+    char *path = item_path(state_dir, item);
+    bool removed = file_remove(path, error);
+    free(path);
+    return removed;
+}

@@ -1,0 +1,65 @@
+/* The drafts, one file each, in the folder "outbox" of the state folder.  A draft changes its place
+ * by one rename, so a crash leaves it in exactly one:
+ *
+ *     new/       only new and retried drafts enter here, whole, so a path unit can watch it
+ *     waiting/   unseen-push has taken it up
+ *     refused/   kept until the user retries or drops it
+ *
+ * No outbox yet is an empty one.  Failures have the status EX_IOERR unless another is named. */
+#ifndef UNSEEN_OUTBOX_OUTBOX_H
+#define UNSEEN_OUTBOX_OUTBOX_H
+
+#include "base/file.h"
+#include "outbox/letter.h"
+
+enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED };
+
+struct outbox_item {
+    uint32_t number; /* never given twice */
+    enum outbox_place place;
+    uint64_t tag; /* the number of its notice if it is refused, else a hash of its text */
+};
+
+struct outbox_list {
+    struct outbox_item *items; /* oldest first */
+    size_t count;
+    size_t waiting, refused; /* the new ones count as waiting */
+    uint32_t last_draft;     /* the highest numbers ever given */
+    uint32_t last_notice;
+};
+
+/* Reads no draft.  Call outbox_list_free either way. */
+bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *error);
+void outbox_list_free(struct outbox_list *list);
+
+/* NULL if there is none with that number. */
+struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number);
+
+/* Stores a draft durably.  If the same text waits already, as when a reader that missed our answer
+ * posts again, *number is that draft's.  A full outbox gives EX_TEMPFAIL. */
+bool outbox_add(const char *state_dir, struct span text, uint32_t *number, struct error *error);
+
+/* FILE_MISSING if it has moved since it was listed.  Call letter_free either way. */
+enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
+                             struct letter *letter, struct error *error);
+
+/* The rest are for whoever holds the run lock "push".  They keep *item up to date. */
+
+/* Moves a new draft to the waiting ones. */
+bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error);
+
+/* Replaces a draft that has been taken. */
+bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct letter *letter,
+                 struct error *error);
+
+/* Saves it, with the reason as its note, and sets it aside, which makes its notice appear. */
+bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+                   struct error *error);
+
+/* Makes a draft new again. */
+bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+                  struct error *error);
+
+bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error);
+
+#endif
