@@ -12,7 +12,7 @@
  *
  * A step is the squarings up to the next checkpoint or to y, or else one row. */
 
-enum { MAX_CHECKPOINTS = 1 << 17, MAX_DIGIT_BITS = 16 };
+enum { MAX_DIGIT_BITS = 16 };
 
 typedef uint8_t packed_form[CODEC_PACKED_SIZE];
 
@@ -48,11 +48,11 @@ static uint64_t products_in_row(struct plan plan)
     return plan.columns + bucket_count(plan);
 }
 
-static struct plan cheapest_plan(uint64_t iterations)
+static struct plan cheapest_plan(uint64_t iterations, size_t max_checkpoints)
 {
     struct plan best = {0};
     for (unsigned bits = 1; bits <= MAX_DIGIT_BITS; bits++) {
-        uint64_t digits = divide_up(iterations, bits), rows = divide_up(digits, MAX_CHECKPOINTS);
+        uint64_t digits = divide_up(iterations, bits), rows = divide_up(digits, max_checkpoints);
         struct plan plan = {bits, (size_t)rows, (size_t)divide_up(digits, rows)};
         if (!best.rows || plan.rows * products_in_row(plan) < best.rows * products_in_row(best))
             best = plan;
@@ -76,13 +76,13 @@ static size_t rows_done(const struct prover *prover)
 }
 
 struct prover *prover_new(struct form_group *group, const uint8_t start[FORM_SIZE],
-                          uint64_t iterations)
+                          uint64_t iterations, size_t max_checkpoints)
 {
     struct prover *prover = mem_alloc(1, sizeof *prover);
     prover->group = group;
     memcpy(prover->start, start, FORM_SIZE);
     prover->iterations = iterations;
-    prover->plan = cheapest_plan(iterations);
+    prover->plan = cheapest_plan(iterations, max_checkpoints);
     prover->checkpoints = mem_alloc(prover->plan.columns + 1, sizeof(packed_form));
     prover->buckets = mem_alloc(bucket_count(prover->plan), sizeof(packed_form));
     form_init(&prover->latest);

@@ -1,4 +1,4 @@
-/* Computing one segment and its proof, in small steps and about 20 MB whatever its length.
+/* Computing one segment and its proof, in small steps and bounded memory.
  *
  * Each step yields a record.  A new prover that is given the records of an earlier one, in order,
  * goes on where that one stopped. */
@@ -10,11 +10,14 @@
 /* PROVER_VERSION changes whenever the same segment would yield other records. */
 enum { PROVER_VERSION = 1, PROVER_RECORD_SIZE = CODEC_PACKED_SIZE };
 
+/* With this many, a prover takes 20 MB at most, and the proof adds a tenth to the squarings. */
+enum { PROVER_CHECKPOINTS = 1 << 17 };
+
 struct prover;
 
 /* Borrows group.  iterations is from 1 to 2^32.  NULL if start is no form of the group. */
 struct prover *prover_new(struct form_group *group, const uint8_t start[FORM_SIZE],
-                          uint64_t iterations);
+                          uint64_t iterations, size_t max_checkpoints);
 void prover_free(struct prover *prover);
 
 bool prover_done(const struct prover *prover);

@@ -82,7 +82,7 @@ bool work_extend(const struct work *work, struct chain *chain, uint64_t iteratio
                  struct error *error)
 {
     const uint8_t *start = chain_start(chain, chain->count);
-    struct prover *prover = prover_new(work->group, start, iterations);
+    struct prover *prover = prover_new(work->group, start, iterations, PROVER_CHECKPOINTS);
     if (!prover)
         return error_set(error, EX_DATAERR, "cannot ripen: the chain is not of this key");
     struct buf header = {0};

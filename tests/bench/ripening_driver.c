@@ -33,7 +33,8 @@ int main(int argc, char **argv)
     form_group_init(&group, &key);
     double discriminant = lap(&since);
 
-    struct prover *prover = prover_new(&group, chain_start(&chain, 0), iterations);
+    struct prover *prover =
+        prover_new(&group, chain_start(&chain, 0), iterations, PROVER_CHECKPOINTS);
     for (uint8_t record[PROVER_RECORD_SIZE]; !prover_done(prover);)
         prover_step(prover, record);
     bool good = prover_finish(prover, segment);

@@ -163,19 +163,35 @@ START_TEST(segments_get_the_verdicts_of_the_vectors)
 }
 END_TEST
 
-static void check_proof(const json_t *vector)
+/* One prover starts, and another takes over from its records after so many steps. */
+static void prove_in_relay(const json_t *vector, size_t max_checkpoints, size_t first_steps)
 {
     uint8_t x[FORM_SIZE], record[PROVER_RECORD_SIZE];
     struct chain_segment segment = segment_in(vector, x), made;
-    if (segment.iterations > 1 << 16)
-        return;
-    struct prover *prover = prover_new(&group, x, segment.iterations);
-    while (!prover_done(prover))
-        prover_step(prover, record);
-    ck_assert(prover_finish(prover, &made));
+    struct prover *first = prover_new(&group, x, segment.iterations, max_checkpoints);
+    struct prover *second = prover_new(&group, x, segment.iterations, max_checkpoints);
+    while (first_steps-- && !prover_done(first)) {
+        prover_step(first, record);
+        ck_assert(prover_restore(second, record));
+    }
+    while (!prover_done(second))
+        prover_step(second, record);
+    ck_assert(!prover_restore(second, record));
+    ck_assert(prover_finish(second, &made));
     ck_assert_mem_eq(&made, &segment, sizeof made);
-    ck_assert(prover_progress(prover) == 1);
-    prover_free(prover);
+    ck_assert(prover_progress(second) == 1);
+    prover_free(first);
+    prover_free(second);
+}
+
+/* With few checkpoints a short segment has many rows, as long ones always do. */
+static void check_proof(const json_t *vector)
+{
+    json_int_t iterations = json_integer_value(json_object_get(vector, "t"));
+    if (iterations <= 1 << 16)
+        prove_in_relay(vector, PROVER_CHECKPOINTS, 10);
+    for (size_t checkpoints = 1; iterations < 2000 && checkpoints < 100; checkpoints *= 4)
+        prove_in_relay(vector, checkpoints, checkpoints + 2);
 }
 
 START_TEST(proofs_equal_those_of_the_vectors)
