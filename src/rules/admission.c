@@ -40,8 +40,11 @@ struct verdict admission_check_carried(struct trial *trial)
 
 struct verdict admission_check_manifest(struct trial *trial)
 {
-    if (!trial->manifest)
-        return verdict_defer(LACK_MANIFEST);
+    if (!trial->manifest) {
+        struct verdict verdict = verdict_defer(LACK_MANIFEST);
+        verdict.by_clock = trial->group && trial->group->has_manifest;
+        return verdict;
+    }
     return verdict_require(trial->manifest->type != GROUP_STATE, REASON_PERMISSION,
                            "a state group holds nothing but its manifest");
 }

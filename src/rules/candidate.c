@@ -4,11 +4,10 @@
 #include "article/group_id.h"
 #include "crypto/postage.h"
 
-struct candidate *candidate_new(const struct msgid *id, struct buf *raw)
+struct candidate *candidate_new(const struct msgid *id, struct span raw)
 {
     struct candidate *candidate = mem_alloc(1, sizeof *candidate);
-    candidate->raw = *raw;
-    *raw = (struct buf){0};
+    buf_add(&candidate->raw, raw);
     candidate->verdict = article_parse(buf_span(&candidate->raw), &candidate->article);
     candidate->id = id ? *id : msgid_of(candidate->article.message_id);
     if (verdict_ok(candidate->verdict) && !msgid_equal(&candidate->id, &candidate->article.id))
@@ -32,8 +31,6 @@ void candidate_examine(struct candidate *candidate, bool verified_before)
     if (!verdict_ok(candidate->verdict))
         return;
     struct buf canonical = {0};
-    buf_extend(&canonical, article->raw.len);
-    buf_truncate(&canonical, 0);
     canonical_add(&canonical, article);
     if (!verified_before)
         candidate->verdict = canonical_verify(article, buf_span(&canonical));

@@ -9,6 +9,7 @@ enum proof { PROOF_UNCHECKED, PROOF_GOOD, PROOF_BAD };
 
 struct candidate {
     struct msgid id; /* the one that was asked for */
+    bool on_request; /* a manifest that was asked for by its group, not listed */
     struct buf raw;
     struct article article; /* points into raw */
     struct verdict verdict; /* so far */
@@ -21,8 +22,8 @@ struct candidate {
     enum proof proof; /* of the chain in a ripe@ manifest, if that was checked beforehand */
 };
 
-/* Takes over raw, leaving it empty, and parses it.  With a NULL id the article names itself. */
-struct candidate *candidate_new(const struct msgid *id, struct buf *raw);
+/* Copies raw and parses it.  With a NULL id the article names itself. */
+struct candidate *candidate_new(const struct msgid *id, struct span raw);
 void candidate_free(struct candidate *candidate);
 
 /* Checks the signature, unless that was done before it was deferred, and weighs the stamp. */

@@ -105,7 +105,10 @@ static struct verdict check_held_chain(const struct trial *trial, const struct c
     const struct chain *chain = held ? held->chain : NULL;
     if (chain && chain_has_point(chain, point))
         return check_level(trial, point);
-    return check_unproven(trial, point, !chain || point->iterations > chain_iterations(chain));
+    struct verdict verdict =
+        check_unproven(trial, point, !chain || point->iterations > chain_iterations(chain));
+    verdict.by_clock = !held && group && group->has_manifest;
+    return verdict;
 }
 
 struct verdict fees_check(struct trial *trial)

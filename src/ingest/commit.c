@@ -1,0 +1,264 @@
+/* ingest_commit: judges a batch, and records and counts each outcome. */
+#include "ingest/ingest.h"
+
+#include "base/clock.h"
+#include "rules/rules.h"
+#include "spool/deferred.h"
+#include "spool/refusals.h"
+
+#include <stdio.h>
+
+enum { SHELF_OCTETS = 8 << 20, ROW_OVERHEAD = 200 };
+
+/* One transaction. */
+struct sitting {
+    struct source *source;
+    struct ingest *ingest;
+    struct spool *spool;
+    int64_t now;
+    size_t articles, octets, room;
+};
+
+static struct verdict judge(struct sitting *sitting, const struct candidate *candidate);
+
+static bool has_room(const struct sitting *sitting)
+{
+    return spool_ok(sitting->spool) && sitting->articles < INGEST_ARTICLES &&
+           sitting->octets < sitting->room;
+}
+
+static bool is_untimely(const struct sitting *sitting, struct verdict verdict)
+{
+    return !verdict_ok(verdict) && verdict.by_clock && sitting->source->clock_in_doubt;
+}
+
+/* The tally in which a deferral was counted, if that was in this run. */
+static struct tally *tally_of(const struct sitting *sitting, const struct deferral *deferral)
+{
+    for (struct source *source = sitting->ingest->sources; source; source = source->next)
+        if (deferral->run == sitting->ingest->run && source->origin.tag == deferral->origin.tag)
+            return &source->tally;
+    return NULL;
+}
+
+static void count(struct tally *tally, struct verdict verdict)
+{
+    if (verdict_ok(verdict))
+        tally->stored++;
+    else if (verdict.reason == REASON_LATER)
+        tally->deferred++;
+    else if (verdict.reason == REASON_DUPLICATE)
+        tally->duplicates++;
+    else
+        tally->refused[verdict.reason]++;
+}
+
+static void defer(struct sitting *sitting, struct deferral deferral,
+                  const struct candidate *candidate, enum lack lack)
+{
+    struct buf lacked = {0};
+    rules_add_lacked(&lacked, &candidate->article, lack);
+    snprintf(deferral.lacked, sizeof deferral.lacked, "%s", buf_text(&lacked));
+    buf_free(&lacked);
+    deferral.lack = lack;
+    deferred_add(sitting->spool, &deferral, buf_span(&candidate->raw));
+}
+
+static struct deferral fresh_deferral(const struct sitting *sitting,
+                                      const struct candidate *candidate)
+{
+    /* What may be state outlives the window, so its wait is counted from now. */
+    const struct article *article = &candidate->article;
+    bool may_be_state = article_kind_is_control(article->kind) ||
+                        article->date < policy_window(&sitting->ingest->policy, NULL, sitting->now);
+    return (struct deferral){.id = candidate->id,
+                             .origin = sitting->source->origin,
+                             .since = may_be_state ? sitting->now : article->date,
+                             .run = candidate->on_request ? 0 : sitting->ingest->run};
+}
+
+/* how is the deferral that the candidate has, should it need one. */
+static void record(struct sitting *sitting, const struct deferral *how,
+                   const struct candidate *candidate, struct verdict verdict)
+{
+    struct deferral earlier;
+    if (verdict.reason == REASON_LATER) {
+        defer(sitting, *how, candidate, verdict.lack);
+        return;
+    }
+    if (deferred_find(sitting->spool, &how->origin, &how->id, &earlier))
+        deferred_remove(sitting->spool, &earlier);
+    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
+        refusals_add(sitting->spool, &how->origin, &how->id, verdict, sitting->now,
+                     policy_memory(&sitting->ingest->policy, sitting->now));
+}
+
+static bool drop_other_copy(void *context, const struct deferral *deferral)
+{
+    struct sitting *sitting = context;
+    struct tally *tally = tally_of(sitting, deferral);
+    if (tally && tally->deferred) {
+        tally->deferred--;
+        tally->duplicates++;
+    }
+    deferred_remove(sitting->spool, deferral);
+    return true;
+}
+
+static void take_requested(struct sitting *sitting, struct candidate *manifest)
+{
+    struct verdict verdict = judge(sitting, manifest);
+    struct deferral how = fresh_deferral(sitting, manifest);
+    if (!is_untimely(sitting, verdict))
+        record(sitting, &how, manifest, verdict);
+    sitting->source->tally.manifests += verdict_ok(verdict);
+    candidate_free(manifest);
+}
+
+/* Judges the manifest that the article lacks, if it has been fetched, and says whether it had. */
+static bool take_from_shelf(struct sitting *sitting, const struct article *article, enum lack lack)
+{
+    struct source *source = sitting->source;
+    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !source->shelf_octets)
+        return false;
+    struct buf group = {0};
+    rules_add_lacked(&group, article, lack);
+    struct candidate *manifest = map_get(&source->shelf, buf_span(&group));
+    bool found = manifest != NULL;
+    if (found) {
+        *map_slot(&source->shelf, buf_span(&group)) = NULL;
+        source->shelf_octets -= manifest->raw.len;
+        take_requested(sitting, manifest);
+    }
+    buf_free(&group);
+    return found;
+}
+
+static struct verdict judge(struct sitting *sitting, const struct candidate *candidate)
+{
+    struct trial trial;
+    struct verdict verdict;
+    sitting->articles++;
+    sitting->octets += candidate->raw.len + ROW_OVERHEAD;
+    do {
+        trial = (struct trial){.spool = sitting->spool,
+                               .policy = &sitting->ingest->policy,
+                               .now = sitting->now,
+                               .peer_lead = sitting->source->clock_lead,
+                               .candidate = candidate};
+        verdict = rules_judge(&trial);
+    } while (take_from_shelf(sitting, &candidate->article, verdict.lack));
+    if (verdict_ok(verdict))
+        deferred_walk(sitting->spool, &candidate->id, drop_other_copy, sitting);
+    if (trial.reopened)
+        msgid_list_add(&sitting->source->reopened, msgid_of(candidate->article.argument));
+    return verdict;
+}
+
+static void judge_woken(struct sitting *sitting, struct deferral *deferral, struct span raw)
+{
+    struct candidate *candidate = candidate_new(&deferral->id, raw);
+    candidate_examine(candidate, true);
+    struct verdict verdict = judge(sitting, candidate);
+    struct tally *tally = tally_of(sitting, deferral);
+    if (is_untimely(sitting, verdict)) {
+        deferred_add(sitting->spool, deferral, SPAN(""));
+    } else {
+        record(sitting, deferral, candidate, verdict);
+        if (tally && tally->deferred) {
+            tally->deferred--;
+            count(tally, verdict);
+        } else {
+            sitting->source->tally.released += verdict_ok(verdict);
+        }
+    }
+    candidate_free(candidate);
+}
+
+static void judge_all_woken(struct sitting *sitting)
+{
+    struct deferral deferral;
+    struct buf raw = {0};
+    while (has_room(sitting) && deferred_take_awake(sitting->spool, &deferral, &raw)) {
+        judge_woken(sitting, &deferral, buf_span(&raw));
+        buf_truncate(&raw, 0);
+    }
+    buf_free(&raw);
+}
+
+/* A manifest on request was fetched on a guess, and is taken only when something needs it. */
+static void shelve(struct sitting *sitting, struct candidate *manifest)
+{
+    struct source *source = sitting->source;
+    struct msgid group = msgid_of(manifest->article.group);
+    void **place = map_slot(&source->shelf, manifest->article.group);
+    if (*place || source->shelf_octets > SHELF_OCTETS || deferred_awaits(sitting->spool, &group)) {
+        take_requested(sitting, manifest);
+    } else {
+        *place = manifest;
+        source->shelf_octets += manifest->raw.len;
+    }
+}
+
+static void take_listed(struct sitting *sitting, struct candidate *candidate)
+{
+    struct source *source = sitting->source;
+    source->last = judge(sitting, candidate);
+    if (is_untimely(sitting, source->last)) {
+        source->tally.untimely++;
+    } else {
+        struct deferral how = fresh_deferral(sitting, candidate);
+        record(sitting, &how, candidate, source->last);
+        count(&source->tally, source->last);
+    }
+    candidate_free(candidate);
+}
+
+static void judge_batch(struct sitting *sitting, struct batch *batch, size_t *next)
+{
+    for (judge_all_woken(sitting); has_room(sitting) && *next < batch->count;
+         judge_all_woken(sitting)) {
+        struct candidate *candidate = batch->items[*next];
+        batch->items[(*next)++] = NULL;
+        batch->octets -= candidate->raw.len;
+        if (candidate->on_request)
+            shelve(sitting, candidate);
+        else
+            take_listed(sitting, candidate);
+    }
+}
+
+/* Sets *more if the work did not fit. */
+static bool sit(struct source *source, struct batch *batch, size_t *next, bool *more,
+                struct error *error)
+{
+    enum { SPARE = 256 << 10 }; /* for what is woken, or taken from the shelf */
+    size_t room = *more ? INGEST_OCTETS : batch->octets + batch->count * ROW_OVERHEAD + SPARE;
+    struct sitting sitting = {.source = source,
+                              .ingest = source->ingest,
+                              .room = room < INGEST_OCTETS ? room : INGEST_OCTETS};
+    sitting.spool = spool_open_to_write(source->ingest->state_dir, sitting.room, error);
+    if (!sitting.spool)
+        return false;
+    sitting.now = clock_now();
+    struct tally before = source->tally;
+    judge_batch(&sitting, batch, next);
+    *more = *next < batch->count || deferred_any_awake(sitting.spool);
+    if (spool_close(sitting.spool, error))
+        return true;
+    source->tally = before;
+    return false;
+}
+
+bool ingest_commit(struct source *source, struct batch *batch, struct error *error)
+{
+    bool done, more = false;
+    size_t next = 0;
+    do {
+        pthread_mutex_lock(&source->ingest->commit_lock);
+        done = sit(source, batch, &next, &more, error);
+        pthread_mutex_unlock(&source->ingest->commit_lock);
+    } while (done && more);
+    batch_free(batch);
+    return done;
+}

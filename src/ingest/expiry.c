@@ -1,0 +1,136 @@
+#include "ingest/expiry.h"
+
+#include "base/clock.h"
+#include "rules/epochs.h"
+#include "rules/pins.h"
+#include "spool/deferred.h"
+#include "spool/forget.h"
+#include "spool/refusals.h"
+
+enum { ROW_OCTETS = 400, KEY_BOUND_GRACE_DAYS = 30 };
+
+/* One session.  A sweep without room is a look: it stops at the first thing that is due. */
+struct sweep {
+    struct expiry *expiry;
+    struct spool *spool;
+    int64_t now;
+    size_t room;
+    bool unfinished;
+    struct group_id after; /* the last group that is done with */
+};
+
+static bool may_go_on(struct sweep *sweep)
+{
+    sweep->unfinished = !sweep->room;
+    return sweep->room && spool_ok(sweep->spool);
+}
+
+static void spend(struct sweep *sweep, size_t octets)
+{
+    sweep->room -= octets < sweep->room ? octets : sweep->room;
+}
+
+/* A key-bound group goes altogether, some time after its manifest ran out (UN-RFC 0029). */
+static bool has_lapsed(const struct sweep *sweep, const struct group *group)
+{
+    return group_id_key_bound(span_of(group->id.text)) &&
+           (!group->has_manifest || group->expires <= sweep->now - KEY_BOUND_GRACE_DAYS * DAY);
+}
+
+static void find_kept(const struct sweep *sweep, struct group *group, struct msgid_list *kept)
+{
+    if (group->removed || !has_lapsed(sweep, group))
+        msgid_list_add(kept, group->manifest_id);
+    if (!group->removed && !has_lapsed(sweep, group)) {
+        epochs_add_kept(sweep->spool, group, kept);
+        pins_add_kept(sweep->spool, group, kept);
+    }
+}
+
+static bool only_manifest_is_old(const struct sweep *sweep, const struct group *group,
+                                 int64_t before)
+{
+    struct msgid_list old = {0};
+    articles_dated_before(sweep->spool, group, before, 2, &old);
+    bool only = !old.count || (old.count == 1 && msgid_equal(old.items, &group->manifest_id));
+    free(old.items);
+    return only;
+}
+
+static void sweep_group(struct sweep *sweep, struct group *group)
+{
+    const struct policy *policy = sweep->expiry->policy;
+    bool whole = group->removed || has_lapsed(sweep, group);
+    int64_t before = whole ? INT64_MAX : policy_window(policy, group, sweep->now);
+    if (!whole && only_manifest_is_old(sweep, group, before))
+        return;
+    struct msgid_list kept = {0}, old = {0};
+    find_kept(sweep, group, &kept);
+    articles_dated_before(sweep->spool, group, before, kept.count + sweep->room / ROW_OCTETS + 2,
+                          &old);
+    for (size_t i = 0; i < old.count; i++) {
+        if (msgid_list_has(&kept, &old.items[i]))
+            continue;
+        if (!may_go_on(sweep))
+            break;
+        if (whole && !group->removed)
+            groups_clear_manifest(group);
+        spend(sweep, ROW_OCTETS + articles_remove(sweep->spool, group, &old.items[i],
+                                                  group->removed ? FATE_REMOVED : FATE_EXPIRED,
+                                                  policy_memory(policy, sweep->now)));
+        sweep->expiry->articles++;
+    }
+    free(kept.items);
+    free(old.items);
+}
+
+static bool give_up_if_due(void *context, const struct deferral *deferral)
+{
+    struct sweep *sweep = context;
+    const struct policy *policy = sweep->expiry->policy;
+    if (deferral->since >= policy_window(policy, NULL, sweep->now))
+        return true;
+    if (!may_go_on(sweep))
+        return false;
+    deferred_remove(sweep->spool, deferral);
+    refusals_add(sweep->spool, &deferral->origin, &deferral->id,
+                 verdict_refuse(REASON_DATE, "what it waited for did not come within the window"),
+                 sweep->now, policy_memory(policy, sweep->now));
+    spend(sweep, ROW_OCTETS + deferral->octets);
+    sweep->expiry->given_up++;
+    return true;
+}
+
+static void sweep_all(struct sweep *sweep)
+{
+    bool trusted = sweep->expiry->clock_trusted;
+    sweep->unfinished = false;
+    for (struct group *group; (group = groups_next(sweep->spool, sweep->after.text));) {
+        if (trusted || group->removed)
+            sweep_group(sweep, group);
+        if (sweep->unfinished)
+            return;
+        sweep->after = group->id;
+    }
+    if (trusted)
+        deferred_walk(sweep->spool, NULL, give_up_if_due, sweep);
+    while (trusted && !sweep->unfinished && forget_is_due(sweep->spool, sweep->now) &&
+           may_go_on(sweep))
+        spend(sweep,
+              ROW_OCTETS * forget_due(sweep->spool, sweep->now, sweep->room / ROW_OCTETS + 1));
+}
+
+bool expiry_run(struct expiry *expiry, struct error *error)
+{
+    struct sweep sweep = {.expiry = expiry, .now = clock_now()};
+    sweep.spool = spool_open_to_read(expiry->state_dir, error);
+    while (sweep.spool) {
+        sweep_all(&sweep);
+        if (!spool_close(sweep.spool, error))
+            return false;
+        if (!sweep.unfinished)
+            return true;
+        sweep.spool = spool_open_to_shrink(expiry->state_dir, &sweep.room, error);
+    }
+    return false;
+}

@@ -1,0 +1,134 @@
+#include "ingest/ingest.h"
+
+#include "base/parallel.h"
+#include "rules/fees.h"
+#include "spool/refusals.h"
+
+#include <sodium.h>
+
+void ingest_init(struct ingest *ingest, const struct config *config)
+{
+    *ingest = (struct ingest){.state_dir = config->state_dir,
+                              .policy = policy_of(config),
+                              .commit_lock = PTHREAD_MUTEX_INITIALIZER};
+    randombytes_buf(&ingest->run, sizeof ingest->run);
+    proofs_init(&ingest->proofs);
+}
+
+static void release_candidate(void *candidate)
+{
+    candidate_free(candidate);
+}
+
+void ingest_free(struct ingest *ingest)
+{
+    for (struct source *source = ingest->sources, *next; source; source = next) {
+        next = source->next;
+        map_free(&source->shelf, release_candidate);
+        free(source->reopened.items);
+        free(source);
+    }
+    proofs_free(&ingest->proofs);
+    pthread_mutex_destroy(&ingest->commit_lock);
+}
+
+struct source *ingest_add_source(struct ingest *ingest, const char *name, const char *address,
+                                 const char *wildmat)
+{
+    struct source *source = mem_alloc(1, sizeof *source);
+    struct buf scope = {0};
+    buf_printf(&scope, "groups=%s ", wildmat);
+    policy_describe(&ingest->policy, &scope);
+    source->ingest = ingest;
+    source->origin = origin_make(name, span_of(address), buf_span(&scope));
+    source->next = ingest->sources;
+    buf_free(&scope);
+    return ingest->sources = source;
+}
+
+static void examine_one(void *batch, size_t index)
+{
+    candidate_examine(((struct batch *)batch)->items[index], false);
+}
+
+struct proof_jobs {
+    struct proofs *proofs;
+    struct proof_job {
+        struct candidate *candidate;
+        size_t trusted;
+    } * items;
+    size_t count;
+};
+
+static void prove_one(void *context, size_t index)
+{
+    struct proof_jobs *jobs = context;
+    struct candidate *candidate = jobs->items[index].candidate;
+    candidate->proof = proofs_check(jobs->proofs, &candidate->article.author,
+                                    candidate->manifest->chain, jobs->items[index].trusted);
+}
+
+/* The chains that the spool holds were verified when they came, and are not again. */
+static bool find_trusted(const struct source *source, struct proof_jobs *jobs, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(source->ingest->state_dir, error);
+    if (!spool)
+        return false;
+    for (struct proof_job *job = jobs->items; job != jobs->items + jobs->count; job++) {
+        const struct chain *held = fees_held_chain(spool, &job->candidate->article.author);
+        job->trusted = held ? chain_shared(held, job->candidate->manifest->chain) : 0;
+    }
+    return spool_close(spool, error);
+}
+
+/* A manifest on request comes again in each run for as long as something waits for a better one. */
+static bool mark_refused_before(const struct source *source, struct batch *batch,
+                                struct error *error)
+{
+    struct spool *spool = NULL;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct candidate *candidate = batch->items[i];
+        if (!candidate->on_request)
+            continue;
+        if (!spool)
+            spool = spool_open_to_read(source->ingest->state_dir, error);
+        if (!spool)
+            return false;
+        if (!source->retry_refused && refusals_has(spool, &source->origin, &candidate->id))
+            candidate->verdict = verdict_refuse(REASON_DUPLICATE, "it was refused before");
+    }
+    return !spool || spool_close(spool, error);
+}
+
+bool ingest_examine(const struct source *source, struct batch *batch, struct error *error)
+{
+    if (!mark_refused_before(source, batch, error))
+        return false;
+    parallel_for(batch->count, examine_one, batch);
+    struct proof_jobs jobs = {.proofs = &source->ingest->proofs};
+    for (size_t i = 0; i < batch->count; i++)
+        if (fees_will_need_proof(batch->items[i], &source->ingest->policy)) {
+            jobs.items = mem_grow(jobs.items, jobs.count, sizeof *jobs.items);
+            jobs.items[jobs.count++].candidate = batch->items[i];
+        }
+    bool done = !jobs.count || find_trusted(source, &jobs, error);
+    if (done)
+        parallel_for(jobs.count, prove_one, &jobs);
+    free(jobs.items);
+    return done;
+}
+
+bool ingest_own(const struct config *config, struct span raw, struct verdict *verdict,
+                struct error *error)
+{
+    struct ingest ingest;
+    struct batch batch = {0};
+    ingest_init(&ingest, config);
+    struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
+    batch_add(&batch, candidate_new(NULL, raw));
+    bool done = ingest_examine(source, &batch, error) && ingest_commit(source, &batch, error);
+    *verdict = source->last;
+    batch_free(&batch);
+    ingest_free(&ingest);
+    return done;
+}

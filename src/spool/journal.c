@@ -1,0 +1,73 @@
+#include "spool/journal.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <string.h>
+
+enum { VERSION = 1, FORGET_AFTER_DAYS = 90 };
+
+json_t *journal_load(const char *state_dir)
+{
+    char *path = mem_printf("%s/last-pull", state_dir);
+    json_t *journal = json_load_file(path, 0, NULL);
+    free(path);
+    if (json_integer_value(json_object_get(journal, "version")) == VERSION &&
+        json_is_object(json_object_get(journal, "peers")))
+        return journal;
+    json_decref(journal);
+    return mem_checked(json_pack("{si s{}}", "version", VERSION, "peers"));
+}
+
+bool journal_save(json_t *journal, const char *state_dir, struct error *error)
+{
+    char *path = mem_printf("%s/last-pull", state_dir);
+    char *text = mem_checked(json_dumps(journal, JSON_INDENT(1)));
+    bool saved = file_replace(path, span_of(text), error);
+    free(text);
+    free(path);
+    return saved;
+}
+
+static const char *text_in(const json_t *row, const char *name)
+{
+    const char *text = json_string_value(json_object_get(row, name));
+    return text ? text : "";
+}
+
+struct journal_entry journal_find(const json_t *journal, const char *address)
+{
+    const json_t *row = json_object_get(json_object_get(journal, "peers"), address);
+    return (struct journal_entry){.tried = json_integer_value(json_object_get(row, "tried")),
+                                  .completed =
+                                      json_integer_value(json_object_get(row, "completed")),
+                                  .failed = json_integer_value(json_object_get(row, "failed")),
+                                  .result = text_in(row, "result"),
+                                  .error = text_in(row, "error")};
+}
+
+void journal_note(json_t *journal, const char *address, int64_t now, const char *result,
+                  const char *error)
+{
+    json_t *peers = json_object_get(journal, "peers"), *row;
+    const char *other;
+    void *next;
+    json_object_foreach_safe(peers, next, other, row)
+    {
+        if (strcmp(other, address) != 0 &&
+            journal_find(journal, other).tried < now - FORGET_AFTER_DAYS * DAY)
+            json_object_del(peers, other);
+    }
+    if (!json_is_object(json_object_get(peers, address)))
+        json_object_set_new(peers, address, json_object());
+    row = json_object_get(peers, address);
+    json_object_set_new(row, "tried", json_integer(now));
+    json_object_set_new(row, "result", json_string(result));
+    if (strcmp(result, "complete") == 0)
+        json_object_set_new(row, "completed", json_integer(now));
+    if (error) {
+        json_object_set_new(row, "failed", json_integer(now));
+        json_object_set_new(row, "error", json_clean_string(span_of(error)));
+    }
+}
