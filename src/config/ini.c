@@ -36,6 +36,12 @@ static size_t quotation_length(struct span text)
     return close ? (size_t)(close - text.data) + 1 : 0;
 }
 
+struct span ini_unquote(struct span text)
+{
+    bool quoted = text.len && quotation_length(text) == text.len;
+    return quoted ? span_make(text.data + 1, text.len - 2) : text;
+}
+
 struct span ini_strip(struct span *value, bool free_text)
 {
     struct span comment = *value;
@@ -47,9 +53,7 @@ struct span ini_strip(struct span *value, bool free_text)
         after_space = !text_trim(step).len;
         comment = span_skip(comment, step.len);
     }
-    *value = text_trim(span_head(*value, value->len - comment.len));
-    if (value->len && quotation_length(*value) == value->len)
-        *value = span_make(value->data + 1, value->len - 2);
+    *value = ini_unquote(text_trim(span_head(*value, value->len - comment.len)));
     return comment;
 }
 

@@ -21,4 +21,7 @@ enum ini_kind ini_next(struct ini *ini, struct span *name, struct span *value, s
  * is free text, a comment starts only after white space and outside quotes. */
 struct span ini_strip(struct span *value, bool free_text);
 
+/* Without the quotes around it, if it has them. */
+struct span ini_unquote(struct span text);
+
 #endif

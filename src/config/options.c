@@ -23,12 +23,12 @@ struct table {
     bool quiet, verbose, help, version;
 };
 
-static void add_rows(struct table *table, const struct option_row *rows)
+static size_t count_rows(const struct option_row *rows)
 {
-    for (; rows && rows->name; rows++) {
-        table->rows = mem_grow(table->rows, table->count, sizeof *rows);
-        table->rows[table->count++] = *rows;
-    }
+    size_t count = 0;
+    while (rows && rows[count].name)
+        count++;
+    return count;
 }
 
 static void table_init(struct table *table, const struct option_row *own)
@@ -41,15 +41,16 @@ static void table_init(struct table *table, const struct option_row *own)
         {"verbose", .help = "report each step", .flag = &table->verbose, .letter = 'v'},
         {"help", .help = "show this help", .flag = &table->help, .letter = 'h'},
         {"version", .help = "show the version", .flag = &table->version},
-        {0},
     };
-    add_rows(table, own);
-    add_rows(table, common);
+    size_t own_count = count_rows(own);
+    table->count = own_count + COUNT_OF(common);
+    table->rows = mem_alloc(table->count, sizeof *table->rows);
     table->names = mem_alloc(table->count + 1, sizeof *table->names);
     /* Arguments come back in order whatever POSIXLY_CORRECT says, and we word the complaints. */
     buf_add_text(&table->letters, "-:");
     for (size_t i = 0; i < table->count; i++) {
-        const struct option_row *row = &table->rows[i];
+        const struct option_row *row = i < own_count ? &own[i] : &common[i - own_count];
+        table->rows[i] = *row;
         table->names[i] = (struct option){row->name, row->flag ? no_argument : required_argument,
                                           NULL, FIRST_ROW + (int)i};
         if (row->letter)
@@ -70,12 +71,14 @@ static int next_option(const struct table *table, int argc, char **argv)
     return getopt_long(argc, argv, buf_text(&table->letters), table->names, NULL);
 }
 
-static const struct option_row *find_row(const struct table *table, int code)
+static bool find_row(const struct table *table, int code, struct option_row *row)
 {
-    for (size_t i = 0; code && i < table->count; i++)
-        if (code == FIRST_ROW + (int)i || code == table->rows[i].letter)
-            return &table->rows[i];
-    return NULL;
+    for (size_t i = 0; code && i < table->count; i++) {
+        *row = table->rows[i];
+        if (code == FIRST_ROW + (int)i || code == row->letter)
+            return true;
+    }
+    return false;
 }
 
 static bool set_option(const struct option_row *row, const char *value, struct error *error)
@@ -102,10 +105,10 @@ static bool set_option(const struct option_row *row, const char *value, struct e
 /* Says what getopt_long disliked about word. */
 static bool refuse_option(const struct table *table, const char *word, struct error *error)
 {
-    const struct option_row *row = find_row(table, optopt);
-    if (row)
-        return error_set(error, EX_USAGE, "--%s %s value", row->name,
-                         row->flag ? "takes no" : "needs a");
+    struct option_row row;
+    if (find_row(table, optopt, &row))
+        return error_set(error, EX_USAGE, "--%s %s value", row.name,
+                         row.flag ? "takes no" : "needs a");
     if (optopt)
         return error_set(error, EX_USAGE, "unknown option -%c", optopt);
     struct span name = span_skip(span_make(word, strcspn(word, "=")), 2);
@@ -121,12 +124,12 @@ static bool read_words(const struct table *table, int argc, char **argv, struct 
 {
     run->args = mem_alloc((size_t)argc + 1, sizeof *run->args);
     for (int code; (code = next_option(table, argc, argv)) != -1;) {
-        const struct option_row *row = find_row(table, code);
+        struct option_row row;
         if (code == ARGUMENT)
             run->args[run->arg_count++] = optarg;
-        else if (!row)
+        else if (!find_row(table, code, &row))
             return refuse_option(table, argv[optind - 1], error);
-        else if (!set_option(row, optarg, error))
+        else if (!set_option(&row, optarg, error))
             return false;
     }
     while (optind < argc)

@@ -1,6 +1,7 @@
 #include "config/value.h"
 
 #include "base/text.h"
+#include "config/ini.h"
 #include "nntp/wildmat.h"
 
 #include <pwd.h>
@@ -84,6 +85,7 @@ bool value_add_patterns(struct buf *wildmat, struct span text, const char *where
     size_t before = wildmat->len;
     for (struct span field, word; span_next_field(&text, ',', &field);) {
         while (text_next_word(&field, &word)) {
+            word = ini_unquote(word);
             bool excludes = span_is(word, "!");
             if (excludes && !text_next_word(&field, &word))
                 return error_set(error, EX_CONFIG, "\"!\" needs a pattern after it");

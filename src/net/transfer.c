@@ -64,6 +64,20 @@ bool transfer_open(struct transfer *transfer, const struct endpoint *to, const s
     return true;
 }
 
+/* Whether the proxy itself works, and says that it cannot get through. */
+static bool proxy_gave_up(const struct transfer *transfer)
+{
+#if CURL_AT_LEAST_VERSION(7, 73, 0)
+    long code = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_PROXY_ERROR, &code);
+    return code == CURLPX_REPLY_GENERAL_SERVER_FAILURE || code == CURLPX_REPLY_HOST_UNREACHABLE ||
+           code == CURLPX_REPLY_CONNECTION_REFUSED || code == CURLPX_REPLY_TTL_EXPIRED;
+#else
+    (void)transfer;
+    return false;
+#endif
+}
+
 static bool explain(const struct transfer *transfer, const struct route *route, struct error *error)
 {
     long number = 0;
@@ -81,6 +95,10 @@ static bool explain(const struct transfer *transfer, const struct route *route, 
                          "install it and start it with \"sudo systemctl start tor\", or set proxy "
                          "in unseen.conf",
                          proxy.text, cause);
+    if (proxy_gave_up(transfer))
+        return error_set(error, EX_TEMPFAIL,
+                         "the proxy at %s cannot reach it; it may be down, or we may be offline",
+                         proxy.text);
     return error_set(error, EX_TEMPFAIL, "through the proxy at %s: %s", proxy.text, cause);
 }
 

@@ -54,16 +54,22 @@ static bool best_address(const json_t *entry, struct address *best)
     return found;
 }
 
+static bool same_node(const struct listed_node *a, const struct listed_node *b)
+{
+    return address_equal(&a->address, &b->address) ||
+           (a->has_key && b->has_key && key_equal(&a->key, &b->key));
+}
+
 static void add_entry(struct node_list *list, const json_t *entry)
 {
     const json_t *key = json_object_get(entry, "node_key");
     struct listed_node node = {.has_key = key && !json_is_null(key) &&
                                           (!json_is_string(key) || json_string_length(key))};
-    if (!best_address(entry, &node.address) || node_list_find(list, &node.address) ||
+    if (!best_address(entry, &node.address) ||
         (node.has_key && !key_parse(json_span(key), &node.key)))
         return;
-    for (size_t i = 0; node.has_key && i < list->count; i++)
-        if (list->nodes[i].has_key && key_equal(&list->nodes[i].key, &node.key))
+    for (size_t i = 0; i < list->count; i++)
+        if (same_node(&list->nodes[i], &node))
             return;
 
     /* Only addresses have a colon, so no name can pass for one. */

@@ -21,7 +21,7 @@ static const char *const same_files[] = {
     "[Peer \"a\"] # first\r\nAddress = onion:" ONION ":119",
     "  # caf\xe9\r  [ peer a ]\r    address = " ONION " ; mine\r  [leaf]\r    groups = dk.*\r"
     "    groups = !dk.x@* # not that\r    name\u00a0= Søren\u00a0; me\r    min_pow = 03\r",
-    "groups = dk.* !dk.x@*\nname = 'Søren' ; me\nmin_pow = 3\n\n\n[peer a]\naddress = " ONION,
+    "groups = 'dk.*' '!dk.x@*'\nname = 'Søren' ; me\nmin_pow = 3\n\n\n[peer a]\naddress = " ONION,
 };
 
 START_TEST(files_as_people_save_them_mean_the_same)
