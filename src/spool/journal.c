@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-enum { VERSION = 1, FORGET_AFTER_DAYS = 90 };
+enum { FORMAT = 1, FORGET_AFTER_DAYS = 90 };
 
 json_t *journal_load(const char *state_dir)
 {
     char *path = mem_printf("%s/last-pull", state_dir);
     json_t *journal = json_load_file(path, 0, NULL);
     free(path);
-    if (json_integer_value(json_object_get(journal, "version")) == VERSION &&
+    if (json_integer_value(json_object_get(journal, "version")) == FORMAT &&
         json_is_object(json_object_get(journal, "peers")))
         return journal;
     json_decref(journal);
-    return mem_checked(json_pack("{si s{}}", "version", VERSION, "peers"));
+    return mem_checked(json_pack("{si s{}}", "version", FORMAT, "peers"));
 }
 
 bool journal_save(json_t *journal, const char *state_dir, struct error *error)
