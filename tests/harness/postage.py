@@ -1,15 +1,29 @@
-"""Proof-of-work stamps for test articles."""
+"""Proof-of-work stamps for test articles, from mint.c.  The real node checks them independently."""
 
+import atexit
+import functools
 import hashlib
-import itertools
+import subprocess
+import threading
 
-from unseenet.core.encoding import DS, H, b64
+from .paths import program
+
+_lock = threading.Lock()
+
+
+@functools.cache
+def _mint() -> subprocess.Popen[str]:
+    pipe = subprocess.PIPE
+    process = subprocess.Popen([program("tests/harness/mint")], stdin=pipe, stdout=pipe, text=True)
+    atexit.register(process.communicate)
+    return process
 
 
 def stamp(canonical: bytes, bits: int) -> str:
     """The Proof-Of-Work value for an article's canonical form."""
-    prefix = DS("UNSEENET-POW-1") + H(canonical)
-    highest = ((1 << (256 - bits)) - 1).to_bytes(32)
-    nonces = (count.to_bytes(8) for count in itertools.count())
-    nonce = next(n for n in nonces if hashlib.sha256(prefix + n).digest() <= highest)
-    return f"sha256; bits={bits}; nonce={b64(nonce)}"
+    with _lock:
+        mint = _mint()
+        print(bits, hashlib.sha256(canonical).hexdigest(), file=mint.stdin, flush=True)
+        value = mint.stdout.readline().strip()
+    assert value, "tests/harness/mint has stopped"
+    return value
