@@ -10,7 +10,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Leaf, Node, Peer, Socks  # noqa: E402
+from harness import ADA, BO, CY, DAY, Article, Leaf, Node, Peer, Socks, now  # noqa: E402
 
 
 @pytest.fixture
@@ -64,3 +64,12 @@ def leaf(make_leaf: Callable[..., Leaf], peer: Peer) -> Leaf:
 @pytest.fixture
 def socks(stack: ExitStack) -> Socks:
     return stack.enter_context(Socks())
+
+
+@pytest.fixture
+def group(peer: Peer) -> Article:
+    """The manifest of an open group of Ada's.  The peer has it, and the three authors' chains."""
+    long_ago = now() - 80 * DAY
+    manifest = ADA.manifest("dk.snak", reactions="any", date=long_ago)
+    peer.add(*(author.ripe(date=long_ago) for author in (ADA, BO, CY)), manifest, arrived=long_ago)
+    return manifest
