@@ -2,6 +2,7 @@
 #include "ingest/ingest.h"
 
 #include "base/clock.h"
+#include "nntp/wildmat.h"
 #include "rules/rules.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
@@ -203,6 +204,9 @@ static void shelve(struct sitting *sitting, struct candidate *manifest)
 static void take_listed(struct sitting *sitting, struct candidate *candidate)
 {
     struct source *source = sitting->source;
+    if (source->only_groups && verdict_ok(candidate->verdict) &&
+        !wildmat_match(span_of(source->only_groups), candidate->article.group))
+        candidate->verdict = verdict_refuse(REASON_GROUP, "the setting \"groups\" leaves it out");
     source->last = judge(sitting, candidate);
     if (is_untimely(sitting, source->last)) {
         source->tally.untimely++;

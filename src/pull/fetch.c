@@ -1,0 +1,108 @@
+#include "pull/fetch.h"
+
+#include "pull/pipeline.h"
+#include "spool/deferred.h"
+
+#include <inttypes.h>
+
+/* What earlier runs, and the rounds so far, have left to do. */
+struct leftovers {
+    const struct source *source;
+    struct msgid_list bodiless; /* deferred from this peer, but not kept */
+    bool awake;
+};
+
+static bool note_bodiless(void *context, const struct deferral *deferral)
+{
+    struct leftovers *left = context;
+    if (!deferral->octets && deferral->origin.tag == left->source->origin.tag &&
+        deferral->run != left->source->ingest->run)
+        msgid_list_add(&left->bodiless, deferral->id);
+    return true;
+}
+
+static bool find_leftovers(struct pipeline *line, struct leftovers *left)
+{
+    struct error error;
+    struct spool *spool = spool_open_to_read(line->visit->pull->config->state_dir, &error);
+    if (spool) {
+        left->awake = deferred_any_awake(spool);
+        wants_add_deferred(&line->wants, spool);
+        if (!line->notes_gone)
+            deferred_walk(spool, NULL, note_bodiless, left);
+    }
+    return (spool && spool_close(spool, &error)) || visit_fail_here(line->visit, &error);
+}
+
+static bool finish_waking(struct visit *visit)
+{
+    struct batch none = {0};
+    struct error error;
+    return ingest_commit(visit->source, &none, &error) || visit_fail_here(visit, &error);
+}
+
+/* Says whether there was more to do, and it went well. */
+static bool another_round(struct pipeline *line)
+{
+    struct source *source = line->visit->source;
+    struct leftovers left = {.source = source};
+    if (!find_leftovers(line, &left) || (left.awake && !finish_waking(line->visit))) {
+        free(left.bodiless.items);
+        return false;
+    }
+    line->notes_gone = true;
+    for (; source->reopened.count; source->reopened.count--)
+        msgid_list_add(&left.bodiless, source->reopened.items[source->reopened.count - 1]);
+    bool more = left.bodiless.count || wants_pending(&line->wants);
+    queue_restart(&line->queue, &left.bodiless);
+    free(left.bodiless.items);
+    return more && pipeline_run(line);
+}
+
+/* An ID that was kept to be fetched again is no use once the peer has lost the article. */
+static void forget_gone(struct visit *visit, const struct msgid_list *gone)
+{
+    struct error error;
+    struct spool *spool = spool_open_to_write(visit->pull->config->state_dir, 0, &error);
+    struct deferral deferral;
+    for (size_t i = 0; spool && i < gone->count; i++)
+        if (deferred_find(spool, &visit->source->origin, &gone->items[i], &deferral))
+            deferred_remove(spool, &deferral);
+    if (!spool || !spool_close(spool, &error))
+        visit_fail_here(visit, &error);
+}
+
+static bool count_the_rest(struct pipeline *line)
+{
+    struct error error;
+    return queue_fill(&line->queue, SIZE_MAX, &error) || visit_fail_here(line->visit, &error);
+}
+
+static void fetch_in_rounds(struct pipeline *line)
+{
+    struct visit *visit = line->visit;
+    if (!pipeline_run(line) || !count_the_rest(line))
+        return;
+    visit->limited = line->queue.answered < line->queue.wanted;
+    while (another_round(line))
+        continue;
+    if (line->gone.count && !visit->failure)
+        forget_gone(visit, &line->gone);
+}
+
+void fetch_all(struct visit *visit, struct msgid_list *listed)
+{
+    struct pipeline line;
+    pipeline_init(&line, visit, listed);
+    progress_add(&visit->pull->progress, (int64_t)listed->count, 0);
+    if (visit->pull->options.dry_run)
+        count_the_rest(&line);
+    else
+        fetch_in_rounds(&line);
+    if (visit->unhandled && !visit->failure) {
+        visit->failure = PEER_INTERRUPTED;
+        error_set(&visit->error, EX_TEMPFAIL, "%s; %" PRIu64 " left for the next pull",
+                  line.trouble.text, visit->unhandled);
+    }
+    pipeline_free(&line);
+}

@@ -1,0 +1,11 @@
+/* Fetches what a listing has that is new, pipelined, and the manifests that it lacks. */
+#ifndef UNSEEN_PULL_FETCH_H
+#define UNSEEN_PULL_FETCH_H
+
+#include "pull/visit.h"
+
+/* Whatever happens, all that came whole is committed.  If any ID is left unhandled, the visit has
+ * failed or is limited.  The list is used as scratch space. */
+void fetch_all(struct visit *visit, struct msgid_list *listed);
+
+#endif

@@ -1,0 +1,52 @@
+#include "base/clock.h"
+#include "config/options.h"
+#include "pull/pull.h"
+
+#include <sodium.h>
+
+struct choice {
+    const char *peer, *key, *groups;
+};
+
+static bool choose_peers(struct invocation *run, struct choice choice, struct error *error)
+{
+    if (choice.key && !choice.peer)
+        return error_set(error, EX_USAGE, "--key needs --peer");
+    if (choice.peer && run->arg_count)
+        return error_set(error, EX_USAGE, "give --peer or the names of configured peers, not both");
+    return (choice.peer ? config_use_peer(&run->config, choice.peer, choice.key, error)
+                        : config_select_peers(&run->config, run->args, run->arg_count, error)) &&
+           (!choice.groups || config_use_groups(&run->config, choice.groups, &run->log, error));
+}
+
+int main(int argc, char **argv)
+{
+    struct choice choice = {0};
+    struct pull_options options = {.max_articles = INT64_MAX};
+    int64_t delay = 0;
+    const struct option_row rows[] = {
+        {"peer", "ADDRESS", "pull from this node alone", .text = &choice.peer},
+        {"key", "KEY", "the node key that --peer must state", .text = &choice.key},
+        {"groups", "WILDMAT", "ask for these groups", .text = &choice.groups},
+        {"max-articles", "N", "fetch at most N from each peer", .number = &options.max_articles},
+        {"full", NULL, "list the whole retention period again", .flag = &options.full},
+        {"retry-refused", NULL, "as --full, and fetch again what was refused",
+         .flag = &options.retry_refused},
+        {"dry-run", NULL, "only count; change nothing", .flag = &options.dry_run},
+        {"json", NULL, "print the summary as JSON", .flag = &options.json},
+        {"delay", "SECONDS", "first wait a random time up to this", .number = &delay, .max = DAY},
+        {0}};
+    const struct program program = {"unseen-pull", .arguments = "[PEER...]",
+                                    .summary =
+                                        "Catches up from Unseenet nodes, and expires old articles.",
+                                    .options = rows, .max_args = SIZE_MAX};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    if (!choose_peers(&run, choice, &error))
+        return options_finish(&run, log_failure(&run.log, &error));
+    if (delay)
+        clock_sleep(randombytes_uniform((uint32_t)delay * 1000));
+    return options_finish(&run, pull_run(&run.config, &run.log, &options));
+}

@@ -1,0 +1,38 @@
+/* Keeps many requests on their way to a peer, and turns the answers into batches.  A batch that
+ * lacks manifests waits for them while the next one fills. */
+#ifndef UNSEEN_PULL_PIPELINE_H
+#define UNSEEN_PULL_PIPELINE_H
+
+#include "pull/intake.h"
+#include "pull/queue.h"
+#include "pull/redial.h"
+#include "pull/wants.h"
+
+struct pipeline {
+    struct visit *visit;
+    struct queue queue;
+    struct wants wants;
+    struct error trouble; /* why the first ID was left unhandled */
+    bool notes_gone;      /* whether to gather, in gone, the IDs answered with 430 */
+    struct msgid_list gone;
+
+    struct intake intake;
+    struct redial redial;
+    size_t window;
+    size_t usual_octets;
+    struct buf raw;
+    struct batch open; /* being filled */
+    int64_t open_since;
+    struct batch parked; /* waiting for manifests */
+    bool asking;
+    size_t answers_at; /* they come when this many articles have been answered */
+};
+
+void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list *ids);
+void pipeline_free(struct pipeline *line);
+
+/* Fetches what is in wants and in queue, up to --max-articles, and commits it.  False if the visit
+ * has failed; what came whole is committed even then. */
+bool pipeline_run(struct pipeline *line);
+
+#endif

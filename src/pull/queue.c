@@ -1,0 +1,55 @@
+#include "pull/queue.h"
+
+#include "spool/articles.h"
+#include "spool/deferred.h"
+#include "spool/refusals.h"
+
+enum { IDS_PER_SESSION = 2048 };
+
+static bool is_handled(struct spool *spool, const struct source *source, const struct msgid *id)
+{
+    struct entry entry;
+    struct deferral deferral;
+    if (articles_find(spool, id, &entry))
+        return true;
+    if (deferred_find(spool, &source->origin, id, &deferral))
+        return deferral.octets && deferral.origin.scope == source->origin.scope;
+    return !source->retry_refused && refusals_has(spool, &source->origin, id);
+}
+
+static bool sift(struct queue *queue, struct error *error)
+{
+    struct visit *visit = queue->visit;
+    struct spool *spool = spool_open_to_read(visit->pull->config->state_dir, error);
+    if (!spool)
+        return false;
+    int64_t known = 0;
+    for (size_t i = 0; i < IDS_PER_SESSION && queue->sifted < queue->ids->count; i++) {
+        struct msgid id = queue->ids->items[queue->sifted++];
+        if (is_handled(spool, visit->source, &id))
+            known++;
+        else
+            queue->ids->items[queue->wanted++] = id;
+    }
+    visit->known += (uint64_t)known;
+    progress_add(&visit->pull->progress, -known, 0);
+    return spool_close(spool, error);
+}
+
+bool queue_fill(struct queue *queue, size_t ahead, struct error *error)
+{
+    while (queue->wanted - queue->sent < ahead && queue->sifted < queue->ids->count)
+        if (!sift(queue, error))
+            return false;
+    return true;
+}
+
+void queue_restart(struct queue *queue, const struct msgid_list *ids)
+{
+    free(queue->ids->items);
+    *queue->ids = (struct msgid_list){0};
+    for (size_t i = 0; i < ids->count; i++)
+        msgid_list_add(queue->ids, ids->items[i]);
+    *queue = (struct queue){queue->visit, queue->ids, .wanted = ids->count, .sifted = ids->count};
+    progress_add(&queue->visit->pull->progress, (int64_t)ids->count, 0);
+}

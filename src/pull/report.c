@@ -1,0 +1,108 @@
+#include "pull/report.h"
+
+#include "article/json.h"
+#include "base/text.h"
+#include "pull/visit.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* What another peer stored while it was on its way counts as known, and not as fetched. */
+static uint64_t known(const struct visit *visit)
+{
+    return visit->known + visit->source->tally.duplicates;
+}
+
+static uint64_t fetched(const struct visit *visit)
+{
+    return visit->fetched - visit->source->tally.duplicates;
+}
+
+static void set_count(json_t *object, const char *name, uint64_t count)
+{
+    json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+static json_t *as_json(const struct visit *visit)
+{
+    const struct tally *tally = &visit->source->tally;
+    json_t *refused = json_object();
+    json_t *object = json_pack("{so ss}", "name", json_clean_string(span_of(visit->node.name)),
+                               "result", visit_result(visit));
+    set_count(object, "listed", visit->listed);
+    set_count(object, "known", known(visit));
+    set_count(object, "fetched", fetched(visit));
+    set_count(object, "stored", tally->stored);
+    set_count(object, "deferred", tally->deferred);
+    set_count(object, "gone", visit->gone);
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++)
+        if (tally->refused[reason])
+            set_count(refused, verdict_word(reason), tally->refused[reason]);
+    json_object_set_new(object, "refused", refused);
+    return object;
+}
+
+static void print_json(const struct pull *pull)
+{
+    json_t *peers = json_array();
+    for (size_t i = 0; i < pull->visit_count; i++)
+        json_array_append_new(peers, as_json(pull->visits[i]));
+    json_t *summary = mem_checked(json_pack("{so}", "peers", peers));
+    json_dumpf(summary, stdout, 0);
+    putchar('\n');
+    json_decref(summary);
+}
+
+static void add_count(struct buf *line, uint64_t count, const char *what)
+{
+    if (count)
+        buf_printf(line, ", %" PRIu64 " %s", count, what);
+}
+
+static void add_outcomes(struct buf *line, const struct visit *visit)
+{
+    const struct tally *tally = &visit->source->tally;
+    buf_printf(line, ", %" PRIu64 " stored", tally->stored);
+    add_count(line, tally->deferred, "deferred");
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++)
+        if (tally->refused[reason])
+            buf_printf(line, ", %" PRIu64 " refused (%s)", tally->refused[reason],
+                       verdict_word(reason));
+    add_count(line, visit->gone, "gone");
+    add_count(line, visit->unhandled + tally->untimely, "left for later");
+    add_count(line, tally->released, "deferred earlier and now stored");
+    add_count(line, tally->manifests, "manifests on request");
+}
+
+static void print_line(const struct visit *visit)
+{
+    struct buf line = {0};
+    text_add_line(&line, span_of(visit->node.name));
+    buf_printf(&line, ": %s: %" PRIu64 " listed, %" PRIu64 " known", visit_result(visit),
+               visit->listed, known(visit));
+    if (visit->pull->options.dry_run)
+        buf_printf(&line, ", %" PRIu64 " to fetch", visit->listed - visit->known);
+    else
+        add_outcomes(&line, visit);
+    add_count(&line, visit->junk, "lines of junk ignored");
+    puts(buf_text(&line));
+    buf_free(&line);
+}
+
+void report_print(const struct pull *pull, uint64_t expired)
+{
+    if (pull->options.json)
+        print_json(pull);
+    if (pull->options.json || pull->log->level < LOG_LEVEL_NOTICE)
+        return;
+    bool watched =
+        pull->options.dry_run || pull->log->level >= LOG_LEVEL_DETAIL || isatty(STDOUT_FILENO);
+    for (size_t i = 0; i < pull->visit_count; i++) {
+        const struct visit *visit = pull->visits[i];
+        if (visit->fetched || visit->source->tally.released || (watched && !visit->failure))
+            print_line(visit);
+    }
+    if (expired && watched)
+        printf("%" PRIu64 " expired\n", expired);
+}

@@ -1,0 +1,150 @@
+#include "pull/visit.h"
+
+#include "base/clock.h"
+#include "nntp/wildmat.h"
+#include "pull/claim.h"
+#include "pull/fetch.h"
+#include "pull/listing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LISTING_TRIES = 3 };
+
+struct visit *visit_new(struct pull *pull, const struct config_peer *node)
+{
+    struct visit *visit = mem_alloc(1, sizeof *visit);
+    visit->pull = pull;
+    visit->node = *node;
+    visit->address = address_format(&node->address);
+    visit->source = ingest_add_source(&pull->ingest, node->name, visit->address.text, node->groups);
+    visit->source->retry_refused = pull->options.retry_refused;
+    /* Split into pieces, a wildmat may ask for more than it means. */
+    if (strlen(node->groups) > WILDMAT_NEWNEWS_OCTETS)
+        visit->source->only_groups = node->groups;
+    return visit;
+}
+
+void visit_free(struct visit *visit)
+{
+    free(visit);
+}
+
+bool visit_fail(struct visit *visit)
+{
+    if (!visit->failure) {
+        visit->failure = visit->peer.failure;
+        visit->error = visit->peer.error;
+    }
+    return false;
+}
+
+bool visit_fail_here(struct visit *visit, const struct error *error)
+{
+    visit->failure = PEER_INTERRUPTED;
+    visit->error = *error;
+    return false;
+}
+
+const char *visit_result(const struct visit *visit)
+{
+    return !visit->failure && visit->limited ? "limited" : peer_failure_name(visit->failure);
+}
+
+static bool dial(struct visit *visit, bool first)
+{
+    const struct pull *pull = visit->pull;
+    struct peer_options options = {.node_key = pull->has_node_key ? &pull->node_key : NULL,
+                                   .learn_carries = first};
+    return peer_open(&visit->peer, &visit->node, &options);
+}
+
+bool visit_redial(struct visit *visit)
+{
+    struct peer broken = visit->peer;
+    log_detail(visit->pull->log, "%s: %s; connecting again", visit->node.name, broken.error.text);
+    peer_close(&visit->peer);
+    if (dial(visit, false))
+        return true;
+    if (visit->peer.failure != PEER_WRONG_KEY) {
+        visit->peer.failure = broken.failure;
+        visit->peer.error = broken.error;
+    }
+    return false;
+}
+
+static void compare_clocks(struct visit *visit)
+{
+    int64_t lead = visit->peer.date - clock_now();
+    visit->clocks_agree = lead >= -HOUR && lead <= HOUR;
+    visit->source->clock_in_doubt = !visit->clocks_agree;
+    /* The peer takes articles dated an hour past its own clock, and we must not lose those. */
+    visit->source->clock_lead = visit->clocks_agree && lead > 0 ? lead : 0;
+    if (!visit->clocks_agree)
+        log_notice(visit->pull->log,
+                   "%s: its clock is %s %s ours; check the time on this machine. Nothing is "
+                   "expired or refused for its date meanwhile",
+                   visit->node.name, clock_format_duration(lead < 0 ? -lead : lead).text,
+                   lead < 0 ? "behind" : "ahead of");
+}
+
+static void warn_of_uncarried(const struct visit *visit)
+{
+    struct buf missing = {0};
+    if (!carries_wildmat(&visit->peer.carries, span_of(visit->node.groups), &missing))
+        log_notice(visit->pull->log, "%s does not carry %s; add a peer that does", visit->node.name,
+                   buf_text(&missing));
+    buf_free(&missing);
+}
+
+static bool list(struct visit *visit, int64_t since, struct listing *listing)
+{
+    for (int tries = 1; !listing_get(listing, &visit->peer, visit->node.groups, since); tries++)
+        if (tries == LISTING_TRIES || visit->peer.failure != PEER_INTERRUPTED ||
+            visit->peer.timed_out || !visit_redial(visit))
+            return visit_fail(visit);
+    visit->listed = listing->ids.count + listing->repeats;
+    visit->known = listing->repeats;
+    visit->junk = listing->junk;
+    return true;
+}
+
+static bool all_handled(struct visit *visit)
+{
+    pthread_mutex_lock(&visit->pull->ingest.commit_lock);
+    uint64_t untimely = visit->source->tally.untimely;
+    pthread_mutex_unlock(&visit->pull->ingest.commit_lock);
+    if (untimely && !visit->failure) {
+        peer_fail(&visit->peer, PEER_INTERRUPTED,
+                  "DATE: %" PRIu64 " articles cannot be judged until the two clocks agree",
+                  untimely);
+        visit_fail(visit);
+    }
+    return !visit->failure && !visit->limited;
+}
+
+static void catch_up(struct visit *visit)
+{
+    struct claim claim;
+    struct listing listing = {0};
+    compare_clocks(visit);
+    warn_of_uncarried(visit);
+    if (claim_plan(&claim, visit) && list(visit, claim.since, &listing)) {
+        fetch_all(visit, &listing.ids);
+        peer_close(&visit->peer);
+        if (all_handled(visit) && !visit->pull->options.dry_run)
+            claim_make(&claim, visit);
+    }
+    free(listing.ids.items);
+}
+
+void visit_run(struct visit *visit)
+{
+    if (dial(visit, true))
+        catch_up(visit);
+    else
+        visit_fail(visit);
+    peer_close(&visit->peer);
+    if (visit->failure)
+        log_error(visit->pull->log, "%s: %s", visit->node.name, visit->error.text);
+}

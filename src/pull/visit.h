@@ -1,0 +1,43 @@
+/* The pull from one peer (UN-RFC 0017), in that peer's thread. */
+#ifndef UNSEEN_PULL_VISIT_H
+#define UNSEEN_PULL_VISIT_H
+
+#include "peer/peer.h"
+#include "pull/pull.h"
+
+struct visit {
+    struct pull *pull;
+    struct config_peer node;
+    struct address_text address;
+    struct source *source;
+    struct peer peer; /* the latest connection */
+
+    bool clocks_agree;
+    bool limited;              /* by --max-articles */
+    enum peer_failure failure; /* PEER_INTERRUPTED too when it is our spool that failed */
+    struct error error;
+
+    uint64_t listed, known, fetched, gone;
+    uint64_t junk;      /* lines of the listing that are no Message-ID */
+    uint64_t unhandled; /* IDs that the peer would not or could not send */
+};
+
+/* Not for several threads at once. */
+struct visit *visit_new(struct pull *pull, const struct config_peer *node);
+void visit_free(struct visit *visit);
+
+/* Reports a failure as it happens, and keeps it. */
+void visit_run(struct visit *visit);
+
+/* Replaces the connection with a new one. */
+bool visit_redial(struct visit *visit);
+
+/* Ends the visit for the connection's failure, or for ours.  The first failure is kept, unless ours
+ * follows.  Both return false. */
+bool visit_fail(struct visit *visit);
+bool visit_fail_here(struct visit *visit, const struct error *error);
+
+/* "complete", "limited", or the name of the failure. */
+const char *visit_result(const struct visit *visit);
+
+#endif

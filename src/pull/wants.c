@@ -1,0 +1,202 @@
+#include "pull/wants.h"
+
+#include "spool/deferred.h"
+
+#include <string.h>
+
+#define STEP "XUN-MANIFESTS"
+
+/* Nodes allow a reader 60 requests a minute. */
+enum { EARLY_REQUESTS = 40, ALL_REQUESTS = 200, GROUPS_AT_ONCE = 512 };
+
+void wants_free(struct wants *wants)
+{
+    map_free(&wants->considered, NULL);
+    map_free(&wants->asked, NULL);
+    free(wants->waiting);
+}
+
+static void enqueue(struct wants *wants, struct group_id group)
+{
+    wants->waiting = mem_grow(wants->waiting, wants->count, sizeof group);
+    wants->waiting[wants->count++] = group;
+}
+
+static bool may_ask(const struct wants *wants, size_t requests)
+{
+    return !wants->declined && wants->peer->offer.manifests > 0 && wants->requests < requests;
+}
+
+void wants_add(struct wants *wants, struct span group)
+{
+    struct group_id id = {""};
+    if (!group_id_valid(group) || !map_add(&wants->asked, group))
+        return;
+    memcpy(id.text, group.data, group.len);
+    enqueue(wants, id);
+}
+
+struct survey {
+    struct wants *wants;
+    struct spool *spool; /* opened only if a batch names something new */
+    struct error *error;
+    bool failed;
+};
+
+/* Wants the group's manifest, unless one is held and has a chain at least this long. */
+static void consider(struct survey *survey, struct span id, uint64_t iterations)
+{
+    if (survey->failed || !group_id_valid(id) || !map_add(&survey->wants->considered, id))
+        return;
+    if (!survey->spool)
+        survey->spool = spool_open_to_read(survey->wants->source->ingest->state_dir, survey->error);
+    survey->failed = !survey->spool;
+    if (survey->failed)
+        return;
+    struct group *group = groups_find(survey->spool, id);
+    bool lacked = !group || (!group->has_manifest && !group->removed);
+    if (!lacked && iterations) {
+        const struct manifest *held = groups_manifest(survey->spool, group);
+        lacked = held && held->chain && chain_iterations(held->chain) < iterations;
+    }
+    if (lacked)
+        wants_add(survey->wants, id);
+}
+
+static void consider_article(struct survey *survey, const struct candidate *candidate)
+{
+    const struct article *article = &candidate->article;
+    const struct policy *policy = &survey->wants->source->ingest->policy;
+    struct chain_point point;
+    if (!verdict_ok(candidate->verdict) || !policy_keeps(policy, article->group))
+        return;
+    consider(survey, article->group, 0);
+    if (!article->ripening.len)
+        return;
+    struct group_id ripe = group_id_make("ripe", &article->author);
+    /* Where unripe keys are taken, a chain matters only if it lowers the postage. */
+    if (!map_get(&survey->wants->considered, span_of(ripe.text)) &&
+        chain_parse_point(article->ripening, &point) &&
+        chain_level(point.iterations) >= (policy->min_ripe == CHAIN_UNRIPE ? 1 : 0))
+        consider(survey, span_of(ripe.text), point.iterations);
+}
+
+bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error)
+{
+    struct survey survey = {.wants = wants, .error = error};
+    if (!may_ask(wants, EARLY_REQUESTS))
+        return true;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct candidate *candidate = batch->items[i];
+        if (verdict_ok(candidate->verdict) && candidate->article.kind == KIND_MANIFEST &&
+            group_id_valid(candidate->article.group))
+            map_add(&wants->considered, candidate->article.group);
+    }
+    for (size_t i = 0; i < batch->count; i++)
+        consider_article(&survey, batch->items[i]);
+    return !survey.failed && (!survey.spool || spool_close(survey.spool, error));
+}
+
+static bool want_lacked(void *context, const struct deferral *deferral)
+{
+    if (deferral->octets && (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN))
+        wants_add(context, span_of(deferral->lacked));
+    return true;
+}
+
+void wants_add_deferred(struct wants *wants, struct spool *spool)
+{
+    if (may_ask(wants, ALL_REQUESTS))
+        deferred_walk(spool, NULL, want_lacked, wants);
+}
+
+static size_t request_size(const struct wants *wants, size_t left)
+{
+    size_t most = (size_t)wants->peer->offer.manifests;
+    return left < most ? left : most;
+}
+
+bool wants_ask(struct wants *wants, bool last_round)
+{
+    size_t end = wants->count < GROUPS_AT_ONCE ? wants->count : GROUPS_AT_ONCE;
+    for (; wants->sent < end && may_ask(wants, last_round ? ALL_REQUESTS : EARLY_REQUESTS);
+         wants->requests++) {
+        peer_send(wants->peer, STEP);
+        for (size_t left = request_size(wants, end - wants->sent); left; left--)
+            peer_send(wants->peer, "%s", wants->waiting[wants->sent++].text);
+        peer_send(wants->peer, ".");
+    }
+    return wants->sent > 0;
+}
+
+static bool read_manifest(struct wants *wants, struct batch *batch)
+{
+    struct buf raw = {0};
+    enum peer_read read = peer_read_block(wants->peer, STEP, ARTICLE_MAX + 1024, &raw);
+    article_strip_transport(&raw);
+    struct candidate *manifest = candidate_new(NULL, buf_span(&raw));
+    buf_free(&raw);
+    manifest->on_request = true;
+    if (read == PEER_READ && verdict_ok(manifest->verdict) &&
+        manifest->article.kind == KIND_MANIFEST && map_get(&wants->asked, manifest->article.group))
+        batch_add(batch, manifest);
+    else
+        candidate_free(manifest);
+    return read != PEER_READ_FAILED;
+}
+
+static bool read_request(struct wants *wants, size_t first, size_t count, struct batch *batch)
+{
+    struct reply reply;
+    if (!peer_read_any_reply(wants->peer, STEP, &reply))
+        return false;
+    if (reply.code >= 400) {
+        wants->declined = true;
+        return true;
+    }
+    struct span word;
+    uint64_t answers;
+    if (reply.code != 296 ||
+        !span_next_word(&(struct span){reply.text.data, reply.text.len}, &word) ||
+        !span_to_number(word, count, &answers))
+        return peer_unexpected(wants->peer, STEP, &reply);
+    for (size_t i = 0; i < answers; i++) {
+        if (!peer_read_reply(wants->peer, STEP, &reply))
+            return false;
+        if (reply.code == 220 && !read_manifest(wants, batch))
+            return false;
+        if (reply.code == 431)
+            enqueue(wants, wants->waiting[first + i]);
+        else if (reply.code != 220 && reply.code != 223 && reply.code < 400)
+            return peer_unexpected(wants->peer, STEP, &reply);
+    }
+    return true;
+}
+
+bool wants_read(struct wants *wants, struct batch *batch)
+{
+    size_t before = wants->count;
+    for (size_t first = 0, count; first < wants->sent; first += count) {
+        count = request_size(wants, wants->sent - first);
+        if (!read_request(wants, first, count, batch)) {
+            wants->count = before;
+            return false;
+        }
+    }
+    /* A peer that only ever says "ask again" would be asked for ever. */
+    wants->declined = wants->declined || wants->count - before == wants->sent;
+    wants->count -= wants->sent;
+    memmove(wants->waiting, wants->waiting + wants->sent, wants->count * sizeof *wants->waiting);
+    wants->sent = 0;
+    return true;
+}
+
+void wants_rewind(struct wants *wants)
+{
+    wants->sent = 0;
+}
+
+bool wants_pending(const struct wants *wants)
+{
+    return wants->count && may_ask(wants, ALL_REQUESTS);
+}

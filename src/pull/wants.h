@@ -1,0 +1,46 @@
+/* The manifests that articles lack, their groups' and their authors' chains, and asking a peer for
+ * them with XUN-MANIFESTS (UN-RFC 0041).  Each group is asked for once in a run. */
+#ifndef UNSEEN_PULL_WANTS_H
+#define UNSEEN_PULL_WANTS_H
+
+#include "ingest/ingest.h"
+#include "peer/peer.h"
+
+/* Set the first two and zero the rest. */
+struct wants {
+    const struct source *source;
+    struct peer *peer;
+
+    struct map considered; /* Group IDs that a batch has brought, or named */
+    struct map asked;
+    struct group_id *waiting; /* to be asked for; the first `sent` have been */
+    size_t count, sent;
+    size_t requests; /* made so far */
+    bool declined;   /* the peer will hand out no more in this run */
+};
+
+void wants_free(struct wants *wants);
+
+void wants_add(struct wants *wants, struct span group);
+
+/* Adds what the batch lacks and the spool lacks too.  This looks only at headers, so it is a guess:
+ * what it misses is deferred, and found by wants_add_deferred. */
+bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error);
+
+/* Adds what deferred articles, from any peer and any run, still wait for. */
+void wants_add_deferred(struct wants *wants, struct spool *spool);
+
+/* Whether a last round would ask for anything. */
+bool wants_pending(const struct wants *wants);
+
+/* Queues requests and says whether there were any.  Before the last round, some of what the peer
+ * allows a reader is saved for that. */
+bool wants_ask(struct wants *wants, bool last_round);
+
+/* Reads the answers to those requests, and adds the manifests to batch. */
+bool wants_read(struct wants *wants, struct batch *batch);
+
+/* After a broken connection: what was sent is to be sent again. */
+void wants_rewind(struct wants *wants);
+
+#endif
