@@ -8,3 +8,9 @@ const char *verdict_word(enum reason reason)
     };
     return reason < REASON_COUNT ? words[reason] : "unknown";
 }
+
+const char *verdict_lack_name(enum lack lack)
+{
+    static const char *const names[] = {"nothing", "manifest", "chain", "epoch", "root", "target"};
+    return lack < sizeof names / sizeof *names ? names[lack] : "unknown";
+}

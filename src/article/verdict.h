@@ -25,9 +25,10 @@ enum lack { LACK_NONE, LACK_MANIFEST, LACK_CHAIN, LACK_EPOCH, LACK_ROOT, LACK_TA
 
 struct verdict {
     enum reason reason;
-    const char *detail; /* a constant clause: "the author is banned from this group" */
-    enum lack lack;     /* with REASON_LATER */
-    bool by_clock;      /* another time of day might have given another verdict */
+    const char *detail;     /* a constant clause: "the author is banned from this group" */
+    enum lack lack;         /* with REASON_LATER */
+    bool by_clock;          /* another time of day might have given another verdict */
+    bool by_newer_manifest; /* so might the manifest that the group had when it was written */
 };
 
 #define VERDICT_OK ((struct verdict){.reason = REASON_NONE})
@@ -60,5 +61,8 @@ static inline struct verdict verdict_defer(enum lack lack)
 
 /* "postage", "syntax" and so on. */
 const char *verdict_word(enum reason reason);
+
+/* "manifest", "chain" and so on. */
+const char *verdict_lack_name(enum lack lack);
 
 #endif

@@ -10,6 +10,12 @@
 int ctl_init(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_show(int argc, char **argv);
+int ctl_groups(int argc, char **argv);
+int ctl_why(int argc, char **argv);
+int ctl_refused(int argc, char **argv);
+int ctl_deferred(int argc, char **argv);
+int ctl_check(int argc, char **argv);
+int ctl_expire(int argc, char **argv);
 int ctl_nodes(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);

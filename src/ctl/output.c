@@ -56,3 +56,16 @@ struct span output_wildmat(const struct invocation *run)
 {
     return run->arg_count ? span_of(run->args[0]) : SPAN("*");
 }
+
+bool output_read_id(const char *argument, struct msgid *id, struct error *error)
+{
+    struct span text = span_trim(span_of(argument));
+    span_eat(&text, "<");
+    text.len -= span_ends(text, ">");
+    char *bracketed = mem_printf("<%.*s>", SPAN_ARG(text));
+    bool valid = msgid_parse(span_of(bracketed), id);
+    free(bracketed);
+    return valid ||
+           error_set(error, EX_DATAERR,
+                     "\"%s\" is no Message-ID; unseen-ctl list prints those held", argument);
+}

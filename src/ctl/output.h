@@ -2,6 +2,7 @@
 #ifndef UNSEEN_CTL_OUTPUT_H
 #define UNSEEN_CTL_OUTPUT_H
 
+#include "article/msgid.h"
 #include "base/buf.h"
 #include "config/options.h"
 
@@ -36,5 +37,8 @@ void output_finish(struct output_list *list, bool complete);
 
 /* The optional WILDMAT argument of a listing, or "*". */
 struct span output_wildmat(const struct invocation *run);
+
+/* A Message-ID as typed.  Shells take angle brackets for their own, so they may be left out. */
+bool output_read_id(const char *argument, struct msgid *id, struct error *error);
 
 #endif

@@ -97,6 +97,13 @@ static bool is_shown(const struct trial *trial)
            (kind == KIND_MANIFEST && manifests_is_shown(trial));
 }
 
+static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
+{
+    return (reason == REASON_PERMISSION || reason == REASON_POSTAGE) &&
+           trial->article->kind != KIND_MANIFEST && trial->manifest &&
+           trial->manifest->serial > 1 && trial->manifest->date >= trial->article->date;
+}
+
 static void look_up_group(struct trial *trial)
 {
     trial->group = groups_find(trial->spool, trial->article->group);
@@ -120,6 +127,8 @@ struct verdict rules_judge(struct trial *trial)
         articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
                            policy_memory(trial->policy, trial->now));
         wake_waiting(trial);
+    } else {
+        verdict.by_newer_manifest = manifest_may_be_why(trial, verdict.reason);
     }
     return verdict;
 }

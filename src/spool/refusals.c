@@ -22,6 +22,7 @@ void refusals_add(struct spool *spool, const struct origin *origin, const struct
     pack_time(record, now);
     pack_text(record, span_of(origin->name));
     pack_text(record, span_of(verdict.detail));
+    pack_number(record, verdict.by_newer_manifest, 1);
     struct span key = refusal_key(spool, origin, id);
     table_put(spool, TABLE_REFUSALS, key, buf_span(record));
     session_forget_at(spool, remember_until, TABLE_REFUSALS, key);
@@ -43,6 +44,7 @@ static struct refusal decode(struct span record)
     refusal.time = unpack_time(&record);
     refusal.origin = unpack_text(&record);
     refusal.detail = unpack_text(&record);
+    refusal.by_newer_manifest = unpack_number(&record, 1);
     return refusal;
 }
 

@@ -11,6 +11,7 @@ struct refusal {
     struct span origin; /* its name */
     enum reason reason;
     struct span detail;
+    bool by_newer_manifest;
     int64_t time;
 };
 

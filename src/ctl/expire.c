@@ -1,0 +1,25 @@
+#include "ctl/ctl.h"
+
+#include "ingest/expiry.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+int ctl_expire(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM, "expire",
+        .summary = "Removes what is past its retention, by this machine's clock, as a pull does."};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    struct policy policy = policy_of(&run.config);
+    struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true};
+    if (!expiry_run(&expiry, &error))
+        return options_finish(&run, log_failure(&run.log, &error));
+    if (run.log.level >= LOG_LEVEL_NOTICE)
+        printf("%" PRIu64 " articles expired, %" PRIu64 " deferred ones given up\n",
+               expiry.articles, expiry.given_up);
+    return options_finish(&run, EX_OK);
+}

@@ -1,0 +1,74 @@
+#include "ctl/ctl.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "ctl/output.h"
+#include "spool/deferred.h"
+#include "spool/refusals.h"
+
+static void add_refusal(void *list, const struct refusal *refusal)
+{
+    struct msgid_text id = msgid_format(&refusal->id);
+    const char *reason = verdict_word(refusal->reason);
+    output_add(
+        list,
+        json_pack("{ss so ss so ss}", "id", id.text, "peer", json_clean_string(refusal->origin),
+                  "reason", reason, "detail", json_clean_string(refusal->detail), "time",
+                  clock_format_iso(refusal->time).text),
+        "%s %.*s %s: %.*s", id.text, SPAN_ARG(refusal->origin), reason, SPAN_ARG(refusal->detail));
+}
+
+static bool add_deferral(void *list, const struct deferral *deferral)
+{
+    struct msgid_text id = msgid_format(&deferral->id);
+    const char *lack = verdict_lack_name(deferral->lack);
+    output_add(list,
+               json_pack("{ss so ss so}", "id", id.text, "peer",
+                         json_clean_string(span_of(deferral->origin.name)), "lacks", lack, "of",
+                         json_clean_string(span_of(deferral->lacked))),
+               "%s %s %s %s", id.text, deferral->origin.name, lack, deferral->lacked);
+    return true;
+}
+
+static void gather_refusals(struct spool *spool, struct output_list *list)
+{
+    refusals_walk(spool, NULL, add_refusal, list);
+}
+
+static void gather_deferrals(struct spool *spool, struct output_list *list)
+{
+    deferred_walk(spool, NULL, add_deferral, list);
+}
+
+static int print(struct program program, void (*gather)(struct spool *, struct output_list *),
+                 int argc, char **argv)
+{
+    struct output_list list = {0};
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
+    struct invocation run;
+    struct error error;
+    program.options = options;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    struct spool *spool = spool_open_to_read(run.config.state_dir, &error);
+    if (spool)
+        gather(spool, &list);
+    bool done = spool && spool_close(spool, &error);
+    output_finish(&list, done);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}
+
+int ctl_refused(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM, "refused", .summary = "Lists the refused articles: Message-ID, peer, reason."};
+    return print(program, gather_refusals, argc, argv);
+}
+
+int ctl_deferred(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM, "deferred",
+        .summary = "Lists the articles that wait: Message-ID, peer, and what they lack."};
+    return print(program, gather_deferrals, argc, argv);
+}

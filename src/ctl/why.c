@@ -1,0 +1,202 @@
+#include "ctl/ctl.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "ctl/output.h"
+#include "rules/edits.h"
+#include "spool/deferred.h"
+#include "spool/refusals.h"
+#include "spool/relations.h"
+
+#include <stdio.h>
+
+struct story {
+    struct spool *spool;
+    struct msgid id;
+    const char *state;
+    enum reason reason;
+    struct buf text;
+};
+
+/* Each peer's copy may have a sentence of its own; the first says what the state is. */
+static struct buf *next_sentence(struct story *story, const char *state)
+{
+    if (story->state)
+        buf_add_char(&story->text, ' ');
+    else
+        story->state = state;
+    return &story->text;
+}
+
+static void tell_held(struct story *story)
+{
+    struct held held;
+    if (articles_load(story->spool, &story->id, &held))
+        buf_printf(next_sentence(story, "held"),
+                   "It is held, in %.*s (%s, dated %s); \"unseen-ctl show\" prints it.",
+                   SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
+                   clock_format_brief(held.entry.date).text);
+    articles_release(&held);
+}
+
+static bool tell_edit(struct story *story)
+{
+    struct entry current;
+    if (edits_resolve(story->spool, 0, &story->id, &current) != STANDING_HELD)
+        return false;
+    buf_printf(next_sentence(story, "replaced"), "It was replaced by an edit; read %s instead.",
+               msgid_format(&current.id).text);
+    return true;
+}
+
+static void tell_gone(struct story *story, enum fate fate)
+{
+    static const struct {
+        const char *state, *text;
+    } fates[] = {
+        [FATE_CANCELLED] = {"cancelled", "It was cancelled by its author or a moderator, and does "
+                                         "not come back."},
+        [FATE_REPLACED] = {"replaced", "It was replaced by an edit, which is gone too."},
+        [FATE_EXPIRED] = {"expired", "It has expired, and does not come back; a larger "
+                                     "retention_days keeps others longer, if their group allows."},
+        [FATE_REMOVED] = {"removed", "It went when the owner removed its group."},
+    };
+    if (fate < COUNT_OF(fates) && !(fate == FATE_REPLACED && tell_edit(story)))
+        buf_add_text(next_sentence(story, fates[fate].state), fates[fate].text);
+}
+
+static bool any_cancel_of(struct spool *spool, const struct msgid *id)
+{
+    struct relations cancels = relations_to(spool, RELATION_CANCEL, id);
+    bool any = cancels.count > 0;
+    relations_free(&cancels);
+    return any;
+}
+
+static const char *outlook(struct spool *spool, const struct deferral *deferral)
+{
+    struct msgid lacked = msgid_of(span_of(deferral->lacked));
+    if (!deferral->octets)
+        return "only its ID is kept, and the next pull fetches it again";
+    if (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN)
+        return "each pull asks for that again, and another peer may have it";
+    if (any_cancel_of(spool, &lacked))
+        return "that post was cancelled and is gone, so this one is lost, as on every node that "
+               "comes late";
+    return "it is stored once any peer brings that; if that is gone everywhere, this one is lost "
+           "too";
+}
+
+static bool tell_deferral(void *context, const struct deferral *deferral)
+{
+    static const char *const awaited[] = {
+        [LACK_MANIFEST] = "the manifest of",
+        [LACK_CHAIN] = "its author's ripening chain,",
+        [LACK_EPOCH] = "the key update of its epoch in",
+        [LACK_ROOT] = "the root of its thread,",
+        [LACK_TARGET] = "its target,",
+    };
+    struct story *story = context;
+    buf_printf(next_sentence(story, "deferred"), "It came from %s and is deferred for %s %s: %s.",
+               deferral->origin.name,
+               deferral->lack < COUNT_OF(awaited) ? awaited[deferral->lack] : "", deferral->lacked,
+               outlook(story->spool, deferral));
+    return true;
+}
+
+static const char *remedy(const struct refusal *refusal)
+{
+    if (refusal->by_newer_manifest)
+        return "the group's manifest has changed since it was written, and what only today's "
+               "manifest refuses is lost, as on every node that comes late";
+    switch (refusal->reason) {
+    case REASON_POSTAGE:
+        return "a lower min_pow may let it in, unless the group asks for more";
+    case REASON_RIPENING:
+        return "\"min_ripe = -\" takes unripe keys";
+    case REASON_DATE:
+        return "if the clock or retention_days was wrong, mend it and run \"unseen-pull "
+               "--retry-refused\"";
+    case REASON_GROUP:
+        return "if a setting was the cause, the pull after you change it fetches it again";
+    case REASON_PERMISSION:
+    case REASON_RATE:
+        return "every node that gets it now refuses it too, so nothing can be done";
+    default:
+        return "another peer may have a sound copy, and \"unseen-pull --retry-refused\" asks again";
+    }
+}
+
+static void tell_refusal(void *context, const struct refusal *refusal)
+{
+    struct story *story = context;
+    if (!story->state)
+        story->reason = refusal->reason;
+    buf_printf(next_sentence(story, "refused"), "It was refused from %.*s (%s) because %.*s; %s.",
+               SPAN_ARG(refusal->origin), verdict_word(refusal->reason), SPAN_ARG(refusal->detail),
+               remedy(refusal));
+}
+
+static void tell(struct story *story)
+{
+    struct entry entry;
+    if (articles_find(story->spool, &story->id, &entry)) {
+        if (entry.fate == FATE_HELD)
+            tell_held(story);
+        else
+            tell_gone(story, entry.fate);
+        return;
+    }
+    deferred_walk(story->spool, &story->id, tell_deferral, story);
+    refusals_walk(story->spool, &story->id, tell_refusal, story);
+    if (story->state || tell_edit(story))
+        return;
+    if (any_cancel_of(story->spool, &story->id))
+        buf_add_text(
+            next_sentence(story, "unknown"),
+            "It was never seen here, but a cancel of it was, so peers have likely dropped it.");
+    else
+        buf_add_text(next_sentence(story, "unknown"),
+                     "It was never seen here, or is long forgotten; if its group is in \"groups\", "
+                     "\"unseen-pull --full\" looks for it.");
+}
+
+static void print(const struct story *story, bool json)
+{
+    json_t *text = json_clean_string(buf_span(&story->text));
+    if (!json) {
+        puts(json_string_value(text));
+        json_decref(text);
+        return;
+    }
+    output_json(json_pack("{ss ss ss* so}", "id", msgid_format(&story->id).text, "state",
+                          story->state, "reason",
+                          story->reason ? verdict_word(story->reason) : NULL, "text", text));
+}
+
+int ctl_why(int argc, char **argv)
+{
+    bool json = false;
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const struct program program = {CTL_PROGRAM,
+                                    "why",
+                                    "ID",
+                                    "Says what has happened to an article, and what you can do.",
+                                    .options = options,
+                                    .min_args = 1,
+                                    .max_args = 1};
+    struct invocation run;
+    struct error error;
+    struct story story = {0};
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    if (output_read_id(run.args[0], &story.id, &error))
+        story.spool = spool_open_to_read(run.config.state_dir, &error);
+    if (story.spool)
+        tell(&story);
+    bool done = story.spool && spool_close(story.spool, &error);
+    if (done)
+        print(&story, json);
+    buf_free(&story.text);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}
