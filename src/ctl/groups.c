@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "ctl/output.h"
 #include "nntp/wildmat.h"
+#include "spool/groups.h"
 
 static json_t *summary_of(const struct group *group, const struct manifest *manifest)
 {
