@@ -72,10 +72,11 @@ static struct deferral fresh_deferral(const struct sitting *sitting,
     const struct article *article = &candidate->article;
     bool may_be_state = article_kind_is_control(article->kind) ||
                         article->date < policy_window(&sitting->ingest->policy, NULL, sitting->now);
+    bool counted = !candidate->on_request && !sitting->source->refetching;
     return (struct deferral){.id = candidate->id,
                              .origin = sitting->source->origin,
                              .since = may_be_state ? sitting->now : article->date,
-                             .run = candidate->on_request ? 0 : sitting->ingest->run};
+                             .run = counted ? sitting->ingest->run : 0};
 }
 
 /* how is the deferral that the candidate has, should it need one. */
@@ -213,7 +214,10 @@ static void take_listed(struct sitting *sitting, struct candidate *candidate)
     } else {
         struct deferral how = fresh_deferral(sitting, candidate);
         record(sitting, &how, candidate, source->last);
-        count(&source->tally, source->last);
+        if (source->refetching)
+            source->tally.released += verdict_ok(source->last);
+        else
+            count(&source->tally, source->last);
     }
     candidate_free(candidate);
 }

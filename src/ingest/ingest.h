@@ -33,9 +33,10 @@ struct ingest {
 struct source {
     struct ingest *ingest;
     struct origin origin;
-    bool clock_in_doubt; /* these four are for the owner to set */
+    bool clock_in_doubt; /* these five are for the owner to set */
     int64_t clock_lead;
     bool retry_refused;
+    bool refetching; /* what it brings was counted before, and now counts only as released */
     const char *only_groups; /* a wildmat that what it lists must match; or NULL */
 
     struct tally tally;         /* others' commits change it: read it once all have ended */

@@ -28,7 +28,7 @@ static bool find_leftovers(struct pipeline *line, struct leftovers *left)
     if (spool) {
         left->awake = deferred_any_awake(spool);
         wants_add_deferred(&line->wants, spool);
-        if (!line->notes_gone)
+        if (!left->source->refetching)
             deferred_walk(spool, NULL, note_bodiless, left);
     }
     return (spool && spool_close(spool, &error)) || visit_fail_here(line->visit, &error);
@@ -50,7 +50,7 @@ static bool another_round(struct pipeline *line)
         free(left.bodiless.items);
         return false;
     }
-    line->notes_gone = true;
+    source->refetching = true;
     for (; source->reopened.count; source->reopened.count--)
         msgid_list_add(&left.bodiless, source->reopened.items[source->reopened.count - 1]);
     bool more = left.bodiless.count || wants_pending(&line->wants);

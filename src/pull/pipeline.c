@@ -22,7 +22,7 @@ static bool fail_here(struct pipeline *line)
 /* How many more may be asked for under --max-articles. */
 static uint64_t allowance(const struct pipeline *line)
 {
-    uint64_t spent = line->visit->fetched + (line->queue.sent - line->queue.answered);
+    uint64_t spent = line->fetched + (line->queue.sent - line->queue.answered);
     return (uint64_t)line->visit->pull->options.max_articles - spent;
 }
 
@@ -72,7 +72,8 @@ static bool read_article(struct pipeline *line, const struct msgid *id)
         line->open_since = clock_ticks();
     batch_add(&line->open, candidate);
     line->usual_octets = (7 * line->usual_octets + line->raw.len) / 8;
-    line->visit->fetched++;
+    line->fetched++;
+    line->visit->fetched += !line->visit->source->refetching;
     return true;
 }
 
@@ -84,9 +85,10 @@ static bool read_answer(struct pipeline *line)
     if (!peer_read_reply(peer, "ARTICLE", &reply))
         return false;
     if (reply.code == 430) {
-        line->visit->gone++;
-        if (line->notes_gone)
+        if (line->visit->source->refetching)
             msgid_list_add(&line->gone, *id);
+        else
+            line->visit->gone++;
     } else if (reply.code > 400) {
         struct peer quoted = {0};
         peer_unexpected(&quoted, "ARTICLE", &reply);

@@ -12,9 +12,9 @@ struct pipeline {
     struct visit *visit;
     struct queue queue;
     struct wants wants;
-    struct error trouble; /* why the first ID was left unhandled */
-    bool notes_gone;      /* whether to gather, in gone, the IDs answered with 430 */
-    struct msgid_list gone;
+    struct error trouble;   /* why the first ID was left unhandled */
+    struct msgid_list gone; /* of those fetched again, the IDs answered with 430 */
+    uint64_t fetched;
 
     struct intake intake;
     struct redial redial;
