@@ -123,6 +123,8 @@ static void classify(struct article *article)
         article->kind = KIND_ENCRYPTED;
     } else if (span_is_nocase(article->message_kind, "reaction")) {
         article->kind = KIND_REACTION;
+    } else if (span_is_nocase(article->message_kind, "share")) {
+        article->kind = KIND_SHARE;
     } else {
         article->kind = span_is_nocase(article->message_kind, "chat") ? KIND_CHAT : KIND_POST;
     }
@@ -203,8 +205,8 @@ bool article_kind_is_control(enum article_kind kind)
 
 const char *article_kind_name(enum article_kind kind)
 {
-    static const char *const names[] = {"post",      "chat",     "reaction",
-                                        "encrypted", "manifest", "control"};
+    static const char *const names[] = {"post",     "chat",    "reaction", "encrypted",
+                                        "manifest", "control", "share"};
     return kind < COUNT_OF(names) ? names[kind] : "unknown";
 }
 

@@ -17,6 +17,7 @@ enum article_kind {
     KIND_ENCRYPTED, /* the true kind is inside */
     KIND_MANIFEST,
     KIND_CONTROL, /* any other */
+    KIND_SHARE,   /* a plain one; a share with a comment is a post or a chat line */
 };
 
 struct article {

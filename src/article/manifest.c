@@ -33,8 +33,9 @@ static bool read_identity(struct manifest *manifest)
     manifest->type = (enum group_type)type;
     manifest->view = json_span(field(manifest, "view"));
     manifest->local = json_is_true(field(manifest, "local"));
+    manifest->has_owner = key_parse(json_span(field(manifest, "owner")), &manifest->owner);
     return loose_json_equals(field(manifest, "v"), 1) && type < COUNT_OF(type_names) &&
-           key_parse(json_span(field(manifest, "owner")), &manifest->owner) &&
+           manifest->has_owner &&
            loose_json_integer(field(manifest, "serial"), &manifest->serial) && manifest->serial > 0;
 }
 

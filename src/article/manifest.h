@@ -31,6 +31,7 @@ struct manifest {
     int64_t serial;
     enum group_type type;
     struct span view; /* absent for the default, threads */
+    bool has_owner;   /* a council group has none */
     struct key owner;
     struct key_list moderators, posters, banned;
     int min_pow;

@@ -93,7 +93,7 @@ static void wake_waiting(const struct trial *trial)
 static bool is_shown(const struct trial *trial)
 {
     enum article_kind kind = trial->article->kind;
-    return kind == KIND_POST || kind == KIND_CHAT ||
+    return kind == KIND_POST || kind == KIND_CHAT || kind == KIND_SHARE ||
            (kind == KIND_MANIFEST && manifests_is_shown(trial));
 }
 
