@@ -89,7 +89,7 @@ static bool explain(const struct transfer *transfer, const struct route *route, 
     struct address_text proxy = address_format_endpoint(&route->proxy);
     if (!*route->proxy.host)
         return error_set(error, EX_TEMPFAIL, "%s", cause);
-    if (no_connection)
+    if (no_connection || transfer->result == CURLE_COULDNT_RESOLVE_PROXY)
         return error_set(error, EX_UNAVAILABLE,
                          "the proxy at %s does not answer (%s): Tor seems not to be running; "
                          "install it and start it with \"sudo systemctl start tor\", or set proxy "

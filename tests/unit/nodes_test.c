@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "net/transfer.h"
 #include "peer/carries.h"
 #include "peer/node_list.h"
 
@@ -51,8 +52,22 @@ START_TEST(a_list_prefers_onions_and_keeps_names_apart)
 }
 END_TEST
 
+/* Every dial and fetch starts here.  Opening alone sends nothing. */
+START_TEST(no_transfer_to_an_onion_opens_without_a_proxy)
+{
+    const struct route direct = {.timeout = 1};
+    const struct endpoint onion = {"www." ONION, 80};
+    struct transfer transfer = {0};
+    struct error error;
+    ck_assert(!transfer_open(&transfer, &onion, &direct, &error));
+    ck_assert_int_eq(error.status, EX_CONFIG);
+    transfer_close(&transfer);
+}
+END_TEST
+
 UNIT_CASE(nodes)
 {
+    tcase_add_test(tests, no_transfer_to_an_onion_opens_without_a_proxy);
     tcase_add_loop_test(tests, patterns_that_a_node_has_nothing_for_are_named, 0,
                         sizeof carried / sizeof *carried);
     tcase_add_test(tests, a_list_prefers_onions_and_keeps_names_apart);
