@@ -68,6 +68,18 @@ def test_a_peer_whose_clock_is_20_minutes_off(peer, leaf, group, minutes):
         peer.add(posts[-1])
 
 
+def test_a_peer_20_minutes_ahead_may_hold_what_is_over_an_hour_ahead_of_us(peer, leaf, group):
+    start = now().replace(minute=0, second=0)
+    set_time(start, peer, leaf)
+    peer.skew = 20 * MINUTE
+    post = ADA.post(group, date=start + 70 * MINUTE)
+    peer.add(post)
+    leaf.pull(status=None)
+    set_time(start + 3 * HOUR, peer, leaf)
+    leaf.pull()
+    assert leaf.held() == ids(group, post)
+
+
 def test_a_peer_whose_clock_is_set_back_by_weeks(peer, leaf, group):
     leaf.pull()
     peer.skew = -3 * WEEK
@@ -141,6 +153,17 @@ def test_an_arrival_during_a_two_hour_pull(peer, leaf, group):
     set_time(start + 3 * HOUR, peer, leaf)
     leaf.pull()
     assert leaf.held() == ids(group, slow, meanwhile)
+
+
+def test_a_chain_request_cut_short_loses_nothing(peer, leaf, group):
+    post = BO.post(group, date=now() - 3 * DAY)
+    peer.add(post, arrived=now() - 3 * DAY)
+    peer.on("XUN-MANIFESTS", cut_short(100))
+    leaf.pull(status=None)
+    assert leaf.refused() == {}
+    peer.behave()
+    leaf.pull()
+    assert leaf.held() == ids(group, post)
 
 
 def cut_short(octets):

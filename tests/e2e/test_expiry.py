@@ -75,6 +75,7 @@ def test_after_a_year_of_daily_pulls_the_spool_has_stopped_growing(peer, leaf):
     news = ADA.manifest("dk.nyt", "channel", comments="open", retention_days=7)
     peer.add(ADA.ripe(), BO.ripe(), talk, news, club, ADA.key_update(club, 1, [BO]))
     leaf.configure(peer, retention_days=30)
+    leaf.pull()
 
     def database_size():
         return sum(f.stat().st_size for f in leaf.spool.iterdir() if not f.name.startswith("log."))

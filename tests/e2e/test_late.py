@@ -45,7 +45,7 @@ def test_a_first_pull_gets_a_pinned_post_older_than_the_window(node, make_leaf):
 
 
 @pytest.mark.parametrize("claim", ["cancel", "edit"])
-@pytest.mark.parametrize("order", itertools.permutations(range(3)), ids=str)
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))), ids=str)
 def test_a_strangers_claim_never_displaces_a_valid_one(peer, leaf, group, claim, order):
     post = BO.post(group)
     valid, false = getattr(BO, claim)(post), getattr(CY, claim)(post)

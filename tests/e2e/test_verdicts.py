@@ -57,11 +57,12 @@ def allowed_outcomes(entry, scenario):
 
 @pytest.mark.parametrize("scenario", scenarios(lambda topic: topic != "oddities"))
 def test_verdicts_are_the_references(scenario, peer, leaf):
-    summary = pull(scenario, peer, leaf)
+    pull(scenario, peer, leaf)
     entries = [entry for entry in scenario["articles"] if entry["verdict"] != "duplicate"]
-    assert summary["fetched"] == len(entries)
-
     free = {e["id"] for e in entries if (scenario["name"], e["note"]) in EITHER_WAY}
+    fetched = [message_id for message_id in peer.asked("ARTICLE") if message_id not in free]
+    assert fetched == [entry["id"] for entry in entries if entry["id"] not in free]
+
     held, refused = leaf.held("*"), leaf.refused()
     wrong = []
     for entry in entries:
