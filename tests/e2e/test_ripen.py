@@ -115,6 +115,14 @@ def test_a_chain_is_adopted_only_if_it_is_ours_and_longer(ada):
     assert held_chain(ada) == ADA.chain
 
 
+def test_an_imported_key_takes_its_published_chain_from_the_spool(leaf, peer):
+    group = ADA.manifest("dk.snak")
+    peer.add(ADA.ripe(), group)
+    leaf.pull()
+    assert "level 0" in leaf.ctl("key", "import", "-", input=ADA.seed).out
+    assert held_chain(leaf) == ADA.chain
+
+
 def test_a_damaged_chain_is_reported(ada):
     adopt(ada, ADA.chain)
     path = key_file(ada, "chain")
