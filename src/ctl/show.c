@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "ctl/output.h"
-#include "spool/articles.h"
+#include "render/render.h"
 
 #include <unistd.h>
 
@@ -29,6 +29,15 @@ static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *
     return found;
 }
 
+static bool add_rendered(struct spool *spool, const struct msgid *id, struct buf *out)
+{
+    struct renderer renderer = {.style = &(struct style){.utf8_headers = true}};
+    bool found = render_by_id(&renderer, spool, id, false);
+    rendering_add_for_terminal(out, &renderer.rendering);
+    render_free(&renderer);
+    return found;
+}
+
 static bool show(const struct invocation *run, bool raw, struct buf *out, struct error *error)
 {
     struct msgid id;
@@ -37,14 +46,14 @@ static bool show(const struct invocation *run, bool raw, struct buf *out, struct
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     if (!spool)
         return false;
-    bool found = add_signed(spool, &id, out);
+    bool found = raw ? add_signed(spool, &id, out) : add_rendered(spool, &id, out);
     if (!spool_close(spool, error))
         return false;
     struct msgid_text name = msgid_format(&id);
     if (!found)
         return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'",
                          name.text, CTL_PROGRAM, name.text);
-    if (!raw || isatty(STDOUT_FILENO)) {
+    if (raw && isatty(STDOUT_FILENO)) {
         struct buf clean = {0};
         text_add_lines(&clean, buf_span(out), "\n");
         buf_free(out);
@@ -58,13 +67,14 @@ int ctl_show(int argc, char **argv)
     bool raw = false;
     const struct option_row options[] = {
         {"raw", .flag = &raw, .help = "print the signed octets of exactly this version"}, {0}};
-    const struct program program = {CTL_PROGRAM,
-                                    "show",
-                                    "ID",
-                                    "Prints an article as a newsreader is shown it.",
-                                    .options = options,
-                                    .min_args = 1,
-                                    .max_args = 1};
+    const struct program program = {
+        CTL_PROGRAM,
+        "show",
+        "ID",
+        "Prints an article, in its newest version, as a newsreader shows it.",
+        .options = options,
+        .min_args = 1,
+        .max_args = 1};
     struct invocation run;
     struct error error;
     struct buf out = {0};

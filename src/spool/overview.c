@@ -6,6 +6,16 @@
 
 enum { EXCERPT_CHARACTERS = 80 };
 
+/* Whether the body is shown octet for octet. */
+static bool is_clean(struct span body)
+{
+    struct buf shown = {0};
+    text_add_lines(&shown, body, "\r\n");
+    bool same = shown.len == body.len && (!body.len || span_ends(body, "\n"));
+    buf_free(&shown);
+    return same;
+}
+
 struct overview overview_of(const struct article *article)
 {
     struct overview row = {.id = article->id,
@@ -17,7 +27,10 @@ struct overview overview_of(const struct article *article)
                            .from = article->from,
                            .subject = article->subject,
                            .references = article->references,
-                           .tags = article->tags};
+                           .tags = article->tags,
+                           .language = article_header(article, "Content-Language")};
+    row.intricate = article->kind == KIND_MANIFEST || article->blobs.data ||
+                    article_header(article, "Share-Of").data || !is_clean(article->body);
     for (struct span rest = article->body, line; span_next_line(&rest, &line);)
         row.body_lines++;
     if (!article->subject.len && article->kind != KIND_MANIFEST)
@@ -51,6 +64,8 @@ uint32_t overview_add(struct spool *spool, struct group *group, const struct art
     pack_text(record, row.references);
     pack_text(record, row.tags);
     pack_text(record, row.excerpt);
+    pack_text(record, row.language);
+    pack_number(record, row.intricate, 1);
     table_put(spool, TABLE_OVERVIEW, row_key(spool, group, ++group->high), buf_span(record));
     group->count++;
     group->changed = true;
@@ -82,6 +97,8 @@ static struct overview decode(struct span key, struct span record)
     row.references = unpack_text(&record);
     row.tags = unpack_text(&record);
     row.excerpt = unpack_text(&record);
+    row.language = unpack_text(&record);
+    row.intricate = unpack_number(&record, 1);
     return row;
 }
 
@@ -109,6 +126,13 @@ void overview_walk_back(struct spool *spool, const struct group *group, uint32_t
     uint64_t above = (from < group->high ? from : group->high) + UINT64_C(1);
     walk(table_scan_from(spool, TABLE_OVERVIEW, row_key(spool, group, above), 4), table_previous,
          visit, context);
+}
+
+bool overview_load(struct spool *spool, const struct overview *row, struct held *held)
+{
+    if (!articles_load(spool, &row->id, held))
+        session_damaged(spool, "an overview names an article that is not held");
+    return spool_ok(spool);
 }
 
 static bool note_number(void *number, const struct overview *row)

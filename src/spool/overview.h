@@ -3,7 +3,7 @@
 #ifndef UNSEEN_SPOOL_OVERVIEW_H
 #define UNSEEN_SPOOL_OVERVIEW_H
 
-#include "spool/groups.h"
+#include "spool/articles.h"
 
 struct overview {
     uint32_t number;
@@ -16,6 +16,8 @@ struct overview {
     uint32_t body_octets, body_lines;
     struct span from, subject, references, tags;
     struct span excerpt; /* how the body starts, if there is no subject */
+    struct span language;
+    bool intricate; /* how long it is as shown cannot be told without loading it */
 };
 
 /* What would be stored for an article, but for number and arrived.  It points into article. */
@@ -28,6 +30,9 @@ void overview_walk(struct spool *spool, const struct group *group, uint32_t from
                    overview_visitor *visit, void *context);
 void overview_walk_back(struct spool *spool, const struct group *group, uint32_t from,
                         overview_visitor *visit, void *context);
+
+/* Loads a row's article, without which the session fails.  Call articles_release either way. */
+bool overview_load(struct spool *spool, const struct overview *row, struct held *held);
 
 /* The lowest number in use, or the next to be given if there is none. */
 uint32_t overview_low(struct spool *spool, const struct group *group);

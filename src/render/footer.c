@@ -1,0 +1,193 @@
+#include "render/footer.h"
+
+#include "article/attachment.h"
+#include "article/emoji.h"
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "render/header.h"
+#include "render/marks.h"
+#include "rules/edits.h"
+#include "spool/relations.h"
+
+#include <inttypes.h>
+
+#define LINE MARK_FOOTER_LINE " "
+
+enum { EMOJI_PER_LINE = 10, SHARED_CHARACTERS = 2000, NAME_CHARACTERS = 200 };
+
+struct tally {
+    struct span emoji;
+    size_t count;
+};
+
+static int newest_first(const void *a, const void *b)
+{
+    const struct relation *first = a, *second = b;
+    if (first->date != second->date)
+        return first->date > second->date ? -1 : 1;
+    return (first->sequence < second->sequence) - (first->sequence > second->sequence);
+}
+
+static int commonest_first(const void *a, const void *b)
+{
+    const struct tally *first = a, *second = b;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    return span_compare(first->emoji, second->emoji);
+}
+
+/* Moves the reactions to one version into all. */
+static void gather(struct relations *all, struct spool *spool, const struct msgid *version)
+{
+    struct relations found = relations_to(spool, RELATION_REACTION, version);
+    for (size_t i = 0; i < found.count; i++) {
+        all->items = mem_grow(all->items, all->count, sizeof *all->items);
+        all->items[all->count++] = found.items[i];
+    }
+    free(found.items);
+}
+
+/* Fills tallies from each key's newest reaction, and returns how many there are. */
+static size_t count_reactions(struct relations *all, uint32_t group, struct tally *tallies)
+{
+    struct map counted = {0};
+    size_t kinds = 0;
+    qsort(all->items, all->count, sizeof *all->items, newest_first);
+    for (const struct relation *next = all->items; next < all->items + all->count; next++) {
+        if (next->group != group ||
+            (all->count > 1 && !map_add(&counted, span_make(&next->author, KEY_SIZE))))
+            continue;
+        size_t i = 0;
+        while (i < kinds && !emoji_equal(tallies[i].emoji, buf_span(&next->value)))
+            i++;
+        kinds += i == kinds;
+        tallies[i] = (struct tally){buf_span(&next->value), tallies[i].count + 1};
+    }
+    map_free(&counted, NULL);
+    qsort(tallies, kinds, sizeof *tallies, commonest_first);
+    return kinds;
+}
+
+void footer_add_reactions(struct buf *out, struct spool *spool, uint32_t group,
+                          const struct overview *post)
+{
+    struct relations all = {0};
+    struct msgid_list earlier = {0};
+    gather(&all, spool, &post->id);
+    if (post->edited)
+        edits_add_earlier(spool, &(struct entry){.id = post->id, .group = group}, &earlier);
+    for (size_t i = 0; i < earlier.count; i++)
+        gather(&all, spool, &earlier.items[i]);
+    free(earlier.items);
+    if (!all.count)
+        return;
+    struct tally *tallies = mem_alloc(all.count, sizeof *tallies);
+    size_t kinds = count_reactions(&all, group, tallies);
+    for (size_t i = 0; i < kinds; i++) {
+        buf_add_text(out, i % EMOJI_PER_LINE ? "  " : LINE);
+        text_add_line(out, tallies[i].emoji);
+        buf_printf(out, " %zu", tallies[i].count);
+        if ((i + 1) % EMOJI_PER_LINE == 0 || i + 1 == kinds)
+            buf_add_text(out, "\r\n");
+    }
+    free(tallies);
+    relations_free(&all);
+}
+
+static void add_size(struct buf *out, uint64_t octets)
+{
+    if (octets < 1000)
+        buf_printf(out, "%" PRIu64 " bytes", octets);
+    else if (octets < 999500)
+        buf_printf(out, "%" PRIu64 " kB", (octets + 500) / 1000);
+    else
+        buf_printf(out, "%.1f MB", (double)octets / 1e6);
+}
+
+void footer_add_attachments(struct buf *out, const struct article *article)
+{
+    struct attachments found;
+    if (!article->blobs.data || !verdict_ok(attachment_parse(article, &found)))
+        return;
+    for (size_t i = 0; i < found.file_count; i++) {
+        struct buf name = {0};
+        attachment_add_name(&name, &found.files[i]);
+        buf_add_text(out, LINE "Attachment, not fetched: ");
+        text_add_line(out,
+                      name.len ? text_head(buf_span(&name), NAME_CHARACTERS) : SPAN("no name"));
+        buf_add_text(out, " (");
+        text_add_line(out, text_head(found.files[i].type, NAME_CHARACTERS));
+        buf_add_text(out, ", ");
+        add_size(out, found.files[i].blob.size);
+        buf_add_text(out, ")\r\n");
+        buf_free(&name);
+    }
+}
+
+static void add_line(struct buf *out, const char *label, struct span text)
+{
+    buf_printf(out, MARK_FOOTER_LINE "%s%s", *label || text.len ? " " : "", label);
+    text_add_lines(out, text, "");
+    buf_add_text(out, "\r\n");
+}
+
+static void add_card(struct buf *out, const struct article *target, const struct article *share)
+{
+    struct fingerprint author = key_fingerprint(&target->author);
+    add_line(out, "Shared from ", target->group);
+    buf_add_text(out, LINE "By ");
+    header_add_name(out, target->from, &author);
+    buf_printf(out, " <%s@" MARK_DOMAIN ">, %s UTC\r\n", author.text,
+               clock_format_brief(target->date).text);
+    if (target->supersedes.len && target->date > share->date)
+        add_line(out, "Edited after it was shared", SPAN(""));
+    add_line(out, "As ", target->message_id);
+    if (target->subject.len)
+        add_line(out, "Subject: ", text_head(target->subject, NAME_CHARACTERS));
+    add_line(out, "", SPAN(""));
+    struct span start = text_head(target->body, SHARED_CHARACTERS), rest = start;
+    for (struct span line; span_next_line(&rest, &line);)
+        add_line(out, line.len ? "  " : "", line);
+    if (start.len < target->body.len)
+        add_line(out, "The original goes on.", SPAN(""));
+    footer_add_attachments(out, target);
+}
+
+static const char *why_missing(struct spool *spool, const struct group *group,
+                               const struct msgid *id)
+{
+    struct entry entry;
+    if (!group)
+        return "That group is not pulled here.";
+    if (!articles_find(spool, id, &entry))
+        return "The post has not come here.";
+    if (entry.fate == FATE_HELD)
+        return "It names no post in that group.";
+    return entry.fate == FATE_EXPIRED ? "The post has expired." : "The post was withdrawn.";
+}
+
+void footer_add_share(struct buf *out, struct buf *title, struct spool *spool,
+                      const struct article *article)
+{
+    struct span named = article_header(article, "Share-Of");
+    if (!named.data)
+        return;
+    struct span group_id = span_head(article_header(article, "Share-Group"), GROUP_ID_MAX);
+    const struct group *group = groups_find(spool, group_id);
+    struct msgid id = msgid_of(named);
+    struct entry entry;
+    struct held target = {0};
+    if (group && !group->removed &&
+        edits_resolve(spool, group->index, &id, &entry) == STANDING_HELD &&
+        entry.group == group->index && (entry.kind == KIND_POST || entry.kind == KIND_CHAT) &&
+        articles_load(spool, &entry.id, &target)) {
+        add_card(out, &target.article, article);
+        buf_add(title, target.article.subject.len ? target.article.subject : target.article.body);
+    } else {
+        add_line(out, "Shared from ", group_id);
+        add_line(out, why_missing(spool, group, &id), SPAN(""));
+        buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
+    }
+    articles_release(&target);
+}

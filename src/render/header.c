@@ -1,0 +1,155 @@
+#include "render/header.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    WORD_OCTETS = 54,     /* within an encoded word, so that it fits after "Keywords: " */
+    LONGEST_PLAIN = 900,  /* a line may have 998 octets */
+    NAME_CHARACTERS = 64, /* of a claimed name */
+    NAME_FINGERPRINT = 4, /* characters after the "~" */
+};
+
+bool header_needs_encoding(struct span text)
+{
+    return text.len > LONGEST_PLAIN || !text_is_ascii(text) ||
+           (text.len && memmem(text.data, text.len, "=?", 2));
+}
+
+/* Writes one character in the Q encoding, and returns how long that is. */
+static size_t encode_character(struct span character, char *code)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    size_t len = 0;
+    for (size_t i = 0; i < character.len; i++) {
+        unsigned char octet = (unsigned char)character.data[i];
+        if ((octet >= '0' && octet <= '9') || ((octet | 0x20) >= 'a' && (octet | 0x20) <= 'z')) {
+            code[len++] = (char)octet;
+        } else if (octet == ' ') {
+            code[len++] = '_';
+        } else {
+            code[len++] = '=';
+            code[len++] = digits[octet >> 4];
+            code[len++] = digits[octet & 15];
+        }
+    }
+    return len;
+}
+
+static void add_word(struct buf *out, struct span encoded, bool last)
+{
+    buf_add(out, SPAN("=?UTF-8?Q?"));
+    buf_add(out, encoded);
+    buf_add(out, last ? SPAN("?=") : SPAN("?= "));
+}
+
+void header_add_encoded(struct buf *out, struct span text)
+{
+    char word[WORD_OCTETS + 3 * 4];
+    size_t len = 0;
+    struct span rest = text;
+    for (int32_t code; text_next(&rest, &code); text = rest) {
+        size_t added = encode_character(span_head(text, text.len - rest.len), word + len);
+        if (len + added > WORD_OCTETS) {
+            add_word(out, span_make(word, len), false);
+            memmove(word, word + len, added);
+            len = 0;
+        }
+        len += added;
+    }
+    add_word(out, span_make(word, len), true);
+}
+
+/* The last space within room, else the first after it; NULL if there is none.  value starts with a
+ * space, which does not count. */
+static const char *find_fold(struct span value, size_t room)
+{
+    const char *space = memrchr(value.data + 1, ' ', room);
+    return space ? space : memchr(value.data + 1, ' ', value.len - 1);
+}
+
+void header_add_folded(struct buf *out, struct span name, struct span value, size_t width)
+{
+    buf_add(out, name);
+    buf_add(out, SPAN(": "));
+    for (size_t room = width - name.len - 2; value.len > room; room = width) {
+        const char *space = find_fold(value, room);
+        if (!space)
+            break;
+        size_t len = (size_t)(space - value.data);
+        buf_add(out, span_head(value, len));
+        buf_add(out, SPAN("\r\n"));
+        value = span_skip(value, len);
+    }
+    buf_add(out, value);
+    buf_add(out, SPAN("\r\n"));
+}
+
+/* What stands for a character that a name may not have, or for one that looks like it; or NULL. */
+static const char *stand_in(int32_t code)
+{
+    switch (code) {
+    case '@':
+    case 0xfe6b:
+    case 0xff20:
+        return " at ";
+    case '~':
+    case 0x2dc:
+    case 0x1fc0:
+    case 0x2053:
+    case 0x223c:
+    case 0x301c:
+    case 0xff5e:
+        return "-";
+    case '<':
+    case '(':
+        return "[";
+    case '>':
+    case ')':
+        return "]";
+    case '"':
+        return "'";
+    case '\\':
+        return "/";
+    default:
+        /* Readers that decode twice would find an encoded word in "=?". */
+        return code == '=' ? "-" : NULL;
+    }
+}
+
+static bool is_plain_name(struct span name)
+{
+    for (size_t i = 0; i < name.len; i++)
+        if (name.data[i] <= ' ' || name.data[i] > 'z' || stand_in(name.data[i]))
+            return false;
+    return true;
+}
+
+static void add_name_word(struct buf *out, struct span word)
+{
+    if (is_plain_name(word)) {
+        buf_add(out, word);
+        return;
+    }
+    struct span rest = word;
+    for (int32_t code; text_next(&rest, &code); word = rest) {
+        if (stand_in(code))
+            buf_add_text(out, stand_in(code));
+        else
+            text_add_line(out, span_head(word, word.len - rest.len));
+    }
+}
+
+void header_add_name(struct buf *out, struct span claimed, const struct fingerprint *author)
+{
+    size_t start = out->len;
+    if (claimed.len > NAME_CHARACTERS)
+        claimed = text_head(claimed, NAME_CHARACTERS);
+    /* Word by word, so that no run of spaces pushes the ending out of sight. */
+    for (struct span word; text_next_word(&claimed, &word); add_name_word(out, word))
+        if (out->len > start)
+            buf_add_char(out, ' ');
+    buf_add_char(out, '~');
+    buf_add(out, span_make(author->text, NAME_FINGERPRINT));
+}

@@ -1,0 +1,22 @@
+/* Other people's text in the headers of Netnews (RFC 5536, RFC 2047). */
+#ifndef UNSEEN_RENDER_HEADER_H
+#define UNSEEN_RENDER_HEADER_H
+
+#include "base/buf.h"
+#include "crypto/key.h"
+
+/* Whether a clean line, as it stands, would be misread or could not be folded. */
+bool header_needs_encoding(struct span text);
+
+/* Adds a clean line as encoded words with spaces between, fit for a name too.  GMime's would leave
+ * "=?...?=" in the text as it is, for the reader to decode. */
+void header_add_encoded(struct buf *out, struct span text);
+
+/* Adds "Name: value" and CRLF, folded at spaces so that lines keep within width if they can. */
+void header_add_folded(struct buf *out, struct span name, struct span value, size_t width);
+
+/* Adds the name that an author claims, then "~" and the start of the fingerprint.  The claim loses
+ * all that could pass for an address or for that ending, and all that ends a quoted string. */
+void header_add_name(struct buf *out, struct span claimed, const struct fingerprint *author);
+
+#endif

@@ -1,0 +1,74 @@
+/* An article as people read it.  The article, its overview line and each single header are all
+ * written from this, so they cannot disagree. */
+#ifndef UNSEEN_RENDER_RENDERING_H
+#define UNSEEN_RENDER_RENDERING_H
+
+#include "article/group_id.h"
+#include "article/msgid.h"
+
+/* The first five are in the order of an overview line. */
+enum field {
+    FIELD_SUBJECT,
+    FIELD_FROM,
+    FIELD_DATE,
+    FIELD_MESSAGE_ID,
+    FIELD_REFERENCES,
+    FIELD_NEWSGROUPS,
+    FIELD_KEYWORDS,
+    FIELD_LANGUAGE,
+    FIELD_XREF,
+    FIELD_COUNT
+};
+
+/* Who is reading, and with what. */
+struct style {
+    bool utf8_headers; /* no encoded words, for lynx and terminals */
+    bool dotted_names; /* "." for the "@" of Group IDs, for lynx */
+    bool has_user;
+    struct key user;
+    char user_address[256]; /* that the user's own posts are shown with, unless it is "" */
+};
+
+/* Zeroed, it is ready.  It may be filled again and again, which saves allocation. */
+struct rendering {
+    struct buf fields[FIELD_COUNT];  /* clean lines of UTF-8; an empty one is left out */
+    struct buf encoded[FIELD_COUNT]; /* what is sent instead, unless empty */
+    struct buf body;                 /* clean lines with CRLF, if it was asked for */
+    size_t body_octets, body_lines;  /* whether or not it was */
+    struct buf head;                 /* all headers, without the empty line */
+};
+
+void rendering_free(struct rendering *rendering);
+
+/* Fill it by rendering_start, the fields and the body, and rendering_finish. */
+
+/* Empties it, and sets what says where and when.  An article with the number 0 gets no Xref. */
+void rendering_start(struct rendering *rendering, const struct style *style, const char *group,
+                     uint32_t number, const struct msgid *id, int64_t date);
+
+/* name is clean, and has no quotation mark or backslash. */
+void rendering_set_from(struct rendering *rendering, const struct style *style, struct span name,
+                        struct span address);
+
+/* Adds clean lines with CRLF to the body. */
+void rendering_add_text(struct rendering *rendering, struct span lines);
+
+void rendering_finish(struct rendering *rendering, const struct style *style);
+
+/* The octets of the whole article. */
+size_t rendering_size(const struct rendering *rendering);
+
+/* Adds its overview line after the number: each field with a tab before it. */
+void rendering_add_overview(struct buf *out, const struct rendering *rendering);
+
+/* Adds the value of any header, or of ":bytes" or ":lines", as it is sent or else as it reads. */
+void rendering_add_value(struct buf *out, const struct rendering *rendering, struct span name,
+                         bool encoded);
+
+/* Adds the headers that people read, and the body, in lines with LF. */
+void rendering_add_for_terminal(struct buf *out, const struct rendering *rendering);
+
+/* The name that a reader is given for a group. */
+struct group_id rendering_group_name(const struct style *style, const char *group);
+
+#endif

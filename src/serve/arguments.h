@@ -1,0 +1,28 @@
+/* The arguments of commands (RFC 3977 section 9.2).  Each call is false for what is malformed. */
+#ifndef UNSEEN_SERVE_ARGUMENTS_H
+#define UNSEEN_SERVE_ARGUMENTS_H
+
+#include "base/span.h"
+
+/* Empty if from is above to. */
+struct range {
+    uint32_t from, to;
+};
+
+/* A number too high for any article becomes UINT32_MAX, which none has. */
+bool arguments_number(struct span text, uint32_t *number);
+
+/* "n", "n-" or "n-m". */
+bool arguments_range(struct span text, struct range *range);
+
+/* Any Message-ID, not only those of Unseenet. */
+bool arguments_is_message_id(struct span text);
+
+/* A header's name, or with ":" before it an item of metadata. */
+bool arguments_is_header(struct span text);
+
+/* "[yy]yymmdd", "hhmmss", and "GMT" or, for the local zone, nothing. */
+bool arguments_time(struct span date, struct span time, struct span zone, int64_t now,
+                    int64_t *moment);
+
+#endif

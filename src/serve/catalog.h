@@ -1,0 +1,57 @@
+/* The groups and articles that a reader is offered: the spool's, and the local notices.  Each call
+ * reads them afresh, in short sessions.  After CATALOG_FAILED the reader has had its answer. */
+#ifndef UNSEEN_SERVE_CATALOG_H
+#define UNSEEN_SERVE_CATALOG_H
+
+#include "serve/arguments.h"
+#include "serve/client.h"
+
+enum catalog_status { CATALOG_FOUND, CATALOG_NONE, CATALOG_FAILED };
+
+struct listing {
+    struct group_id id;
+    struct group_id name; /* as this reader is given it */
+    uint32_t count, low, high;
+    char status; /* y, m or n */
+    int64_t created;
+    struct buf title; /* clean */
+};
+
+struct listings {
+    struct listing *items;
+    size_t count;
+};
+
+/* By any name that access_find takes.  The listing has no title and no status. */
+enum catalog_status catalog_find(struct client *client, struct span name, struct listing *listing);
+
+/* The groups that match, in order.  Call catalog_free either way. */
+enum catalog_status catalog_list(struct client *client, struct span wildmat,
+                                 struct listings *listings);
+void catalog_free(struct listings *listings);
+
+struct item {
+    uint32_t number; /* 0 if it was asked for by Message-ID */
+    struct msgid id;
+    int64_t arrived;
+    const struct rendering *rendering; /* NULL with DEPTH_NUMBER */
+};
+
+enum depth { DEPTH_NUMBER, DEPTH_HEAD, DEPTH_BODY };
+
+struct query {
+    const char *group; /* its ID; NULL to ask for the article `id` */
+    struct msgid id;
+    struct range range;
+    bool backwards;
+    bool first_only;
+    enum depth depth;
+
+    /* May add to client->out, which is sent between sessions, but must not wait for anything. */
+    void (*visit)(struct client *client, const struct item *item, void *context);
+    void *context;
+};
+
+enum catalog_status catalog_walk(struct client *client, const struct query *query);
+
+#endif

@@ -1,0 +1,139 @@
+/* The commands for the headers of many articles (RFC 3977 section 8, RFC 2980). */
+#include "serve/commands.h"
+
+#include "nntp/wildmat.h"
+#include "serve/selection.h"
+
+struct table {
+    const char *status;
+    bool is_old;         /* a command of RFC 2980 */
+    struct span header;  /* absent for the overview */
+    struct span pattern; /* absent unless only matches are wanted */
+    struct buf value;
+};
+
+static struct span value_of(struct table *table, const struct item *item, bool encoded)
+{
+    buf_truncate(&table->value, 0);
+    rendering_add_value(&table->value, item->rendering, table->header, encoded);
+    return buf_span(&table->value);
+}
+
+/* People search for what they read, and programs for what they were sent. */
+static bool matches(struct table *table, const struct item *item)
+{
+    return wildmat_match_pattern(table->pattern, value_of(table, item, false)) ||
+           wildmat_match_pattern(table->pattern, value_of(table, item, true));
+}
+
+static void add_row(struct client *client, const struct item *item, void *context)
+{
+    struct table *table = context;
+    struct buf *out = &client->out;
+    if (table->status)
+        client_reply(client, "%s", table->status);
+    table->status = NULL;
+    if (table->pattern.data && !matches(table, item))
+        return;
+    if (!item->number && table->is_old && table->header.data)
+        buf_add_text(out, msgid_format(&item->id).text);
+    else
+        buf_printf(out, "%u", (unsigned)item->number);
+    if (table->header.data) {
+        buf_add_char(out, ' ');
+        buf_add(out, value_of(table, item, true));
+    } else {
+        rendering_add_overview(out, item->rendering);
+    }
+    buf_add(out, SPAN("\r\n"));
+}
+
+/* The older commands' clients take a refusal for a fault, so where the articles of a range have all
+ * gone, they get an empty list. */
+static enum catalog_status excuse_gap(struct client *client, const struct query *query,
+                                      const struct table *table)
+{
+    struct listing group;
+    if (!table->is_old || !query->group || query->range.from > query->range.to || !query->range.to)
+        return CATALOG_NONE;
+    enum catalog_status status = catalog_find(client, span_of(query->group), &group);
+    if (status == CATALOG_FOUND && query->range.from > group.high)
+        return CATALOG_NONE;
+    if (status == CATALOG_FOUND)
+        client_reply(client, "%s", table->status);
+    return status;
+}
+
+static void send_table(struct client *client, struct span argument, struct table *table)
+{
+    struct query query = {.depth = DEPTH_HEAD, .visit = add_row, .context = table};
+    if (!selection_parse(client, argument, true, &query))
+        return;
+    enum catalog_status status = catalog_walk(client, &query);
+    if (status == CATALOG_NONE && argument.data)
+        status = excuse_gap(client, &query, table);
+    if (status == CATALOG_FOUND)
+        client_reply(client, ".");
+    else if (status == CATALOG_NONE)
+        selection_refuse(client, argument);
+    buf_free(&table->value);
+}
+
+void command_over(struct client *client, const struct request *request)
+{
+    send_table(client, request->args[0], &(struct table){.status = "224 overview follows"});
+}
+
+void command_xover(struct client *client, const struct request *request)
+{
+    send_table(client, request->args[0], &(struct table){"224 overview follows", .is_old = true});
+}
+
+static void send_header(struct client *client, const struct request *request, bool is_old)
+{
+    struct span header = request->args[0];
+    struct table table = {is_old ? "221 headers follow" : "225 headers follow", is_old, header,
+                          .pattern = request->args[2]};
+    if (!arguments_is_header(header))
+        client_reply(client, "501 that is no header's name");
+    else if (span_starts(header, ":") && !span_is_nocase(header, ":bytes") &&
+             !span_is_nocase(header, ":lines"))
+        client_reply(client, "503 the only metadata are :bytes and :lines");
+    else
+        send_table(client, request->args[1], &table);
+}
+
+void command_hdr(struct client *client, const struct request *request)
+{
+    send_header(client, request, false);
+}
+
+void command_xhdr(struct client *client, const struct request *request)
+{
+    send_header(client, request, true);
+}
+
+void command_xpat(struct client *client, const struct request *request)
+{
+    send_header(client, request, true);
+}
+
+void command_list_format(struct client *client, const struct request *request)
+{
+    (void)request;
+    /* Given ":bytes" and ":lines", slrn would do without the overview. */
+    client_reply(client, "215 the overview's fields follow");
+    wire_add_block(&client->out, SPAN("Subject:\nFrom:\nDate:\nMessage-ID:\nReferences:\n"
+                                      "Bytes:\nLines:\nXref:full\n"));
+}
+
+void command_list_headers(struct client *client, const struct request *request)
+{
+    struct span form = request->args[0];
+    if (form.data && !span_is_nocase(form, "MSGID") && !span_is_nocase(form, "RANGE")) {
+        client_reply(client, "501 usage: LIST HEADERS [MSGID|RANGE]");
+        return;
+    }
+    client_reply(client, "215 HDR takes any header, and these");
+    wire_add_block(&client->out, SPAN(":\n:bytes\n:lines\n"));
+}

@@ -1,0 +1,13 @@
+/* Where readers come from.  Without a password, only this machine's are served. */
+#ifndef UNSEEN_SERVE_LISTENER_H
+#define UNSEEN_SERVE_LISTENER_H
+
+#include "serve/client.h"
+
+/* Serves the one reader on standard input and output. */
+bool listener_serve_standard(const struct service *service, struct error *error);
+
+/* Serves readers at HOST:PORT, each in a thread.  Returns only if it cannot listen. */
+bool listener_serve(const struct service *service, const char *address, struct error *error);
+
+#endif

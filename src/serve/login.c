@@ -1,0 +1,78 @@
+#include "serve/login.h"
+
+#include "base/clock.h"
+#include "identity/passphrase.h"
+#include "serve/commands.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { WRONG_PAUSE_MILLISECONDS = 250 };
+
+/* Wipes the password. */
+static struct hash digest(struct passphrase *password)
+{
+    passphrase_normalise(password);
+    struct hash hash = hash_of(passphrase_span(password));
+    passphrase_wipe(password);
+    return hash;
+}
+
+bool login_load(struct service *service, struct error *error)
+{
+    struct passphrase_source source = {.file = service->config->reader_password_file};
+    struct passphrase password = {0};
+    if (!source.file)
+        return true;
+    if (!passphrase_get(&password, source, false, error))
+        return error_wrap(error, "cannot use reader_password_file");
+    service->has_password = true;
+    service->password = digest(&password);
+    return true;
+}
+
+static bool may_log_in(struct client *client)
+{
+    if (!client->service->has_password)
+        client_reply(client, "502 no login is needed here");
+    else if (client->admitted)
+        client_reply(client, "502 you are logged in already");
+    return client->service->has_password && !client->admitted;
+}
+
+void command_user(struct client *client, const struct request *request)
+{
+    (void)request;
+    if (!may_log_in(client))
+        return;
+    client->named = true;
+    client_reply(client, "381 send the password");
+}
+
+static bool is_right(const struct service *service, struct span given)
+{
+    struct passphrase password = {.len = given.len};
+    if (given.len > sizeof password.text)
+        return false;
+    memcpy(password.text, given.data, given.len);
+    return sodium_memcmp(digest(&password).octets, service->password.octets, HASH_SIZE) == 0;
+}
+
+void command_pass(struct client *client, const struct request *request)
+{
+    if (!may_log_in(client))
+        return;
+    if (!client->named) {
+        client_reply(client, "482 send AUTHINFO USER first");
+    } else if (is_right(client->service, request->args[0])) {
+        client->admitted = true;
+        client->login_deadline = 0;
+        client_reply(client, "281 logged in");
+    } else {
+        log_notice(client->service->log, "a reader gave a wrong password");
+        clock_sleep(WRONG_PAUSE_MILLISECONDS);
+        client->named = false;
+        client->done = ++client->wrong_passwords == LIMIT_LOGIN_TRIES;
+        client_reply(client, "481 wrong password");
+    }
+}

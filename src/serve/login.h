@@ -1,0 +1,10 @@
+/* The one password that all readers share, under any user name. */
+#ifndef UNSEEN_SERVE_LOGIN_H
+#define UNSEEN_SERVE_LOGIN_H
+
+#include "serve/client.h"
+
+/* Reads reader_password_file into service, if that is set. */
+bool login_load(struct service *service, struct error *error);
+
+#endif

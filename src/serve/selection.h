@@ -1,0 +1,15 @@
+/* Which articles an argument means (RFC 3977 section 6.2): a number or range in the selected group,
+ * a Message-ID, or with no argument the current article. */
+#ifndef UNSEEN_SERVE_SELECTION_H
+#define UNSEEN_SERVE_SELECTION_H
+
+#include "serve/catalog.h"
+
+/* Sets the query's group and range, or its ID.  False if it has had to answer the reader. */
+bool selection_parse(struct client *client, struct span argument, bool takes_range,
+                     struct query *query);
+
+/* Answers that the argument means no article. */
+void selection_refuse(struct client *client, struct span argument);
+
+#endif
