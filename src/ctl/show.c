@@ -6,20 +6,6 @@
 
 #include <unistd.h>
 
-/* Shells take angle brackets for their own, so they may be left out. */
-static bool parse_id(const char *argument, struct msgid *id, struct error *error)
-{
-    struct span text = span_trim(span_of(argument));
-    span_eat(&text, "<");
-    text.len -= span_ends(text, ">");
-    char *bracketed = mem_printf("<%.*s>", SPAN_ARG(text));
-    bool valid = msgid_parse(span_of(bracketed), id);
-    free(bracketed);
-    return valid ||
-           error_set(error, EX_DATAERR,
-                     "\"%s\" is no Message-ID; " CTL_PROGRAM " list prints those held", argument);
-}
-
 static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *out)
 {
     struct held held;
@@ -41,7 +27,7 @@ static bool add_rendered(struct spool *spool, const struct msgid *id, struct buf
 static bool show(const struct invocation *run, bool raw, struct buf *out, struct error *error)
 {
     struct msgid id;
-    if (!parse_id(run->args[0], &id, error))
+    if (!output_read_id(run->args[0], &id, error))
         return false;
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     if (!spool)

@@ -68,7 +68,7 @@ static void add_rules(struct buf *out, struct span group, const struct manifest 
     buf_printf(out, LABEL "%.*s\r\n", "Group:", SPAN_ARG(group));
     buf_printf(out, LABEL "%s; %s\r\n", "Type:", manifest_type_name(manifest->type),
                type_meaning(manifest));
-    add_keys(out, "Owner:", &manifest->owner, 1);
+    add_keys(out, "Owner:", &manifest->owner, manifest->has_owner);
     add_keys(out, "Moderators:", manifest->moderators.keys, manifest->moderators.count);
     add_keys(out, "Posters:", manifest->posters.keys, manifest->posters.count);
     if (manifest->takes_chat != manifest->takes_posts)

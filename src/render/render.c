@@ -65,8 +65,7 @@ static void add_written_subject(struct buf *out, struct span subject)
 }
 
 /* topic stands for a subject where the author gave none. */
-static void set_subject(struct renderer *renderer, const struct overview *row, struct span topic,
-                        bool is_share)
+static void set_subject(struct renderer *renderer, const struct overview *row, struct span topic)
 {
     struct buf *out = &renderer->rendering.fields[FIELD_SUBJECT];
     if (msgid_list_has(&renderer->pinned, &row->id))
@@ -76,7 +75,7 @@ static void set_subject(struct renderer *renderer, const struct overview *row, s
     } else if (row->subject.len) {
         add_written_subject(out, row->subject);
     } else {
-        if (is_share)
+        if (row->kind == KIND_SHARE)
             buf_add_text(out, MARK_SHARED);
         else if (row->kind == KIND_POST || row->kind == KIND_CHAT)
             buf_add_text(out, row->kind == KIND_CHAT ? MARK_CHAT : MARK_UNTITLED);
@@ -165,7 +164,7 @@ static void describe_manifest(struct renderer *renderer, const struct overview *
         about_add_title(&title, manifest);
         about_add_text(&renderer->text, article->group, manifest);
     }
-    set_subject(renderer, row, buf_span(&title), false);
+    set_subject(renderer, row, buf_span(&title));
     buf_free(&title);
     manifest_free(manifest);
 }
@@ -179,9 +178,8 @@ static void describe_post(struct renderer *renderer, const struct overview *row,
         buf_add_text(&renderer->text, "\r\n");
     footer_add_share(&renderer->footer, &shared, renderer->spool, article);
     footer_add_attachments(&renderer->footer, article);
-    bool is_share = span_is_nocase(article->message_kind, "share");
     struct span topic = row->kind == KIND_CONTROL ? article->control : row->excerpt;
-    set_subject(renderer, row, is_share ? buf_span(&shared) : topic, is_share);
+    set_subject(renderer, row, row->kind == KIND_SHARE ? buf_span(&shared) : topic);
     buf_free(&shared);
 }
 
@@ -198,7 +196,7 @@ static void render(struct renderer *renderer, const struct overview *row,
     emptied(&renderer->text);
     emptied(&renderer->footer);
     if (!article) {
-        set_subject(renderer, row, row->excerpt, false);
+        set_subject(renderer, row, row->excerpt);
         rendering->body_octets = row->body_octets;
         rendering->body_lines = row->body_lines;
     } else if (row->kind == KIND_MANIFEST) {
