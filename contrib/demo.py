@@ -6,13 +6,14 @@ Usage: PYTHONPATH=tests python contrib/demo.py NEW-FOLDER
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, Port, now, program
-from harness.server import LOOPBACK, connect
+from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, now, program
+from harness.reader import Service
+from harness.server import LOOPBACK
 
 WELCOME = """\
 This conversation was signed a moment ago and given to a real Unseenet node.
@@ -80,18 +81,10 @@ def tin_command(port: int) -> list[str]:
 
 
 def open_in_tin(leaf: Leaf) -> None:
-    with Port() as reserved:
-        server = leaf.start("unseen-serve", "--listen", f"{LOOPBACK}:{reserved.port}")
-        while server.poll() is None:
-            try:
-                connect(reserved.port).close()
-                break
-            except ConnectionRefusedError:
-                time.sleep(0.05)
-        else:
-            sys.exit(server.communicate()[1].decode())
+    input("\nOr press Enter to open it now (in tin, Enter opens and q goes back). ")
+    with Service(leaf) as service:
         terminal = {"TERM": os.environ.get("TERM", "xterm")}
-        subprocess.run(tin_command(reserved.port), env=leaf.env | terminal, check=False)
+        subprocess.run(tin_command(service.port), env=leaf.env | terminal, check=False)
 
 
 def say_how_to_read(leaf: Leaf) -> None:
@@ -114,14 +107,16 @@ def main(folder: Path) -> None:
         show(leaf, "unseen-ctl", "show", next(a.id for a in articles if a.header("Subject")))
 
         set_up_tin(leaf.home, {a.group for a in articles if a.group.startswith("demo.")})
-        if sys.stdin.isatty() and sys.stdout.isatty() and shutil.which("tin"):
-            input("\nPress Enter to open the demo in tin (there, Enter opens and q goes back). ")
-            open_in_tin(leaf)
         print(f"\n{GOING_LIVE}", end="")
         say_how_to_read(leaf)
+        if sys.stdin.isatty() and sys.stdout.isatty() and shutil.which("tin"):
+            open_in_tin(leaf)
 
 
 if __name__ == "__main__":
+    # However it is stopped, it stops the servers that it started.
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         main(Path(sys.argv[1]).resolve())
     except (KeyboardInterrupt, EOFError):
