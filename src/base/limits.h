@@ -13,6 +13,8 @@ enum {
     LIMIT_DEFERRED_OCTETS = 134217728, /* the same bodies together */
     LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
     LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
+    LIMIT_POSTAGE_BITS = 30,           /* the most that we mint for a node or a group */
+    LIMIT_SUBMISSION_INBOXES = 16,     /* moderators who are sent one submission */
 
     /* From a newsreader */
     LIMIT_COMMAND_OCTETS = 4096,  /* one command line */

@@ -17,6 +17,8 @@ int ctl_deferred(int argc, char **argv);
 int ctl_check(int argc, char **argv);
 int ctl_expire(int argc, char **argv);
 int ctl_nodes(int argc, char **argv);
+int ctl_post(int argc, char **argv);
+int ctl_queue(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
 

@@ -19,6 +19,8 @@ static const struct command {
     {"check", ctl_check, "look for damage in the spool"},
     {"expire", ctl_expire, "remove old articles now"},
     {"nodes", ctl_nodes, "show the node list in use"},
+    {"post", ctl_post, "queue a draft for unseen-push"},
+    {"queue", ctl_queue, "list, show, retry or drop drafts"},
     {"key", ctl_key, "make, show, import or export a key"},
     {"ripen", ctl_ripen, "do the work that lets a key post"},
 };

@@ -1,0 +1,59 @@
+#include "ctl/ctl.h"
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "ctl/output.h"
+#include "draft/draft.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool read_post(const char *path, struct buf *raw, struct error *error)
+{
+    enum file_status status =
+        path ? file_read(path, LIMIT_DRAFT_OCTETS, raw, error)
+             : file_read_fd(STDIN_FILENO, "standard input", LIMIT_DRAFT_OCTETS, raw, error);
+    error->status = EX_DATAERR;
+    /* What has been read of a file that is too large is enough to have it refused. */
+    return status == FILE_READ || status == FILE_TOO_LARGE;
+}
+
+static bool post(const struct invocation *run, struct draft_receipt *receipt, struct error *error)
+{
+    const char *path = run->arg_count && strcmp(run->args[0], "-") != 0 ? run->args[0] : NULL;
+    if (!path && isatty(STDIN_FILENO))
+        log_notice(&run->log, "type Newsgroups: and Subject: lines, an empty line, the text, and "
+                              "then Ctrl-D");
+    struct buf raw = {0};
+    bool posted = read_post(path, &raw, error) &&
+                  (draft_submit(&run->config, DRAFT_FROM_FILE, buf_span(&raw), receipt, error) ||
+                   error_wrap(error, "cannot post %s", path ? path : "standard input"));
+    buf_free(&raw);
+    return posted;
+}
+
+int ctl_post(int argc, char **argv)
+{
+    bool json = false;
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "post",
+        "[FILE]",
+        "Queues a draft for unseen-push: Newsgroups and Subject lines, an empty line, the text.",
+        .options = options,
+        .max_args = 1};
+    struct invocation run;
+    struct draft_receipt receipt;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    if (!post(&run, &receipt, &error))
+        return options_finish(&run, log_failure(&run.log, &error));
+    if (json)
+        output_json(json_pack("{sI}", "number", (json_int_t)receipt.number));
+    else if (run.log.level >= LOG_LEVEL_NOTICE)
+        puts(receipt.text);
+    return options_finish(&run, EX_OK);
+}

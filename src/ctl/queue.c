@@ -1,0 +1,170 @@
+#include "ctl/ctl.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/lock.h"
+#include "ctl/output.h"
+#include "outbox/outbox.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+struct request {
+    const struct invocation *run;
+    struct output_list output;
+    struct outbox_list drafts;
+};
+
+static const char *state_of(const struct outbox_item *item)
+{
+    return item->place == OUTBOX_REFUSED ? "refused" : "waiting";
+}
+
+static json_t *describe(const struct outbox_item *item, const struct letter *letter)
+{
+    return mem_checked(
+        json_pack("{sI ss ss so so so?}", "number", (json_int_t)item->number, "state",
+                  state_of(item), "written", clock_format_iso(letter->written).text, "group",
+                  json_clean_string(letter_header(letter, "Newsgroups")), "subject",
+                  json_clean_string(letter_header(letter, "Subject")), "reason",
+                  letter->note.len ? json_clean_string(buf_span(&letter->note)) : NULL));
+}
+
+static void add_draft(struct output_list *output, const struct outbox_item *item,
+                      const struct letter *letter)
+{
+    struct buf about = {0};
+    letter_add_title(&about, letter);
+    if (letter->note.len)
+        buf_printf(&about, " (%s)", buf_text(&letter->note));
+    output_add(output, output->json ? describe(item, letter) : NULL, "%" PRIu32 " %s %s %.*s %s",
+               item->number, state_of(item), clock_format_iso(letter->written).text,
+               SPAN_ARG(letter_header(letter, "Newsgroups")), buf_text(&about));
+    buf_free(&about);
+}
+
+/* A damaged draft hides no other. */
+static int list(struct request *request)
+{
+    int status = EX_OK;
+    for (size_t i = 0; i < request->drafts.count; i++) {
+        const struct outbox_item *item = &request->drafts.items[i];
+        struct letter letter;
+        struct error error;
+        enum file_status read = outbox_load(request->run->config.state_dir, item, &letter, &error);
+        if (read == FILE_READ)
+            add_draft(&request->output, item, &letter);
+        else if (read != FILE_MISSING)
+            status = log_failure(&request->run->log, &error);
+        letter_free(&letter);
+    }
+    output_finish(&request->output, true);
+    return status;
+}
+
+static bool show(struct request *request, struct outbox_item *item, struct error *error)
+{
+    struct letter letter;
+    struct buf source = {0};
+    bool read = outbox_load(request->run->config.state_dir, item, &letter, error) == FILE_READ;
+    if (read)
+        letter_add_source(&source, &letter, "\n");
+    if (read && request->output.json) {
+        json_t *object = describe(item, &letter);
+        json_object_set_new(object, "text", json_string(buf_text(&source)));
+        output_json(object);
+    } else if (read) {
+        if (letter.note.len)
+            log_notice(&request->run->log, "%s: %s", state_of(item), buf_text(&letter.note));
+        output_span(buf_span(&source));
+    }
+    buf_free(&source);
+    letter_free(&letter);
+    return read;
+}
+
+static bool retry(struct request *request, struct outbox_item *item, struct error *error)
+{
+    const char *state_dir = request->run->config.state_dir;
+    struct letter letter;
+    bool done = outbox_load(state_dir, item, &letter, error) == FILE_READ &&
+                outbox_retry(state_dir, item, &letter, error);
+    letter_free(&letter);
+    return done;
+}
+
+static bool drop(struct request *request, struct outbox_item *item, struct error *error)
+{
+    const char *state_dir = request->run->config.state_dir;
+    struct letter letter;
+    if (outbox_load(state_dir, item, &letter, error) == FILE_READ && letter.article.len &&
+        item->place != OUTBOX_REFUSED)
+        log_notice(&request->run->log, "draft %" PRIu32 " has been offered, so a node may have it",
+                   item->number);
+    letter_free(&letter);
+    return outbox_remove(state_dir, item, error);
+}
+
+static const struct action {
+    const char *name;
+    bool (*run)(struct request *request, struct outbox_item *item, struct error *error);
+    bool changes;
+} actions[] = {{"show", show, false}, {"retry", retry, true}, {"drop", drop, true}};
+
+static bool act_on(struct request *request, const struct action *action, uint32_t number,
+                   struct error *error)
+{
+    if (!outbox_list(request->run->config.state_dir, &request->drafts, error))
+        return false;
+    struct outbox_item *item = outbox_find(&request->drafts, number);
+    if (!item)
+        return error_set(error, EX_DATAERR,
+                         "there is no draft %" PRIu32 "; " CTL_PROGRAM " queue lists them", number);
+    return action->run(request, item, error);
+}
+
+static bool act(struct request *request, struct error *error)
+{
+    const struct invocation *run = request->run;
+    const struct action *action = NULL;
+    uint64_t number;
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        if (strcmp(run->args[0], actions[i].name) == 0)
+            action = &actions[i];
+    if (!action || run->arg_count != 2 ||
+        !span_to_number(span_of(run->args[1]), UINT32_MAX, &number))
+        return error_set(error, EX_USAGE, "queue takes show, retry or drop, and a draft's number");
+    if (!action->changes)
+        return act_on(request, action, (uint32_t)number, error);
+    int lock = config_make_state_dir(&run->config, error)
+                   ? lock_run(run->config.state_dir, "push", error)
+                   : -1;
+    if (lock < 0)
+        return false;
+    bool done = act_on(request, action, (uint32_t)number, error);
+    close(lock);
+    return done;
+}
+
+int ctl_queue(int argc, char **argv)
+{
+    struct invocation run;
+    struct request request = {.run = &run};
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&request.output.json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "queue",
+        "[show|retry|drop N]",
+        "Lists the drafts that wait or were refused; prints, retries or discards one.",
+        .options = options,
+        .max_args = 2};
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = run.arg_count ? act(&request, &error)
+                              : outbox_list(run.config.state_dir, &request.drafts, &error);
+    int status = !done ? log_failure(&run.log, &error) : run.arg_count ? EX_OK : list(&request);
+    outbox_list_free(&request.drafts);
+    return options_finish(&run, status);
+}

@@ -1,0 +1,21 @@
+/* What we take from a post as a newsreader sends it or a person saves it.  No other header is read,
+ * so none can leak. */
+#ifndef UNSEEN_DRAFT_DECODE_H
+#define UNSEEN_DRAFT_DECODE_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* All is UTF-8 without NUL.  A buf whose data is NULL stands for a header that was not given. */
+struct decoded {
+    struct buf newsgroups, subject, references, supersedes, control, keywords, language;
+    struct buf address; /* from From.  It is for hiding, and never sent */
+    struct buf text;    /* in lines that end in LF */
+    bool markdown;
+};
+
+/* Fails with EX_DATAERR.  Call decode_free either way. */
+bool decode_post(struct span raw, struct decoded *post, struct error *error);
+void decode_free(struct decoded *post);
+
+#endif

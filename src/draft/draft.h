@@ -1,0 +1,25 @@
+/* Takes a post from a newsreader or a file into the outbox.  Nothing here needs a secret. */
+#ifndef UNSEEN_DRAFT_DRAFT_H
+#define UNSEEN_DRAFT_DRAFT_H
+
+#include "config/config.h"
+
+enum draft_source {
+    DRAFT_FROM_FILE,
+    DRAFT_FROM_READER, /* its address is remembered, as outbox/aliases.h explains */
+};
+
+struct draft_receipt {
+    uint32_t number;
+    char text[160]; /* for the user: "reaction queued as draft 7" */
+};
+
+/* Decodes raw, checks it against its group's manifest and stores it durably.  What cannot be posted
+ * fails with EX_DATAERR and the reason, which may quote the post and is not cleaned. */
+bool draft_submit(const struct config *config, enum draft_source source, struct span raw,
+                  struct draft_receipt *receipt, struct error *error);
+
+/* The failure for a post of over LIMIT_DRAFT_OCTETS, which its caller did not read to the end. */
+bool draft_too_large(struct error *error);
+
+#endif

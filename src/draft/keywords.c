@@ -1,0 +1,77 @@
+#include "draft/keywords.h"
+
+#include "base/text.h"
+
+#include <utf8proc.h>
+
+enum { MAX_TAGS = 8, MAX_TAG_CHARACTERS = 32, MAX_LANGUAGES = 4 };
+
+static utf8proc_int32_t to_lower(utf8proc_int32_t code, void *unused)
+{
+    (void)unused;
+    return utf8proc_tolower(code);
+}
+
+/* In lower case and NFC.  Free it. */
+static char *normalise(struct span text)
+{
+    utf8proc_uint8_t *normal = NULL;
+    utf8proc_map_custom((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.len, &normal,
+                        UTF8PROC_STABLE | UTF8PROC_COMPOSE, to_lower, NULL);
+    return normal ? (char *)normal : span_dup(SPAN(""));
+}
+
+static struct span tag_in(struct span word)
+{
+    span_eat(&word, "#");
+    bool valid = !span_starts(word, "-") && text_length(word) <= MAX_TAG_CHARACTERS;
+    int32_t code;
+    for (struct span rest = word; valid && text_next(&rest, &code);) {
+        utf8proc_category_t category = utf8proc_category(code);
+        valid = code == '-' || (code >= '0' && code <= '9') || category == UTF8PROC_CATEGORY_LL ||
+                category == UTF8PROC_CATEGORY_LO || category == UTF8PROC_CATEGORY_LM;
+    }
+    return valid ? word : SPAN("");
+}
+
+/* A region would tell where the user lives, and nodes refuse it. */
+static struct span language_in(struct span word)
+{
+    struct span primary;
+    span_next_field(&word, span_has(word, '_') ? '_' : '-', &primary);
+    bool valid =
+        primary.len >= 2 && primary.len <= 3 && span_only(primary, "abcdefghijklmnopqrstuvwxyz");
+    return valid ? primary : SPAN("");
+}
+
+static bool is_listed(struct span list, struct span word)
+{
+    for (struct span listed; span_next_field(&list, ',', &listed);)
+        if (span_equal(span_trim(listed), word))
+            return true;
+    return false;
+}
+
+static void add_list(struct buf *out, struct span list, size_t max,
+                     struct span (*pick)(struct span word))
+{
+    size_t count = 0;
+    for (struct span field; count < max && span_next_field(&list, ',', &field);) {
+        /* Ordering accents takes quadratic time, and no tag has this many. */
+        char *normal = normalise(text_head(text_trim(field), (size_t)8 * MAX_TAG_CHARACTERS));
+        struct span word = pick(span_of(normal));
+        if (word.len && !is_listed(buf_span(out), word))
+            buf_printf(out, "%s%.*s", count++ ? ", " : "", SPAN_ARG(word));
+        free(normal);
+    }
+}
+
+void keywords_to_tags(struct buf *tags, struct span keywords)
+{
+    add_list(tags, keywords, MAX_TAGS, tag_in);
+}
+
+void keywords_to_languages(struct buf *languages, struct span header)
+{
+    add_list(languages, header, MAX_LANGUAGES, language_in);
+}

@@ -1,0 +1,16 @@
+/* What an edit, a reaction or a cancel replaces.  That may change while its draft waits, as when an
+ * earlier edit of the same post goes out first, so it is looked up again on signing. */
+#ifndef UNSEEN_DRAFT_TARGETS_H
+#define UNSEEN_DRAFT_TARGETS_H
+
+#include "spool/articles.h"
+
+/* Loads the version of a post that is held in the group.  Call articles_release either way. */
+bool targets_load(struct spool *spool, const struct group *group, struct span id,
+                  struct held *current);
+
+/* Makes a cancel name the version held, an edit name every version, and a reaction name the one
+ * that its author gave before.  Any other draft stays as it is. */
+void targets_update(struct spool *spool, const struct key *author, struct buf *draft);
+
+#endif

@@ -1,0 +1,143 @@
+#include "draft/undo.h"
+
+#include "base/text.h"
+#include "render/marks.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static void replace_with(struct buf *text, struct buf *changed)
+{
+    buf_free(text);
+    *text = *changed;
+}
+
+static bool holds(struct span text, const char *part)
+{
+    return text.len && memmem(text.data, text.len, part, strlen(part));
+}
+
+static bool eat_nocase(struct span *text, struct span prefix)
+{
+    bool starts = span_compare_nocase(span_head(*text, prefix.len), prefix) == 0;
+    if (starts)
+        *text = span_skip(*text, prefix.len);
+    return starts;
+}
+
+void undo_marks(struct buf *subject)
+{
+    struct buf kept = {0};
+    for (struct span rest = buf_span(subject); rest.len;) {
+        if (span_eat(&rest, MARK_PINNED) || span_eat(&rest, MARK_EDITED) ||
+            span_eat(&rest, MARK_CHAT) || span_eat(&rest, MARK_SHARED) ||
+            span_eat(&rest, MARK_UNTITLED))
+            continue;
+        buf_add_char(&kept, rest.data[0]);
+        rest = span_skip(rest, 1);
+    }
+    replace_with(subject, &kept);
+}
+
+struct span undo_after_mark(struct span subject, const char *mark)
+{
+    while (eat_nocase(&subject, SPAN("Re:")) || span_eat(&subject, MARK_PINNED))
+        subject = span_trim(subject);
+    return eat_nocase(&subject, span_trim(span_of(mark))) ? span_trim(subject) : span_make(NULL, 0);
+}
+
+/* Whether line is the first of a footer.  *quote is what a reader put before it. */
+static bool starts_footer(struct span line, struct span *quote)
+{
+    line = span_trim(line);
+    *quote = span_trim(span_head(line, line.len - strlen(MARK_FOOTER)));
+    return span_ends(line, MARK_FOOTER) &&
+           (!quote->len || !isalnum((unsigned char)quote->data[quote->len - 1]));
+}
+
+static void skip_footer(struct span *rest, struct span quote)
+{
+    for (struct span after = *rest, line; span_next_line(&after, &line); *rest = after) {
+        line = span_trim(line);
+        if (!eat_nocase(&line, quote) || !span_starts(span_trim(line), MARK_FOOTER_LINE))
+            break;
+    }
+}
+
+void undo_footers(struct buf *text)
+{
+    struct buf kept = {0};
+    size_t last_start = 0;
+    for (struct span rest = buf_span(text), line, quote; span_next_line(&rest, &line);) {
+        if (starts_footer(line, &quote)) {
+            struct span before = span_trim(span_skip(buf_span(&kept), last_start));
+            if (!before.len || span_equal(before, quote))
+                buf_truncate(&kept, last_start);
+            last_start = kept.len;
+            skip_footer(&rest, quote);
+            continue;
+        }
+        last_start = kept.len;
+        buf_add(&kept, line);
+        buf_add_char(&kept, '\n');
+    }
+    while (span_ends(buf_span(&kept), "\n\n"))
+        buf_truncate(&kept, kept.len - 1);
+    replace_with(text, &kept);
+}
+
+static bool is_alnum_at(struct span text, size_t at)
+{
+    return at < text.len && isalnum((unsigned char)text.data[at]);
+}
+
+static bool continues_domain(struct span rest)
+{
+    return is_alnum_at(rest, span_starts(rest, ".") || span_starts(rest, "-"));
+}
+
+void undo_address(struct buf *text, const char *address, const char *stand_in)
+{
+    struct span all = buf_span(text), wanted = span_of(address);
+    if (!wanted.len || !span_has(all, '@'))
+        return;
+    struct buf kept = {0};
+    for (size_t at = 0; at < all.len;) {
+        struct span rest = span_skip(all, at);
+        if ((!at || !is_alnum_at(all, at - 1)) && eat_nocase(&rest, wanted) &&
+            !continues_domain(rest)) {
+            buf_add_text(&kept, stand_in);
+            at += wanted.len;
+        } else {
+            buf_add_char(&kept, all.data[at++]);
+        }
+    }
+    replace_with(text, &kept);
+}
+
+static bool is_attribution(struct span line, const char *fingerprint)
+{
+    char *tag = mem_printf("~%.4s", fingerprint);
+    bool names = holds(line, tag) || holds(line, fingerprint) || span_ends(line, " wrote:") ||
+                 span_ends(line, " writes:");
+    free(tag);
+    return names && span_ends(line, ":");
+}
+
+struct span undo_quoting(struct span text, const char *fingerprint)
+{
+    struct span own = {0};
+    bool attributed = false;
+    for (struct span line; span_next_line(&text, &line) && !span_is(line, "-- ");) {
+        line = text_trim(line);
+        if (!line.len || span_starts(line, ">"))
+            continue;
+        if (!attributed && is_attribution(line, fingerprint))
+            attributed = true;
+        else if (own.data)
+            return span_make(NULL, 0);
+        else
+            own = line;
+    }
+    return own;
+}

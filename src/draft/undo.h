@@ -1,0 +1,24 @@
+/* Newsreaders send our rendering back, in subjects, quotations and edits.  These take it out. */
+#ifndef UNSEEN_DRAFT_UNDO_H
+#define UNSEEN_DRAFT_UNDO_H
+
+#include "base/buf.h"
+
+/* Removes our marks from a subject. */
+void undo_marks(struct buf *subject);
+
+/* The words after mark, if the subject starts with it, "Re:" and the other marks aside.  Else
+ * absent. */
+struct span undo_after_mark(struct span subject, const char *mark);
+
+/* Removes our footers, quoted or not, and the empty lines at the end, from lines that end in LF. */
+void undo_footers(struct buf *text);
+
+/* Replaces an address, in any letter case, wherever it is not part of a longer one. */
+void undo_address(struct buf *text, const char *address, const char *stand_in);
+
+/* The one line that the writer added to what the reader put there: quotations, the line that names
+ * their author (whose fingerprint is given), and a signature.  Absent unless there is just one. */
+struct span undo_quoting(struct span text, const char *fingerprint);
+
+#endif

@@ -1,0 +1,184 @@
+#include "push/publish.h"
+
+#include "article/build.h"
+#include "base/clock.h"
+#include "identity/ripening.h"
+#include "ingest/ingest.h"
+#include "push/parcel.h"
+
+enum { LIFETIME_DAYS = 730, RENEW_DAYS_LEFT = 545 };
+
+static int level_of(const struct chain *chain)
+{
+    return chain_level(chain_iterations(chain));
+}
+
+int publish_level(const struct sender *sender)
+{
+    return level_of(&sender->published);
+}
+
+static void cite(const struct chain *chain, struct buf *raw)
+{
+    struct buf point = {0};
+    if (level_of(chain) != CHAIN_UNRIPE)
+        chain_add_point(&point, chain);
+    build_set_header(raw, "Key-Ripening", span_make(point.data, point.len));
+    buf_free(&point);
+}
+
+void publish_cite(const struct sender *sender, struct buf *raw)
+{
+    cite(&sender->published, raw);
+}
+
+static struct group_id ripe_group(const struct sender *sender)
+{
+    return group_id_make("ripe", &sender->author.public);
+}
+
+/* Nodes take only chains that extend the one they hold, so a published chain is ours from then on.
+ */
+static bool adopt(struct sender *sender, const struct chain *chain, struct error *error)
+{
+    sender->chain = *chain;
+    if (ripening_offer(sender->config->state_dir, &sender->author.public, &sender->chain,
+                       RIPENING_PUBLISHED, error))
+        return true;
+    if (error->status == EX_DATAERR)
+        error->status = EX_PROTOCOL;
+    return error_wrap(error, "cannot adopt the chain in %s", ripe_group(sender).text);
+}
+
+static bool learn_from_spool(struct sender *sender, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(sender->config->state_dir, error);
+    if (!spool)
+        return false;
+    const struct manifest *held =
+        groups_manifest(spool, groups_find(spool, span_of(ripe_group(sender).text)));
+    struct chain chain = {0};
+    if (held && held->chain) {
+        chain = *held->chain;
+        sender->serial = held->serial;
+        /* A peer that cannot be asked is taken to have it, until it says otherwise. */
+        if (!sender->courier.peer.offer.manifests) {
+            sender->published = chain;
+            sender->expires = held->expires;
+        }
+    }
+    return spool_close(spool, error) && (!chain.count || adopt(sender, &chain, error));
+}
+
+static bool learn_from_peer(struct sender *sender, struct error *error)
+{
+    struct buf raw = {0};
+    struct manifest *held;
+    struct verdict verdict;
+    bool learnt = courier_manifest(&sender->courier, ripe_group(sender).text, &raw, &held, error);
+    if (held && held->chain) {
+        sender->published = *held->chain;
+        sender->expires = held->expires;
+        sender->serial = held->serial > sender->serial ? held->serial : sender->serial;
+        learnt = adopt(sender, held->chain, error) &&
+                 ingest_own(sender->config, buf_span(&raw), &verdict, error);
+    }
+    manifest_free(held);
+    buf_free(&raw);
+    return learnt;
+}
+
+static bool learn(struct sender *sender, struct error *error)
+{
+    if (!sender->chain_known)
+        sender->chain_known = ripening_load(sender->config->state_dir, &sender->author.public,
+                                            &sender->chain, error) &&
+                              learn_from_spool(sender, error) && learn_from_peer(sender, error);
+    return sender->chain_known;
+}
+
+/* The fields are the official client's. */
+static void add_manifest(struct buf *raw, const struct sender *sender, int64_t now, int64_t expires)
+{
+    json_t *fields = mem_checked(
+        json_pack("{si ss ss ss sI si si ss ss so}", "v", 1, "name", "ripe", "type", "channel",
+                  "owner", key_format(&sender->author.public).text, "serial",
+                  (json_int_t)(sender->serial + (sender->serial < INT64_MAX)), "min_pow", 0,
+                  "retention_days", 7, "view", "data", "expires", clock_format_iso(expires).text,
+                  "ripening", chain_to_json(&sender->chain)));
+    char *body = mem_checked(json_dumps(fields, JSON_COMPACT | JSON_SORT_KEYS));
+    char *draft = mem_printf(
+        "Newsgroups: %s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n%s\r\n",
+        ripe_group(sender).text, body);
+    build_sign(raw, span_of(draft), NULL, now, &sender->author);
+    cite(&sender->chain, raw);
+    free(draft);
+    free(body);
+    json_decref(fields);
+}
+
+static bool publish(struct sender *sender, struct error *error)
+{
+    int64_t now = clock_coarse(courier_now(&sender->courier)), expires = now + LIFETIME_DAYS * DAY;
+    struct buf raw = {0};
+    struct answer answer;
+    struct verdict verdict;
+    sender->publish_tried = true;
+    add_manifest(&raw, sender, now, expires);
+    const struct parcel parcel = {sender, NULL, &raw,
+                                  parcel_postage(sender, 0, level_of(&sender->chain))};
+    bool taken = parcel_offer(&parcel, &answer, error);
+    if (taken && answer.reason != REASON_NONE)
+        taken = error_set(error, EX_TEMPFAIL, "%s answered \"%s\"", sender->courier.node->name,
+                          answer.text);
+    if (taken) {
+        log_detail(sender->log, "published the key's chain, at level %d", level_of(&sender->chain));
+        sender->published = sender->chain;
+        sender->expires = expires;
+        sender->serial += sender->serial < INT64_MAX;
+        taken = ingest_own(sender->config, buf_span(&raw), &verdict, error);
+    } else if (!sender->courier.broken) {
+        error->status = EX_TEMPFAIL;
+        error_wrap(error, "cannot publish the key's chain");
+    }
+    buf_free(&raw);
+    return taken;
+}
+
+bool publish_again(struct sender *sender, struct error *error)
+{
+    if (level_of(&sender->chain) == CHAIN_UNRIPE)
+        return error_set(error, EX_TEMPFAIL, "the key is not ripened; run: unseen-ctl ripen");
+    return publish(sender, error);
+}
+
+static int level_demanded(const struct sender *sender, int min_ripe)
+{
+    int peers = sender->courier.peer.offer.min_ripe;
+    if (peers < 0 || min_ripe == CHAIN_UNRIPE)
+        return CHAIN_UNRIPE;
+    return peers > min_ripe ? peers : min_ripe;
+}
+
+bool publish_ensure(struct sender *sender, int min_ripe, struct error *error)
+{
+    if (!learn(sender, error))
+        return false;
+    int level = level_of(&sender->chain), demanded = level_demanded(sender, min_ripe);
+    if (level < demanded)
+        return error_set(error, EX_TEMPFAIL,
+                         "the key must be ripened to level %d; run: unseen-ctl ripen --level %d",
+                         demanded, demanded);
+    int64_t now = courier_now(&sender->courier);
+    if (sender->expires <= now)
+        sender->published.count = 0;
+    bool needed = publish_level(sender) < demanded;
+    bool due = level != CHAIN_UNRIPE &&
+               (publish_level(sender) < level || sender->expires < now + RENEW_DAYS_LEFT * DAY);
+    if (!(needed || (due && !sender->publish_tried)) || publish(sender, error))
+        return true;
+    if (needed || sender->courier.broken || error->status != EX_TEMPFAIL)
+        return false;
+    log_notice(sender->log, "%s", error->text);
+    return true;
+}

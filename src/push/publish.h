@@ -1,0 +1,20 @@
+/* Our ripe@ manifest, which a node must hold before it takes our posts (UN-RFC 0025, 0029). */
+#ifndef UNSEEN_PUSH_PUBLISH_H
+#define UNSEEN_PUSH_PUBLISH_H
+
+#include "push/sender.h"
+
+/* Sees to it that the peer holds a chain that will do for it and for a group with this min_ripe.  A
+ * chain published from elsewhere is adopted.  While the key is not ripe enough, the draft waits. */
+bool publish_ensure(struct sender *sender, int min_ripe, struct error *error);
+
+/* Publishes the chain, for a peer that says that it lacks it. */
+bool publish_again(struct sender *sender, struct error *error);
+
+/* The level that our articles can claim. */
+int publish_level(const struct sender *sender);
+
+/* Gives an article the Key-Ripening for that level, which its signature does not cover. */
+void publish_cite(const struct sender *sender, struct buf *raw);
+
+#endif

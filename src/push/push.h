@@ -1,0 +1,14 @@
+/* One run of unseen-push. */
+#ifndef UNSEEN_PUSH_PUSH_H
+#define UNSEEN_PUSH_PUSH_H
+
+#include "config/config.h"
+
+struct push_options {
+    bool dry_run, json;
+};
+
+/* Sends the outbox, oldest draft first, and reports.  Returns the status to exit with. */
+int push_run(struct config *config, const struct log *log, struct push_options options);
+
+#endif

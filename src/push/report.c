@@ -1,0 +1,75 @@
+#include "push/report.h"
+
+#include "article/article.h"
+#include "article/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const outcomes[] = {"sent", "submitted", "waiting", "refused"};
+
+static void note_status(struct report *report, int status)
+{
+    static const int gravest_first[] = {EX_IOERR,   EX_NOPERM,   EX_CONFIG,
+                                        EX_DATAERR, EX_PROTOCOL, EX_TEMPFAIL};
+    for (size_t i = 0; i < COUNT_OF(gravest_first) && gravest_first[i] != status; i++)
+        if (gravest_first[i] == report->failure)
+            return;
+    report->failure = status;
+}
+
+void report_count(struct report *report, uint32_t number, const struct letter *letter,
+                  enum outcome outcome)
+{
+    report->counts[outcome]++;
+    if (!report->json)
+        return;
+    struct article article;
+    article_split(buf_span(&letter->article), &article);
+    bool left = outcome == OUTCOME_SENT || outcome == OUTCOME_SUBMITTED;
+    if (!report->drafts)
+        report->drafts = mem_checked(json_array());
+    json_array_append_new(
+        report->drafts,
+        json_pack("{sI so ss so? so?}", "number", (json_int_t)number, "group",
+                  json_clean_string(letter_header(letter, "Newsgroups")), "result",
+                  outcomes[outcome], "id", left ? json_clean_string(article.message_id) : NULL,
+                  "reason",
+                  !left && letter->note.len ? json_clean_string(buf_span(&letter->note)) : NULL));
+}
+
+void report_draft(struct report *report, uint32_t number, const struct letter *letter,
+                  enum outcome outcome)
+{
+    report_count(report, number, letter, outcome);
+    if (outcome == OUTCOME_REFUSED) {
+        note_status(report, EX_DATAERR);
+        log_error(report->log, "draft %" PRIu32 " was refused: %s; see unseen-ctl queue", number,
+                  buf_text(&letter->note));
+    } else if (outcome == OUTCOME_WAITING) {
+        note_status(report, EX_TEMPFAIL);
+        log_notice(report->log, "draft %" PRIu32 " waits: %s", number, buf_text(&letter->note));
+    } else {
+        log_notice(report->log, "draft %" PRIu32 " was sent%s", number,
+                   outcome == OUTCOME_SUBMITTED ? " to the moderators" : "");
+    }
+}
+
+void report_failure(struct report *report, const struct error *error)
+{
+    note_status(report, log_failure(report->log, error));
+}
+
+int report_finish(struct report *report)
+{
+    if (report->json) {
+        json_t *summary = mem_checked(json_pack("{ss?}", "peer", report->peer));
+        for (size_t i = 0; i < OUTCOME_COUNT; i++)
+            json_object_set_new(summary, outcomes[i], json_integer((json_int_t)report->counts[i]));
+        json_object_set_new(summary, "drafts", report->drafts ? report->drafts : json_array());
+        json_dumpf(summary, stdout, 0);
+        putchar('\n');
+        json_decref(summary);
+    }
+    return report->failure;
+}
