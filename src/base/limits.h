@@ -28,6 +28,8 @@ enum {
     /* From files */
     LIMIT_CONFIG_OCTETS = 1048576,
     LIMIT_PEERS = 32,
+    LIMIT_BATCH_ARTICLE_OCTETS = 262144, /* in an rnews batch; a larger one is a fault */
+    LIMIT_BATCH_FAULTS = 100,            /* before the rest of a batch is left unread */
     LIMIT_PASSPHRASE_OCTETS = 1024,
     LIMIT_KEY_FILE_OCTETS = 67108864, /* a key, a chain or the official client's vault */
     LIMIT_VAULT_MEBIBYTES = 1024,     /* that a vault may ask Argon2id to fill */

@@ -8,6 +8,7 @@
 #define CTL_PROGRAM "unseen-ctl"
 
 int ctl_init(int argc, char **argv);
+int ctl_status(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_show(int argc, char **argv);
 int ctl_groups(int argc, char **argv);
@@ -16,6 +17,9 @@ int ctl_refused(int argc, char **argv);
 int ctl_deferred(int argc, char **argv);
 int ctl_check(int argc, char **argv);
 int ctl_expire(int argc, char **argv);
+int ctl_backup(int argc, char **argv);
+int ctl_export(int argc, char **argv);
+int ctl_import(int argc, char **argv);
 int ctl_nodes(int argc, char **argv);
 int ctl_post(int argc, char **argv);
 int ctl_queue(int argc, char **argv);

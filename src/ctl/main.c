@@ -10,6 +10,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"init", ctl_init, "write a commented configuration"},
+    {"status", ctl_status, "say whether the leaf is working"},
     {"list", ctl_list, "list the articles held"},
     {"show", ctl_show, "print an article"},
     {"groups", ctl_groups, "list the groups held"},
@@ -18,6 +19,9 @@ static const struct command {
     {"deferred", ctl_deferred, "list the articles that wait for something"},
     {"check", ctl_check, "look for damage in the spool"},
     {"expire", ctl_expire, "remove old articles now"},
+    {"backup", ctl_backup, "copy the whole state to a new folder"},
+    {"export", ctl_export, "write all articles as an rnews batch"},
+    {"import", ctl_import, "take in an rnews batch"},
     {"nodes", ctl_nodes, "show the node list in use"},
     {"post", ctl_post, "queue a draft for unseen-push"},
     {"queue", ctl_queue, "list, show, retry or drop drafts"},

@@ -1,0 +1,95 @@
+#include "ctl/ctl.h"
+
+#include "base/file.h"
+#include "spool/copy.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A copy there would be copied in turn, without end. */
+static bool check_outside(const char *state_dir, const char *folder, struct error *error)
+{
+    char *state = realpath(state_dir, NULL), *target = realpath(folder, NULL);
+    struct span rest = span_of(target);
+    bool inside = state && span_eat(&rest, state) && (!rest.len || span_starts(rest, "/"));
+    free(state);
+    free(target);
+    return !inside || error_set(error, EX_DATAERR, "it lies in the state folder; name another");
+}
+
+static bool check_empty(const char *path, struct error *error)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return error_set(error, errno == ENOTDIR ? EX_DATAERR : EX_IOERR, "%s", strerror(errno));
+    bool empty = true;
+    for (const struct dirent *entry; empty && (entry = readdir(folder));) {
+        struct span name = span_of(entry->d_name);
+        empty = span_is(name, ".") || span_is(name, "..") || span_is(name, "lost+found");
+    }
+    closedir(folder);
+    return empty || error_set(error, EX_DATAERR,
+                              "it is not empty, and nothing is overwritten; name another");
+}
+
+/* It may be a mount point, or all that this user can write to, so it is filled where it is. */
+static bool fill_existing(const char *state_dir, const char *path, uint64_t *articles,
+                          struct error *error)
+{
+    return check_outside(state_dir, path, error) && check_empty(path, error) &&
+           (chmod(path, 0700) == 0 || error_system(error, EX_IOERR, "cannot make it private")) &&
+           copy_state(state_dir, path, articles, error);
+}
+
+/* It gets its name only when it is whole. */
+static bool make_new(const char *state_dir, const char *path, uint64_t *articles,
+                     struct error *error)
+{
+    char *partial = mem_printf("%s.partial-%ld", path, (long)getpid());
+    bool made = file_make_folder(partial, error) &&
+                fill_existing(state_dir, partial, articles, error) &&
+                file_rename(partial, path, error);
+    if (!made)
+        rmdir(partial);
+    free(partial);
+    return made;
+}
+
+int ctl_backup(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM,
+        "backup",
+        "DIR",
+        "Copies the whole state, keys and drafts included, to a new or empty folder. It is safe\n"
+        "during a pull, and the copy is a state folder: use it with -d, or move it into place.",
+        .min_args = 1,
+        .max_args = 1};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    char *path = run.args[0];
+    for (size_t len = strlen(path); len > 1 && path[len - 1] == '/';)
+        path[--len] = '\0';
+    if (!*path) {
+        log_error(&run.log, "backup needs the name of a folder");
+        return options_finish(&run, EX_USAGE);
+    }
+    uint64_t articles = 0;
+    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    if (!(exists ? fill_existing : make_new)(run.config.state_dir, path, &articles, &error)) {
+        error_wrap(&error, "cannot back up to %s", path);
+        return options_finish(&run, log_failure(&run.log, &error));
+    }
+    if (run.log.level >= LOG_LEVEL_NOTICE)
+        printf("Copied %s, with %" PRIu64 " articles, to %s\n", run.config.state_dir, articles,
+               path);
+    return options_finish(&run, EX_OK);
+}

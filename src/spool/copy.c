@@ -1,0 +1,180 @@
+#include "spool/copy.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "spool/articles.h"
+#include "spool/session.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BLOCK_OCTETS = 1 << 20, OPEN_FOLDERS = 8 };
+
+typedef bool name_filter(struct span name);
+
+/* Not locks, files half written, or the scratch file of a ripening. */
+static bool is_state(struct span name)
+{
+    return !span_starts(name, ".") && !span_ends(name, ".lock") && !span_ends(name, ".work") &&
+           !span_is(name, "spool") && !span_is(name, "lost+found");
+}
+
+/* The lock file holds the mark that says that the database is clean. */
+static bool is_database(struct span name)
+{
+    return span_is(name, FOLDER_DATABASE) || span_starts(name, "log.") || span_is(name, "lock");
+}
+
+static bool copy_octets(int in, int out)
+{
+    char *block = mem_alloc(BLOCK_OCTETS, 1);
+    ssize_t got;
+    while ((got = read(in, block, BLOCK_OCTETS)) > 0 &&
+           file_write_fd(out, span_make(block, (size_t)got)))
+        continue;
+    free(block);
+    return got == 0;
+}
+
+static bool copy_file(int in, const char *from, const char *to, struct error *error)
+{
+    int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool copied = out >= 0 && copy_octets(in, out);
+    if (out >= 0 && close(out) != 0)
+        copied = false;
+    return copied || error_system(error, EX_IOERR, "cannot copy %s to %s", from, to);
+}
+
+static bool copy_entry(const char *from, const char *to, struct error *error);
+
+static bool copy_folder(const char *from, const char *to, name_filter *wanted, struct error *error)
+{
+    struct dirent **names;
+    int count = scandir(from, &names, NULL, NULL);
+    if (count < 0)
+        return errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", from);
+    bool copied = file_make_folder(to, error);
+    for (int i = 0; i < count; i++) {
+        char *source = mem_printf("%s/%s", from, names[i]->d_name);
+        char *target = mem_printf("%s/%s", to, names[i]->d_name);
+        if (copied && wanted(span_of(names[i]->d_name)))
+            copied = copy_entry(source, target, error);
+        free(source);
+        free(target);
+        free(names[i]);
+    }
+    free(names);
+    return copied;
+}
+
+/* A file that has gone since it was listed, such as a draft just sent, is left out. */
+static bool copy_entry(const char *from, const char *to, struct error *error)
+{
+    int fd = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    bool copied;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        copied = errno == ENOENT || error_system(error, EX_IOERR, "cannot read %s", from);
+    else if (!S_ISDIR(status.st_mode))
+        copied = !S_ISREG(status.st_mode) || copy_file(fd, from, to, error);
+    /* Drafts move between the outbox's folders only under a lock on it. */
+    else if (lock_until(fd, LOCK_SHARED, clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS))
+        copied = copy_folder(from, to, is_state, error);
+    else
+        copied = error_system(error, EX_TEMPFAIL, "cannot lock %s", from);
+    if (fd >= 0)
+        close(fd);
+    return copied;
+}
+
+/* A session that reads has recovered the database, and keeps writers out.  format stays empty if
+ * there is no spool. */
+static bool copy_spool(const char *state_dir, const char *to, struct buf *format,
+                       uint64_t *articles, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    if (!spool)
+        return false;
+    char *path = mem_printf("%s/format", spool->folder.path);
+    bool copied = !spool->env || (file_read(path, BLOCK_OCTETS, format, error) == FILE_READ &&
+                                  copy_folder(spool->folder.path, to, is_database, error));
+    free(path);
+    *articles = articles_count(spool);
+    return spool_close(spool, error) && copied;
+}
+
+static int sync_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    if (type == FTW_DNR || strcmp(path + place->base, "lost+found") == 0)
+        return FTW_SKIP_SUBTREE;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced = fd >= 0 && fsync(fd) == 0;
+    if (fd >= 0)
+        close(fd);
+    return synced ? FTW_CONTINUE : FTW_STOP;
+}
+
+/* Done last, so that a pull waits for the copying alone. */
+static bool sync_all(const char *folder, struct error *error)
+{
+    return nftw(folder, sync_entry, OPEN_FOLDERS, FTW_ACTIONRETVAL) == 0 ||
+           error_system(error, EX_IOERR, "cannot sync %s", folder);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    if (place->level && !strstr(path, "/lost+found") && !span_ends(span_of(path), "/spool/format"))
+        remove(path);
+    return 0;
+}
+
+/* The mark goes last, so that what is left is never taken for a backup. */
+static void undo(const char *to, const char *spool, const char *mark)
+{
+    char *inside = mem_printf("%s/.", to);
+    nftw(inside, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    unlink(mark);
+    rmdir(spool);
+    free(inside);
+}
+
+/* In place and at once: a spool whose format is anything else, even nothing, is refused. */
+static bool mark_unfinished(const char *mark, struct error *error)
+{
+    int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool marked = (fd >= 0 && file_write_fd(fd, SPAN("unfinished backup\n"))) ||
+                  error_system(error, EX_IOERR, "cannot create %s", mark);
+    if (fd >= 0)
+        close(fd);
+    return marked;
+}
+
+bool copy_state(const char *state_dir, const char *to, uint64_t *articles, struct error *error)
+{
+    char *spool = mem_printf("%s/spool", to), *mark = mem_printf("%s/format", spool);
+    struct buf format = {0};
+    bool ours = mkdir(spool, 0700) == 0 ||
+                error_system(error, EX_IOERR, "cannot make the folder %s", spool);
+    /* The cursor goes before the spool, so that it claims no more than the copy holds. */
+    bool copied =
+        ours && mark_unfinished(mark, error) && sync_all(to, error) &&
+        copy_folder(state_dir, to, is_state, error) &&
+        copy_spool(state_dir, spool, &format, articles, error) && sync_all(to, error) &&
+        (format.len ? file_replace(mark, buf_span(&format), error) : file_remove(mark, error));
+    if (ours && !copied)
+        undo(to, spool, mark);
+    buf_free(&format);
+    free(spool);
+    free(mark);
+    return copied;
+}

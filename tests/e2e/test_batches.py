@@ -1,0 +1,166 @@
+"""unseen-ctl export and import."""
+
+import gzip
+import os
+import pty
+import re
+
+import pytest
+
+from harness import ADA, BO, CY, DAY, Article, Author, ids, now
+
+PAGE = 4096
+
+
+def batch(*articles):
+    return b"".join(b"#! rnews %d\n%s" % (len(a.raw), a.raw) for a in articles)
+
+
+def unbatch(octets):
+    articles = []
+    while octets:
+        line, _, rest = octets.partition(b"\n")
+        size = int(line.removeprefix(b"#! rnews "))
+        articles.append(Article.parse(rest[:size]))
+        octets = rest[size:]
+    return articles
+
+
+def take_in(leaf, octets, *options, **how):
+    return leaf.ctl("import", "--json", *options, "-", input=octets, **how)
+
+
+@pytest.fixture
+def articles():
+    group = ADA.manifest("dk.snak")
+    odd = BO.post(group, "Rødgrød 日本", ".\n..\n#! rnews 3\nab\n\n\n")
+    return [ADA.ripe(), BO.ripe(), group, odd, BO.reply(odd), ADA.post(group, body="long\n" * 9000)]
+
+
+def test_an_export_from_the_real_node_gives_the_same_articles(node, make_leaf, articles, tmp_path):
+    node.load(*articles, BO.edit(articles[3]), BO.cancel(articles[4]))
+    old, new = make_leaf(node), make_leaf()
+    old.pull()
+    exported = old.ctl("export").raw
+    assert set(unbatch(exported)) == set(node.articles())
+    assert [a.id for a in unbatch(exported)] == [e["id"] for e in old.ctl("list", "--json").json]
+
+    (tmp_path / "batch").write_bytes(exported)
+    assert new.ctl("import", tmp_path / "batch").out == "6 articles: 0 known, 6 stored\n"
+    assert new.ctl("export").raw == exported
+    assert take_in(new, exported).json["known"] == 6
+    new.ctl("check")
+
+
+def test_an_empty_leaf_gives_an_empty_batch(leaf):
+    assert leaf.ctl("export").raw == b""
+    assert take_in(leaf, b"").json["articles"] == 0
+
+
+def unix(article):
+    return Article(article.id, article.group, article.raw.replace(b"\r\n", b"\n"))
+
+
+def served(article):
+    return Article(article.id, article.group, b"Path: a!b\r\nXref: a b:1\r\n" + article.raw)
+
+
+SAVED_AS = {
+    "LF": lambda articles: batch(*map(unix, articles)),
+    "LF made CRLF": lambda articles: batch(*map(unix, articles)).replace(b"\n", b"\r\n"),
+    "CRLF made LF": lambda articles: batch(*articles).replace(b"\r\n", b"\n"),
+    "byte-order mark": lambda articles: b"\xef\xbb\xbf" + batch(*articles) + b"\n",
+    "no final newline": lambda articles: batch(*articles)[:-2],
+    "with Path": lambda articles: batch(*map(served, articles)),
+    "reversed": lambda articles: batch(*reversed(articles)),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_batches_as_they_are_saved(leaf, articles, form):
+    assert take_in(leaf, SAVED_AS[form](articles)).json["stored"] == len(articles)
+    assert set(unbatch(leaf.ctl("export").raw)) == set(articles)
+
+
+def test_import_judges_as_a_pull_would(leaf, articles):
+    group, channel = articles[2], ADA.manifest("dk.nyt", "channel")
+    unwanted = [
+        BO.post(group).altered(body="Forged.\n"),
+        BO.post(group).altered({"Proof-Of-Work": "none"}),
+        Author.unripe("Eve").post(group),
+        BO.post(channel),
+        BO.post(group, date=now() - 100 * DAY),
+        Article("", "", b"junk\r\n"),
+    ]
+    waits = CY.post(group)
+    summary = take_in(leaf, batch(*articles, channel, *unwanted, waits)).json
+    reasons = ["signature", "postage", "ripening", "permission", "date", "syntax"]
+    assert (summary["refused"], summary["deferred"]) == (dict.fromkeys(reasons, 1), 1)
+    assert leaf.held("*") == ids(*articles, channel)
+
+    take_in(leaf, batch(CY.ripe(), ADA.control(channel, "rmgroup")))
+    assert waits.id in leaf.held()
+    assert channel.id not in leaf.held()
+
+
+@pytest.mark.parametrize("piped", [True, False])
+def test_an_old_post_ahead_of_its_pin_is_taken(leaf, articles, tmp_path, piped):
+    old = BO.post(articles[2], date=now() - 200 * DAY)
+    edited = BO.edit(old, date=now() - 199 * DAY)
+    path = tmp_path / "batch"
+    path.write_bytes(batch(*articles, edited, ADA.pin(old)))
+    result = take_in(leaf, path.read_bytes()) if piped else leaf.ctl("import", "--json", path)
+    assert (result.json["stored"], result.json["refused"]) == (len(articles) + 2, {})
+    assert edited.id in leaf.held()
+
+
+def test_a_broken_batch_exits_65_and_its_sound_articles_are_taken(leaf, articles):
+    *first, spoiled, next_one, last = articles
+    octets = batch(*first) + batch(spoiled)[:-40] + b"\n" + batch(next_one, last)[:-100]
+    result = take_in(leaf, octets, status=65)
+    assert f"octet {len(batch(*first))}: the article is cut short" in result.err
+    assert leaf.held("*") == ids(*first, next_one)
+
+
+def test_what_is_no_batch_exits_65(leaf, articles, tmp_path):
+    for octets in (gzip.compress(batch(*articles)), articles[0].raw, b"\0" * 100_000):
+        assert "is no rnews batch" in take_in(leaf, octets, status=65).err
+    assert "too many faults" in take_in(leaf, b"#! rnews 200000\n" * 100_000, status=65).err
+    assert "No such file" in leaf.ctl("import", tmp_path / "missing", status=65).err
+    assert "it is a folder" in leaf.ctl("import", tmp_path, status=65).err
+    assert leaf.held("*") == set()
+
+
+def test_export_says_when_its_output_is_lost_or_a_terminal(leaf, articles):
+    take_in(leaf, batch(*articles))
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in leaf.ctl("export", stdout=full, status=74).err
+    ends = pty.openpty()
+    assert "not for a terminal" in leaf.ctl("export", stdout=ends[1], status=64).err
+    for end in ends:
+        os.close(end)
+
+
+def test_a_bad_page_costs_an_export_only_the_articles_on_it(leaf, articles):
+    everything = [*articles[:3], *BO.posts(articles[2], 40)]
+    take_in(leaf, batch(*everything))
+    database = leaf.spool / "news.db"
+    sound = database.read_bytes()
+    losses = []
+    for start in range(0, len(sound), PAGE):
+        damaged = bytearray(sound)
+        damaged[start + 100] ^= 1
+        database.write_bytes(damaged)
+        result = leaf.ctl("export", status=None)
+        saved = unbatch(result.raw)
+        assert saved == [article for article in everything if article in saved]
+        lost = [article for article in everything if article not in saved]
+        page = sound[start : start + PAGE]
+        for article in lost:
+            assert any(article.raw[at : at + 480] in page for at in range(0, len(article.raw), 480))
+        if lost:
+            assert result.status == 74
+            assert re.search(rf"saved {len(saved)} articles; {len(lost)} could not", result.err)
+        losses.append((result.status, len(lost)))
+    assert (74, 0) in losses
+    assert 0 < max(count for _, count in losses) <= 8
