@@ -30,4 +30,7 @@ command_handler command_over, command_xover, command_hdr, command_xhdr, command_
 /* login.c */
 command_handler command_user, command_pass;
 
+/* post.c */
+command_handler command_post;
+
 #endif

@@ -46,6 +46,7 @@ static const struct command {
     {"NEWNEWS", NULL, command_newnews, "wildmat date time [GMT]", .min_args = 3, .max_args = 4},
     {"NEXT", NULL, command_next, .usage = ""},
     {"OVER", NULL, command_over, SOME, .max_args = 1},
+    {"POST", NULL, command_post, .usage = ""},
     {"QUIT", NULL, command_quit, "", .is_open = true},
     {"STAT", NULL, command_stat, ONE, .max_args = 1},
     {"XHDR", NULL, command_xhdr, "header " SOME, .min_args = 1, .max_args = 2},

@@ -1,0 +1,26 @@
+#include "serve/commands.h"
+
+#include "base/limits.h"
+#include "draft/draft.h"
+
+void command_post(struct client *client, const struct request *request)
+{
+    (void)request;
+    struct buf raw = {0};
+    struct draft_receipt receipt;
+    struct error error;
+    client_reply(client, "340 send the article");
+    enum wire_status status = client_read_block(client, LIMIT_DRAFT_OCTETS, &raw);
+    if (status == WIRE_TOO_LONG)
+        draft_too_large(&error);
+    if (status == WIRE_DONE && draft_submit(client->service->config, DRAFT_FROM_READER,
+                                            buf_span(&raw), &receipt, &error)) {
+        client_reply(client, "240 %s", receipt.text);
+    } else if (status != WIRE_MORE) {
+        /* What is wrong with a post is for its writer, and may quote it. */
+        if (error.status != EX_DATAERR)
+            log_failure(client->service->log, &error);
+        client_reply(client, "441 %s", error.text);
+    }
+    buf_free(&raw);
+}
