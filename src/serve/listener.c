@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,16 +28,13 @@ union socket_address {
     struct sockaddr_storage room;
 };
 
-/* Whether fd is a socket that other machines can reach. */
-static bool is_exposed(int fd)
+/* Whether other machines can reach it. */
+static bool is_exposed(const union socket_address *local)
 {
-    union socket_address local = {0};
-    if (getsockname(fd, &local.any, &(socklen_t){sizeof local}) != 0)
-        return false;
-    if (local.any.sa_family == AF_INET)
-        return ntohl(local.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
-    const struct in6_addr *address = &local.v6.sin6_addr;
-    return local.any.sa_family == AF_INET6 && !IN6_IS_ADDR_LOOPBACK(address) &&
+    if (local->any.sa_family == AF_INET)
+        return ntohl(local->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
+    const struct in6_addr *address = &local->v6.sin6_addr;
+    return local->any.sa_family == AF_INET6 && !IN6_IS_ADDR_LOOPBACK(address) &&
            !(IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[12] == IN_LOOPBACKNET);
 }
 
@@ -62,8 +60,11 @@ static void keep_messages_from_reader(void)
 
 bool listener_serve_standard(const struct service *service, struct error *error)
 {
+    union socket_address local = {0};
     keep_messages_from_reader();
-    if (!service->has_password && is_exposed(STDIN_FILENO)) {
+    if (!service->has_password &&
+        getsockname(STDIN_FILENO, &local.any, &(socklen_t){sizeof local}) == 0 &&
+        is_exposed(&local)) {
         file_write_fd(STDOUT_FILENO,
                       SPAN("502 this address is not served: " NEEDS_PASSWORD "\r\n"));
         return error_set(error, EX_CONFIG, "cannot serve the socket given: " NEEDS_PASSWORD);
@@ -73,15 +74,23 @@ bool listener_serve_standard(const struct service *service, struct error *error)
     return true;
 }
 
-static bool start_listening(const struct service *service, int fd, const struct addrinfo *place,
-                            struct error *error)
+static int listen_at(const struct service *service, const struct addrinfo *place,
+                     struct error *error)
 {
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(fd, place->ai_addr, place->ai_addrlen) != 0)
-        return error_system(error, errno == EADDRINUSE ? EX_TEMPFAIL : EX_CONFIG, "bind");
-    if (!service->has_password && is_exposed(fd))
-        return error_set(error, EX_CONFIG, NEEDS_PASSWORD);
-    return listen(fd, SOMAXCONN) == 0 || error_system(error, EX_TEMPFAIL, "listen");
+    union socket_address local = {0};
+    memcpy(&local, place->ai_addr, place->ai_addrlen);
+    if (!service->has_password && is_exposed(&local)) {
+        error_set(error, EX_CONFIG, NEEDS_PASSWORD);
+        return -1;
+    }
+    int fd = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(fd, place->ai_addr, place->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    error_set(error, errno == EADDRINUSE ? EX_TEMPFAIL : EX_CONFIG, "%s", strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 /* Of a name with both sorts of address, the IPv4 one is taken: all readers try that. */
@@ -99,11 +108,7 @@ static int open_socket(const struct service *service, const struct endpoint *at,
     const struct addrinfo *place = found;
     while (place->ai_family != AF_INET && place->ai_next)
         place = place->ai_next;
-    int fd = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (!start_listening(service, fd, place, error) && fd >= 0) {
-        close(fd);
-        fd = -1;
-    }
+    int fd = listen_at(service, place, error);
     freeaddrinfo(found);
     return fd;
 }

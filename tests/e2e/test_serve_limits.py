@@ -36,12 +36,14 @@ def test_it_links_no_network_library():
 
 
 def test_another_address_than_loopback_needs_a_password(leaf):
-    # The port is bound for a moment, but is never listened on.
-    with Port() as free:
-        refused = leaf.run(
-            "unseen-serve", "--listen", f"0.0.0.0:{free.port}", status=78, timeout=10
-        )
-    assert "reader_password_file" in refused.err
+    with Port() as ours:
+        for host in ("0.0.0.0", "[::]"):
+            refused = leaf.run(
+                "unseen-serve", "--listen", f"{host}:{ours.port}", status=78, timeout=10
+            )
+            assert "reader_password_file" in refused.err
+    with socket.socket() as unbound:  # whose address is 0.0.0.0
+        assert leaf.run("unseen-serve", stdin=unbound, status=78).out.startswith("502 ")
     assert "127.0.0.1:1119" in leaf.run("unseen-serve", "--listen", "1119", status=64).err
     with Service(leaf) as first:
         taken = leaf.run("unseen-serve", "--listen", f"{LOOPBACK}:{first.port}", status=75)

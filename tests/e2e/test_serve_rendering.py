@@ -252,7 +252,7 @@ def test_a_removed_group_goes_at_once(arrive, reader):
     post = BO.post(GROUP)
     arrive(post)
     reader.group(GROUP)
-    arrive(ADA.control(GROUP, f"rmgroup {GROUP.group}"))
+    arrive(ADA.control(GROUP, "rmgroup"))
     assert reader.groups() == {}
     reader.ask("OVER 1-", 423)
     reader.ask(f"ARTICLE {post.id}", 430)
