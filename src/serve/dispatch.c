@@ -61,16 +61,6 @@ static bool owes_password(const struct client *client)
 
 static void command_capabilities(struct client *client, const struct request *request)
 {
-    static const char *const capabilities[] = {
-        "VERSION 2",
-        "IMPLEMENTATION " PACKAGE_STRING,
-        "READER",
-        "POST",
-        "NEWNEWS",
-        "HDR",
-        "OVER MSGID",
-        "XPAT",
-        "LIST ACTIVE ACTIVE.TIMES HEADERS NEWSGROUPS OVERVIEW.FMT"};
     struct span keyword = request->args[0];
     if (keyword.data && (keyword.len < 3 || !span_only(span_head(keyword, 1), LETTERS) ||
                          !span_only(keyword, LETTERS "0123456789.-"))) {
@@ -78,8 +68,10 @@ static void command_capabilities(struct client *client, const struct request *re
         return;
     }
     client_reply(client, "101 capabilities follow");
-    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        client_reply(client, "%s", capabilities[i]);
+    wire_add_lines(&client->out,
+                   SPAN("VERSION 2\nIMPLEMENTATION " PACKAGE_STRING "\n"
+                        "READER\nPOST\nNEWNEWS\nHDR\nOVER MSGID\nXPAT\n"
+                        "LIST ACTIVE ACTIVE.TIMES HEADERS NEWSGROUPS OVERVIEW.FMT\n"));
     if (owes_password(client))
         client_reply(client, "AUTHINFO USER");
     client_reply(client, ".");

@@ -8,6 +8,7 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
+
 from harness import ADA, BO, CY
 from harness.newsreaders import Gnus, NeoMutt, Slrn, Tin, environment
 from harness.reader import Service

@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+
 from harness import ADA, BO, DAY, HOUR, now
 from harness.reader import Reader
 

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+
 from harness import ADA, BO, Port, program
 from harness.reader import Reader, Service
 from harness.server import LOOPBACK

@@ -5,9 +5,10 @@ import re
 import unicodedata
 
 import pytest
+from unseenet.core.encoding import b64
+
 from harness import ADA, BO, CY, DAY, HOUR, now
 from harness.reader import Reader
-from unseenet.core.encoding import b64
 
 GROUP = ADA.manifest("dk.snak", title="Snak", reactions="any", attachments={"max_size": 100000})
 FEED = CY.manifest("feed", "channel", view="feed", title="Cys strøm")
