@@ -12,6 +12,7 @@ int ctl_status(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_show(int argc, char **argv);
 int ctl_groups(int argc, char **argv);
+int ctl_group(int argc, char **argv);
 int ctl_why(int argc, char **argv);
 int ctl_refused(int argc, char **argv);
 int ctl_deferred(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
     {"list", ctl_list, "list the articles held"},
     {"show", ctl_show, "print an article"},
     {"groups", ctl_groups, "list the groups held"},
+    {"group", ctl_group, "describe one group"},
     {"why", ctl_why, "say what has happened to an article"},
     {"refused", ctl_refused, "list the refused articles"},
     {"deferred", ctl_deferred, "list the articles that wait for something"},

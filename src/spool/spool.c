@@ -69,7 +69,7 @@ static void prepare_library(void)
     db_env_set_func_fsync(sync_once);
 }
 
-static void open_environment(struct spool *spool)
+static void open_environment(struct spool *spool, bool recover)
 {
     static pthread_once_t prepared = PTHREAD_ONCE_INIT;
     pthread_once(&prepared, prepare_library);
@@ -84,7 +84,8 @@ static void open_environment(struct spool *spool)
     if (!result)
         result = env->set_cachesize(env, 0, spool->writing ? WRITER_CACHE : READER_CACHE, 1);
     if (spool->writing) {
-        flags |= DB_RECOVER | DB_INIT_LOG | DB_INIT_TXN;
+        /* Recovery rewrites the rest of the log file even when there is nothing to recover. */
+        flags |= DB_INIT_LOG | DB_INIT_TXN | (recover ? DB_RECOVER : 0);
         result = result ? result : env->set_lg_bsize(env, LOG_BUFFER);
         result = result ? result : env->set_lg_max(env, LOG_FILE);
         result = result ? result : env->log_set_config(env, DB_LOG_AUTO_REMOVE, 1);
@@ -162,10 +163,11 @@ static struct spool *opened(struct spool *spool, struct error *error)
 
 static void start_writing(struct spool *spool)
 {
+    bool recover = spool_ok(spool) && !folder_is_clean(&spool->folder);
     if (!spool_ok(spool) || !folder_mark_dirty(&spool->folder, &spool->error))
         return;
     spool->writing = true;
-    open_environment(spool);
+    open_environment(spool, recover);
     begin(spool);
 }
 
@@ -197,7 +199,7 @@ struct spool *spool_open_to_read(const char *state_dir, struct error *error)
         lock_and_recover(spool, state_dir);
     }
     if (spool_ok(spool))
-        open_environment(spool);
+        open_environment(spool, false);
     begin(spool);
     return opened(spool, error);
 }
