@@ -31,6 +31,9 @@ static const struct {
     FIELD("Message-Kind", message_kind),
     FIELD("Blobs", blobs),
     FIELD("Tags", tags),
+    FIELD("Content-Language", language),
+    FIELD("Share-Of", share_of),
+    FIELD("Comment-Days", comment_days),
 };
 
 static struct verdict malformed(const char *detail)

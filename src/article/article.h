@@ -25,7 +25,8 @@ struct article {
 
     /* Trimmed values; absent where the header is. */
     struct span version, message_id, group, date_text, author_key, signature, stamp, ripening, from,
-        subject, references, supersedes, control, encrypted, message_kind, blobs, tags;
+        subject, references, supersedes, control, encrypted, message_kind, blobs, tags, language,
+        share_of, comment_days;
 
     struct msgid id;
     struct key author;

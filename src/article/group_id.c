@@ -12,8 +12,8 @@ static const struct key_bound {
     const char *name;
     size_t cap_kib;
 } key_bound_groups[] = {
-    {"ripe", 24},   {"inbox", 16}, {"feed", 8},   {"profile", 10},
-    {"avatar", 12}, {"state", 24}, {"names", 64}, {"site", 64},
+    {"ripe", 24},  {"inbox", 16}, {"feed", 8},    {"profile", 10}, {"avatar", 12}, {"state", 24},
+    {"names", 64}, {"site", 64},  {"reports", 4}, {"labels", 4},   {"attest", 64},
 };
 
 struct span group_id_name(struct span id)

@@ -10,6 +10,7 @@
 
 enum { DEFAULT_RETENTION_DAYS = 90, DEFAULT_PINS = 5, MAX_PINS = 25 };
 enum { MAX_BAN_REASON = 200, MAX_REACTIONS = 12, MAX_BITS = 256, TOP_LEVEL = 4 };
+enum { MAX_READERS = 16, MAX_TEAM_NAME = 64 };
 
 static const char *const type_names[] = {"open",   "moderated", "channel",
                                          "closed", "inbox",     "state"};
@@ -34,8 +35,9 @@ static bool read_identity(struct manifest *manifest)
     manifest->view = json_span(field(manifest, "view"));
     manifest->local = json_is_true(field(manifest, "local"));
     manifest->has_owner = key_parse(json_span(field(manifest, "owner")), &manifest->owner);
+    manifest->transfers = json_array_size(field(manifest, "chain"));
     return loose_json_equals(field(manifest, "v"), 1) && type < COUNT_OF(type_names) &&
-           manifest->has_owner &&
+           (manifest->has_owner || (!field(manifest, "owner") && field(manifest, "council"))) &&
            loose_json_integer(field(manifest, "serial"), &manifest->serial) && manifest->serial > 0;
 }
 
@@ -64,6 +66,36 @@ static bool read_people(struct manifest *manifest)
     return read_keys(field(manifest, "moderators"), json_span, &manifest->moderators) &&
            read_keys(field(manifest, "posters"), json_span, &manifest->posters) &&
            read_keys(field(manifest, "banned"), banned_key, &manifest->banned);
+}
+
+bool manifest_read_key_set(const json_t *entries, size_t max, struct key_list *list)
+{
+    if (!json_is_array(entries) || json_array_size(entries) > max ||
+        !read_keys(entries, json_span, list))
+        return false;
+    for (size_t i = 1; i < list->count; i++)
+        if (manifest_lists(&(struct key_list){list->keys, i}, &list->keys[i]))
+            return false;
+    return true;
+}
+
+static bool read_team(struct manifest *manifest)
+{
+    const json_t *readers = field(manifest, "readers"), *name = field(manifest, "team_name");
+    if (manifest->type != GROUP_INBOX)
+        return true;
+    return (!name || json_is_text(name, MAX_TEAM_NAME)) &&
+           (!readers ||
+            (manifest_read_key_set(readers, MAX_READERS, &manifest->readers) &&
+             manifest->readers.count && !manifest_lists(&manifest->readers, &manifest->owner)));
+}
+
+static bool read_sharing(struct manifest *manifest)
+{
+    const json_t *into = field(manifest, "share_into"), *from = field(manifest, "share_from");
+    manifest->takes_shares = into ? json_is_true(into) : !span_is(manifest->view, "chat");
+    manifest->gives_shares = !json_is_false(from);
+    return (!into || json_is_boolean(into)) && (!from || json_is_boolean(from));
 }
 
 static bool read_minimums(struct manifest *manifest)
@@ -107,7 +139,7 @@ static bool read_comments(struct manifest *manifest)
     manifest->comment_days = json_is_integer(days)
                                  ? clamp(json_integer_value(days), 0, MANIFEST_FOREVER)
                                  : MANIFEST_FOREVER;
-    if ((comments || days) && manifest->type != GROUP_CHANNEL)
+    if ((comments && manifest->type != GROUP_CHANNEL) || (days && manifest->type == GROUP_INBOX))
         return false;
     return (!comments || manifest->takes_comments || span_is(json_span(comments), "none")) &&
            (!days || json_is_null(days) || json_is_within(days, 1, INT64_MAX));
@@ -170,14 +202,28 @@ static void read_chain(struct manifest *manifest)
         free(chain);
 }
 
-static struct verdict read_fields(struct manifest *manifest, struct span group)
+static struct verdict read_council(struct manifest *manifest, const struct article *article)
 {
+    manifest->council = council_parse(field(manifest, "council"), article->body);
+    if (!manifest->council || manifest->council->seq != manifest->serial)
+        return verdict_refuse(REASON_SYNTAX, "the manifest's council is malformed");
+    enum group_type type = manifest->type;
+    return verdict_require((type == GROUP_OPEN || type == GROUP_CHANNEL || type == GROUP_CLOSED) &&
+                               !group_id_key_bound(article->group),
+                           REASON_SYNTAX, "no council can own a group of this sort");
+}
+
+static struct verdict read_fields(struct manifest *manifest, const struct article *article)
+{
+    struct span group = article->group;
     static const struct {
         bool (*read)(struct manifest *manifest);
         const char *fault;
     } readers[] = {
         {read_identity, "the manifest's v, type, owner or serial is wrong"},
         {read_people, "the manifest's moderators, posters or banned is malformed"},
+        {read_team, "the inbox's readers or team_name is malformed"},
+        {read_sharing, "the manifest's share_into or share_from is not true or false"},
         {read_minimums, "the manifest's min_pow or retention_days is no number"},
         {read_kinds, "the manifest's kinds is malformed"},
         {read_comments, "the manifest's comments or comment_days is malformed or misplaced"},
@@ -195,7 +241,7 @@ static struct verdict read_fields(struct manifest *manifest, struct span group)
         if (!readers[i].read(manifest))
             return verdict_refuse(REASON_SYNTAX, readers[i].fault);
     read_chain(manifest);
-    return VERDICT_OK;
+    return manifest->has_owner ? VERDICT_OK : read_council(manifest, article);
 }
 
 struct manifest *manifest_parse(const struct article *article, struct verdict *verdict)
@@ -204,7 +250,7 @@ struct manifest *manifest_parse(const struct article *article, struct verdict *v
     manifest->json = json_load_canonical(article->body);
     manifest->id = article->id;
     manifest->date = article->date;
-    *verdict = read_fields(manifest, article->group);
+    *verdict = read_fields(manifest, article);
     if (verdict_ok(*verdict))
         return manifest;
     manifest_free(manifest);
@@ -219,6 +265,8 @@ void manifest_free(struct manifest *manifest)
     free(manifest->moderators.keys);
     free(manifest->posters.keys);
     free(manifest->banned.keys);
+    free(manifest->readers.keys);
+    free(manifest->council);
     free(manifest->chain);
     free(manifest);
 }
@@ -242,15 +290,21 @@ bool manifest_lists(const struct key_list *list, const struct key *key)
     return false;
 }
 
+bool manifest_owned_by(const struct manifest *manifest, const struct key *key)
+{
+    return manifest->has_owner && key_equal(&manifest->owner, key);
+}
+
 bool manifest_moderated_by(const struct manifest *manifest, const struct key *key)
 {
-    return key_equal(&manifest->owner, key) || manifest_lists(&manifest->moderators, key);
+    return manifest_owned_by(manifest, key) || manifest_lists(&manifest->moderators, key);
 }
 
 bool manifest_lets_post(const struct manifest *manifest, const struct key *key)
 {
     return manifest->type == GROUP_OPEN || manifest_moderated_by(manifest, key) ||
-           (manifest->type == GROUP_CHANNEL && manifest_lists(&manifest->posters, key));
+           (manifest->type == GROUP_CHANNEL &&
+            (manifest_lists(&manifest->posters, key) || council_member(manifest->council, key)));
 }
 
 bool manifest_takes_reaction(const struct manifest *manifest, struct span emoji)

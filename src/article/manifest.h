@@ -3,6 +3,7 @@
 #define UNSEEN_ARTICLE_MANIFEST_H
 
 #include "article/article.h"
+#include "article/council.h"
 #include "ripen/chain.h"
 
 #include <jansson.h>
@@ -33,14 +34,18 @@ struct manifest {
     struct span view; /* absent for the default, threads */
     bool has_owner;   /* a council group has none */
     struct key owner;
+    size_t transfers;        /* the links from the founder to the owner, unverified */
+    struct council *council; /* NULL if it has an owner */
     struct key_list moderators, posters, banned;
+    struct key_list readers; /* of a team inbox */
     int min_pow;
     int min_ripe; /* a level, or CHAIN_UNRIPE */
     int64_t retention_days;
     int64_t expires; /* INT64_MAX if never */
     bool local;
     bool takes_posts, takes_chat, takes_comments;
-    int64_t comment_days; /* MANIFEST_FOREVER if unlimited */
+    bool takes_shares, gives_shares; /* share_into and share_from */
+    int64_t comment_days;            /* MANIFEST_FOREVER if unlimited */
     size_t max_pins;
     struct chain *chain; /* a well-formed ripening field, unverified; or NULL */
 };
@@ -56,6 +61,11 @@ const char *manifest_type_name(enum group_type type);
 struct span manifest_title(const struct manifest *manifest);
 
 bool manifest_lists(const struct key_list *list, const struct key *key);
+
+/* Reads an array of at most max different keys.  Free list->keys either way. */
+bool manifest_read_key_set(const json_t *entries, size_t max, struct key_list *list);
+
+bool manifest_owned_by(const struct manifest *manifest, const struct key *key);
 
 /* The owner or a moderator. */
 bool manifest_moderated_by(const struct manifest *manifest, const struct key *key);

@@ -11,6 +11,7 @@ const char *verdict_word(enum reason reason)
 
 const char *verdict_lack_name(enum lack lack)
 {
-    static const char *const names[] = {"nothing", "manifest", "chain", "epoch", "root", "target"};
+    static const char *const names[] = {"nothing", "manifest", "chain",  "epoch",
+                                        "root",    "target",   "council"};
     return lack < sizeof names / sizeof *names ? names[lack] : "unknown";
 }

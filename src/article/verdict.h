@@ -21,7 +21,7 @@ enum reason {
     REASON_COUNT
 };
 
-enum lack { LACK_NONE, LACK_MANIFEST, LACK_CHAIN, LACK_EPOCH, LACK_ROOT, LACK_TARGET };
+enum lack { LACK_NONE, LACK_MANIFEST, LACK_CHAIN, LACK_EPOCH, LACK_ROOT, LACK_TARGET, LACK_LINK };
 
 struct verdict {
     enum reason reason;

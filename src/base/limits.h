@@ -11,6 +11,7 @@ enum {
     LIMIT_DISCARDED_OCTETS = 16777216, /* of an oversized article, before we hang up */
     LIMIT_DEFERRED_ARTICLES = 50000,   /* whose bodies are kept, over all peers */
     LIMIT_DEFERRED_OCTETS = 134217728, /* the same bodies together */
+    LIMIT_FEED_STATE = 10000,          /* manifests and pins fetched for one followed feed */
     LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
     LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
     LIMIT_POSTAGE_BITS = 30,           /* the most that we mint for a node or a group */

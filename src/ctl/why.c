@@ -95,6 +95,7 @@ static bool tell_deferral(void *context, const struct deferral *deferral)
         [LACK_EPOCH] = "the key update of its epoch in",
         [LACK_ROOT] = "the root of its thread,",
         [LACK_TARGET] = "its target,",
+        [LACK_LINK] = "a quorum on the council manifest before it, whose hash is",
     };
     struct story *story = context;
     buf_printf(next_sentence(story, "deferred"), "It came from %s and is deferred for %s %s: %s.",

@@ -1,6 +1,7 @@
 #include "ingest/expiry.h"
 
 #include "base/clock.h"
+#include "rules/councils.h"
 #include "rules/epochs.h"
 #include "rules/pins.h"
 #include "spool/deferred.h"
@@ -42,6 +43,7 @@ static void find_kept(const struct sweep *sweep, struct group *group, struct msg
     if (group->removed || !has_lapsed(sweep, group))
         msgid_list_add(kept, group->manifest_id);
     if (!group->removed && !has_lapsed(sweep, group)) {
+        councils_add_kept(sweep->spool, group, kept);
         epochs_add_kept(sweep->spool, group, kept);
         pins_add_kept(sweep->spool, group, kept);
     }

@@ -29,7 +29,9 @@ static const struct manifest *channel_manifest(struct spool *spool, const struct
 static const struct manifest *pinned_manifest(struct spool *spool, const struct group_id *id)
 {
     const struct manifest *manifest = channel_manifest(spool, id);
-    if (!manifest || !group_id_belongs_to(span_of(id->text), &manifest->owner))
+    if (!manifest || manifest->council) /* whose ID pins its genesis */
+        return manifest;
+    if (!group_id_belongs_to(span_of(id->text), &manifest->owner))
         return NULL;
     bool projects = strcmp(id->text, CONFIG_DEFAULT_NODE_LIST_GROUP) == 0;
     return !projects || strcmp(key_format(&manifest->owner).text, PROJECT_KEY) == 0 ? manifest
@@ -49,11 +51,14 @@ struct list_groups signed_list_groups(struct spool *spool, const char *pinned)
     return groups;
 }
 
-/* Who speaks for a list channel: its owner and posters, but no moderator or commenter.  This is the
- * one place that decides it, for a council's channel too. */
+/* Who speaks for a list channel: its owner and posters, but no moderator or commenter.  For a
+ * council only its members do, since its founder may be among the posters (UN-RFC 0020 section 4).
+ */
 static bool may_publish(const struct manifest *manifest, const struct key *author)
 {
-    return key_equal(author, &manifest->owner) || manifest_lists(&manifest->posters, author);
+    if (manifest->council)
+        return council_member(manifest->council, author) != NULL;
+    return manifest_owned_by(manifest, author) || manifest_lists(&manifest->posters, author);
 }
 
 struct search {

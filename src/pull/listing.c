@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "nntp/wildmat.h"
+#include "pull/feeds.h"
 
 #include <string.h>
 
@@ -55,11 +56,15 @@ bool listing_get(struct listing *listing, struct peer *peer, const char *wildmat
     *listing = (struct listing){0};
     struct clock_text time = clock_format_compact(since);
     struct buf piece = {0};
-    size_t pieces = 0;
+    /* The state of feeds is asked for when that of other groups is listed, and goes first too. */
+    size_t feeds = peer->date - since >= DAY ? feeds_ask(peer, wildmat) : 0, pieces = 0;
     for (struct span rest = span_of(wildmat);
          wildmat_next_piece(&rest, WILDMAT_NEWNEWS_OCTETS, &piece); pieces++)
         peer_send(peer, "NEWNEWS %s %.8s %s GMT", buf_text(&piece), time.text, time.text + 8);
     buf_free(&piece);
+    for (; feeds; feeds--)
+        if (!feeds_read(peer, &listing->ids))
+            return false;
     for (; pieces; pieces--)
         if (!read_piece(listing, peer))
             return false;

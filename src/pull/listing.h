@@ -1,4 +1,4 @@
-/* What a peer lists with NEWNEWS. */
+/* What a peer lists with NEWNEWS, and the state of the feeds that we follow. */
 #ifndef UNSEEN_PULL_LISTING_H
 #define UNSEEN_PULL_LISTING_H
 

@@ -1,7 +1,15 @@
 #include "rules/admission.h"
 
+#include "article/tags.h"
 #include "base/clock.h"
 #include "rules/pins.h"
+
+struct verdict admission_check_tags(struct trial *trial)
+{
+    return verdict_require(tags_valid(trial->article->tags) &&
+                               tags_valid_languages(trial->article->language),
+                           REASON_SYNTAX, "its Tags or Content-Language is malformed");
+}
 
 struct verdict admission_check_date(struct trial *trial)
 {
@@ -34,8 +42,9 @@ struct verdict admission_check_carried(struct trial *trial)
         return verdict_refuse(REASON_GROUP, "the setting \"keep\" leaves its group out");
     if (trial->group && trial->group->removed)
         return verdict_refuse(REASON_GROUP, "its group was removed by the owner");
-    return verdict_require(!group_id_named(group, "avatar") || !group_id_valid(group), REASON_GROUP,
-                           "pictures are not carried");
+    bool pictures = group_id_named(group, "avatar") || span_ends(group_id_name(group), ".emoji");
+    return verdict_require(!pictures || !group_id_valid(group), REASON_GROUP,
+                           "pictures and groups of emoji are not carried");
 }
 
 struct verdict admission_check_manifest(struct trial *trial)

@@ -1,9 +1,10 @@
-/* Whether an article is new, timely, and in a group that we carry. */
+/* Whether an article is well labelled, new, timely, and in a group that we carry. */
 #ifndef UNSEEN_RULES_ADMISSION_H
 #define UNSEEN_RULES_ADMISSION_H
 
 #include "rules/trial.h"
 
+struct verdict admission_check_tags(struct trial *trial);
 struct verdict admission_check_date(struct trial *trial);
 struct verdict admission_check_new(struct trial *trial);
 struct verdict admission_check_size(struct trial *trial);

@@ -18,6 +18,8 @@ static bool find_held_target(const struct trial *trial, struct entry *target)
 struct verdict cancels_check(struct trial *trial)
 {
     struct entry target;
+    if (trial->manifest->council)
+        return verdict_refuse(REASON_PERMISSION, "nothing can be cancelled in a council's group");
     if (!find_held_target(trial, &target))
         return VERDICT_OK;
     if (target.group != trial->group->index)

@@ -2,6 +2,7 @@
 
 #include "base/pack.h"
 #include "base/text.h"
+#include "rules/shares.h"
 #include "spool/relations.h"
 
 /* The value of an edit's relation. */
@@ -40,6 +41,8 @@ static struct verdict check_version(const struct trial *trial, const struct held
         return verdict_refuse(REASON_PERMISSION, "only its author may edit a post, in its group");
     if (article_kind_is_control(old->entry.kind))
         return verdict_refuse(REASON_PERMISSION, "control articles cannot be edited");
+    if (!shares_agree(&old->article, edit))
+        return verdict_refuse(REASON_PERMISSION, "an edit may not change what a post shares");
     return verdict_require(same_kind(old->entry.kind, edit->kind) &&
                                same_words(old->article.references, edit->references),
                            REASON_PERMISSION, "an edit must keep the post's kind and thread");

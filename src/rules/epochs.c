@@ -18,34 +18,28 @@ bool epochs_is_key_control(const struct article *article)
     return span_is(article->verb, "key-update") || span_is(article->verb, "key-grant");
 }
 
-static bool parse_control(const struct article *article, struct epoch *epoch)
+static bool parse_number(const struct article *article, uint64_t *number)
+{
+    return span_to_number(article->argument, INT64_MAX - 1, number);
+}
+
+static bool parse_update(const struct article *article, struct epoch *epoch)
 {
     json_t *body = json_load_canonical(article->body);
-    bool valid = span_to_number(article->argument, INT64_MAX - 1, &epoch->number) &&
+    bool valid = parse_number(article, &epoch->number) &&
                  loose_json_equals(json_object_get(body, "v"), 1) &&
                  loose_json_equals(json_object_get(body, "epoch"), (int64_t)epoch->number) &&
                  json_is_object(json_object_get(body, "envelopes")) &&
-                 (span_is(article->verb, "key-grant") ||
-                  key_parse(json_member_span(body, "member_key"), &epoch->member_key));
+                 key_parse(json_member_span(body, "member_key"), &epoch->member_key);
     epoch->closes_previous = json_is_true(json_object_get(body, "closes_previous"));
     json_decref(body);
     return valid;
 }
 
-struct verdict epochs_check_control(struct trial *trial)
-{
-    struct epoch epoch;
-    if (trial->manifest->type != GROUP_CLOSED ||
-        !key_equal(&trial->manifest->owner, &trial->article->author))
-        return verdict_refuse(REASON_PERMISSION, "only a closed group's owner may issue keys");
-    return verdict_require(parse_control(trial->article, &epoch), REASON_SYNTAX,
-                           "the key update is malformed");
-}
-
 void epochs_apply(struct trial *trial)
 {
     struct epoch epoch;
-    if (!span_is(trial->article->verb, "key-update") || !parse_control(trial->article, &epoch))
+    if (!span_is(trial->article->verb, "key-update") || !parse_update(trial->article, &epoch))
         return;
     struct buf value = {0};
     pack_number(&value, epoch.number, 8);
@@ -69,6 +63,42 @@ static struct epoch epoch_of(const struct relation *relation)
     unpack_octets(&value, &epoch.member_key, KEY_SIZE);
     epoch.closes_previous = unpack_number(&value, 1);
     return epoch;
+}
+
+static bool is_opened(const struct trial *trial, uint64_t number)
+{
+    struct relations updates = updates_of(trial->spool, trial->group);
+    bool opened = false;
+    for (size_t i = 0; i < updates.count; i++)
+        opened = opened || epoch_of(&updates.items[i]).number == number;
+    relations_free(&updates);
+    return opened;
+}
+
+static bool may_issue_keys(const struct manifest *manifest, const struct key *key)
+{
+    const struct member *member = council_member(manifest->council, key);
+    return manifest->type == GROUP_CLOSED &&
+           (manifest_owned_by(manifest, key) || (member && member->full));
+}
+
+struct verdict epochs_check_control(struct trial *trial)
+{
+    const struct article *article = trial->article;
+    bool grant = span_is(article->verb, "key-grant");
+    struct epoch epoch;
+    if (!may_issue_keys(trial->manifest, &article->author))
+        return verdict_refuse(REASON_PERMISSION,
+                              "only a closed group's owner or full members may issue keys");
+    /* What a grant holds is between those who give and get it. */
+    if (!(grant ? parse_number(article, &epoch.number) : parse_update(article, &epoch)))
+        return verdict_refuse(REASON_SYNTAX, "the key update is malformed");
+    if (!trial->manifest->council)
+        return VERDICT_OK;
+    if (grant)
+        return is_opened(trial, epoch.number) ? VERDICT_OK : verdict_defer(LACK_EPOCH);
+    return verdict_require(!is_opened(trial, epoch.number), REASON_PERMISSION,
+                           "another member has opened that epoch already");
 }
 
 static bool is_member(const struct article *article, const struct key *member_key)

@@ -1,4 +1,4 @@
-/* The keys of closed groups (UN-RFC 0004 section 6). */
+/* The keys of closed groups (UN-RFC 0004 section 6), and of a council's room (UN-RFC 0054). */
 #ifndef UNSEEN_RULES_EPOCHS_H
 #define UNSEEN_RULES_EPOCHS_H
 

@@ -33,8 +33,8 @@ static int level_demanded(const struct trial *trial)
 {
     int ours = trial->policy->min_ripe, theirs = trial->manifest ? trial->manifest->min_ripe : 0;
     /* Private messages are signed by one-time keys, which cannot ripen. */
-    bool sealed =
-        posting_is_sealed(trial->article) && group_id_named(trial->article->group, "inbox");
+    bool sealed = trial->manifest && trial->manifest->type == GROUP_INBOX &&
+                  posting_is_sealed(trial->article);
     return sealed || ours == CHAIN_UNRIPE || theirs == CHAIN_UNRIPE ? CHAIN_UNRIPE
                                                                     : larger(ours, theirs);
 }

@@ -1,9 +1,11 @@
 #include "rules/manifests.h"
 
+#include "article/advice.h"
 #include "article/json.h"
 #include "article/profile.h"
 #include "base/clock.h"
 #include "rules/fees.h"
+#include "rules/transfers.h"
 
 enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730 };
 
@@ -12,13 +14,6 @@ const struct manifest *manifests_in_force(struct spool *spool, struct group *gro
     if (group && now >= group->expires && group_id_key_bound(span_of(group->id.text)))
         return NULL;
     return groups_manifest(spool, group);
-}
-
-static struct verdict check_owner(const struct article *article, const struct manifest *next)
-{
-    return verdict_require(key_equal(&next->owner, &article->author) &&
-                               group_id_belongs_to(article->group, &next->owner),
-                           REASON_PERMISSION, "the manifest is not signed by the group's owner");
 }
 
 static bool suits_its_name(struct span group, const struct manifest *next)
@@ -50,7 +45,8 @@ static struct verdict check_succession(const struct trial *trial, const struct m
         return verdict_refuse(REASON_GROUP, "the group is local to another node");
     if (current && current->type != next->type)
         return verdict_refuse(REASON_PERMISSION, "a manifest may not change its group's type");
-    if (trial->now >= next->expires)
+    /* A link of a council's chain is needed for as long as the group is. */
+    if (trial->now >= next->expires && !next->council)
         return verdict_refuse_by_clock(REASON_GROUP, "the manifest has expired");
     if (current && next->type == GROUP_STATE && next->date - current->date < HOUR)
         return verdict_refuse(REASON_RATE, "a state may change only once an hour");
@@ -71,7 +67,7 @@ static struct verdict check_contents(const struct trial *trial, const struct man
 {
     struct span group = trial->article->group;
     const json_t *profile = json_object_get(next->json, "profile");
-    if (json_object_get(next->json, "avatar") ||
+    if (json_object_get(next->json, "avatar") || json_object_get(next->json, "emoji") ||
         (profile && !(group_id_named(group, "profile") && profile_valid(profile))))
         return verdict_refuse(REASON_SYNTAX, "its profile or picture is malformed or misplaced");
     if (group_id_named(group, "ripe"))
@@ -85,7 +81,9 @@ struct verdict manifests_check(struct trial *trial)
     const struct manifest *next = trial->candidate->manifest;
     if (!next)
         return trial->candidate->manifest_verdict;
-    struct verdict verdict = check_owner(trial->article, next);
+    struct verdict verdict = advice_check(next);
+    if (verdict_ok(verdict) && next->has_owner)
+        verdict = transfers_check(trial->article, next);
     if (verdict_ok(verdict))
         verdict = check_shape(trial->article, next);
     if (verdict_ok(verdict))
@@ -96,6 +94,8 @@ struct verdict manifests_check(struct trial *trial)
 static bool becomes_current(const struct trial *trial)
 {
     const struct manifest *next = trial->candidate->manifest, *current = trial->manifest;
+    if (current && next->transfers != current->transfers)
+        return next->transfers > current->transfers;
     return !current || next->serial > current->serial ||
            (next->serial == current->serial && msgid_compare(&next->id, &current->id) < 0);
 }
@@ -103,7 +103,8 @@ static bool becomes_current(const struct trial *trial)
 bool manifests_is_shown(const struct trial *trial)
 {
     struct span group = trial->article->group;
-    return becomes_current(trial) && (!group_id_key_bound(group) || group_id_named(group, "feed"));
+    return trial->candidate->manifest->has_owner && becomes_current(trial) &&
+           (!group_id_key_bound(group) || group_id_named(group, "feed"));
 }
 
 void manifests_apply(struct trial *trial)

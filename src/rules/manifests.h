@@ -9,9 +9,11 @@ const struct manifest *manifests_in_force(struct spool *spool, struct group *gro
 
 struct verdict manifests_check(struct trial *trial);
 
-/* Whether the manifest on trial becomes the "About this group" of a group that people read. */
+/* Whether the manifest on trial becomes the "About this group" of a group that people read.
+ * A council's is shown only once it counts. */
 bool manifests_is_shown(const struct trial *trial);
 
+/* For one that has an owner. */
 void manifests_apply(struct trial *trial);
 
 #endif

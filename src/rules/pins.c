@@ -2,81 +2,26 @@
 
 #include "article/attachment.h"
 #include "base/map.h"
-#include "base/pack.h"
-#include "base/text.h"
 #include "rules/cancels.h"
 #include "rules/edits.h"
+#include "rules/markers.h"
 #include "spool/refusals.h"
 #include "spool/relations.h"
 
 #include <string.h>
 
-enum { MAX_NOTE_CHARACTERS = 256, MAX_KEPT_BLOB_OCTETS = 8 << 20 };
-
-struct marker {
-    struct msgid id, target;
-    int64_t date;
-    bool pins;
-    struct span replaced; /* the IDs of the markers that it names, end to end */
-};
-
-struct markers {
-    struct marker *items;
-    size_t count;
-};
+enum { MAX_KEPT_BLOB_OCTETS = 8 << 20 };
 
 bool pins_is_marker(const struct article *article)
 {
     return article_commands(article, "pin") || article_commands(article, "unpin");
 }
 
-static void add_relation_value(struct buf *value, const struct article *article)
-{
-    struct msgid target = msgid_of(article->argument);
-    struct versions replaced;
-    article_versions(article, &replaced);
-    pack_number(value, span_is(article->verb, "pin"), 1);
-    buf_add(value, msgid_span(&target));
-    pack_octets(value, replaced.ids, replaced.count * MSGID_SIZE);
-}
-
-static void add_marker(struct markers *markers, const struct msgid *id, int64_t date,
-                       struct span value)
-{
-    struct marker marker = {.id = *id, .date = date, .pins = unpack_number(&value, 1)};
-    unpack_octets(&value, &marker.target, MSGID_SIZE);
-    marker.replaced = value;
-    markers->items = mem_grow(markers->items, markers->count, sizeof marker);
-    markers->items[markers->count++] = marker;
-}
-
-static int newest_first(const void *a, const void *b)
-{
-    const struct marker *first = a, *second = b;
-    if (first->date != second->date)
-        return first->date > second->date ? -1 : 1;
-    return msgid_compare(&first->id, &second->id);
-}
-
 static int by_target(const void *a, const void *b)
 {
     const struct marker *first = a, *second = b;
     int order = memcmp(&first->target, &second->target, MSGID_SIZE);
-    return order ? order : newest_first(a, b);
-}
-
-/* Of one target's markers, newest first: the first that no other names. */
-static struct marker deciding(const struct marker *markers, size_t count)
-{
-    struct map named = {0};
-    for (size_t i = 0; i < count; i++)
-        for (struct span ids = markers[i].replaced; ids.len; ids = span_skip(ids, MSGID_SIZE))
-            map_add(&named, span_head(ids, MSGID_SIZE));
-    size_t head = 0;
-    while (head < count && map_get(&named, msgid_span(&markers[head].id)))
-        head++;
-    map_free(&named, NULL);
-    return markers[head < count ? head : 0];
+    return order ? order : markers_newest_first(a, b);
 }
 
 static bool is_withdrawn(struct spool *spool, struct group *group, const struct msgid *target,
@@ -100,11 +45,11 @@ static void keep_deciding_pins(struct spool *spool, struct group *group, struct 
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && msgid_equal(&items[end].target, &items[start].target))
             end++;
-        struct marker marker = deciding(&items[start], end - start);
-        if (marker.pins && !is_withdrawn(spool, group, &marker.target, arriving))
+        struct marker marker = markers_deciding(&items[start], end - start);
+        if (marker.sets && !is_withdrawn(spool, group, &marker.target, arriving))
             items[markers->count++] = marker;
     }
-    qsort(items, markers->count, sizeof *items, newest_first);
+    qsort(items, markers->count, sizeof *items, markers_newest_first);
 }
 
 /* The pins in force, newest first, were `arriving` held too.  Their `replaced` is not valid. */
@@ -120,11 +65,11 @@ static struct markers in_force(struct spool *spool, struct group *group,
     for (const struct relation *relation = relations.items;
          manifest && relation != relations.items + relations.count; relation++)
         if (manifest_moderated_by(manifest, &relation->author))
-            add_marker(&markers, &relation->owner, relation->date, buf_span(&relation->value));
+            markers_add(&markers, &relation->owner, relation->date, buf_span(&relation->value));
     if (manifest && arriving && pins_is_marker(arriving) &&
         manifest_moderated_by(manifest, &arriving->author)) {
-        add_relation_value(&value, arriving);
-        add_marker(&markers, &arriving->id, arriving->date, buf_span(&value));
+        markers_add_value(&value, arriving, span_is(arriving->verb, "pin"));
+        markers_add(&markers, &arriving->id, arriving->date, buf_span(&value));
     }
     if (markers.count) {
         keep_deciding_pins(spool, group, &markers, arriving);
@@ -221,44 +166,25 @@ static struct verdict check_target(const struct trial *trial)
                            REASON_PERMISSION, "the group's pinned attachments would pass 8 MiB");
 }
 
-static struct verdict check_replaced(const struct trial *trial)
-{
-    struct versions replaced;
-    struct verdict verdict = article_versions(trial->article, &replaced);
-    for (size_t i = 0; i < replaced.count && verdict_ok(verdict); i++) {
-        struct held old;
-        if (articles_load(trial->spool, &replaced.ids[i], &old) && pins_is_marker(&old.article))
-            verdict =
-                verdict_require(old.entry.group == trial->group->index &&
-                                    span_equal(old.article.argument, trial->article->argument),
-                                REASON_PERMISSION, "it replaces a pin of another post");
-        articles_release(&old);
-    }
-    return verdict;
-}
-
 struct verdict pins_check(struct trial *trial)
 {
-    const struct article *article = trial->article;
-    size_t note = text_length(text_trim(article->body));
-    for (struct span rest = text_trim(article->body), line; span_next_line(&rest, &line);)
-        note -= rest.data != NULL; /* CRLF counts as one */
-    if (!span_starts(article->argument, "<") || !span_ends(article->argument, ">"))
-        return verdict_refuse(REASON_SYNTAX, "a pin must name a Message-ID");
+    struct verdict verdict = markers_check_argument(trial);
+    if (!verdict_ok(verdict))
+        return verdict;
     if (trial->manifest->type == GROUP_INBOX ||
-        !manifest_moderated_by(trial->manifest, &article->author))
+        !manifest_moderated_by(trial->manifest, &trial->article->author))
         return verdict_refuse(REASON_PERMISSION, "only a group's owner or a moderator may pin");
-    if (note > (trial->manifest->type == GROUP_CLOSED ? 0 : MAX_NOTE_CHARACTERS))
-        return verdict_refuse(REASON_SYNTAX, "the pin's note is too long for this group");
-    struct verdict verdict = check_target(trial);
-    return verdict_ok(verdict) ? check_replaced(trial) : verdict;
+    verdict = markers_check_note(trial);
+    if (verdict_ok(verdict))
+        verdict = check_target(trial);
+    return verdict_ok(verdict) ? markers_check_replaced(trial, pins_is_marker) : verdict;
 }
 
 void pins_apply(struct trial *trial)
 {
     struct msgid group = msgid_of(trial->article->group);
     struct buf value = {0};
-    add_relation_value(&value, trial->article);
+    markers_add_value(&value, trial->article, span_is(trial->article->verb, "pin"));
     relations_add(trial->spool, RELATION_MARKER, &group, &trial->entry, buf_span(&value));
     buf_free(&value);
     if (!span_is(trial->article->verb, "pin"))

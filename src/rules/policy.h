@@ -6,7 +6,9 @@
 #include "spool/groups.h"
 
 /* Raise this with any change to a verdict: what the old rules refused is then fetched again. */
-enum { RULES_VERSION = 1 };
+#ifndef RULES_VERSION
+#define RULES_VERSION 1
+#endif
 
 struct policy {
     const char *keep; /* a wildmat, which belongs to the configuration */

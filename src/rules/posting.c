@@ -1,8 +1,10 @@
 #include "rules/posting.h"
 
+#include "base/encoding.h"
 #include "rules/comments.h"
 #include "rules/epochs.h"
 #include "rules/reactions.h"
+#include "rules/shares.h"
 
 struct verdict posting_check_page(struct trial *trial)
 {
@@ -12,7 +14,28 @@ struct verdict posting_check_page(struct trial *trial)
 
 bool posting_is_sealed(const struct article *article)
 {
-    return span_is(article->encrypted, "sealedbox") || span_is(article->encrypted, "sealedbox2");
+    return span_is(article->encrypted, "sealedbox") || span_is(article->encrypted, "sealedbox2") ||
+           span_is(article->encrypted, "teambox");
+}
+
+static bool fills_team_box(struct span body)
+{
+    enum { TEAM_BOX_OCTETS = 1 + 16 * 80 + 40 }; /* a version, the slots, a nonce and a tag */
+    uint8_t *box = mem_alloc(body.len, 1);
+    size_t len;
+    bool fills = encoding_from_base64(body, box, body.len, &len) && len >= TEAM_BOX_OCTETS;
+    free(box);
+    return fills;
+}
+
+static struct verdict check_private(const struct article *article, const struct manifest *inbox)
+{
+    bool to_team = span_is(article->encrypted, "teambox");
+    if (inbox->readers.count)
+        return verdict_require(to_team && fills_team_box(article->body), REASON_PERMISSION,
+                               "a team's inbox takes only messages sealed to all its readers");
+    return verdict_require(posting_is_sealed(article) && !to_team, REASON_PERMISSION,
+                           "an inbox takes only messages sealed to its owner");
 }
 
 static bool is_approved(const struct article *article, const struct manifest *manifest)
@@ -53,13 +76,15 @@ struct verdict posting_check(struct trial *trial)
 {
     const struct article *article = trial->article;
     if (trial->manifest->type == GROUP_INBOX)
-        return verdict_require(posting_is_sealed(article), REASON_PERMISSION,
-                               "an inbox takes only sealed messages");
+        return check_private(article, trial->manifest);
     if (manifest_lists(&trial->manifest->banned, &article->author))
         return verdict_refuse(REASON_PERMISSION, "its author is banned from the group");
     if (trial->manifest->type == GROUP_CLOSED)
         return epochs_check_post(trial);
     if (article->kind == KIND_ENCRYPTED)
         return verdict_refuse(REASON_PERMISSION, "the group takes no encrypted posts");
-    return article->kind == KIND_REACTION ? reactions_check(trial) : check_plain(trial);
+    if (article->kind == KIND_REACTION)
+        return reactions_check(trial);
+    struct verdict verdict = shares_check(trial);
+    return verdict_ok(verdict) ? check_plain(trial) : verdict;
 }

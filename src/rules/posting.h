@@ -1,4 +1,4 @@
-/* Who may post what in each type of group (UN-RFC 0004 section 5, 0009, 0028). */
+/* Who may post what in each type of group (UN-RFC 0004 section 5, 0009, 0028, 0047). */
 #ifndef UNSEEN_RULES_POSTING_H
 #define UNSEEN_RULES_POSTING_H
 

@@ -8,11 +8,7 @@
 
 static struct msgid reactor(const struct msgid *target, const struct key *author)
 {
-    struct {
-        struct msgid target;
-        struct key author;
-    } both = {*target, *author};
-    return msgid_of(span_make(&both, sizeof both));
+    return relations_subject(target, span_make(author, KEY_SIZE));
 }
 
 bool reactions_find(struct spool *spool, const struct msgid *target, const struct key *author,
@@ -57,9 +53,10 @@ static struct verdict check_thread(const struct trial *trial)
     struct msgid id = msgid_of(article_root(trial->article));
     struct entry root;
     enum standing standing = edits_resolve(trial->spool, trial->group->index, &id, &root);
-    return verdict_require(standing == STANDING_UNKNOWN ||
-                               (standing == STANDING_HELD && !comments_have_closed(trial, &root)),
-                           REASON_PERMISSION, "reactions on that thread have closed");
+    bool closed = standing == STANDING_HELD
+                      ? comments_have_closed(trial, &root)
+                      : standing == STANDING_GONE && trial->manifest->type == GROUP_CHANNEL;
+    return verdict_require(!closed, REASON_PERMISSION, "reactions on that thread have closed");
 }
 
 /* A change of reaction names only the one before.  After two changes while we were away, that is

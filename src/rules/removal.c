@@ -8,7 +8,9 @@ bool removal_is_request(const struct article *article)
 struct verdict removal_check(struct trial *trial)
 {
     const struct article *article = trial->article;
-    if (!group_id_valid(article->group) || !group_id_belongs_to(article->group, &article->author))
+    bool owns = trial->manifest ? manifest_owned_by(trial->manifest, &article->author)
+                                : group_id_belongs_to(article->group, &article->author);
+    if (!group_id_valid(article->group) || !owns)
         return verdict_refuse(REASON_PERMISSION, "only its owner may remove a group");
     return verdict_require(trial->candidate->postage >= trial->policy->min_pow, REASON_POSTAGE,
                            "it has too little postage");

@@ -2,6 +2,8 @@
 
 #include "rules/admission.h"
 #include "rules/cancels.h"
+#include "rules/comments.h"
+#include "rules/councils.h"
 #include "rules/edits.h"
 #include "rules/epochs.h"
 #include "rules/fees.h"
@@ -11,6 +13,7 @@
 #include "rules/posting.h"
 #include "rules/reactions.h"
 #include "rules/removal.h"
+#include "rules/shares.h"
 #include "spool/deferred.h"
 
 typedef struct verdict check(struct trial *trial);
@@ -34,33 +37,48 @@ static struct verdict check_control(struct trial *trial)
         return cancels_check(trial);
     if (pins_is_marker(trial->article))
         return pins_check(trial);
+    if (comments_is_marker(trial->article))
+        return comments_check_marker(trial);
     return verdict_refuse(REASON_SYNTAX, "its Control header is not one that we know");
 }
 
 static struct verdict check_post(struct trial *trial)
 {
     return IN_TURN(trial, posting_check_page, edits_check, cancels_check_target,
-                   edits_check_replaced, posting_check);
+                   edits_check_replaced, posting_check, comments_check_thread);
 }
 
 static struct verdict check_all(struct trial *trial)
 {
-    struct verdict verdict = IN_TURN(trial, admission_check_date, admission_check_new,
-                                     admission_check_size, admission_check_carried);
+    struct verdict verdict =
+        IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
+                admission_check_size, admission_check_carried);
     if (!verdict_ok(verdict))
         return verdict;
     if (removal_is_request(trial->article))
         return removal_check(trial);
     if (trial->article->kind == KIND_MANIFEST)
-        return IN_TURN(trial, files_check, fees_check, manifests_check);
+        return IN_TURN(trial, councils_check, files_check, fees_check, manifests_check);
     return IN_TURN(trial, admission_check_manifest, admission_check_window, files_check, fees_check,
                    trial->article->kind == KIND_CONTROL ? check_control : check_post);
+}
+
+static void apply_post(struct trial *trial)
+{
+    comments_apply(trial);
+    edits_apply(trial);
+    if (trial->article->kind == KIND_REACTION)
+        reactions_apply(trial);
+    else if (trial->article->kind != KIND_ENCRYPTED)
+        shares_apply(trial);
 }
 
 static void take_effect(struct trial *trial)
 {
     const struct article *article = trial->article;
-    if (article->kind == KIND_MANIFEST)
+    if (councils_is_copy(trial->candidate))
+        councils_apply(trial);
+    else if (article->kind == KIND_MANIFEST)
         manifests_apply(trial);
     else if (removal_is_request(article))
         removal_apply(trial);
@@ -70,10 +88,10 @@ static void take_effect(struct trial *trial)
         cancels_apply(trial);
     else if (pins_is_marker(article))
         pins_apply(trial);
+    else if (comments_is_marker(article))
+        comments_apply_marker(trial);
     else
-        edits_apply(trial);
-    if (article->kind == KIND_REACTION)
-        reactions_apply(trial);
+        apply_post(trial);
 }
 
 static void wake_waiting(const struct trial *trial)
@@ -83,8 +101,8 @@ static void wake_waiting(const struct trial *trial)
     deferred_wake(trial->spool, &trial->article->id);
     for (size_t i = 0; i < trial->versions.count; i++)
         deferred_wake(trial->spool, &trial->versions.ids[i]);
-    if (trial->article->kind == KIND_MANIFEST || epochs_is_key_control(trial->article) ||
-        removal_is_request(trial->article)) {
+    if ((trial->article->kind == KIND_MANIFEST && !councils_is_copy(trial->candidate)) ||
+        epochs_is_key_control(trial->article) || removal_is_request(trial->article)) {
         struct msgid group = msgid_of(trial->article->group);
         deferred_wake(trial->spool, &group);
     }
@@ -130,6 +148,8 @@ struct verdict rules_judge(struct trial *trial)
     } else {
         verdict.by_newer_manifest = manifest_may_be_why(trial, verdict.reason);
     }
+    manifest_free(trial->predecessor);
+    trial->manifest = trial->predecessor = NULL;
     return verdict;
 }
 
@@ -138,8 +158,8 @@ struct verdict rules_preview(struct spool *spool, const struct policy *policy, i
 {
     struct trial trial = {.spool = spool, .policy = policy, .now = now, .article = article};
     look_up_group(&trial);
-    return IN_TURN(&trial, admission_check_carried, admission_check_manifest, files_check,
-                   article->kind == KIND_CONTROL ? check_control : check_post);
+    return IN_TURN(&trial, admission_check_tags, admission_check_carried, admission_check_manifest,
+                   files_check, article->kind == KIND_CONTROL ? check_control : check_post);
 }
 
 void rules_add_lacked(struct buf *out, const struct article *article, enum lack lack)
@@ -149,10 +169,13 @@ void rules_add_lacked(struct buf *out, const struct article *article, enum lack 
         buf_add_text(out, group_id_make("ripe", &article->author).text);
         break;
     case LACK_ROOT:
-        buf_add(out, article_root(article));
+        buf_add(out, comments_is_marker(article) ? article->argument : article_root(article));
         break;
     case LACK_TARGET:
         buf_add(out, article_parent(article));
+        break;
+    case LACK_LINK:
+        councils_add_lacked(out, article);
         break;
     default:
         buf_add(out, article->group);

@@ -13,7 +13,7 @@ struct verdict rules_judge(struct trial *trial);
 struct verdict rules_preview(struct spool *spool, const struct policy *policy, int64_t now,
                              const struct article *article);
 
-/* Adds the Group ID or Message-ID that a deferred article waits for. */
+/* Adds the Group ID, Message-ID or hash that a deferred article waits for. */
 void rules_add_lacked(struct buf *out, const struct article *article, enum lack lack);
 
 #endif

@@ -20,6 +20,7 @@ struct trial {
     const struct article *article;
     struct group *group;             /* NULL if the spool has none such */
     const struct manifest *manifest; /* the one in force, or NULL */
+    struct manifest *predecessor;    /* of a council manifest; the trial owns it */
     struct versions versions;        /* what Supersedes names */
     int extra_bits;                  /* for attachments */
     enum fate withdrawn;             /* FATE_HELD, unless it was cancelled or replaced in advance */

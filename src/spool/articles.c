@@ -169,6 +169,16 @@ void articles_hide(struct spool *spool, struct group *group, const struct msgid 
     put_entry(spool, &entry);
 }
 
+void articles_show(struct spool *spool, struct group *group, const struct msgid *id, int64_t now)
+{
+    struct held held;
+    if (articles_load(spool, id, &held) && !held.entry.number) {
+        held.entry.number = overview_add(spool, group, &held.article, now);
+        put_entry(spool, &held.entry);
+    }
+    articles_release(&held);
+}
+
 bool articles_readmit(struct spool *spool, const struct msgid *id)
 {
     struct entry entry;

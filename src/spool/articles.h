@@ -51,6 +51,9 @@ void articles_note_gone(struct spool *spool, const struct group *group,
 /* Takes a held article's number away. */
 void articles_hide(struct spool *spool, struct group *group, const struct msgid *id);
 
+/* Gives a held article that has no number its group's next. */
+void articles_show(struct spool *spool, struct group *group, const struct msgid *id, int64_t now);
+
 /* Lets an article that expired be taken again.  Says whether it had. */
 bool articles_readmit(struct spool *spool, const struct msgid *id);
 

@@ -10,7 +10,7 @@
 #define ROW_RECORD "r"  /* ID, origin: the deferral */
 #define ROW_BODY "b"    /* origin, sequence: the ID and the article */
 #define ROW_WAITING "w" /* what is lacked, sequence: the ID and the origin */
-#define ROW_AWAKE "a"   /* what was lacked: the last sequence that waited for it */
+#define ROW_AWAKE "a"   /* rank, what was lacked: the last sequence that waited for it */
 #define ROW_LOAD "l"    /* origin: its bodies and their octets */
 
 struct load {
@@ -232,34 +232,57 @@ bool deferred_awaits(struct spool *spool, const struct msgid *lacked)
     return deferred_count(spool) && first_waiter(spool, lacked, &waiter);
 }
 
-void deferred_wake(struct spool *spool, const struct msgid *lacked)
+struct awake {
+    uint8_t rank; /* the lowest is taken first */
+    struct msgid lacked;
+    uint64_t last_sequence;
+};
+
+static struct span awake_key(struct spool *spool, uint8_t rank, const struct msgid *lacked)
+{
+    struct buf *key = start_key(spool, ROW_AWAKE, NULL);
+    pack_number(key, rank, 1);
+    buf_add(key, msgid_span(lacked));
+    return buf_span(key);
+}
+
+static void wake(struct spool *spool, uint8_t rank, const struct msgid *lacked)
 {
     if (!deferred_awaits(spool, lacked))
         return;
     /* One that is deferred anew gets a later sequence, and so sleeps on. */
     pack_number(table_value(spool), spool->counters[COUNTER_SEQUENCE], 8);
-    table_put(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_AWAKE, lacked)),
-              buf_span(&spool->value));
+    table_put(spool, TABLE_DEFERRED, awake_key(spool, rank, lacked), buf_span(&spool->value));
 }
 
-static bool first_awake(struct spool *spool, struct msgid *lacked, uint64_t *last_sequence)
+void deferred_wake(struct spool *spool, const struct msgid *lacked)
+{
+    wake(spool, 1, lacked);
+}
+
+void deferred_wake_first(struct spool *spool, const struct msgid *lacked)
+{
+    wake(spool, 0, lacked);
+}
+
+static bool first_awake(struct spool *spool, struct awake *awake)
 {
     if (!deferred_count(spool))
         return false;
     struct scan scan = table_scan(spool, TABLE_DEFERRED, SPAN(ROW_AWAKE));
     if (!table_next(&scan))
         return false;
-    unpack_octets(&scan.key, lacked, MSGID_SIZE);
-    *last_sequence = unpack_number(&scan.value, 8);
+    awake->rank = (uint8_t)unpack_number(&scan.key, 1);
+    unpack_octets(&scan.key, &awake->lacked, MSGID_SIZE);
+    awake->last_sequence = unpack_number(&scan.value, 8);
     table_end(&scan);
     return true;
 }
 
 bool deferred_any_awake(struct spool *spool)
 {
-    struct msgid lacked;
-    uint64_t last;
-    return first_awake(spool, &lacked, &last);
+    struct awake awake;
+    return first_awake(spool, &awake);
 }
 
 static bool take(struct spool *spool, const struct waiter *waiter, struct deferral *deferral,
@@ -276,13 +299,13 @@ static bool take(struct spool *spool, const struct waiter *waiter, struct deferr
 
 bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw)
 {
-    struct msgid lacked;
     struct waiter waiter;
-    for (uint64_t last; first_awake(spool, &lacked, &last);) {
-        bool taken = first_waiter(spool, &lacked, &waiter) && waiter.sequence <= last &&
+    for (struct awake awake; first_awake(spool, &awake);) {
+        uint64_t last = awake.last_sequence;
+        bool taken = first_waiter(spool, &awake.lacked, &waiter) && waiter.sequence <= last &&
                      take(spool, &waiter, deferral, raw);
-        if (!taken || !first_waiter(spool, &lacked, &waiter) || waiter.sequence > last)
-            table_delete(spool, TABLE_DEFERRED, buf_span(start_key(spool, ROW_AWAKE, &lacked)));
+        if (!taken || !first_waiter(spool, &awake.lacked, &waiter) || waiter.sequence > last)
+            table_delete(spool, TABLE_DEFERRED, awake_key(spool, awake.rank, &awake.lacked));
         if (taken)
             return true;
     }

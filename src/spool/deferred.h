@@ -37,6 +37,9 @@ bool deferred_awaits(struct spool *spool, const struct msgid *lacked);
 /* Wakes those that do.  Being awake is stored, so the work may be spread over sessions. */
 void deferred_wake(struct spool *spool, const struct msgid *lacked);
 
+/* The same, but they are taken ahead of the others that are awake. */
+void deferred_wake_first(struct spool *spool, const struct msgid *lacked);
+
 bool deferred_any_awake(struct spool *spool);
 
 /* Removes the next that is awake, and adds its body to raw. */

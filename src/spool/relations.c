@@ -37,6 +37,16 @@ static void put(struct spool *spool, const struct relation *relation, struct spa
     table_put(spool, TABLE_RELATIONS, owner_key(spool, relation), SPAN(""));
 }
 
+struct msgid relations_subject(const struct msgid *id, struct span more)
+{
+    struct buf both = {0};
+    buf_add(&both, msgid_span(id));
+    buf_add(&both, more);
+    struct msgid subject = msgid_of(buf_span(&both));
+    buf_free(&both);
+    return subject;
+}
+
 void relations_add(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
                    const struct entry *owner, struct span value)
 {

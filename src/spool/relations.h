@@ -13,6 +13,12 @@ enum relation_kind {
     RELATION_REACTOR,    /* subject: a reaction's target and author together */
     RELATION_MARKER,     /* subject: the group of a pin or unpin */
     RELATION_EPOCH,      /* subject: the group of a key update */
+    RELATION_VOTE,       /* subject: the group and body of a council manifest together */
+    RELATION_PROOF,      /* subject: the group of such a vote */
+    RELATION_LINK,       /* subject: a group and seq, where this vote completed a quorum */
+    RELATION_SHARER,     /* subject: a share's target and author together */
+    RELATION_DEADLINE,   /* subject: the owner, a root.  value: its Comment-Days */
+    RELATION_CLOSING,    /* subject: the root whose comments it closes or opens */
 };
 
 struct relation {
@@ -30,6 +36,9 @@ struct relations {
     struct relation *items;
     size_t count;
 };
+
+/* A subject that stands for an ID and something more, together. */
+struct msgid relations_subject(const struct msgid *id, struct span more);
 
 void relations_add(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
                    const struct entry *owner, struct span value);

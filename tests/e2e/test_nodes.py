@@ -7,6 +7,7 @@ from importlib import resources
 import pytest
 
 from harness import ADA, BO, CY, DAY, HOUR, Peer, now, onion
+from harness.councils import Council
 from harness.web import Tls, Web
 
 URL = "http://lists.invalid/nodes.json"
@@ -295,6 +296,25 @@ def test_the_list_follows_moved_to(net, leaf, first):
     assert net.names() == ["a", "old"]
     assert keeper.group in leaf.ctl("nodes").out
     leaf.pull()
+    leaf.pull()
+    assert net.names() == ["a", "new"]
+
+
+def test_only_its_members_publish_a_councils_list(net, leaf, first):
+    successor = Council.genesis([ADA, BO], now(), name="next", posters=[CY.key])
+    keeper = Council.genesis([ADA, BO], now(), name="lists", lists={"nodes": successor.group})
+    first.add(
+        ADA.manifest("nodes", "channel", serial=2, moved_to=keeper.group, moved_on="2026-01-01"),
+        post_list(ADA, entry("a"), entry("old")),
+        *keeper.by(ADA, BO),
+        *successor.by(ADA),
+        post_list(BO, entry("a"), entry("new"), group=successor.group, hours_ago=1),
+        post_list(CY, entry("a"), entry("posted"), group=successor.group),
+    )
+    for _ in range(3):
+        leaf.pull()
+    assert net.names() == ["a", "old"]
+    first.add(*successor.by(BO))
     leaf.pull()
     assert net.names() == ["a", "new"]
 
