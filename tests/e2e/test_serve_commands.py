@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from harness import ADA, BO, DAY, HOUR, now
+from harness.posting import adopt, post
 from harness.reader import Reader
 
 GROUP, OTHER = ADA.manifest("dk.snak", title="Snak"), ADA.manifest("dk.mad")
@@ -116,12 +117,12 @@ def test_lists_take_wildmats(reader):
 
 def test_what_is_new_goes_by_arrival_here(reader, peer, leaf):
     leaf.clock = peer.clock = later = now() + DAY
-    group, post = BO.manifest("ny"), BO.post(GROUP, date=now() - 5 * DAY)
-    peer.add(group, post)
+    group, late = BO.manifest("ny"), BO.post(GROUP, date=now() - 5 * DAY)
+    peer.add(group, late)
     leaf.pull()
     for since in (f"{later:%Y%m%d %H%M%S} GMT", f"{later - HOUR:%y%m%d %H%M%S} gmt"):
         assert reader.ask(f"NEWGROUPS {since}", 231).lines == [f"{group.group} 1 1 y"]
-        assert reader.ask(f"NEWNEWS * {since}", 230).lines == [post.id, group.id]
+        assert reader.ask(f"NEWNEWS * {since}", 230).lines == [late.id, group.id]
         assert reader.ask(f"NEWNEWS *,!dk.* {since}", 230).lines == [group.id]
     assert len(reader.ask("NEWGROUPS 991231 235960 GMT", 231).lines) == 3
     ahead = f"NEWGROUPS {later + HOUR:%y%m%d %H%M%S}"
@@ -141,12 +142,36 @@ def test_numbers_only_grow(reader, peer, leaf):
     leaf.clock = peer.clock = later = now() + 100 * DAY
     leaf.pull()
     assert reader.group(GROUP) == (1, 1, 6)
-    peer.add(post := BO.post(GROUP, date=later))
+    peer.add(late := BO.post(GROUP, date=later))
     leaf.pull()
     with Reader.spawn(leaf) as restarted:
         for each in (reader, restarted):
             numbers = {n: row["Message-ID"] for n, row in each.overview(GROUP).items()}
-            assert numbers == {1: GROUP.id, 7: post.id}
+            assert numbers == {1: GROUP.id, 7: late.id}
+
+
+def refuse(session):
+    session.reply("340 send it")
+    session.read_block()
+    session.reply("441 permission: not today")
+
+
+def test_notices_are_a_group_like_any_other(reader, peer, leaf):
+    reader.ask("GROUP local.notices", 411)
+    adopt(leaf, BO)
+    for subject in ("Første", "Anden", "Tredje"):
+        post(leaf, GROUP, Subject=subject)
+    peer.on("POST", refuse)
+    leaf.push(status=65)
+    leaf.ctl("queue", "drop", 2)
+    rows = reader.overview("local.notices")
+    assert (list(rows), reader.group("local.notices")) == ([1, 3], (2, 1, 3))
+    assert [number_of(reader.ask(step, 223)) for step in ("NEXT", "LAST")] == [3, 1]
+    assert "Første" in reader.article(rows[1]["Message-ID"])["Subject"]
+    assert len(reader.ask("ARTICLE 3", 220).raw) == int(rows[3]["Bytes"])
+    assert "local.notices 3 1 n" in reader.ask(f"NEWGROUPS {now() - HOUR:%y%m%d %H%M%S} GMT").lines
+    new = reader.ask("NEWNEWS local.* 20200101 000000 GMT", 230).lines
+    assert new == [row["Message-ID"] for row in rows.values()]
 
 
 def test_wrong_arguments_are_refused_and_the_connection_goes_on(reader):
