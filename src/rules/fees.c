@@ -18,7 +18,8 @@ int fees_postage(int node_min_pow, int group_min_pow, int level)
 
 static bool pays(const struct trial *trial, int level, int extra_bits)
 {
-    int group_min_pow = trial->article->kind == KIND_MANIFEST ? 0 : trial->manifest->min_pow;
+    bool owes_group = trial->manifest && trial->article->kind != KIND_MANIFEST;
+    int group_min_pow = owes_group ? trial->manifest->min_pow : 0;
     return trial->candidate->postage >=
            fees_postage(trial->policy->min_pow, group_min_pow, level) + extra_bits;
 }

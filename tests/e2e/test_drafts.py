@@ -92,9 +92,13 @@ def test_fields_that_do_not_belong_in_a_group(judge):
 @pytest.mark.parametrize(("name", "cap"), [("reports", 4096), ("labels", 4096), ("attest", 65536)])
 def test_the_newer_key_bound_groups(judge, name, cap):
     def manifest(size):
-        fields = {"expires": format_expires(now() + DAY)}
-        bare = ADA.manifest(name, "channel", pad="", **fields)
-        return ADA.manifest(name, "channel", pad="x" * (size - len(bare.raw)), **fields)
+        expires, pad = format_expires(now() + DAY), 0
+        for serial in range(100, 1000):  # stamps differ in length
+            made = ADA.manifest(name, "channel", serial=serial, pad="x" * pad, expires=expires)
+            if len(made.raw) == size:
+                break
+            pad += size - len(made.raw)
+        return made
 
     judge((ADA.manifest(name, "channel"), "syntax"), (manifest(cap + 1), "size"), manifest(cap))
 
