@@ -14,7 +14,8 @@ pytestmark = pytest.mark.parametrize("fault", FAULTS)
 def outcome(leaf):
     """All that a user can see of the spool."""
     waiting = {each["id"] for each in leaf.ctl("deferred", "--json").json}
-    return leaf.ctl("list").out, leaf.refused(), waiting
+    held = [each["id"] for each in leaf.ctl("list", "--json").json]
+    return held, leaf.refused(), waiting
 
 
 def assert_fails_clearly(result, fault, step):

@@ -1,0 +1,85 @@
+"""Real file systems that fill up."""
+
+import pytest
+
+from harness import ADA, DAY, now
+from harness.faults import SmallDisk
+
+KIB, MIB = 1 << 10, 1 << 20
+
+
+@pytest.fixture
+def disk(stack, leaf, tmp_path):
+    disk = stack.enter_context(SmallDisk(tmp_path / "disk", 40 * MIB))
+    leaf.state = disk.path / "unseen"
+    leaf.cursor, leaf.spool = leaf.state / "cursor", leaf.state / "spool"
+    leaf.env["XDG_STATE_HOME"] = str(disk.path)
+    return disk
+
+
+@pytest.fixture
+def group(peer):
+    group = ADA.manifest("dk.snak")
+    peer.add(ADA.ripe(), group)
+    return group
+
+
+def large_posts(group, count, **options):
+    return [ADA.post(group, body=f"{number} ord\n" * 4000, **options) for number in range(count)]
+
+
+def last_log(leaf):
+    return max(path.name for path in leaf.spool.glob("log.*"))
+
+
+def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, group, disk):
+    """There, Berkeley DB reports a commit as done although its log could not be written."""
+    leaf.pull()
+    held = leaf.held()
+    switches_on_failure = 0
+    for leaving in range(0, 3 * MIB, 112 * KIB):
+        posts = large_posts(group, 12)
+        peer.add(*posts)
+        cursor, log = leaf.cursor.read_bytes(), last_log(leaf)
+        disk.fill(leaving)
+        result = leaf.pull(status=None)
+        whole = held | {post.id for post in posts}
+        assert held <= leaf.held() <= whole
+        if result.status:
+            assert (result.status, "No space left on device" in result.err) == (74, True), (
+                result.err
+            )
+            switches_on_failure += last_log(leaf) != log
+        if result.status == 0 or leaf.cursor.read_bytes() != cursor:
+            assert leaf.held() == whole
+        disk.make_room()
+        leaf.pull()
+        assert leaf.held() == (held := whole)
+    assert switches_on_failure
+    leaf.ctl("check")
+
+
+def test_a_first_pull_onto_a_full_disk(peer, leaf, group, disk):
+    disk.fill()
+    assert "No space left on device" in leaf.pull(status=74).err
+    assert leaf.held() == set()
+    disk.make_room()
+    assert leaf.pull().peer["stored"] == 2
+
+
+@pytest.mark.parametrize("after_a_failed_pull", [False, True])
+def test_reading_and_expiry_work_on_a_full_disk(peer, leaf, group, disk, after_a_failed_pull):
+    old, kept = large_posts(group, 100, date=now() - 80 * DAY), ADA.post(group)
+    peer.add(*old, kept)
+    leaf.pull()
+    disk.fill(leaving=300 * KIB if after_a_failed_pull else 0)
+    if after_a_failed_pull:
+        peer.add(*large_posts(group, 8))
+        leaf.pull(status=74)
+        disk.fill()
+    assert leaf.raw(kept) == kept.raw
+    leaf.clock = now() + 20 * DAY
+    leaf.ctl("expire")
+    assert kept.id in leaf.held()
+    assert not leaf.held() & {post.id for post in old}
+    leaf.ctl("check")
