@@ -134,9 +134,8 @@ bool folder_mark_clean(struct folder *folder, struct error *error)
            failed(folder, "write to", error);
 }
 
-bool folder_reserve(struct folder *folder, size_t octets, struct error *error)
+static bool resize_reserve(struct folder *folder, off_t size, struct error *error)
 {
-    off_t size = RESERVE_BASE + (off_t)(2 * octets >> 20 << 20);
     int fd = openat(folder->fd, RESERVE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct stat status;
     bool done = fd >= 0 && fstat(fd, &status) == 0;
@@ -156,6 +155,18 @@ bool folder_reserve(struct folder *folder, size_t octets, struct error *error)
     return done;
 }
 
+bool folder_reserve(struct folder *folder, size_t octets, struct error *error)
+{
+    return resize_reserve(folder, RESERVE_BASE + (off_t)(2 * octets >> 20 << 20), error);
+}
+
+void folder_reclaim(struct folder *folder)
+{
+    struct error ignored;
+    for (off_t size = RESERVE_BASE; folder->released && size > 0; size -= RESERVE_BASE / 12)
+        folder->released = !resize_reserve(folder, size, &ignored);
+}
+
 static bool has_less_than(const struct folder *folder, uint64_t octets)
 {
     struct statvfs disk;
@@ -167,6 +178,7 @@ bool folder_release_if_cramped(struct folder *folder)
     if (!has_less_than(folder, CRAMPED))
         return false;
     unlinkat(folder->fd, RESERVE, 0);
+    folder->released = true;
     return true;
 }
 

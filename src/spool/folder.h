@@ -10,6 +10,7 @@ struct folder {
     char *path;
     int fd;
     int lock;
+    bool released; /* the reserve has been given up */
 };
 
 enum folder_status { FOLDER_OPEN, FOLDER_ABSENT, FOLDER_FAILED };
@@ -32,6 +33,9 @@ bool folder_reserve(struct folder *folder, size_t octets, struct error *error);
 
 /* If little room is left on the disk, gives up the reserve and returns true. */
 bool folder_release_if_cramped(struct folder *folder);
+
+/* Takes back a reserve that was given up, or as much of it as fits, before others take the room. */
+void folder_reclaim(struct folder *folder);
 
 bool folder_is_full(const struct folder *folder);
 

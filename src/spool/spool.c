@@ -137,6 +137,8 @@ static void finish(struct spool *spool)
     spool->env = NULL;
     if (spool->writing && spool_ok(spool))
         folder_mark_clean(&spool->folder, &spool->error);
+    if (spool->writing)
+        folder_reclaim(&spool->folder);
     spool->writing = false;
 }
 

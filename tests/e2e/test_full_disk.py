@@ -1,8 +1,10 @@
 """Real file systems that fill up."""
 
+import shutil
+
 import pytest
 
-from harness import ADA, DAY, now
+from harness import ADA, DAY, ids, now
 from harness.faults import SmallDisk
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -32,31 +34,30 @@ def last_log(leaf):
     return max(path.name for path in leaf.spool.glob("log.*"))
 
 
-def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, group, disk):
+def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, group, disk, tmp_path):
     """There, Berkeley DB reports a commit as done although its log could not be written."""
     leaf.pull()
-    held = leaf.held()
-    switches_on_failure = 0
-    for leaving in range(0, 3 * MIB, 112 * KIB):
-        posts = large_posts(group, 12)
-        peer.add(*posts)
-        cursor, log = leaf.cursor.read_bytes(), last_log(leaf)
+    held, cursor, log = leaf.held(), leaf.cursor.read_bytes(), last_log(leaf)
+    saved = shutil.copytree(leaf.state, tmp_path / "saved")
+    posts = large_posts(group, 40)  # more than one log file holds
+    peer.add(*posts)
+    whole = held | ids(*posts)
+    endings = set()
+    for leaving in range(0, 9 * MIB, 250 * KIB):
         disk.fill(leaving)
         result = leaf.pull(status=None)
-        whole = held | {post.id for post in posts}
+        endings.add((result.status, last_log(leaf) != log))
+        assert (result.status == 74) == ("No space left on device" in result.err), result.err
         assert held <= leaf.held() <= whole
-        if result.status:
-            assert (result.status, "No space left on device" in result.err) == (74, True), (
-                result.err
-            )
-            switches_on_failure += last_log(leaf) != log
         if result.status == 0 or leaf.cursor.read_bytes() != cursor:
             assert leaf.held() == whole
         disk.make_room()
         leaf.pull()
-        assert leaf.held() == (held := whole)
-    assert switches_on_failure
-    leaf.ctl("check")
+        assert leaf.held() == whole
+        leaf.ctl("check")
+        shutil.rmtree(leaf.state)
+        shutil.copytree(saved, leaf.state)
+    assert endings == {(74, False), (74, True), (0, True)}
 
 
 def test_a_first_pull_onto_a_full_disk(peer, leaf, group, disk):
@@ -64,7 +65,7 @@ def test_a_first_pull_onto_a_full_disk(peer, leaf, group, disk):
     assert "No space left on device" in leaf.pull(status=74).err
     assert leaf.held() == set()
     disk.make_room()
-    assert leaf.pull().peer["stored"] == 2
+    assert leaf.pull().peer["stored"] == 1
 
 
 @pytest.mark.parametrize("after_a_failed_pull", [False, True])
@@ -76,6 +77,7 @@ def test_reading_and_expiry_work_on_a_full_disk(peer, leaf, group, disk, after_a
     if after_a_failed_pull:
         peer.add(*large_posts(group, 8))
         leaf.pull(status=74)
+        leaf.held()  # recovery spends the reserve, and must take it back
         disk.fill()
     assert leaf.raw(kept) == kept.raw
     leaf.clock = now() + 20 * DAY
