@@ -15,7 +15,7 @@
 
 #define FORMAT_LABEL "unseen-spool "
 #define RESERVE "reserve"
-enum { CLEAN = 'c', DIRTY = 'd', RESERVE_BASE = 3 << 20, CRAMPED = 64 << 20, FULL = 64 << 10 };
+enum { CLEAN = 'c', DIRTY = 'd', RESERVE_BASE = 3 << 20, CRAMPED = 64 << 20 };
 
 static bool failed(const struct folder *folder, const char *action, struct error *error)
 {
@@ -167,22 +167,12 @@ void folder_reclaim(struct folder *folder)
         folder->released = !resize_reserve(folder, size, &ignored);
 }
 
-static bool has_less_than(const struct folder *folder, uint64_t octets)
-{
-    struct statvfs disk;
-    return fstatvfs(folder->fd, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < octets;
-}
-
 bool folder_release_if_cramped(struct folder *folder)
 {
-    if (!has_less_than(folder, CRAMPED))
+    struct statvfs disk;
+    if (fstatvfs(folder->fd, &disk) != 0 || (uint64_t)disk.f_bavail * disk.f_frsize >= CRAMPED)
         return false;
     unlinkat(folder->fd, RESERVE, 0);
     folder->released = true;
     return true;
-}
-
-bool folder_is_full(const struct folder *folder)
-{
-    return has_less_than(folder, FULL);
 }

@@ -37,6 +37,4 @@ bool folder_release_if_cramped(struct folder *folder);
 /* Takes back a reserve that was given up, or as much of it as fits, before others take the room. */
 void folder_reclaim(struct folder *folder);
 
-bool folder_is_full(const struct folder *folder);
-
 #endif

@@ -1,18 +1,18 @@
 /* Berkeley DB 5.3 needs care, all of it measured:
  *  - Shared environments hang after a kill, so ours are private, under our own lock.
- *  - A commit can report success after its log write failed, so we flush the log and check that.
+ *  - A commit can report success after its log write failed, so we flush the log and check that,
+ *    and watch the writes ourselves (disk.h).
  *  - Only pages of 4 KB survive a torn write. */
 #include "spool/session.h"
 
 #include "base/pack.h"
+#include "spool/disk.h"
 #include "spool/table.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     WRITER_CACHE = 8 << 20,
@@ -32,13 +32,12 @@ bool spool_ok(const struct spool *spool)
 
 bool session_check(struct spool *spool, int result, const char *action)
 {
-    if (!result || !spool_ok(spool))
-        return !result;
+    if (!spool_ok(spool) || (!result && !disk_failure()))
+        return spool_ok(spool) || !result;
     const char *path = spool->folder.path;
-    /* On a full disk the library also answers EIO, ENOMEM and DB_RUNRECOVERY. */
-    if (result == ENOSPC || (spool->writing && folder_is_full(&spool->folder)))
-        return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s", action, path,
-                         strerror(ENOSPC));
+    if (disk_failure() || result == ENOSPC)
+        return error_set(&spool->error, EX_IOERR, "cannot write to %s: %s", path,
+                         strerror(disk_failure() ? disk_failure() : result));
     return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s%s%s" SEE_MANUAL, action, path,
                      spool->complaint, *spool->complaint ? ": " : "", db_strerror(result));
 }
@@ -58,21 +57,9 @@ static void note_complaint(const DB_ENV *env, const char *prefix, const char *me
         snprintf(spool->complaint, sizeof spool->complaint, "%s", message);
 }
 
-/* The library's own would try again after EIO, and Linux reports a lost write only once. */
-static int sync_once(int fd)
-{
-    return fdatasync(fd) == 0 ? 0 : errno;
-}
-
-static void prepare_library(void)
-{
-    db_env_set_func_fsync(sync_once);
-}
-
 static void open_environment(struct spool *spool, bool recover)
 {
-    static pthread_once_t prepared = PTHREAD_ONCE_INIT;
-    pthread_once(&prepared, prepare_library);
+    disk_begin();
     if (!session_check(spool, db_env_create(&spool->env, 0), "open"))
         return;
     DB_ENV *env = spool->env;

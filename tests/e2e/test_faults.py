@@ -25,9 +25,8 @@ def assert_fails_clearly(result, fault, step):
         assert result.status == 74, (step.call, result.err)
         assert os.strerror(FAULTS[fault]) in result.err, (step.call, result.err)
     else:
-        # Berkeley DB repeats a write that gave EIO, and what cannot be removed only takes room.
-        forgivable = ("pwrite", "write", "truncate", "rename") if fault == "EIO" else ()
-        assert step.call.startswith((*forgivable, "unlink")) or not step.call, step.call
+        # What cannot be removed only takes room.
+        assert step.call.startswith("unlink") or not step.call, step.call
 
 
 def stop_at_every_step(leaf, fault, name, *arguments):

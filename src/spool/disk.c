@@ -1,0 +1,68 @@
+#include "spool/disk.h"
+
+#include "base/file.h"
+
+#include <db.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The library's hooks take no context. */
+static _Thread_local int failure;
+
+static int outcome(bool done)
+{
+    if (!done && !failure)
+        failure = errno;
+    return errno = failure;
+}
+
+static ssize_t write_all(int fd, const void *data, size_t len)
+{
+    return outcome(!failure && file_write_fd(fd, span_make(data, len))) ? -1 : (ssize_t)len;
+}
+
+static int sync_file(int fd)
+{
+    return outcome(!failure && fdatasync(fd) == 0);
+}
+
+static int truncate_file(int fd, off_t size)
+{
+    return outcome(!failure && ftruncate(fd, size) == 0);
+}
+
+static int rename_file(const char *from, const char *to)
+{
+    return outcome(!failure && rename(from, to) == 0);
+}
+
+/* A file that stays only takes room. */
+static int remove_file(const char *path)
+{
+    if (failure)
+        return errno = failure;
+    return unlink(path) == 0 ? 0 : errno;
+}
+
+static void install_hooks(void)
+{
+    db_env_set_func_write(write_all);
+    db_env_set_func_fsync(sync_file);
+    db_env_set_func_ftruncate(truncate_file);
+    db_env_set_func_rename(rename_file);
+    db_env_set_func_unlink(remove_file);
+}
+
+void disk_begin(void)
+{
+    static pthread_once_t installed = PTHREAD_ONCE_INIT;
+    pthread_once(&installed, install_hooks);
+    failure = 0;
+}
+
+int disk_failure(void)
+{
+    return failure;
+}
