@@ -31,7 +31,7 @@ static bool describe(struct spool *spool, struct span name, bool json, struct bu
         free(text);
         json_decref(object);
     } else {
-        about_add_text(out, span_of(group->id.text), manifest);
+        about_add_text(out, spool, span_of(group->id.text), manifest);
     }
     return true;
 }

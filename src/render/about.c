@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "render/marks.h"
+#include "rules/councils.h"
 
 #include <inttypes.h>
 
@@ -63,17 +64,57 @@ static void add_reactions(struct buf *out, const struct manifest *manifest)
     buf_add_text(out, "\r\n");
 }
 
-static void add_rules(struct buf *out, struct span group, const struct manifest *manifest)
+static void add_council(struct buf *out, const struct council *council, bool disputed)
+{
+    buf_printf(out, LABEL "a council of %zu%s\r\n", "Owner:", council->count,
+               disputed ? "; disputed, since it has signed two rival manifests after this one"
+                        : "");
+    for (size_t i = 0; i < council->count; i++) {
+        const struct member *member = &council->members[i];
+        buf_printf(out, LABEL "%s@" MARK_DOMAIN "%s%s\r\n",
+                   i ? "" : "Members:", key_fingerprint(&member->key).text,
+                   member->full ? "" : ", on probation",
+                   member->by_founder ? ", admitted by the founder" : "");
+    }
+}
+
+static void add_owner(struct buf *out, struct spool *spool, struct span group,
+                      const struct manifest *manifest)
+{
+    if (manifest->council)
+        add_council(out, manifest->council, councils_disputed(spool, groups_find(spool, group)));
+    else
+        add_keys(out, "Owner:", &manifest->owner, 1);
+    if (manifest->has_owner && manifest->transfers)
+        buf_printf(out, LABEL "%.*s@" MARK_DOMAIN "\r\n",
+                   "Founder:", SPAN_ARG(group_id_fingerprint(group)));
+}
+
+static void add_words(struct buf *out, const char *label, const json_t *words)
+{
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        buf_printf(out, i ? "%s" : LABEL, i ? ", " : label);
+        text_add_line(out, json_span(json_array_get(words, i)));
+    }
+    buf_add_text(out, json_array_size(words) ? "\r\n" : "");
+}
+
+static void add_rules(struct buf *out, struct spool *spool, struct span group,
+                      const struct manifest *manifest)
 {
     buf_printf(out, LABEL "%.*s\r\n", "Group:", SPAN_ARG(group));
     buf_printf(out, LABEL "%s; %s\r\n", "Type:", manifest_type_name(manifest->type),
                type_meaning(manifest));
-    add_keys(out, "Owner:", &manifest->owner, manifest->has_owner);
+    add_owner(out, spool, group, manifest);
     add_keys(out, "Moderators:", manifest->moderators.keys, manifest->moderators.count);
     add_keys(out, "Posters:", manifest->posters.keys, manifest->posters.count);
     if (manifest->takes_chat != manifest->takes_posts)
         buf_printf(out, LABEL "only %s\r\n",
                    "Takes:", manifest->takes_chat ? "chat lines" : "posts with a subject");
+    add_words(out, "Tags:", json_object_get(manifest->json, "tags"));
+    add_words(out, "Languages:", json_object_get(manifest->json, "languages"));
+    if (manifest->comment_days != MANIFEST_FOREVER)
+        buf_printf(out, LABEL "for %" PRId64 " days\r\n", "Replies:", manifest->comment_days);
     add_reactions(out, manifest);
     buf_printf(out, LABEL "%d bits\r\n", "Postage:", manifest->min_pow);
     if (manifest->min_ripe == CHAIN_UNRIPE)
@@ -85,12 +126,13 @@ static void add_rules(struct buf *out, struct span group, const struct manifest 
         buf_printf(out, LABEL "%s UTC\r\n", "Expires:", clock_format_brief(manifest->expires).text);
 }
 
-void about_add_text(struct buf *out, struct span group, const struct manifest *manifest)
+void about_add_text(struct buf *out, struct spool *spool, struct span group,
+                    const struct manifest *manifest)
 {
     /* "rules" is the charter's older name (UN-RFC 0014). */
     struct span charter = json_member_span(manifest->json, "charter");
     add_paragraph(out, json_member_span(manifest->json, "title"));
     add_paragraph(out, json_member_span(manifest->json, "description"));
     add_paragraph(out, charter.data ? charter : json_member_span(manifest->json, "rules"));
-    add_rules(out, group, manifest);
+    add_rules(out, spool, group, manifest);
 }

@@ -2,12 +2,13 @@
 #ifndef UNSEEN_RENDER_ABOUT_H
 #define UNSEEN_RENDER_ABOUT_H
 
-#include "article/manifest.h"
+#include "spool/groups.h"
 
 /* Adds one clean line: the title, or the start of the description. */
 void about_add_title(struct buf *out, const struct manifest *manifest);
 
 /* Adds clean lines with CRLF: title, description, charter and rules. */
-void about_add_text(struct buf *out, struct span group, const struct manifest *manifest);
+void about_add_text(struct buf *out, struct spool *spool, struct span group,
+                    const struct manifest *manifest);
 
 #endif

@@ -162,7 +162,7 @@ static void describe_manifest(struct renderer *renderer, const struct overview *
     struct buf title = {0};
     if (manifest) {
         about_add_title(&title, manifest);
-        about_add_text(&renderer->text, article->group, manifest);
+        about_add_text(&renderer->text, renderer->spool, article->group, manifest);
     }
     set_subject(renderer, row, buf_span(&title));
     buf_free(&title);

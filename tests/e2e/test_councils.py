@@ -7,6 +7,7 @@ from unseenet.core.groups import format_expires
 
 from harness import ADA, BO, CY, DAY, Author, ids, now
 from harness.councils import Council, member
+from harness.reader import Reader
 
 A, B, C, D, E, F, STRANGER = (Author.unripe(name) for name in "ABCDEFS")
 START = (now() - 1500 * DAY).replace(microsecond=0)
@@ -267,6 +268,22 @@ def test_a_fork_goes_back_to_the_manifest_before_and_stays_there(peer, leaf):
     assert leaf.refused() == dict.fromkeys(ids(*later), "group")
     assert pull(peer, leaf, *first.next(title="an earlier fork").by(A, C)) == "one"
     leaf.ctl("check")
+
+
+def test_a_reader_is_shown_the_council_and_its_dispute(peer, leaf):
+    def about():
+        with Reader.spawn(leaf) as reader:
+            (number,) = reader.overview(first.group)
+            return reader.article(number).get_content()
+
+    first = genesis(tags=["raad", "øl"], comment_days=3)
+    pull(peer, leaf, *first.by(A, B, C), *first.admit(D).by(A, B))
+    for fact in ("a council of 4", f"{D.fingerprint}@", "on probation", "raad, øl", "for 3 days"):
+        assert fact in about()
+    assert "disputed" not in about()
+    pull(peer, leaf, *first.next().by(A, B))
+    assert "a council of 3; disputed" in about()
+    assert "a council of 3; disputed" in leaf.ctl("group", first.group).out
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -451,6 +451,7 @@ def test_the_owners_powers_move_and_do_not_come_back(judge, leaf, order):
     news = BO.post(group)
     judge(*[group, handed][::order], news)
     assert [entry["title"] for entry in leaf.ctl("groups", "--json").json] == ["Bo's"]
+    assert f"Founder:    {ADA.fingerprint}@" in leaf.ctl("group", group.group).out
     judge(
         (ADA.post(group), "permission"),
         (ADA.cancel(news), "permission"),
