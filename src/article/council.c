@@ -157,10 +157,12 @@ static bool may_admit(const struct council *before, const struct member *newcome
     return date >= last_admission + ADMISSION_DAYS * DAY && on_probation < before->max_probation;
 }
 
-static bool may_promote(const struct member *was, int64_t date)
+/* Unchanged, or promoted. */
+static bool may_stay(const struct member *was, const struct member *is, int64_t date)
 {
-    return !was->full &&
-           date >= was->joined + (was->by_founder ? FOUNDER_PROBATION_DAYS : PROBATION_DAYS) * DAY;
+    int64_t probation = (was->by_founder ? FOUNDER_PROBATION_DAYS : PROBATION_DAYS) * DAY;
+    return was->joined == is->joined && was->by_founder == is->by_founder &&
+           (was->full == is->full || (is->full && date >= was->joined + probation));
 }
 
 static bool equal_but_for(json_t *a, json_t *b, const char *name)
@@ -189,20 +191,16 @@ static bool may_change_founding(const struct council *before, const struct counc
 static bool may_change(const struct council *before, const struct council *next,
                        int64_t last_admission)
 {
-    size_t changes = before->count;
+    size_t changes = before->count; /* each is removed, until found again */
     for (const struct member *is = next->members; is != next->members + next->count; is++) {
         const struct member *was = council_member(before, &is->key);
-        if (!was) {
+        if (was ? !may_stay(was, is, next->date)
+                : !may_admit(before, is, next->date, last_admission))
+            return false;
+        if (!was)
             changes++;
-            if (!may_admit(before, is, next->date, last_admission))
-                return false;
-        } else if (was->joined != is->joined || was->by_founder != is->by_founder) {
-            return false;
-        } else if (was->full == is->full) {
+        else if (was->full == is->full)
             changes--;
-        } else if (!may_promote(was, next->date)) {
-            return false;
-        }
     }
     if (before->founding.json == next->founding.json ||
         json_equal(before->founding.json, next->founding.json))

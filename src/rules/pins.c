@@ -31,8 +31,12 @@ static bool is_withdrawn(struct spool *spool, struct group *group, const struct 
     if (articles_find(spool, target, &entry))
         return entry.fate == FATE_CANCELLED ||
                (entry.fate != FATE_HELD && cancels_withdraw(spool, group, target, &entry.author));
-    bool arrives = arriving && msgid_equal(&arriving->id, target);
-    return cancels_withdraw(spool, group, target, arrives ? &arriving->author : NULL);
+    if (!arriving)
+        return cancels_withdraw(spool, group, target, NULL);
+    /* A pin comes ahead of its target, and only a moderator's cancel is known to be valid then. */
+    struct msgid about = pins_is_marker(arriving) ? msgid_of(arriving->argument) : arriving->id;
+    return cancels_withdraw(spool, group, target,
+                            msgid_equal(&about, target) ? &arriving->author : NULL);
 }
 
 static void keep_deciding_pins(struct spool *spool, struct group *group, struct markers *markers,

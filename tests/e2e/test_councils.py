@@ -326,6 +326,19 @@ def test_a_listing_in_reverse_loses_no_post_of_a_newcomer(peer, leaf, name):
     assert leaf.held() == ids(*listed)
 
 
+def test_an_export_proves_the_chain_again(peer, leaf, make_leaf, tmp_path):
+    first = genesis()
+    second = first.admit(D)
+    third = titled(second.remove(C), "three")
+    pull(peer, leaf, *first.by(A, B, C), *second.by(A, B), C.post(first.group))
+    pull(peer, leaf, *third.by(A, B), D.post(first.group))
+    batch = tmp_path / "batch"
+    batch.write_bytes(leaf.ctl("export").raw)
+    other = make_leaf(min_ripe="-")
+    other.ctl("import", batch)
+    assert (title(other), other.held()) == ("three", leaf.held())
+
+
 def test_a_copy_ahead_of_the_chain_says_what_it_waits_for(peer, leaf):
     (ahead,) = genesis().next().by(A)
     pull(peer, leaf, ahead)

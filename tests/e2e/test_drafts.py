@@ -125,6 +125,22 @@ def test_a_grant_is_not_looked_into(judge):
     )
 
 
+def test_only_a_valid_cancel_undoes_an_old_pin(judge):
+    group, then = ADA.manifest("dk.snak"), now() - 200 * DAY
+    kept, withdrawn, removed = BO.posts(group, 3, date=then)
+    judge(
+        group,
+        CY.cancel(kept),
+        ADA.pin(kept, date=then),
+        kept,
+        BO.cancel(withdrawn),
+        ADA.pin(withdrawn, date=then),
+        (withdrawn, "date"),
+        ADA.cancel(removed),
+        (ADA.pin(removed, date=then), "date"),
+    )
+
+
 # Inboxes (UN-RFC 0047)
 
 
