@@ -3,7 +3,6 @@
 import os
 import random
 import socket
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -65,10 +64,10 @@ def overview(port: int, group: Article) -> float:
 
 
 def small_and_large(ports: list[int], group: Article, command: str, ending: bytes) -> str:
-    """Asks the two in turn, so that both meet the same noise."""
+    """The best of 300, asked in turn so that both meet the same noise."""
     with session(ports[0], group) as first, session(ports[1], group) as second:
         pairs = [[ask(each, command, ending)[0] for each in (first, second)] for _ in range(300)]
-    small, large = map(statistics.median, zip(*pairs, strict=True))
+    small, large = map(min, zip(*pairs, strict=True))
     return (
         f"{command.split()[0]}: {small * 1e3:.2f} ms with {FEW} articles,"
         f" {large * 1e3:.2f} ms with {ARTICLES}: {large / small:.2f} times as long (target 1)"
