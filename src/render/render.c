@@ -14,14 +14,14 @@
 enum {
     FIRST_WORDS_CHARACTERS = 50,
     FOREIGN_ID_OCTETS = 250, /* RFC 5536 section 3.1.3 */
-    REMEMBERED_IDS = 50000,
+    CACHED_IDS = 16384,
 };
 
 void render_free(struct renderer *renderer)
 {
     rendering_free(&renderer->rendering);
     free(renderer->pinned.items);
-    map_free(&renderer->current, NULL);
+    free(renderer->current);
     buf_free(&renderer->text);
     buf_free(&renderer->footer);
 }
@@ -33,8 +33,8 @@ void render_enter(struct renderer *renderer, struct spool *spool, struct group *
     free(renderer->pinned.items);
     renderer->pinned = (struct msgid_list){0};
     pins_add_pinned(spool, group, &renderer->pinned);
-    if (renderer->current.count > REMEMBERED_IDS)
-        map_free(&renderer->current, NULL);
+    if (!renderer->current)
+        renderer->current = mem_alloc(CACHED_IDS, sizeof *renderer->current);
 }
 
 static struct buf *emptied(struct buf *buf)
@@ -112,33 +112,47 @@ static bool is_foreign_id(struct span word)
            span_has(word, '@') && !header_needs_encoding(word);
 }
 
-/* Adds the ID of the version that is shown now.  What is no Message-ID is dropped. */
-static void add_reference(struct buf *out, struct renderer *renderer, struct span word)
+/* The one place where the ID that text starts with may be cached.  Its letters are a hash. */
+static char *cache_slot(const struct renderer *renderer, const char *text)
 {
-    struct msgid id;
-    struct msgid_text newest;
-    struct entry entry;
-    if (!map_get(&renderer->current, word)) {
-        if (!is_foreign_id(word))
-            return;
-        if (msgid_parse(word, &id) &&
-            edits_resolve(renderer->spool, renderer->group->index, &id, &entry) == STANDING_HELD) {
-            newest = msgid_format(&entry.id);
-            word = span_of(newest.text);
-        }
-        map_add(&renderer->current, word);
+    const unsigned char *id = (const unsigned char *)text;
+    return renderer->current[(((id[1] * 97U + id[2]) * 97U + id[3]) * 97U + id[4]) % CACHED_IDS]
+        .text;
+}
+
+/* Takes the next reference, as the ID of the version that is shown now.  What is no Message-ID
+ * becomes empty. */
+static struct span next_reference(struct renderer *renderer, struct span *rest)
+{
+    struct span word = span_head(*rest, MSGID_LENGTH);
+    if (word.len == MSGID_LENGTH && *word.data == '<' &&
+        memcmp(cache_slot(renderer, word.data), word.data, word.len) == 0 &&
+        (rest->len == word.len || rest->data[word.len] == ' ')) {
+        *rest = span_skip(*rest, word.len);
+        return word;
     }
-    if (out->len)
-        buf_add_char(out, ' ');
-    buf_add(out, word);
+    struct msgid id;
+    struct entry entry;
+    span_next_word(rest, &word);
+    if (!msgid_parse(word, &id))
+        return is_foreign_id(word) ? word : SPAN("");
+    if (edits_resolve(renderer->spool, renderer->group->index, &id, &entry) == STANDING_HELD)
+        id = entry.id;
+    struct msgid_text shown = msgid_format(&id);
+    return span_of(memcpy(cache_slot(renderer, shown.text), shown.text, sizeof shown.text));
 }
 
 static void set_references(struct renderer *renderer, const struct overview *row)
 {
-    struct buf *fields = renderer->rendering.fields;
-    for (struct span rest = row->references, word; span_next_word(&rest, &word);)
-        add_reference(&fields[FIELD_REFERENCES], renderer, word);
-    map_add(&renderer->current, buf_span(&fields[FIELD_MESSAGE_ID]));
+    struct buf *out = &renderer->rendering.fields[FIELD_REFERENCES];
+    for (struct span rest = row->references; (rest = span_trim(rest)).len;) {
+        struct span id = next_reference(renderer, &rest);
+        if (id.len && out->len)
+            buf_add_char(out, ' ');
+        buf_add(out, id);
+    }
+    const char *own = buf_text(&renderer->rendering.fields[FIELD_MESSAGE_ID]);
+    memcpy(cache_slot(renderer, own), own, MSGID_LENGTH);
 }
 
 static void set_labels(struct rendering *rendering, const struct overview *row)

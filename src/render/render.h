@@ -3,7 +3,6 @@
 #ifndef UNSEEN_RENDER_RENDER_H
 #define UNSEEN_RENDER_RENDER_H
 
-#include "base/map.h"
 #include "render/rendering.h"
 #include "spool/overview.h"
 
@@ -16,7 +15,7 @@ struct renderer {
     struct spool *spool;
     struct group *group;
     struct msgid_list pinned;
-    struct map current; /* IDs that need no leading elsewhere */
+    struct msgid_text *current; /* a cache of IDs that need no leading elsewhere */
     struct buf text, footer;
 };
 
