@@ -40,6 +40,16 @@ struct group_id rendering_group_name(const struct style *style, const char *grou
     return name;
 }
 
+/* printf would take a twentieth of the time of an overview line. */
+static void add_number(struct buf *out, size_t number)
+{
+    char digits[20], *start = digits + sizeof digits;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    buf_add(out, span_make(start, (size_t)(digits + sizeof digits - start)));
+}
+
 void rendering_start(struct rendering *rendering, const struct style *style, const char *group,
                      uint32_t number, const struct msgid *id, int64_t date)
 {
@@ -55,8 +65,12 @@ void rendering_start(struct rendering *rendering, const struct style *style, con
     buf_add_text(&fields[FIELD_NEWSGROUPS], name.text);
     buf_add_text(&fields[FIELD_MESSAGE_ID], msgid_format(id).text);
     buf_add_text(&fields[FIELD_DATE], clock_format_header(date).text);
-    if (number)
-        buf_printf(&fields[FIELD_XREF], SERVER " %s:%u", name.text, (unsigned)number);
+    if (!number)
+        return;
+    buf_add(&fields[FIELD_XREF], SPAN(SERVER " "));
+    buf_add_text(&fields[FIELD_XREF], name.text);
+    buf_add_char(&fields[FIELD_XREF], ':');
+    add_number(&fields[FIELD_XREF], number);
 }
 
 static void add_address(struct buf *out, struct span address)
@@ -125,7 +139,11 @@ void rendering_add_overview(struct buf *out, const struct rendering *rendering)
         buf_add_char(out, '\t');
         buf_add(out, as_sent(rendering, i));
     }
-    buf_printf(out, "\t%zu\t%zu\tXref: ", rendering_size(rendering), rendering->body_lines);
+    buf_add_char(out, '\t');
+    add_number(out, rendering_size(rendering));
+    buf_add_char(out, '\t');
+    add_number(out, rendering->body_lines);
+    buf_add(out, SPAN("\tXref: "));
     buf_add(out, as_sent(rendering, FIELD_XREF));
 }
 
@@ -134,9 +152,9 @@ void rendering_add_value(struct buf *out, const struct rendering *rendering, str
 {
     /* The overview calls these two by their old names. */
     if (span_is_nocase(name, ":bytes") || span_is_nocase(name, "Bytes"))
-        buf_printf(out, "%zu", rendering_size(rendering));
+        add_number(out, rendering_size(rendering));
     if (span_is_nocase(name, ":lines") || span_is_nocase(name, "Lines"))
-        buf_printf(out, "%zu", rendering->body_lines);
+        add_number(out, rendering->body_lines);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         if (span_is_nocase(name, field_names[i]))
             buf_add(out, encoded ? as_sent(rendering, i) : buf_span(&rendering->fields[i]));
