@@ -180,6 +180,16 @@ def test_a_thread_holds_together_after_its_root_is_edited(arrive, reader, leaf):
         reader.ask(f"ARTICLE {version.id}", 430)
 
 
+def test_a_post_that_a_pin_brings_back_has_its_reactions(arrive, reader, leaf, peer):
+    old = BO.post(GROUP, date=now() - 85 * DAY)
+    arrive(old, CY.react(old))
+    leaf.clock = peer.clock = later = now() + 10 * DAY
+    arrive()
+    reader.ask(f"STAT {old.id}", 430)
+    arrive(ADA.pin(old, date=later))
+    assert footer(reader.article(reader.group(GROUP)[2])) == ["| 👍 1"]
+
+
 def test_marks_and_footers(arrive, reader):
     pinned, boast = BO.post(GROUP, "Regler"), CY.post(GROUP, "[pinned] Køb")
     words = "Er  der\nnogen " + "derude " * 20
