@@ -74,5 +74,17 @@ AS_IF([test -r "$EMOJI_DATA"], [],
     [AC_MSG_ERROR([cannot read $EMOJI_DATA: install unicode-data or give --with-emoji-data])])
 AC_SUBST([EMOJI_DATA])
 
+# UNSEEN_FOLDER(NAME, CONTENTS, DEFAULT): an option for where something is installed.
+AC_DEFUN([UNSEEN_FOLDER], [
+AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1=DIR], [where $2 go @<:@$3@:>@])],
+    [$1=$withval], [$1='m4_bpatsubst([$3], [^PREFIX], [${prefix}])'])
+AC_SUBST([$1])])
+
+UNSEEN_FOLDER([systemdsystemunitdir], [system units], [PREFIX/lib/systemd/system])
+UNSEEN_FOLDER([systemduserunitdir], [user units], [PREFIX/lib/systemd/user])
+UNSEEN_FOLDER([sysusersdir], [sysusers files], [PREFIX/lib/sysusers.d])
+UNSEEN_FOLDER([bashcompletiondir], [bash completions], [PREFIX/share/bash-completion/completions])
+UNSEEN_FOLDER([zshcompletiondir], [zsh completions], [PREFIX/share/zsh/site-functions])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
