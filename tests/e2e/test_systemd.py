@@ -86,7 +86,9 @@ class Tracer:
         families = set(re.findall(r" socket\((\w+)", trace))
         for variant in ("system", "user"):
             assert made - allowed_calls(self.unit, variant) == set()
-            assert families <= set(settings(self.unit, "RestrictAddressFamilies", variant)[0].split())
+            assert families <= set(
+                settings(self.unit, "RestrictAddressFamilies", variant)[0].split()
+            )
         assert "PROT_WRITE|PROT_EXEC" not in trace
         assert not re.search(r"mprotect\(.*PROT_EXEC", trace)
 
@@ -148,7 +150,9 @@ def test_the_timers_push_is_silent_on_a_leaf_that_only_reads(leaf):
 )
 def test_unseen_admin_becomes_the_services_user(tmp_path, uid, arguments, expected):
     fakes = {"id": f"echo {uid}", "install": ""}
-    for name, script in (fakes | {name: f'echo {name} "$@"' for name in ("sudo", "runuser")}).items():
+    for name, script in (
+        fakes | {name: f'echo {name} "$@"' for name in ("sudo", "runuser")}
+    ).items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
     shown = subprocess.check_output([BUILT / "unseen-admin", *arguments], env={"PATH": tmp_path})
