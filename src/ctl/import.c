@@ -19,6 +19,10 @@
 
 enum { READ_OCTETS = 1 << 20 };
 
+struct choices {
+    bool json, restore, strict;
+};
+
 struct import {
     const struct log *log;
     const char *name;
@@ -195,12 +199,13 @@ static bool read_again_for_pins(struct import *import)
     return done;
 }
 
-/* A pull keeps the node list's groups whatever "keep" says. */
-static bool prepare(struct import *import, struct config *config)
+static bool prepare(struct import *import, struct config *config, struct choices choices)
 {
     struct spool *spool = spool_open_to_read(config->state_dir, &import->error);
     if (!spool)
         return false;
+    import->source->restoring = choices.restore || (!choices.strict && !articles_count(spool));
+    /* A pull keeps the node list's groups whatever "keep" says. */
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
     nodes_widen_groups(config, &groups);
     import->source->ingest->policy = policy_of(config);
@@ -234,7 +239,7 @@ static void print_summary(const struct import *import, bool json)
     buf_free(&line);
 }
 
-static int import_file(struct invocation *run, bool json)
+static int import_file(struct invocation *run, struct choices choices)
 {
     struct ingest ingest;
     ingest_init(&ingest, &run->config);
@@ -243,12 +248,12 @@ static int import_file(struct invocation *run, bool json)
                             .source = ingest_add_source(&ingest, "import", "import", "*"),
                             .started = clock_ticks()};
     struct expiry removals = {.state_dir = ingest.state_dir, .policy = &ingest.policy};
-    bool done = open_input(&import, run->args[0], &run->config) && prepare(&import, &run->config) &&
-                read_batch(&import) && read_again_for_pins(&import) &&
-                expiry_run(&removals, &import.error);
+    bool done = open_input(&import, run->args[0], &run->config) &&
+                prepare(&import, &run->config, choices) && read_batch(&import) &&
+                read_again_for_pins(&import) && expiry_run(&removals, &import.error);
     log_progress_end(&run->log);
     if (done)
-        print_summary(&import, json);
+        print_summary(&import, choices.json);
     if (import.fd >= 0)
         close(import.fd);
     if (import.copy >= 0)
@@ -260,8 +265,13 @@ static int import_file(struct invocation *run, bool json)
 
 int ctl_import(int argc, char **argv)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    struct choices choices = {0};
+    const struct option_row options[] = {
+        {"restore", .flag = &choices.restore,
+         .help = "it is your own export (assumed in an empty leaf)"},
+        {"strict", .flag = &choices.strict, .help = "it is not, although the leaf is empty"},
+        OUTPUT_JSON_OPTION(&choices.json),
+        {0}};
     const struct program program = {
         CTL_PROGRAM,
         "import",
@@ -273,5 +283,9 @@ int ctl_import(int argc, char **argv)
     struct invocation run;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    return options_finish(&run, import_file(&run, json));
+    if (choices.restore && choices.strict) {
+        log_error(&run.log, "give --restore or --strict, not both");
+        return options_finish(&run, EX_USAGE);
+    }
+    return options_finish(&run, import_file(&run, choices));
 }

@@ -20,7 +20,8 @@ struct sitting {
     size_t articles, octets, room;
 };
 
-static struct verdict judge(struct sitting *sitting, const struct candidate *candidate);
+static struct verdict judge(struct sitting *sitting, const struct candidate *candidate,
+                            enum hindsight hindsight);
 
 static bool has_room(const struct sitting *sitting)
 {
@@ -109,7 +110,7 @@ static bool drop_other_copy(void *context, const struct deferral *deferral)
 
 static void take_requested(struct sitting *sitting, struct candidate *manifest)
 {
-    struct verdict verdict = judge(sitting, manifest);
+    struct verdict verdict = judge(sitting, manifest, HINDSIGHT_NONE);
     struct deferral how = fresh_deferral(sitting, manifest);
     if (!is_untimely(sitting, verdict))
         record(sitting, &how, manifest, verdict);
@@ -136,18 +137,21 @@ static bool take_from_shelf(struct sitting *sitting, const struct article *artic
     return found;
 }
 
-static struct verdict judge(struct sitting *sitting, const struct candidate *candidate)
+static struct verdict judge(struct sitting *sitting, const struct candidate *candidate,
+                            enum hindsight hindsight)
 {
     struct trial trial;
     struct verdict verdict;
     sitting->articles++;
     sitting->octets += candidate->raw.len + ROW_OVERHEAD;
     do {
-        trial = (struct trial){.spool = sitting->spool,
-                               .policy = &sitting->ingest->policy,
-                               .now = sitting->now,
-                               .peer_lead = sitting->source->clock_lead,
-                               .candidate = candidate};
+        trial =
+            (struct trial){.spool = sitting->spool,
+                           .policy = &sitting->ingest->policy,
+                           .now = sitting->now,
+                           .peer_lead = sitting->source->clock_lead,
+                           .candidate = candidate,
+                           .hindsight = sitting->source->restoring ? hindsight : HINDSIGHT_NONE};
         verdict = rules_judge(&trial);
     } while (take_from_shelf(sitting, &candidate->article, verdict.lack));
     if (verdict_ok(verdict))
@@ -161,7 +165,8 @@ static void judge_woken(struct sitting *sitting, struct deferral *deferral, stru
 {
     struct candidate *candidate = candidate_new(&deferral->id, raw);
     candidate_examine(candidate, true);
-    struct verdict verdict = judge(sitting, candidate);
+    bool ours = deferral->origin.tag == sitting->source->origin.tag;
+    struct verdict verdict = judge(sitting, candidate, ours ? HINDSIGHT_LATE : HINDSIGHT_NONE);
     struct tally *tally = tally_of(sitting, deferral);
     if (is_untimely(sitting, verdict)) {
         deferred_add(sitting->spool, deferral, SPAN(""));
@@ -208,7 +213,8 @@ static void take_listed(struct sitting *sitting, struct candidate *candidate)
     if (source->only_groups && verdict_ok(candidate->verdict) &&
         !wildmat_match(span_of(source->only_groups), candidate->article.group))
         candidate->verdict = verdict_refuse(REASON_GROUP, "the setting \"groups\" leaves it out");
-    source->last = judge(sitting, candidate);
+    source->last =
+        judge(sitting, candidate, source->refetching ? HINDSIGHT_LATE : HINDSIGHT_IN_TURN);
     if (is_untimely(sitting, source->last)) {
         source->tally.untimely++;
     } else {

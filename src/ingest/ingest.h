@@ -33,9 +33,10 @@ struct ingest {
 struct source {
     struct ingest *ingest;
     struct origin origin;
-    bool clock_in_doubt; /* these five are for the owner to set */
+    bool clock_in_doubt; /* these six are for the owner to set */
     int64_t clock_lead;
     bool retry_refused;
+    bool restoring;  /* it is an export of the user's own: see rules/hindsight.h */
     bool refetching; /* what it brings was counted before, and now counts only as released */
     const char *only_groups; /* a wildmat that what it lists must match; or NULL */
 

@@ -7,6 +7,13 @@
 #include "rules/policy.h"
 #include "spool/articles.h"
 
+/* See rules/hindsight.h. */
+enum hindsight {
+    HINDSIGHT_NONE,
+    HINDSIGHT_IN_TURN, /* what it finds in the spool was there when it first came */
+    HINDSIGHT_LATE,    /* it has had to wait, so later articles are there too */
+};
+
 struct trial {
     /* Set by the caller of rules_judge */
     struct spool *spool;
@@ -15,6 +22,7 @@ struct trial {
     int64_t
         peer_lead; /* how far the sender's clock is ahead of ours, if it is and that is excused */
     const struct candidate *candidate;
+    enum hindsight hindsight;
 
     /* Learnt on the way */
     const struct article *article;

@@ -103,6 +103,54 @@ def test_import_judges_as_a_pull_would(leaf, articles):
     assert channel.id not in leaf.held()
 
 
+def test_an_export_is_restored_although_what_it_was_judged_by_has_gone(peer, leaf, make_leaf):
+    def pull_at(days_ago, make):
+        peer.clock = leaf.clock = then = now() - days_ago * DAY
+        made = make(ADA.but(date=then), BO.but(date=then))
+        peer.add(*made)
+        leaf.pull()
+        return made
+
+    *_, group, channel, closed, _ = pull_at(100, lambda ada, bo: [
+        ada.ripe(), bo.ripe(),
+        ada.manifest("dk.snak", reactions="any"),
+        ada.manifest("dk.nyt", "channel", comments="open"),
+        (closed := ada.manifest("dk.klub", "closed")), ada.key_update(closed, 1, [bo]),
+    ])  # fmt: skip
+    (root,) = pull_at(95, lambda ada, bo: [ada.post(channel)])
+    regretted, *survivors = pull_at(50, lambda ada, bo: [
+        (post := ada.post(group)), bo.react(post), bo.post(group), bo.reply(root),
+        bo.closed_post(closed, 1),
+    ])  # fmt: skip
+    pull_at(0, lambda ada, bo: [
+        ada.cancel(regretted),
+        ada.manifest("dk.snak", serial=2, banned=[bo.key], min_pow=24),
+        ada.key_update(closed, 2), ada.key_update(closed, 3),
+    ])  # fmt: skip
+    assert ids(*survivors) <= leaf.held()
+    assert not ids(group, root, regretted) & leaf.held()
+    exported = leaf.ctl("export").raw
+
+    empty, wary, used = make_leaf(), make_leaf(), make_leaf()
+    take_in(empty, exported)
+    assert empty.held("*") == leaf.held("*")
+    empty.ctl("check")
+    take_in(wary, exported, "--strict")
+    assert wary.held() & ids(*survivors) == set()
+    take_in(used, batch(CY.ripe()))
+    take_in(used, exported)
+    assert used.held() == wary.held()
+
+
+def test_an_interrupted_restore_goes_on(leaf, articles):
+    orphan = BO.react(BO.post(group := ADA.manifest("dk.sjov", reactions="any")))
+    take_in(leaf, batch(*articles))
+    assert take_in(leaf, batch(*articles, group, orphan)).json["deferred"] == 1
+    take_in(leaf, batch(*articles, group, orphan), "--restore")
+    assert orphan.id in leaf.held()
+    assert leaf.ctl("deferred").out == ""
+
+
 @pytest.mark.parametrize("piped", [True, False])
 def test_an_old_post_ahead_of_its_pin_is_taken(leaf, articles, tmp_path, piped):
     old = BO.post(articles[2], date=now() - 200 * DAY)
