@@ -122,9 +122,9 @@ def test_an_export_is_restored_although_what_it_was_judged_by_has_gone(peer, lea
         (post := ada.post(group)), bo.react(post), bo.post(group), bo.reply(root),
         bo.closed_post(closed, 1),
     ])  # fmt: skip
+    pull_at(40, lambda ada, bo: [ada.cancel(regretted)])
     pull_at(0, lambda ada, bo: [
-        ada.cancel(regretted),
-        ada.manifest("dk.snak", serial=2, banned=[bo.key], min_pow=24),
+        ada.manifest("dk.snak", serial=2, banned=[{"key": bo.key}], min_pow=24),
         ada.key_update(closed, 2), ada.key_update(closed, 3),
     ])  # fmt: skip
     assert ids(*survivors) <= leaf.held()
@@ -140,6 +140,20 @@ def test_an_export_is_restored_although_what_it_was_judged_by_has_gone(peer, lea
     take_in(used, batch(CY.ripe()))
     take_in(used, exported)
     assert used.held() == wary.held()
+
+
+def test_a_restore_holds_articles_to_the_rules_that_are_in_the_batch(leaf, articles):
+    channel = ADA.manifest("dk.nyt", "channel")
+    revised = ADA.manifest("dk.nyt", "channel", serial=2)
+    post = ADA.post(channel)
+    early_cancel, in_turn = BO.cancel(post), BO.post(channel)
+    take_in(leaf, batch(*articles, post, early_cancel, revised, in_turn))
+    assert leaf.refused() == dict.fromkeys(ids(early_cancel, in_turn), "permission")
+    assert post.id in leaf.held()
+
+    other = ADA.manifest("dk.andet", "channel")
+    take_in(leaf, batch(early := BO.post(other), other), "--restore")
+    assert leaf.refused()[early.id] == "permission"
 
 
 def test_an_interrupted_restore_goes_on(leaf, articles):
