@@ -10,7 +10,7 @@
  * with its subject a second time, once it is sealed and in base64. */
 enum {
     BUILD_MAX_DRAFT = ARTICLE_MAX - 1024,
-    BUILD_MAX_SUBMISSION = BUILD_MAX_DRAFT / 78 * 57 - 2048,
+    BUILD_MAX_SUBMISSION = BUILD_MAX_DRAFT / 78 * 57 - 3072,
 };
 
 /* Adds one header line to a head that is being written.  The value is cleaned. */

@@ -8,8 +8,6 @@
 #include "draft/undo.h"
 #include "render/marks.h"
 
-#include <string.h>
-
 #define TYPE_PLAIN "text/plain; charset=utf-8"
 #define TYPE_MARKDOWN "text/markdown; charset=utf-8; variant=unseenet"
 
@@ -221,7 +219,10 @@ bool compose_draft(struct spool *spool, struct group *group, struct decoded *pos
 {
     struct composition c = {spool, group, groups_manifest(spool, group), post, .draft = draft};
     build_add_header(draft, "Newsgroups", span_of(group->id.text));
-    undo_footers(&post->text);
+    if (post->references.len || post->supersedes.len)
+        undo_footers(&post->text);
+    while (span_ends(buf_span(&post->text), "\n\n"))
+        buf_truncate(&post->text, post->text.len - 1);
     bool composed = post->control.len      ? compose_cancel(&c, error)
                     : post->supersedes.len ? compose_edit(&c, error)
                                            : compose_post(&c, error);

@@ -96,9 +96,12 @@ static void write_receipt(const struct intake *intake, struct draft_receipt *rec
                        : draft.supersedes.len        ? "edit"
                        : draft.kind == KIND_CHAT     ? "chat line"
                                                      : "post";
+    const char *advice = !intake->has_key ? "; it waits for a key: run unseen-ctl key new"
+                         : intake->level == CHAIN_UNRIPE
+                             ? "; a new key must ripen first: run unseen-ctl ripen"
+                             : "";
     snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s", what,
-             intake->submitted ? " for the moderators" : "", receipt->number,
-             intake->has_key ? "" : "; it waits for a key: run unseen-ctl key new");
+             intake->submitted ? " for the moderators" : "", receipt->number, advice);
 }
 
 bool draft_submit(const struct config *config, enum draft_source source, struct span raw,

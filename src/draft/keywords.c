@@ -1,10 +1,9 @@
 #include "draft/keywords.h"
 
+#include "article/tags.h"
 #include "base/text.h"
 
 #include <utf8proc.h>
-
-enum { MAX_TAGS = 8, MAX_TAG_CHARACTERS = 32, MAX_LANGUAGES = 4 };
 
 static utf8proc_int32_t to_lower(utf8proc_int32_t code, void *unused)
 {
@@ -24,14 +23,7 @@ static char *normalise(struct span text)
 static struct span tag_in(struct span word)
 {
     span_eat(&word, "#");
-    bool valid = !span_starts(word, "-") && text_length(word) <= MAX_TAG_CHARACTERS;
-    int32_t code;
-    for (struct span rest = word; valid && text_next(&rest, &code);) {
-        utf8proc_category_t category = utf8proc_category(code);
-        valid = code == '-' || (code >= '0' && code <= '9') || category == UTF8PROC_CATEGORY_LL ||
-                category == UTF8PROC_CATEGORY_LO || category == UTF8PROC_CATEGORY_LM;
-    }
-    return valid ? word : SPAN("");
+    return tags_is_tag(word) ? word : SPAN("");
 }
 
 /* A region would tell where the user lives, and nodes refuse it. */
@@ -39,9 +31,7 @@ static struct span language_in(struct span word)
 {
     struct span primary;
     span_next_field(&word, span_has(word, '_') ? '_' : '-', &primary);
-    bool valid =
-        primary.len >= 2 && primary.len <= 3 && span_only(primary, "abcdefghijklmnopqrstuvwxyz");
-    return valid ? primary : SPAN("");
+    return tags_is_language(primary) ? primary : SPAN("");
 }
 
 static bool is_listed(struct span list, struct span word)
@@ -58,7 +48,7 @@ static void add_list(struct buf *out, struct span list, size_t max,
     size_t count = 0;
     for (struct span field; count < max && span_next_field(&list, ',', &field);) {
         /* Ordering accents takes quadratic time, and no tag has this many. */
-        char *normal = normalise(text_head(text_trim(field), (size_t)8 * MAX_TAG_CHARACTERS));
+        char *normal = normalise(text_head(text_trim(field), (size_t)8 * TAGS_MAX_CHARACTERS));
         struct span word = pick(span_of(normal));
         if (word.len && !is_listed(buf_span(out), word))
             buf_printf(out, "%s%.*s", count++ ? ", " : "", SPAN_ARG(word));
@@ -68,10 +58,10 @@ static void add_list(struct buf *out, struct span list, size_t max,
 
 void keywords_to_tags(struct buf *tags, struct span keywords)
 {
-    add_list(tags, keywords, MAX_TAGS, tag_in);
+    add_list(tags, keywords, TAGS_MAX, tag_in);
 }
 
 void keywords_to_languages(struct buf *languages, struct span header)
 {
-    add_list(languages, header, MAX_LANGUAGES, language_in);
+    add_list(languages, header, TAGS_MAX_LANGUAGES, language_in);
 }

@@ -81,8 +81,6 @@ void undo_footers(struct buf *text)
         buf_add(&kept, line);
         buf_add_char(&kept, '\n');
     }
-    while (span_ends(buf_span(&kept), "\n\n"))
-        buf_truncate(&kept, kept.len - 1);
     replace_with(text, &kept);
 }
 

@@ -11,7 +11,7 @@ void undo_marks(struct buf *subject);
  * absent. */
 struct span undo_after_mark(struct span subject, const char *mark);
 
-/* Removes our footers, quoted or not, and the empty lines at the end, from lines that end in LF. */
+/* Removes our footers, quoted or not, from lines that end in LF. */
 void undo_footers(struct buf *text);
 
 /* Replaces an address, in any letter case, wherever it is not part of a longer one. */

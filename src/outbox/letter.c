@@ -51,12 +51,14 @@ void letter_add_source(struct buf *out, const struct letter *letter, const char 
     struct article draft = view_of(letter);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct span value = article_header(&draft, names[i]);
-        if (!value.len)
+        if (!value.data)
             continue;
         buf_printf(out, "%s: ", names[i]);
         text_add_line(out, value);
         buf_add_text(out, newline);
     }
+    if (span_starts(article_header(&draft, "Content-Type"), "text/markdown"))
+        buf_printf(out, "Content-Type: text/markdown%s", newline);
     buf_add_text(out, newline);
     text_add_lines(out, draft.body, newline);
 }

@@ -2,15 +2,13 @@
 
 #include "article/build.h"
 #include "article/canonical.h"
+#include "article/council.h"
 #include "article/json.h"
-#include "base/encoding.h"
 #include "push/parcel.h"
 #include "push/publish.h"
+#include "push/seal.h"
 
-#include <sodium.h>
 #include <stdio.h>
-
-enum { LINE_CHARACTERS = 76 };
 
 static void add_inbox(struct inboxes *inboxes, const struct key *owner)
 {
@@ -27,9 +25,13 @@ void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxe
                  SPAN_ARG(named));
         return;
     }
-    add_inbox(inboxes, &manifest->owner);
+    if (!manifest->council)
+        add_inbox(inboxes, &manifest->owner);
     for (size_t i = 0; i < manifest->moderators.count; i++)
         add_inbox(inboxes, &manifest->moderators.keys[i]);
+    for (size_t i = 0; manifest->council && i < manifest->council->count; i++)
+        if (manifest_moderated_by(manifest, &manifest->council->members[i].key))
+            add_inbox(inboxes, &manifest->council->members[i].key);
 }
 
 /* The private message.  Its signature binds it to this inbox and this one-time key. */
@@ -61,31 +63,14 @@ static void add_message(struct buf *message, const struct job *job, const char *
     buf_free(&text);
 }
 
-static bool add_sealed(struct buf *out, struct span message, const struct key *reader)
-{
-    uint8_t curve[crypto_box_PUBLICKEYBYTES];
-    struct buf box = {0}, text = {0};
-    uint8_t *octets = (uint8_t *)buf_extend(&box, message.len + crypto_box_SEALBYTES);
-    bool sealed = crypto_sign_ed25519_pk_to_curve25519(curve, reader->octets) == 0 &&
-                  crypto_box_seal(octets, (const uint8_t *)message.data, message.len, curve) == 0;
-    if (sealed)
-        encoding_add_base64(&text, octets, box.len);
-    for (struct span rest = buf_span(&text); rest.len; rest = span_skip(rest, LINE_CHARACTERS))
-        buf_printf(out, "%.*s\r\n", SPAN_ARG(span_head(rest, LINE_CHARACTERS)));
-    buf_free(&box);
-    buf_free(&text);
-    return sealed;
-}
-
-static bool make_envelope(struct job *job, const char *inbox, const struct key *reader,
+static bool make_envelope(struct job *job, const char *inbox, const struct manifest *manifest,
                           struct error *error)
 {
     struct key_pair one_time;
     struct buf message = {0}, draft = {0};
     key_pair_generate(&one_time);
     add_message(&message, job, inbox, &one_time.public);
-    buf_printf(&draft, "Newsgroups: %s\r\nEncrypted: sealedbox\r\n\r\n", inbox);
-    bool sealed = add_sealed(&draft, buf_span(&message), reader);
+    bool sealed = seal_add_draft(&draft, inbox, manifest, buf_span(&message));
     if (sealed)
         build_sign(&job->letter.envelope, buf_span(&draft), NULL,
                    courier_now(&job->sender->courier), &one_time);
@@ -104,7 +89,7 @@ static bool send_envelope(struct job *job, const char *inbox, const struct manif
     struct answer answer;
     for (bool sealed_now = false; !sealed_now;) {
         sealed_now = !envelope->len;
-        if ((sealed_now && !make_envelope(job, inbox, &manifest->owner, error)) ||
+        if ((sealed_now && !make_envelope(job, inbox, manifest, error)) ||
             !parcel_offer(&parcel, &answer, error))
             return false;
         /* No chain of ours can help a one-time key. */
@@ -147,6 +132,7 @@ static bool submit_to(struct job *job, const char *inbox, struct error *error)
 
 bool submit_article(struct job *job, const struct inboxes *inboxes, struct error *error)
 {
+    error_set(error, EX_DATAERR, "the group names none");
     /* The inbox of an envelope that may have arrived comes first. */
     struct article pending;
     struct group_id first = {""};

@@ -5,6 +5,7 @@ import json
 from contextlib import ExitStack
 
 import pytest
+
 from harness import ADA, BO, CY, Leaf, Node
 from harness.posting import adopt, post, queue, source, text_of
 

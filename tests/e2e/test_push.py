@@ -1,13 +1,16 @@
 """unseen-push against the real node, and against a scripted one where that must misbehave."""
 
 import json
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 import pytest
+from unseenet.core import crypto, groups
+from unseenet.core.article import validate_structure
+from unseenet.core.encoding import b64decode
+
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port, now
 from harness.posting import adopt, post, queue, text_of, written_by
-from unseenet.core import groups
-from unseenet.core.article import validate_structure
 
 GROUP = BO.manifest("dk.snak")
 ROOT = BO.post(GROUP)
@@ -306,7 +309,7 @@ def test_a_submission_is_opened_and_approved_by_the_official_library(ada, node):
     moderated = BO.manifest("dk.styret", "moderated", moderators=[absent.key, CY.key], min_pow=8)
     node.load(moderated, CY.ripe())
     ada.pull()
-    text = "Blåbær.\n" + ("x" * 998 + "\n") * 44
+    text = "Blåbær.\n" + ("x" * 998 + "\n") * 43
     assert "for the moderators" in post(ada, moderated, text).out
     assert "no moderator can be reached" in ada.push(status=65).err
 
@@ -332,3 +335,25 @@ def test_submissions_go_to_the_inbox_that_the_manifest_names(ada, node):
     ada.push()
     (envelope,) = (each for each in node.articles("inbox@*") if each.header("Encrypted"))
     assert text_of(opened(envelope, CY)) == "Hej.\n"
+
+
+def test_a_team_inbox_is_sealed_to_each_reader_and_not_its_owner(leaf, peer):
+    team = [Author.unripe(name) for name in ("Eva", "Finn")]
+    inbox = CY.manifest("inbox", "inbox", readers=[each.key for each in team])
+    moderated = BO.manifest("dk.styret", "moderated", submissions=inbox.group)
+    peer.add(ADA.ripe(), BO.ripe(), inbox, moderated)
+    adopt(leaf, ADA).pull()
+    post(leaf, moderated, "x" * 43900 + "\n")
+    leaf.push()
+    (envelope,) = offered(peer)
+    box = b64decode("".join(text_of(envelope).split()))
+    assert (envelope.header("Encrypted"), box[0]) == ("teambox", 1)
+
+    def keys_of(reader):
+        for at in range(1, 1281, 80):
+            with suppress(crypto.CryptoError):
+                yield crypto.open_sealed_with(reader.identity, box[at : at + 80])
+
+    (key,) = keys_of(team[0])
+    assert (list(keys_of(team[1])), list(keys_of(CY))) == ([key], [])
+    assert b"x" * 43900 in crypto.aead_decrypt(key, box[1281:], inbox.group.encode())

@@ -29,13 +29,19 @@ EDITOR = """#!/bin/sh
 for file; do :; done
 cp "$file" "$HOME/offered"
 cat "$HOME/typed" >>"$file"
-touch -d '+2 seconds' "$file"
+touch -d '-1 minute' "$file"
 """
 
 
 def environment(home: Path) -> dict[str, str]:
     home.mkdir(parents=True, exist_ok=True)
-    return {"HOME": str(home), "PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "SHELL": "/bin/sh"}
+    return {
+        "HOME": str(home),
+        "PATH": os.environ["PATH"],
+        "LC_ALL": "C.UTF-8",
+        "SHELL": "/bin/sh",
+        "TZ": "NPT-5:45",  # a zone that is easy to spot if it leaks
+    }
 
 
 class Terminal:
@@ -125,6 +131,18 @@ class Tin(Terminal):
         self.press("f", "p=post")
         return self.press("p", re.compile(r"Article posted|441|[Pp]osting failed"))
 
+    def supersede(self, text: str) -> str:
+        """Adds to the open article."""
+        self.will_type(text)
+        self.press("D", "supersede")
+        self.press("s", "p=post")
+        return self.press("p")
+
+    def cancel(self) -> str:
+        self.press("D", "supersede")
+        self.press("d", "e=edit")
+        return self.press("d")
+
 
 class Slrn(Terminal):
     def __init__(self, home: Path, port: int, group: str, password: str = "", **size: int) -> None:
@@ -155,7 +173,18 @@ class Slrn(Terminal):
         self.will_type(text)
         self.press("f", "followup")
         self.press("y", "Post the message")
-        return self.press("y", re.compile(r"Posting \.\.\. ?done|441|rejected"))
+        return self.press("y", re.compile(r"Posting\.\.\.done|441|rejected"))
+
+    def supersede(self, text: str) -> str:
+        """Adds to the open article."""
+        self.will_type(text)
+        self.press("M-C-s", "supersede")
+        self.press("y", "Post the message")
+        return self.press("y")
+
+    def cancel(self) -> str:
+        self.press("M-C-c", "cancel")
+        return self.press("y")
 
 
 class NeoMutt(Terminal):

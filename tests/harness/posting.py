@@ -1,23 +1,36 @@
 """A leaf whose user can post, and a gate through which a node seems newer, later or less steady."""
 
 import json
+import os
 import re
 import socket
+import struct
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, BinaryIO
 
+from nacl.pwhash import argon2id
+from nacl.secret import SecretBox
+from unseenet.core.encoding import b64
+
 from .articles import Article, Author
 from .clock import HOUR, now
-from .leaf import Leaf, Result
+from .leaf import PASSPHRASE, Leaf, Result
 from .node import Node
 from .server import Server, connect
 from .wire import block, read_block
 
 
 def adopt(leaf: Leaf, author: Author) -> Leaf:
-    """Gives the leaf the author's key and chain."""
-    leaf.ctl("key", "import", "-", input=author.seed)
+    """Gives the leaf the author's chain, and the key in a vault that opens in no time."""
+    salt, passes, kibibytes = os.urandom(16), 1, 8
+    key = argon2id.kdf(32, PASSPHRASE.encode(), salt, passes, kibibytes * 1024)
+    box = SecretBox(key).encrypt(author.identity.seed)
+    vault = b"UNSVAULT1" + struct.pack(">II", passes, kibibytes) + salt + box
+    leaf.state.mkdir(0o700, parents=True, exist_ok=True)
+    (leaf.state / "keys").mkdir(0o700, exist_ok=True)
+    stored = {"version": 1, "key": author.key, "vault": b64(vault)}
+    (leaf.state / "keys" / "author.key").write_text(json.dumps(stored))
     if author.chain:
         leaf.ctl("ripen", "--from", "-", input=json.dumps({"ripening": author.chain.to_manifest()}))
     return leaf
