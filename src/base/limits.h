@@ -18,13 +18,14 @@ enum {
     LIMIT_SUBMISSION_INBOXES = 16,     /* moderators who are sent one submission */
 
     /* From a newsreader */
-    LIMIT_COMMAND_OCTETS = 4096,  /* one command line */
-    LIMIT_READERS = 64,           /* connections at once */
-    LIMIT_IDLE_SECONDS = 3600,    /* for a command or a post to come, or a reply to be taken */
-    LIMIT_LOGIN_SECONDS = 180,    /* for the password to come */
-    LIMIT_LOGIN_TRIES = 3,        /* wrong passwords on one connection */
-    LIMIT_DRAFT_OCTETS = 1048576, /* a post before decoding */
-    LIMIT_DRAFTS = 10000,         /* in the outbox */
+    LIMIT_COMMAND_OCTETS = 4096,     /* one command line */
+    LIMIT_READERS = 64,              /* connections at once */
+    LIMIT_IDLE_SECONDS = 3600,       /* for a command or a post to come, or a reply to be taken */
+    LIMIT_LOGIN_SECONDS = 180,       /* for the password to come */
+    LIMIT_LOGIN_TRIES = 3,           /* wrong passwords on one connection */
+    LIMIT_DRAFT_OCTETS = 1048576,    /* a post before decoding */
+    LIMIT_DRAFT_HEAD_OCTETS = 65536, /* its headers */
+    LIMIT_DRAFTS = 10000,            /* in the outbox */
 
     /* From files */
     LIMIT_CONFIG_OCTETS = 1048576,

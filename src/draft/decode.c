@@ -1,5 +1,6 @@
 #include "draft/decode.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "draft/flowed.h"
 
@@ -18,13 +19,13 @@ static bool is_header_line(struct span line, bool first)
     return line.data && name.len && text_is_ascii(name) && !span_has(span_trim(name), ' ');
 }
 
-/* GMime passes over lines that are no headers, which would lose text, and takes a line of spaces
- * for a folded header. */
-static bool add_tidied(struct buf *out, struct span raw, struct error *error)
+/* Moves the headers from *raw to out.  GMime would pass over lines that are no headers, which loses
+ * text, and take a line of spaces for a folded header. */
+static bool take_head(struct buf *out, struct span *raw, struct error *error)
 {
     size_t number = 0;
-    span_eat(&raw, "\xEF\xBB\xBF");
-    for (struct span line; span_next_line(&raw, &line);) {
+    span_eat(raw, "\xEF\xBB\xBF");
+    for (struct span line; span_next_line(raw, &line);) {
         number++;
         bool blank = !span_trim(line).len;
         if (blank && out->len)
@@ -44,15 +45,18 @@ static bool add_tidied(struct buf *out, struct span raw, struct error *error)
     if (!out->len)
         return error_set(error, EX_DATAERR, "it is empty");
     buf_add_char(out, '\n');
-    buf_add(out, raw);
-    return true;
+    return out->len <= LIMIT_DRAFT_HEAD_OCTETS ||
+           error_set(error, EX_DATAERR, "its headers are too large, at over %d octets",
+                     LIMIT_DRAFT_HEAD_OCTETS);
 }
 
-static GMimeObject *parse(struct span raw)
+/* GMime is shown no parts, whose headers have no bound: it recurses on nested address groups, and
+ * takes quadratic time over unfinished encoded words. */
+static GMimeObject *parse_head(struct span head)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, g_mime_init);
-    GMimeStream *stream = g_mime_stream_mem_new_with_buffer(raw.data, raw.len);
+    GMimeStream *stream = g_mime_stream_mem_new_with_buffer(head.data, head.len);
     GMimeParser *parser = g_mime_parser_new_with_stream(stream);
     GMimeObject *top = g_mime_parser_construct_part(parser, NULL);
     g_object_unref(parser);
@@ -70,23 +74,14 @@ static bool has_parameter(GMimeObject *part, const char *name, const char *value
     return span_is_nocase(span_of(g_mime_object_get_content_type_parameter(part, name)), value);
 }
 
-static GMimeObject *find_text(GMimeObject *part, struct error *error)
+static bool check_type(GMimeObject *part, struct error *error)
 {
-    while (GMIME_IS_MULTIPART(part)) {
-        int count = g_mime_multipart_get_count(GMIME_MULTIPART(part));
-        /* The first of several alternatives is the plainest. */
-        if (count != 1 && (count == 0 || !is_type(part, "multipart", "alternative")))
-            break;
-        part = g_mime_multipart_get_part(GMIME_MULTIPART(part), 0);
-    }
-    if (is_type(part, "text", "html"))
-        error_set(error, EX_DATAERR, "it is HTML; post plain text");
-    else if (!GMIME_IS_PART(part) || g_mime_part_is_attachment(GMIME_PART(part)) ||
-             !(is_type(part, "text", "plain") || is_type(part, "text", "markdown")))
-        error_set(error, EX_DATAERR, "attachments cannot be posted; send the text alone");
-    else
-        return part;
-    return NULL;
+    if (is_type(part, "text", "html") || is_type(part, "multipart", "alternative"))
+        return error_set(error, EX_DATAERR, "it is HTML; post plain text");
+    if (!GMIME_IS_PART(part) || g_mime_part_is_attachment(GMIME_PART(part)) ||
+        !(is_type(part, "text", "plain") || is_type(part, "text", "markdown")))
+        return error_set(error, EX_DATAERR, "attachments cannot be posted; send the text alone");
+    return true;
 }
 
 static bool add_converted(struct buf *out, struct span octets, GMimeObject *part,
@@ -120,16 +115,20 @@ static void add_lines(struct buf *out, struct span text)
     }
 }
 
-static bool read_text(GMimeObject *part, struct decoded *post, struct error *error)
+static bool read_text(GMimeObject *part, struct span body, struct decoded *post,
+                      struct error *error)
 {
     const char *encoding = g_mime_object_get_header(part, "Content-Transfer-Encoding");
     if (encoding && *encoding &&
         g_mime_content_encoding_from_string(encoding) == GMIME_CONTENT_ENCODING_DEFAULT)
         return error_set(error, EX_DATAERR, "its transfer encoding, %.40s, is unknown", encoding);
+    GMimeStream *encoded = g_mime_stream_mem_new_with_buffer(body.data, body.len);
     GMimeStream *stream = g_mime_stream_mem_new();
-    GMimeDataWrapper *content = g_mime_part_get_content(GMIME_PART(part));
-    if (content)
-        g_mime_data_wrapper_write_to_stream(content, stream);
+    GMimeDataWrapper *content = g_mime_data_wrapper_new_with_stream(
+        encoded, g_mime_part_get_content_encoding(GMIME_PART(part)));
+    g_mime_data_wrapper_write_to_stream(content, stream);
+    g_object_unref(content);
+    g_object_unref(encoded);
     const GByteArray *octets = g_mime_stream_mem_get_byte_array(GMIME_STREAM_MEM(stream));
     struct buf text = {0}, lines = {0};
     bool read = add_converted(&text, span_make(octets->data, octets->len), part, error);
@@ -206,14 +205,13 @@ static void read_address(GMimeObject *top, struct buf *address)
     g_object_unref(list);
 }
 
-static bool read_parts(GMimeObject *top, struct decoded *post, struct error *error)
+static bool read_all(GMimeObject *part, struct span body, struct decoded *post, struct error *error)
 {
-    GMimeObject *part = find_text(top, error);
-    GMimeHeaderList *headers = g_mime_object_get_header_list(top);
-    bool read = part && read_text(part, post, error);
+    GMimeHeaderList *headers = g_mime_object_get_header_list(part);
+    bool read = check_type(part, error) && read_text(part, body, post, error);
     for (int i = 0; read && i < g_mime_header_list_get_count(headers); i++)
         read = read_header(g_mime_header_list_get_header_at(headers, i), part, post, error);
-    read_address(top, &post->address);
+    read_address(part, &post->address);
     return read;
 }
 
@@ -224,16 +222,16 @@ bool decode_post(struct span raw, struct decoded *post, struct error *error)
         return error_set(error, EX_DATAERR, "it is UTF-16, or no text at all; save it as UTF-8");
     if (span_has(raw, '\0'))
         return error_set(error, EX_DATAERR, "it holds a NUL octet, which no text does");
-    struct buf tidy = {0};
-    bool read = add_tidied(&tidy, raw, error);
-    GMimeObject *top = read ? parse(buf_span(&tidy)) : NULL;
+    struct buf head = {0};
+    bool read = take_head(&head, &raw, error);
+    GMimeObject *top = read ? parse_head(buf_span(&head)) : NULL;
     if (top) {
-        read = read_parts(top, post, error);
+        read = read_all(top, raw, post, error);
         g_object_unref(top);
     } else if (read) {
         read = error_set(error, EX_DATAERR, "its headers cannot be read");
     }
-    buf_free(&tidy);
+    buf_free(&head);
     return read;
 }
 

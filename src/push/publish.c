@@ -97,15 +97,19 @@ static bool learn(struct sender *sender, struct error *error)
     return sender->chain_known;
 }
 
+static int64_t next_serial(const struct sender *sender)
+{
+    return sender->serial < INT64_MAX ? sender->serial + 1 : INT64_MAX;
+}
+
 /* The fields are the official client's. */
 static void add_manifest(struct buf *raw, const struct sender *sender, int64_t now, int64_t expires)
 {
-    json_t *fields = mem_checked(
-        json_pack("{si ss ss ss sI si si ss ss so}", "v", 1, "name", "ripe", "type", "channel",
-                  "owner", key_format(&sender->author.public).text, "serial",
-                  (json_int_t)(sender->serial + (sender->serial < INT64_MAX)), "min_pow", 0,
-                  "retention_days", 7, "view", "data", "expires", clock_format_iso(expires).text,
-                  "ripening", chain_to_json(&sender->chain)));
+    json_t *fields = mem_checked(json_pack(
+        "{si ss ss ss sI si si ss ss so}", "v", 1, "name", "ripe", "type", "channel", "owner",
+        key_format(&sender->author.public).text, "serial", (json_int_t)next_serial(sender),
+        "min_pow", 0, "retention_days", 7, "view", "data", "expires",
+        clock_format_iso(expires).text, "ripening", chain_to_json(&sender->chain)));
     char *body = mem_checked(json_dumps(fields, JSON_COMPACT | JSON_SORT_KEYS));
     char *draft = mem_printf(
         "Newsgroups: %s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n%s\r\n",
@@ -135,7 +139,7 @@ static bool publish(struct sender *sender, struct error *error)
         log_detail(sender->log, "published the key's chain, at level %d", level_of(&sender->chain));
         sender->published = sender->chain;
         sender->expires = expires;
-        sender->serial += sender->serial < INT64_MAX;
+        sender->serial = next_serial(sender);
         taken = ingest_own(sender->config, buf_span(&raw), &verdict, error);
     } else if (!sender->courier.broken) {
         error->status = EX_TEMPFAIL;

@@ -2,7 +2,6 @@
 
 #include "article/build.h"
 #include "article/canonical.h"
-#include "article/council.h"
 #include "article/json.h"
 #include "push/parcel.h"
 #include "push/publish.h"
@@ -25,13 +24,10 @@ void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxe
                  SPAN_ARG(named));
         return;
     }
-    if (!manifest->council)
+    if (manifest->has_owner)
         add_inbox(inboxes, &manifest->owner);
     for (size_t i = 0; i < manifest->moderators.count; i++)
         add_inbox(inboxes, &manifest->moderators.keys[i]);
-    for (size_t i = 0; manifest->council && i < manifest->council->count; i++)
-        if (manifest_moderated_by(manifest, &manifest->council->members[i].key))
-            add_inbox(inboxes, &manifest->council->members[i].key);
 }
 
 /* The private message.  Its signature binds it to this inbox and this one-time key. */

@@ -11,7 +11,7 @@ struct inboxes {
     size_t count;
 };
 
-/* The inbox that the manifest names, else those of the owner or council, and the moderators. */
+/* The inbox that the manifest names, else those of the owner and the moderators. */
 void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxes);
 
 /* Sends the job's signed and stamped article to each inbox that has not had it.  True once that is

@@ -8,7 +8,7 @@ void command_post(struct client *client, const struct request *request)
     (void)request;
     struct buf raw = {0};
     struct draft_receipt receipt;
-    struct error error;
+    struct error error = {0};
     client_reply(client, "340 send the article");
     enum wire_status status = client_read_block(client, LIMIT_DRAFT_OCTETS, &raw);
     if (status == WIRE_TOO_LONG)

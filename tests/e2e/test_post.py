@@ -115,12 +115,6 @@ SAME = {
     "quoted-printable": encoded(
         b"Bl=E5b=E6r=\ngr=F8d, =E6bler og =F8l.\n\n.\n..\nSlut =20\n", "latin1", "quoted-printable"
     ),
-    "alternatives": source(
-        OPEN,
-        f"--b\nContent-Type: text/plain\n\n{TEXT}\n--b\nContent-Type: text/html\n\n<p>\n--b--\n",
-        Subject="Blå",
-        Content_Type="multipart/alternative; boundary=b",
-    ).encode(),
 }
 
 
@@ -230,6 +224,9 @@ REFUSED = {
     "46 bits of postage": source(DEAR),
     "attachments": source(OPEN, MIXED, Content_Type="multipart/mixed; boundary=b"),
     "HTML": source(OPEN, Content_Type="text/html"),
+    "post plain text": source(OPEN, MIXED, Content_Type="multipart/alternative; boundary=b"),
+    "text alone": source(OPEN, "To: " + "a:" * 400000 + "\n\nx\n", Content_Type="message/rfc822"),
+    "headers are too large": source(OPEN, Subject="=?l1?Q?a" * 120000),
     "too large by": source(OPEN, "x" * 65000),
     "a post to moderators has room": source(MODERATED, "x" * 50000),
     "over 1048576 octets": source(OPEN, "x\n" * 600000),
