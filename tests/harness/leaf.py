@@ -51,7 +51,7 @@ class Leaf:
     """
 
     def __init__(self, home: Path) -> None:
-        self.home = home
+        self.home = home = home.resolve()  # relative XDG paths would be ignored
         self.config = home / ".config" / "unseen" / "unseen.conf"
         self.state = home / ".local" / "state" / "unseen"
         self.cursor = self.state / "cursor"
