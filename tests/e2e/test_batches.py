@@ -226,3 +226,15 @@ def test_a_bad_page_costs_an_export_only_the_articles_on_it(leaf, articles):
         losses.append((result.status, len(lost)))
     assert (74, 0) in losses
     assert 0 < max(count for _, count in losses) <= 8
+
+
+def test_a_batch_of_several_transactions_and_a_lost_first_page(leaf, articles):
+    long_ones = [BO.post(articles[2], body=f"{n} " * 15_000 + "\n") for n in range(100, 220)]
+    octets = batch(*articles, *long_ones)
+    take_in(leaf, octets)
+    assert leaf.ctl("export").raw == octets
+    with (leaf.spool / "news.db").open("r+b") as database:
+        database.write(bytes(PAGE))
+    result = leaf.ctl("export", status=74)
+    assert result.raw == octets
+    assert "saved 126 articles" in result.err
