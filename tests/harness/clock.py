@@ -1,8 +1,8 @@
 """Times, and a set clock for a child process."""
 
 import functools
-import subprocess
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
@@ -16,8 +16,11 @@ def now() -> datetime:
 
 @functools.cache
 def _faketime_library() -> str:
-    command = ["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"]
-    return subprocess.check_output(command, text=True).strip()
+    # The wrapper could tell, but it fails when a dead process of its number left a semaphore.
+    for folder in ("lib/*", "lib*", "local/lib"):
+        for library in Path("/usr").glob(f"{folder}/faketime/libfaketimeMT.so.1"):
+            return str(library)
+    raise FileNotFoundError("libfaketime is not installed")
 
 
 def stopped_clock(time: datetime | None) -> dict[str, str]:
