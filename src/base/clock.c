@@ -69,28 +69,36 @@ struct clock_text clock_format_header(int64_t time)
     return out;
 }
 
+/* Puts the year first.  strftime's own has fewer than four digits before the year 1000. */
+static struct clock_text with_whole_year(struct clock_text rest, const struct tm *tm)
+{
+    struct clock_text out;
+    snprintf(out.text, sizeof out.text, "%04d%.32s", tm->tm_year + 1900, rest.text);
+    return out;
+}
+
 struct clock_text clock_format_iso(int64_t time)
 {
     struct tm tm = fields_of(time);
     struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "%Y-%m-%dT%H:%M:%SZ", &tm);
-    return out;
+    strftime(out.text, sizeof out.text, "-%m-%dT%H:%M:%SZ", &tm);
+    return with_whole_year(out, &tm);
 }
 
 struct clock_text clock_format_compact(int64_t time)
 {
     struct tm tm = fields_of(time);
     struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "%Y%m%d%H%M%S", &tm);
-    return out;
+    strftime(out.text, sizeof out.text, "%m%d%H%M%S", &tm);
+    return with_whole_year(out, &tm);
 }
 
 struct clock_text clock_format_brief(int64_t time)
 {
     struct tm tm = fields_of(time);
     struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "%Y-%m-%d %H:%M", &tm);
-    return out;
+    strftime(out.text, sizeof out.text, "-%m-%d %H:%M", &tm);
+    return with_whole_year(out, &tm);
 }
 
 struct clock_text clock_format_duration(int64_t seconds)

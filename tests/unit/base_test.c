@@ -69,6 +69,9 @@ START_TEST(impossible_dates_are_refused)
     int64_t time;
     ck_assert(clock_parse_compact(SPAN("20240229235959"), &time));
     ck_assert_str_eq(clock_format_header(time).text, "Thu, 29 Feb 2024 23:59:59 +0000");
+    ck_assert(clock_parse_compact(SPAN("00261225203000"), &time));
+    ck_assert_str_eq(clock_format_compact(time).text, "00261225203000");
+    ck_assert_str_eq(clock_format_iso(time).text, "0026-12-25T20:30:00Z");
     ck_assert(!clock_parse_compact(SPAN("20230229235959"), &time));
     ck_assert(!clock_parse_compact(SPAN("202402292359590"), &time));
     ck_assert(clock_parse_iso(SPAN("1970-01-02T00:00:00.5Z"), &time));
