@@ -164,6 +164,15 @@ json_t *json_load_canonical(struct span body)
     return object;
 }
 
+size_t json_weight(struct span body)
+{
+    enum { VALUE_OCTETS = 256 };
+    size_t values = 0;
+    for (size_t i = 0; i < body.len; i++)
+        values += body.data[i] == ',' || body.data[i] == '[' || body.data[i] == '{';
+    return body.len + values * VALUE_OCTETS;
+}
+
 struct span json_span(const json_t *value)
 {
     return span_make(json_string_value(value), json_string_length(value));

@@ -10,6 +10,9 @@
  * bits saturate; NaN and the infinities read as null.  Release it with json_decref. */
 json_t *json_load_canonical(struct span body);
 
+/* At most the memory that body takes when it is loaded, which may be a hundred times its size. */
+size_t json_weight(struct span body);
+
 /* A string's octets, or absent for any other value and for NULL. */
 struct span json_span(const json_t *value);
 

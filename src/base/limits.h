@@ -7,13 +7,21 @@ enum {
     /* From a peer */
     LIMIT_REPLY_OCTETS = 65536,        /* one line of a reply */
     LIMIT_LISTING_LINES = 2000000,     /* one pull's listing, repeats and junk included */
-    LIMIT_LISTING_RATE = 1000,         /* octets a second, the least that a listing keeps up */
+    LIMIT_PEER_RATE = 1000,            /* octets a second, the least that its answers keep up */
+    LIMIT_PEER_HOURS = 6,              /* of fetching from it in one run */
+    LIMIT_REDIALS = 100,               /* to it in one run */
+    LIMIT_MANIFESTS_ASKED = 65536,     /* of it by Group ID in one run */
     LIMIT_DISCARDED_OCTETS = 16777216, /* of an oversized article, before we hang up */
     LIMIT_DEFERRED_ARTICLES = 50000,   /* whose bodies are kept, over all peers */
     LIMIT_DEFERRED_OCTETS = 134217728, /* the same bodies together */
     LIMIT_FEED_STATE = 10000,          /* manifests and pins fetched for one followed feed */
+    LIMIT_DEFERRED_IDS = 100000,       /* from one peer, with their bodies or without */
+    LIMIT_REFUSALS = 250000,           /* from one peer, recorded in one retention period */
     LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
     LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
+    LIMIT_REDIRECTS = 3,               /* on the way to that list */
+    LIMIT_LISTED_NODES = 200,          /* entries read from a node list */
+    LIMIT_NODE_ADDRESSES = 8,          /* further addresses read from one entry */
     LIMIT_POSTAGE_BITS = 30,           /* the most that we mint for a node or a group */
     LIMIT_SUBMISSION_INBOXES = 16,     /* moderators who are sent one submission */
 
@@ -30,6 +38,7 @@ enum {
     /* From files */
     LIMIT_CONFIG_OCTETS = 1048576,
     LIMIT_PEERS = 32,
+    LIMIT_CURSOR_ENTRIES = 256,          /* peers remembered */
     LIMIT_BATCH_ARTICLE_OCTETS = 262144, /* in an rnews batch; a larger one is a fault */
     LIMIT_BATCH_FAULTS = 100,            /* before the rest of a batch is left unread */
     LIMIT_PASSPHRASE_OCTETS = 1024,

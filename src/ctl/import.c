@@ -131,7 +131,8 @@ static bool take_article(struct import *import, struct buf *raw)
     batch_add(&import->batch, candidate_new(NULL, buf_span(raw)));
     buf_truncate(raw, 0);
     import->articles += !import->source->refetching;
-    return (import->batch.count < INGEST_ARTICLES && import->batch.octets < INGEST_OCTETS / 2) ||
+    return (import->batch.count < INGEST_ARTICLES && import->batch.octets < INGEST_OCTETS / 2 &&
+            import->batch.weight < INGEST_WEIGHT) ||
            judge_batch(import);
 }
 

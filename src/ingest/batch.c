@@ -5,6 +5,7 @@ void batch_add(struct batch *batch, struct candidate *candidate)
     batch->items = mem_grow(batch->items, batch->count, sizeof(struct candidate *));
     batch->items[batch->count++] = candidate;
     batch->octets += candidate->raw.len;
+    batch->weight += candidate->weight;
 }
 
 void batch_take(struct batch *batch, struct batch *from)

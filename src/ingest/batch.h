@@ -9,6 +9,7 @@ struct batch {
     struct candidate **items;
     size_t count;
     size_t octets;
+    size_t weight; /* of all that were added */
 };
 
 void batch_add(struct batch *batch, struct candidate *candidate);

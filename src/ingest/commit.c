@@ -9,7 +9,10 @@
 
 #include <stdio.h>
 
-enum { SHELF_OCTETS = 8 << 20, ROW_OVERHEAD = 200 };
+enum { SHELF_WEIGHT = 24 << 20, GROUPS_WEIGHT = 32 << 20, ROW_OVERHEAD = 200 };
+
+/* Some articles are costly to judge, and others wait for the spool meanwhile. */
+enum { SITTING_TICKS = 500 };
 
 /* One transaction. */
 struct sitting {
@@ -17,6 +20,7 @@ struct sitting {
     struct ingest *ingest;
     struct spool *spool;
     int64_t now;
+    int64_t began; /* ticks */
     size_t articles, octets, room;
 };
 
@@ -26,7 +30,8 @@ static struct verdict judge(struct sitting *sitting, const struct candidate *can
 static bool has_room(const struct sitting *sitting)
 {
     return spool_ok(sitting->spool) && sitting->articles < INGEST_ARTICLES &&
-           sitting->octets < sitting->room;
+           sitting->octets < sitting->room && groups_weight(sitting->spool) < GROUPS_WEIGHT &&
+           (!sitting->articles || clock_ticks() - sitting->began < SITTING_TICKS);
 }
 
 static bool is_untimely(const struct sitting *sitting, struct verdict verdict)
@@ -108,8 +113,21 @@ static bool drop_other_copy(void *context, const struct deferral *deferral)
     return true;
 }
 
+/* Then it is woken in its turn, and counted as the listed article that it may have been. */
+static bool is_waiting(const struct sitting *sitting, const struct candidate *candidate)
+{
+    const struct origin *origin = &sitting->source->origin;
+    struct deferral earlier;
+    return deferred_find(sitting->spool, origin, &candidate->id, &earlier) && earlier.octets &&
+           earlier.origin.scope == origin->scope;
+}
+
 static void take_requested(struct sitting *sitting, struct candidate *manifest)
 {
+    if (is_waiting(sitting, manifest)) {
+        candidate_free(manifest);
+        return;
+    }
     struct verdict verdict = judge(sitting, manifest, HINDSIGHT_NONE);
     struct deferral how = fresh_deferral(sitting, manifest);
     if (!is_untimely(sitting, verdict))
@@ -122,7 +140,7 @@ static void take_requested(struct sitting *sitting, struct candidate *manifest)
 static bool take_from_shelf(struct sitting *sitting, const struct article *article, enum lack lack)
 {
     struct source *source = sitting->source;
-    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !source->shelf_octets)
+    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !source->shelf_weight)
         return false;
     struct buf group = {0};
     rules_add_lacked(&group, article, lack);
@@ -130,7 +148,7 @@ static bool take_from_shelf(struct sitting *sitting, const struct article *artic
     bool found = manifest != NULL;
     if (found) {
         *map_slot(&source->shelf, buf_span(&group)) = NULL;
-        source->shelf_octets -= manifest->raw.len;
+        source->shelf_weight -= manifest->weight;
         take_requested(sitting, manifest);
     }
     buf_free(&group);
@@ -199,11 +217,11 @@ static void shelve(struct sitting *sitting, struct candidate *manifest)
     struct source *source = sitting->source;
     struct msgid group = msgid_of(manifest->article.group);
     void **place = map_slot(&source->shelf, manifest->article.group);
-    if (*place || source->shelf_octets > SHELF_OCTETS || deferred_awaits(sitting->spool, &group)) {
+    if (*place || source->shelf_weight > SHELF_WEIGHT || deferred_awaits(sitting->spool, &group)) {
         take_requested(sitting, manifest);
     } else {
         *place = manifest;
-        source->shelf_octets += manifest->raw.len;
+        source->shelf_weight += manifest->weight;
     }
 }
 
@@ -217,6 +235,9 @@ static void take_listed(struct sitting *sitting, struct candidate *candidate)
         judge(sitting, candidate, source->refetching ? HINDSIGHT_LATE : HINDSIGHT_IN_TURN);
     if (is_untimely(sitting, source->last)) {
         source->tally.untimely++;
+    } else if (source->last.reason == REASON_LATER &&
+               !deferred_has_room(sitting->spool, &source->origin, &candidate->id)) {
+        source->tally.turned_away++;
     } else {
         struct deferral how = fresh_deferral(sitting, candidate);
         record(sitting, &how, candidate, source->last);
@@ -255,6 +276,7 @@ static bool sit(struct source *source, struct batch *batch, size_t *next, bool *
     if (!sitting.spool)
         return false;
     sitting.now = clock_now();
+    sitting.began = clock_ticks();
     struct tally before = source->tally;
     judge_batch(&sitting, batch, next);
     *more = *next < batch->count || deferred_any_awake(sitting.spool);
@@ -264,12 +286,27 @@ static bool sit(struct source *source, struct batch *batch, size_t *next, bool *
     return false;
 }
 
+static void take_turn(struct ingest *ingest)
+{
+    pthread_mutex_lock(&ingest->next_in_line);
+    pthread_mutex_lock(&ingest->commit_lock);
+    pthread_mutex_unlock(&ingest->next_in_line);
+}
+
+struct tally ingest_tally(const struct source *source)
+{
+    take_turn(source->ingest);
+    struct tally tally = source->tally;
+    pthread_mutex_unlock(&source->ingest->commit_lock);
+    return tally;
+}
+
 bool ingest_commit(struct source *source, struct batch *batch, struct error *error)
 {
     bool done, more = false;
     size_t next = 0;
     do {
-        pthread_mutex_lock(&source->ingest->commit_lock);
+        take_turn(source->ingest);
         done = sit(source, batch, &next, &more, error);
         pthread_mutex_unlock(&source->ingest->commit_lock);
     } while (done && more);

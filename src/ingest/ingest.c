@@ -10,7 +10,8 @@ void ingest_init(struct ingest *ingest, const struct config *config)
 {
     *ingest = (struct ingest){.state_dir = config->state_dir,
                               .policy = policy_of(config),
-                              .commit_lock = PTHREAD_MUTEX_INITIALIZER};
+                              .commit_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .next_in_line = PTHREAD_MUTEX_INITIALIZER};
     randombytes_buf(&ingest->run, sizeof ingest->run);
     proofs_init(&ingest->proofs);
 }
@@ -30,6 +31,7 @@ void ingest_free(struct ingest *ingest)
     }
     proofs_free(&ingest->proofs);
     pthread_mutex_destroy(&ingest->commit_lock);
+    pthread_mutex_destroy(&ingest->next_in_line);
 }
 
 struct source *ingest_add_source(struct ingest *ingest, const char *name, const char *address,

@@ -9,16 +9,17 @@
 #include "spool/origin.h"
 
 /* A batch of this size is worth a transaction, and keeps readers waiting a fraction of a second. */
-enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 6 << 20 };
+enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 6 << 20, INGEST_WEIGHT = 16 << 20 };
 
 /* What became of a source's articles in this run.  One that is deferred and then woken counts as
  * what it ends as. */
 struct tally {
     uint64_t stored, deferred, refused[REASON_COUNT];
-    uint64_t duplicates; /* another source was quicker */
-    uint64_t untimely;   /* failed by a clock that is in doubt, and left unhandled */
-    uint64_t released;   /* deferred by earlier runs, and stored thanks to this source */
-    uint64_t manifests;  /* fetched on request and stored */
+    uint64_t duplicates;  /* another source was quicker */
+    uint64_t untimely;    /* failed by a clock that is in doubt, and left unhandled */
+    uint64_t turned_away; /* past LIMIT_DEFERRED_IDS, and left unhandled */
+    uint64_t released;    /* deferred by earlier runs, and stored thanks to this source */
+    uint64_t manifests;   /* fetched on request and stored */
 };
 
 struct ingest {
@@ -27,6 +28,7 @@ struct ingest {
     uint64_t run;
     struct proofs proofs;
     pthread_mutex_t commit_lock;
+    pthread_mutex_t next_in_line; /* held while waiting for that, so that none gets in twice */
     struct source *sources;
 };
 
@@ -40,11 +42,11 @@ struct source {
     bool refetching; /* what it brings was counted before, and now counts only as released */
     const char *only_groups; /* a wildmat that what it lists must match; or NULL */
 
-    struct tally tally;         /* others' commits change it: read it once all have ended */
+    struct tally tally;         /* others' commits change it */
     struct msgid_list reopened; /* worth fetching after all; the owner may empty it */
     struct verdict last;        /* on the last article that it brought */
     struct map shelf;           /* by Group ID: manifests on request that nothing has needed yet */
-    size_t shelf_octets;
+    size_t shelf_weight;
     struct source *next;
 };
 
@@ -62,6 +64,9 @@ bool ingest_examine(const struct source *source, struct batch *batch, struct err
 
 /* Judges an examined batch, and all that it wakes, durably.  Frees the batch. */
 bool ingest_commit(struct source *source, struct batch *batch, struct error *error);
+
+/* A copy, for use while other sources may be committing. */
+struct tally ingest_tally(const struct source *source);
 
 /* Both steps for one article of our own, which a node has accepted.  Taking it twice is harmless.
  */

@@ -1,10 +1,9 @@
 #include "net/fetch.h"
 
+#include "base/limits.h"
 #include "net/transfer.h"
 
 #include <string.h>
-
-enum { MAX_REDIRECTS = 3 };
 
 struct download {
     struct buf *body;
@@ -96,7 +95,7 @@ bool fetch_url(const char *url, const struct route *route, size_t limit, struct 
     for (int redirects = 0; download.redirect; redirects++) {
         char *next = download.redirect;
         download.redirect = NULL;
-        fetched = redirects < MAX_REDIRECTS
+        fetched = redirects < LIMIT_REDIRECTS
                       ? fetch_once(&download, next, route, error)
                       : error_set(error, EX_TEMPFAIL, "it redirects too many times");
         free(next);

@@ -158,6 +158,11 @@ int64_t link_waited(const struct link *link)
     return link->waited;
 }
 
+uint64_t link_received(const struct link *link)
+{
+    return link->received;
+}
+
 static bool connect_socket(struct link *link, const struct endpoint *to, const struct route *route,
                            struct error *error)
 {

@@ -45,4 +45,7 @@ enum link_status link_read_block(struct link *link, size_t limit, struct buf *te
 /* The milliseconds that reads have waited so far. */
 int64_t link_waited(const struct link *link);
 
+/* The octets that have come so far. */
+uint64_t link_received(const struct link *link);
+
 #endif

@@ -2,12 +2,13 @@
 
 #include "article/json.h"
 #include "base/clock.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <string.h>
 
 /* The bounds of UN-RFC 0010 and 0064.  What goes past them is cut off, as clients do. */
-enum { MAX_NODES = 200, MAX_ADDRESSES = 8, MAX_NAME = 64, MAX_DESCRIPTION = 200 };
+enum { MAX_NAME = 64, MAX_DESCRIPTION = 200 };
 
 /* The nodes that release 0.5.0 of the reference client starts from. */
 #define BUILTIN_UPDATED "2026-10-17"
@@ -39,7 +40,7 @@ static bool best_address(const json_t *entry, struct address *best)
 {
     const json_t *others = json_object_get(entry, "addresses");
     bool found = false;
-    for (size_t i = 0; i <= MAX_ADDRESSES; i++) {
+    for (size_t i = 0; i <= LIMIT_NODE_ADDRESSES; i++) {
         const json_t *text = i ? json_array_get(others, i - 1) : json_object_get(entry, "address");
         struct address address;
         struct error unreported;
@@ -91,7 +92,7 @@ bool node_list_from_json(struct node_list *list, const json_t *json, struct erro
     const json_t *entries = json_object_get(json, "nodes");
     if (json_number_value(json_object_get(json, "v")) != 1 || !json_is_array(entries))
         return error_set(error, EX_DATAERR, "it is not a node list of version 1");
-    for (size_t i = 0; i < json_array_size(entries) && i < MAX_NODES; i++)
+    for (size_t i = 0; i < json_array_size(entries) && i < LIMIT_LISTED_NODES; i++)
         add_entry(list, json_array_get(entries, i));
     if (!list->count)
         return error_set(error, EX_DATAERR, "it lists no node with an onion: or tls: address");

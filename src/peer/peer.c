@@ -141,31 +141,34 @@ enum peer_read peer_read_block(struct peer *peer, const char *step, size_t limit
     return PEER_READ_FAILED;
 }
 
-static bool count_listed(struct peer *peer, const char *step, size_t len)
+bool peer_keeps_pace(struct peer *peer, const char *step)
 {
-    peer->listed_octets += len + 2;
-    peer->listed_lines += 1 + len / LISTING_LINE_OCTETS;
-    if (peer->listed_lines > LIMIT_LISTING_LINES)
-        return peer_fail(peer, PEER_PROTOCOL_ERROR,
-                         "%s: the listing is longer than %d lines; ask for fewer groups or days",
-                         step, LIMIT_LISTING_LINES);
-    int64_t seconds = (link_waited(peer->link) - peer->listing_began) / 1000;
-    if (seconds <= peer->timeout + (int64_t)(peer->listed_octets / LIMIT_LISTING_RATE))
+    int64_t lag =
+        link_waited(peer->link) - (int64_t)(link_received(peer->link) * 1000 / LIMIT_PEER_RATE);
+    /* Counted from its best moment, so that a quick start buys no time for a trickle. */
+    peer->least_lag = lag < peer->least_lag ? lag : peer->least_lag;
+    if (lag - peer->least_lag <= peer->timeout * INT64_C(2000))
         return true;
     peer->timed_out = true;
-    return peer_fail(peer, PEER_INTERRUPTED, "%s: the listing comes at under %d octets a second",
-                     step, LIMIT_LISTING_RATE);
+    return peer_fail(peer, PEER_INTERRUPTED, "%s: the answers come at under %d octets a second",
+                     step, LIMIT_PEER_RATE);
+}
+
+static bool count_listed(struct peer *peer, const char *step, size_t len)
+{
+    peer->listed_lines += 1 + len / LISTING_LINE_OCTETS;
+    return peer->listed_lines <= LIMIT_LISTING_LINES ||
+           peer_fail(peer, PEER_PROTOCOL_ERROR,
+                     "%s: the listing is longer than %d lines; ask for fewer groups or days", step,
+                     LIMIT_LISTING_LINES);
 }
 
 enum peer_read peer_read_listing(struct peer *peer, const char *step, struct span *line)
 {
-    if (!peer->listed_octets)
-        peer->listing_began = link_waited(peer->link);
-    if (!read_line(peer, step, line))
+    if (!peer_keeps_pace(peer, step) || !read_line(peer, step, line))
         return PEER_READ_FAILED;
     size_t len = line->len;
-    if (wire_unstuff(line))
-        return count_listed(peer, step, len) ? PEER_READ : PEER_READ_FAILED;
-    peer->listed_octets = 0;
-    return PEER_READ_END;
+    if (!wire_unstuff(line))
+        return PEER_READ_END;
+    return count_listed(peer, step, len) ? PEER_READ : PEER_READ_FAILED;
 }

@@ -48,9 +48,8 @@ struct peer {
 
     struct link *link;
     int timeout;
-    uint64_t listed_lines;  /* on this connection */
-    uint64_t listed_octets; /* in the listing being read */
-    int64_t listing_began;  /* by link_waited */
+    uint64_t listed_lines; /* on this connection */
+    int64_t least_lag;     /* for peer_keeps_pace */
 };
 
 /* Connects, checks the node's key before anything else is said, and learns the rest in one round
@@ -89,8 +88,12 @@ enum peer_read {
 /* Adds to text a block of at most limit octets, unstuffed and with CRLF. */
 enum peer_read peer_read_block(struct peer *peer, const char *step, size_t limit, struct buf *text);
 
-/* The next line of a block of any size, valid until the next read.  The block must keep up
- * LIMIT_LISTING_RATE while we wait, and all on one connection stay within LIMIT_LISTING_LINES. */
+/* Fails once the time spent waiting has run two time-outs ahead of what came at LIMIT_PEER_RATE.
+ * Call it after each of many answers, which may else come each just in time. */
+bool peer_keeps_pace(struct peer *peer, const char *step);
+
+/* The next line of a block of any size, valid until the next read.  The block must keep pace, and
+ * all on one connection stay within LIMIT_LISTING_LINES. */
 enum peer_read peer_read_listing(struct peer *peer, const char *step, struct span *line);
 
 /* End the conversation for the caller's own reason, or for a reply that makes no sense.  Both

@@ -60,13 +60,14 @@ static bool another_round(struct pipeline *line)
 }
 
 /* An ID that was kept to be fetched again is no use once the peer has lost the article. */
-static void forget_gone(struct visit *visit, const struct msgid_list *gone)
+static void forget_gone(struct visit *visit, struct msgid_list *gone)
 {
     struct error error;
-    struct spool *spool = spool_open_to_write(visit->pull->config->state_dir, 0, &error);
+    struct spool *spool =
+        spool_open_to_write(visit->pull->config->state_dir, INGEST_OCTETS, &error);
     struct deferral deferral;
-    for (size_t i = 0; spool && i < gone->count; i++)
-        if (deferred_find(spool, &visit->source->origin, &gone->items[i], &deferral))
+    for (size_t i = 0; spool && gone->count && i < INGEST_ARTICLES; i++)
+        if (deferred_find(spool, &visit->source->origin, &gone->items[--gone->count], &deferral))
             deferred_remove(spool, &deferral);
     if (!spool || !spool_close(spool, &error))
         visit_fail_here(visit, &error);
@@ -86,7 +87,7 @@ static void fetch_in_rounds(struct pipeline *line)
     visit->limited = line->queue.answered < line->queue.wanted;
     while (another_round(line))
         continue;
-    if (line->gone.count && !visit->failure)
+    while (line->gone.count && !visit->failure)
         forget_gone(visit, &line->gone);
 }
 
@@ -99,10 +100,8 @@ void fetch_all(struct visit *visit, struct msgid_list *listed)
         count_the_rest(&line);
     else
         fetch_in_rounds(&line);
-    if (visit->unhandled && !visit->failure) {
-        visit->failure = PEER_INTERRUPTED;
-        error_set(&visit->error, EX_TEMPFAIL, "%s; %" PRIu64 " left for the next pull",
-                  line.trouble.text, visit->unhandled);
-    }
+    if (visit->unhandled)
+        visit_leave_off(visit, "%s; %" PRIu64 " left for the next pull", line.trouble.text,
+                        visit->unhandled);
     pipeline_free(&line);
 }

@@ -51,6 +51,7 @@ bool intake_add(struct intake *intake, struct batch *batch)
         intake->examined_since = clock_ticks();
     batch_take(examined, batch);
     bool due = examined->count >= INGEST_ARTICLES / 2 || examined->octets >= NEARLY_FULL_OCTETS ||
+               examined->weight >= INGEST_WEIGHT ||
                clock_ticks() - intake->examined_since >= PATIENCE_TICKS;
     return !due || start_commit(intake);
 }

@@ -1,6 +1,7 @@
 #include "pull/pipeline.h"
 
 #include "base/clock.h"
+#include "base/limits.h"
 
 enum {
     /* Requests on their way.  A Tor round trip takes a second, in which a fast circuit carries some
@@ -82,7 +83,7 @@ static bool read_answer(struct pipeline *line)
     struct peer *peer = &line->visit->peer;
     const struct msgid *id = &line->queue.ids->items[line->queue.answered];
     struct reply reply;
-    if (!peer_read_reply(peer, "ARTICLE", &reply))
+    if (!peer_keeps_pace(peer, "ARTICLE") || !peer_read_reply(peer, "ARTICLE", &reply))
         return false;
     if (reply.code == 430) {
         if (line->visit->source->refetching)
@@ -123,8 +124,16 @@ static bool read_manifests(struct pipeline *line)
         return false;
     }
     line->asking = false;
+    redial_note_progress(&line->redial);
     batch_take(&batch, &line->parked);
     return hand_over(line, &batch);
+}
+
+/* Without the manifests: what lacks one is deferred until it comes. */
+static bool hand_over_all(struct pipeline *line)
+{
+    batch_take(&line->parked, &line->open);
+    return hand_over(line, &line->parked);
 }
 
 static bool close_batch(struct pipeline *line)
@@ -141,7 +150,7 @@ static bool batch_is_due(const struct pipeline *line)
     const struct batch *open = &line->open;
     return open->count && !line->asking &&
            (open->count >= BATCH_ARTICLES || open->octets >= BATCH_OCTETS ||
-            line->queue.answered == line->queue.sent ||
+            open->weight >= INGEST_WEIGHT || line->queue.answered == line->queue.sent ||
             clock_ticks() - line->open_since >= BATCH_TICKS);
 }
 
@@ -150,14 +159,25 @@ static bool manifests_are_next(const struct pipeline *line)
     return line->asking && line->queue.answered == line->answers_at;
 }
 
+/* A peer that is never done would keep every later run from starting. */
+static bool has_time(struct pipeline *line)
+{
+    return clock_ticks() - line->began < LIMIT_PEER_HOURS * HOUR * 1000 ||
+           visit_leave_off(line->visit,
+                           "ARTICLE: not done after %d hours; the next pull goes on from here",
+                           LIMIT_PEER_HOURS);
+}
+
 /* Until all is answered or something fails. */
 static bool converse(struct pipeline *line)
 {
-    for (bool going = true; going && send_requests(line);) {
+    for (bool going = true; going && has_time(line) && send_requests(line);) {
         if (manifests_are_next(line))
             going = read_manifests(line);
         else if (batch_is_due(line))
             going = close_batch(line);
+        else if (line->open.weight >= INGEST_WEIGHT)
+            going = hand_over_all(line);
         else if (line->queue.answered < line->queue.sent)
             going = read_answer(line);
         else
@@ -184,8 +204,7 @@ static bool recover(struct pipeline *line)
     /* What has come is stored first: the peer may be long in answering again. */
     line->asking = false;
     line->queue.sent = line->queue.answered;
-    batch_take(&line->parked, &line->open);
-    if (!hand_over(line, &line->parked))
+    if (!hand_over_all(line))
         return false;
     if (!visit_redial(visit))
         return visit_fail(visit);
@@ -203,6 +222,7 @@ void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list
                               .queue = {.visit = visit, .ids = ids},
                               .wants = {.source = visit->source, .peer = &visit->peer},
                               .intake = {.source = visit->source},
+                              .began = clock_ticks(),
                               .window = FIRST_WINDOW};
 }
 

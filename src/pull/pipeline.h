@@ -15,6 +15,7 @@ struct pipeline {
     struct error trouble;   /* why the first ID was left unhandled */
     struct msgid_list gone; /* of those fetched again, the IDs answered with 430 */
     uint64_t fetched;
+    int64_t began; /* ticks */
 
     struct intake intake;
     struct redial redial;

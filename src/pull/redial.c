@@ -1,6 +1,8 @@
 #include "pull/redial.h"
 
-enum { MAX_REDIALS = 100, MAX_FRUITLESS = 6, MAX_SILENCES = 1 };
+#include "base/limits.h"
+
+enum { MAX_FRUITLESS = 6, MAX_SILENCES = 1 };
 
 void redial_note_progress(struct redial *redial)
 {
@@ -10,7 +12,7 @@ void redial_note_progress(struct redial *redial)
 enum redial_plan redial_decide(struct redial *redial, const struct peer *broken)
 {
     redial->silences += broken->timed_out;
-    if (++redial->total > MAX_REDIALS || ++redial->fruitless > MAX_FRUITLESS ||
+    if (++redial->total > LIMIT_REDIALS || ++redial->fruitless > MAX_FRUITLESS ||
         redial->silences > MAX_SILENCES)
         return REDIAL_GIVE_UP;
     /* A second silence would cost the whole time-out again, so the first counts double. */

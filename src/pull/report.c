@@ -70,7 +70,7 @@ static void add_outcomes(struct buf *line, const struct visit *visit)
             buf_printf(line, ", %" PRIu64 " refused (%s)", tally->refused[reason],
                        verdict_word(reason));
     add_count(line, visit->gone, "gone");
-    add_count(line, visit->unhandled + tally->untimely, "left for later");
+    add_count(line, visit->unhandled + tally->untimely + tally->turned_away, "left for later");
     add_count(line, tally->released, "deferred earlier and now stored");
     add_count(line, tally->manifests, "manifests on request");
 }

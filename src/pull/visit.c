@@ -1,12 +1,15 @@
 #include "pull/visit.h"
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "nntp/wildmat.h"
 #include "pull/claim.h"
 #include "pull/fetch.h"
 #include "pull/listing.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LISTING_TRIES = 3 };
@@ -44,6 +47,19 @@ bool visit_fail_here(struct visit *visit, const struct error *error)
     visit->failure = PEER_INTERRUPTED;
     visit->error = *error;
     return false;
+}
+
+bool visit_leave_off(struct visit *visit, const char *format, ...)
+{
+    char text[sizeof visit->error.text];
+    va_list args;
+    if (visit->failure)
+        return false;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    visit->failure = PEER_INTERRUPTED;
+    return error_set(&visit->error, EX_TEMPFAIL, "%s", text);
 }
 
 const char *visit_result(const struct visit *visit)
@@ -111,15 +127,16 @@ static bool list(struct visit *visit, int64_t since, struct listing *listing)
 
 static bool all_handled(struct visit *visit)
 {
-    pthread_mutex_lock(&visit->pull->ingest.commit_lock);
-    uint64_t untimely = visit->source->tally.untimely;
-    pthread_mutex_unlock(&visit->pull->ingest.commit_lock);
-    if (untimely && !visit->failure) {
-        peer_fail(&visit->peer, PEER_INTERRUPTED,
-                  "DATE: %" PRIu64 " articles cannot be judged until the two clocks agree",
-                  untimely);
-        visit_fail(visit);
-    }
+    struct tally tally = ingest_tally(visit->source);
+    if (tally.untimely)
+        visit_leave_off(visit,
+                        "DATE: %" PRIu64 " articles cannot be judged until the two clocks agree",
+                        tally.untimely);
+    if (tally.turned_away)
+        visit_leave_off(visit,
+                        "ARTICLE: %d articles from this peer already wait for something that it "
+                        "does not send, which is the limit; %" PRIu64 " left for the next pull",
+                        LIMIT_DEFERRED_IDS, tally.turned_away);
     return !visit->failure && !visit->limited;
 }
 

@@ -37,6 +37,9 @@ bool visit_redial(struct visit *visit);
 bool visit_fail(struct visit *visit);
 bool visit_fail_here(struct visit *visit, const struct error *error);
 
+/* The same where the connection is sound, but articles are left unhandled. */
+bool visit_leave_off(struct visit *visit, const char *format, ...) PRINTF_LIKE(2);
+
 /* "complete", "limited", or the name of the failure. */
 const char *visit_result(const struct visit *visit);
 

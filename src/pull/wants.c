@@ -1,5 +1,7 @@
 #include "pull/wants.h"
 
+#include "base/clock.h"
+#include "base/limits.h"
 #include "spool/deferred.h"
 
 #include <string.h>
@@ -7,7 +9,10 @@
 #define STEP "XUN-MANIFESTS"
 
 /* Nodes allow a reader 60 requests a minute. */
-enum { EARLY_REQUESTS = 40, ALL_REQUESTS = 200, GROUPS_AT_ONCE = 512 };
+enum { EARLY_REQUESTS = 40, ALL_REQUESTS = 200, GROUPS_AT_ONCE = 512, PAUSE_TICKS = 60000 };
+
+/* These bound memory.  What is past them is deferred, and asked for later. */
+enum { MOST_FOR_OTHERS = 1024, ANSWERS_WEIGHT = 24 << 20 };
 
 void wants_free(struct wants *wants)
 {
@@ -30,7 +35,8 @@ static bool may_ask(const struct wants *wants, size_t requests)
 void wants_add(struct wants *wants, struct span group)
 {
     struct group_id id = {""};
-    if (!group_id_valid(group) || !map_add(&wants->asked, group))
+    if (!group_id_valid(group) || wants->asked.count >= LIMIT_MANIFESTS_ASKED ||
+        !map_add(&wants->asked, group))
         return;
     memcpy(id.text, group.data, group.len);
     enqueue(wants, id);
@@ -84,8 +90,12 @@ static void consider_article(struct survey *survey, const struct candidate *cand
 bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error)
 {
     struct survey survey = {.wants = wants, .error = error};
+    if (clock_ticks() - wants->asked_at >= PAUSE_TICKS)
+        wants->requests = 0;
     if (!may_ask(wants, EARLY_REQUESTS))
         return true;
+    if (wants->considered.count >= LIMIT_MANIFESTS_ASKED)
+        map_free(&wants->considered, NULL);
     for (size_t i = 0; i < batch->count; i++) {
         const struct candidate *candidate = batch->items[i];
         if (verdict_ok(candidate->verdict) && candidate->article.kind == KIND_MANIFEST &&
@@ -97,17 +107,35 @@ bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct err
     return !survey.failed && (!survey.spool || spool_close(survey.spool, error));
 }
 
-static bool want_lacked(void *context, const struct deferral *deferral)
+static bool lacks_manifest(const struct deferral *deferral)
 {
-    if (deferral->octets && (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN))
-        wants_add(context, span_of(deferral->lacked));
+    return deferral->octets && (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN);
+}
+
+static bool want_for_own(void *context, const struct deferral *deferral)
+{
+    struct wants *wants = context;
+    if (lacks_manifest(deferral) && deferral->origin.tag == wants->source->origin.tag)
+        wants_add(wants, span_of(deferral->lacked));
     return true;
+}
+
+static bool want_for_others(void *context, const struct deferral *deferral)
+{
+    struct wants *wants = context;
+    size_t before = wants->count;
+    if (lacks_manifest(deferral) && wants->for_others < MOST_FOR_OTHERS)
+        wants_add(wants, span_of(deferral->lacked));
+    wants->for_others += wants->count - before;
+    return wants->for_others < MOST_FOR_OTHERS;
 }
 
 void wants_add_deferred(struct wants *wants, struct spool *spool)
 {
-    if (may_ask(wants, ALL_REQUESTS))
-        deferred_walk(spool, NULL, want_lacked, wants);
+    if (wants->count || !may_ask(wants, ALL_REQUESTS))
+        return;
+    deferred_walk(spool, NULL, want_for_own, wants);
+    deferred_walk(spool, NULL, want_for_others, wants);
 }
 
 static size_t request_size(const struct wants *wants, size_t left)
@@ -137,7 +165,7 @@ static bool read_manifest(struct wants *wants, struct batch *batch)
     struct candidate *manifest = candidate_new(NULL, buf_span(&raw));
     buf_free(&raw);
     manifest->on_request = true;
-    if (read == PEER_READ && verdict_ok(manifest->verdict) &&
+    if (read == PEER_READ && batch->weight < ANSWERS_WEIGHT && verdict_ok(manifest->verdict) &&
         manifest->article.kind == KIND_MANIFEST && map_get(&wants->asked, manifest->article.group))
         batch_add(batch, manifest);
     else
@@ -161,11 +189,12 @@ static bool read_request(struct wants *wants, size_t first, size_t count, struct
         !span_to_number(word, count, &answers))
         return peer_unexpected(wants->peer, STEP, &reply);
     for (size_t i = 0; i < answers; i++) {
-        if (!peer_read_reply(wants->peer, STEP, &reply))
+        if (!peer_keeps_pace(wants->peer, STEP) || !peer_read_reply(wants->peer, STEP, &reply))
             return false;
+        bool again = reply.code == 431 || (reply.code == 220 && batch->weight >= ANSWERS_WEIGHT);
         if (reply.code == 220 && !read_manifest(wants, batch))
             return false;
-        if (reply.code == 431)
+        if (again)
             enqueue(wants, wants->waiting[first + i]);
         else if (reply.code != 220 && reply.code != 223 && reply.code < 400)
             return peer_unexpected(wants->peer, STEP, &reply);
@@ -185,6 +214,7 @@ bool wants_read(struct wants *wants, struct batch *batch)
     }
     /* A peer that only ever says "ask again" would be asked for ever. */
     wants->declined = wants->declined || wants->count - before == wants->sent;
+    wants->asked_at = clock_ticks();
     wants->count -= wants->sent;
     memmove(wants->waiting, wants->waiting + wants->sent, wants->count * sizeof *wants->waiting);
     wants->sent = 0;

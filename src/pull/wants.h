@@ -15,8 +15,10 @@ struct wants {
     struct map asked;
     struct group_id *waiting; /* to be asked for; the first `sent` have been */
     size_t count, sent;
-    size_t requests; /* made so far */
-    bool declined;   /* the peer will hand out no more in this run */
+    size_t requests;   /* made since the last pause */
+    int64_t asked_at;  /* ticks */
+    size_t for_others; /* groups wanted for what other peers brought */
+    bool declined;     /* the peer will hand out no more in this run */
 };
 
 void wants_free(struct wants *wants);
@@ -27,7 +29,8 @@ void wants_add(struct wants *wants, struct span group);
  * what it misses is deferred, and found by wants_add_deferred. */
 bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error);
 
-/* Adds what deferred articles, from any peer and any run, still wait for. */
+/* Adds what deferred articles from any run still wait for: this peer's, and then some of the
+ * others', whose floods must not use up what it allows us. */
 void wants_add_deferred(struct wants *wants, struct spool *spool);
 
 /* Whether a last round would ask for anything. */

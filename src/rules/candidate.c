@@ -2,6 +2,7 @@
 
 #include "article/canonical.h"
 #include "article/group_id.h"
+#include "article/json.h"
 #include "crypto/postage.h"
 
 struct candidate *candidate_new(const struct msgid *id, struct span raw)
@@ -13,6 +14,9 @@ struct candidate *candidate_new(const struct msgid *id, struct span raw)
     if (verdict_ok(candidate->verdict) && !msgid_equal(&candidate->id, &candidate->article.id))
         candidate->verdict =
             verdict_refuse(REASON_SIGNATURE, "another article was sent under its Message-ID");
+    candidate->weight = sizeof *candidate + raw.len;
+    if (verdict_ok(candidate->verdict) && candidate->article.kind == KIND_MANIFEST)
+        candidate->weight += json_weight(candidate->article.body) + sizeof(struct chain);
     return candidate;
 }
 

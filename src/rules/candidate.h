@@ -11,6 +11,7 @@ struct candidate {
     struct msgid id; /* the one that was asked for */
     bool on_request; /* a manifest that was asked for by its group, not listed */
     struct buf raw;
+    size_t weight;          /* about the memory that it takes once examined */
     struct article article; /* points into raw */
     struct verdict verdict; /* so far */
 

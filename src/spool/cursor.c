@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "crypto/hash.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define FIRST_LINE "unseen-cursor 1"
-enum { MAX_ENTRIES = 256, MAX_OCTETS = MAX_ENTRIES * 512, CHECK_OCTETS = 4 };
+enum { MAX_OCTETS = LIMIT_CURSOR_ENTRIES * 512, CHECK_OCTETS = 4 };
 
 /* A time with one digit spoiled is still a time, and would make us skip articles. */
 static bool is_checked(struct span line, struct span check)
@@ -110,9 +111,9 @@ void cursor_set(struct cursor *cursor, const struct cursor_entry *entry)
 {
     const struct cursor_entry *known = cursor_find(cursor, entry->address);
     size_t place = known ? (size_t)(known - cursor->entries) : cursor->count;
-    if (place == MAX_ENTRIES) {
+    if (place == LIMIT_CURSOR_ENTRIES) {
         place = 0;
-        for (size_t i = 1; i < MAX_ENTRIES; i++)
+        for (size_t i = 1; i < LIMIT_CURSOR_ENTRIES; i++)
             place = cursor->entries[i].time < cursor->entries[place].time ? i : place;
     } else if (!known) {
         cursor->entries = mem_grow(cursor->entries, cursor->count++, sizeof *entry);

@@ -11,10 +11,10 @@
 #define ROW_BODY "b"    /* origin, sequence: the ID and the article */
 #define ROW_WAITING "w" /* what is lacked, sequence: the ID and the origin */
 #define ROW_AWAKE "a"   /* rank, what was lacked: the last sequence that waited for it */
-#define ROW_LOAD "l"    /* origin: its bodies and their octets */
+#define ROW_LOAD "l"    /* origin: its bodies, their octets, and its IDs */
 
 struct load {
-    uint64_t tag, bodies, octets;
+    uint64_t tag, bodies, octets, ids;
 };
 
 static struct buf *start_key(struct spool *spool, const char *row, const struct msgid *id)
@@ -95,14 +95,33 @@ bool deferred_find(struct spool *spool, const struct origin *origin, const struc
     return find(spool, origin->tag, id, deferral);
 }
 
-static void change_load(struct spool *spool, const struct deferral *deferral, int sign)
+static struct load read_load(struct spool *spool, uint64_t tag)
 {
-    struct span old = SPAN(""), key = tagged_key(spool, ROW_LOAD, NULL, deferral->origin.tag);
-    table_get(spool, TABLE_DEFERRED, key, &old);
+    struct span record = SPAN("");
+    struct load load = {.tag = tag};
+    table_get(spool, TABLE_DEFERRED, tagged_key(spool, ROW_LOAD, NULL, tag), &record);
+    load.bodies = unpack_number(&record, 8);
+    load.octets = unpack_number(&record, 8);
+    load.ids = unpack_number(&record, 8);
+    return load;
+}
+
+/* By -1, 0 or 1 of each. */
+static void change_load(struct spool *spool, const struct deferral *deferral, int bodies, int ids)
+{
+    struct load load = read_load(spool, deferral->origin.tag);
     struct buf *record = table_value(spool);
-    pack_number(record, unpack_number(&old, 8) + (uint64_t)sign, 8);
-    pack_number(record, unpack_number(&old, 8) + (uint64_t)sign * deferral->octets, 8);
-    table_put(spool, TABLE_DEFERRED, key, buf_span(record));
+    pack_number(record, load.bodies + (uint64_t)bodies, 8);
+    pack_number(record, load.octets + (uint64_t)bodies * deferral->octets, 8);
+    pack_number(record, load.ids + (uint64_t)ids, 8);
+    table_put(spool, TABLE_DEFERRED, tagged_key(spool, ROW_LOAD, NULL, load.tag), buf_span(record));
+}
+
+bool deferred_has_room(struct spool *spool, const struct origin *origin, const struct msgid *id)
+{
+    struct deferral earlier;
+    return read_load(spool, origin->tag).ids < LIMIT_DEFERRED_IDS ||
+           deferred_find(spool, origin, id, &earlier);
 }
 
 static void drop_body(struct spool *spool, const struct deferral *deferral)
@@ -111,7 +130,7 @@ static void drop_body(struct spool *spool, const struct deferral *deferral)
         return;
     table_delete(spool, TABLE_DEFERRED, body_key(spool, deferral));
     table_delete(spool, TABLE_DEFERRED, waiting_key(spool, deferral));
-    change_load(spool, deferral, -1);
+    change_load(spool, deferral, -1, 0);
 }
 
 void deferred_remove(struct spool *spool, const struct deferral *deferral)
@@ -119,6 +138,7 @@ void deferred_remove(struct spool *spool, const struct deferral *deferral)
     drop_body(spool, deferral);
     table_delete(spool, TABLE_DEFERRED,
                  tagged_key(spool, ROW_RECORD, &deferral->id, deferral->origin.tag));
+    change_load(spool, deferral, 0, -1);
     spool->counters[COUNTER_DEFERRED]--;
 }
 
@@ -172,7 +192,7 @@ static void put_body(struct spool *spool, const struct deferral *deferral, struc
     buf_truncate(value, MSGID_SIZE);
     pack_number(value, deferral->origin.tag, 8);
     table_put(spool, TABLE_DEFERRED, waiting_key(spool, deferral), buf_span(value));
-    change_load(spool, deferral, +1);
+    change_load(spool, deferral, +1, 0);
 }
 
 void deferred_add(struct spool *spool, struct deferral *deferral, struct span raw)
@@ -187,6 +207,7 @@ void deferred_add(struct spool *spool, struct deferral *deferral, struct span ra
     spool->counters[COUNTER_DEFERRED]++;
     spool->counters[COUNTER_GENERATION]++;
     put_record(spool, deferral);
+    change_load(spool, deferral, 0, +1);
     if (raw.len)
         put_body(spool, deferral, raw);
     for (uint64_t tag; find_excess(spool, &tag);)

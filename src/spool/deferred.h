@@ -22,6 +22,9 @@ struct deferral {
  * kept.  Past the limits, the origin with the most loses its oldest bodies. */
 void deferred_add(struct spool *spool, struct deferral *deferral, struct span raw);
 
+/* Whether the origin is within LIMIT_DEFERRED_IDS with this ID too. */
+bool deferred_has_room(struct spool *spool, const struct origin *origin, const struct msgid *id);
+
 bool deferred_find(struct spool *spool, const struct origin *origin, const struct msgid *id,
                    struct deferral *deferral);
 void deferred_remove(struct spool *spool, const struct deferral *deferral);

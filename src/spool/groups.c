@@ -1,5 +1,6 @@
 #include "spool/groups.h"
 
+#include "article/json.h"
 #include "base/pack.h"
 #include "spool/articles.h"
 #include "spool/table.h"
@@ -110,13 +111,20 @@ const struct manifest *groups_manifest(struct spool *spool, struct group *group)
         struct held held;
         struct verdict verdict;
         /* One that later rules find malformed counts as none, so that any other may follow it. */
-        if (articles_load(spool, &group->manifest_id, &held))
+        if (articles_load(spool, &group->manifest_id, &held)) {
             group->manifest = manifest_parse(&held.article, &verdict);
-        else
+            spool->groups_weight += json_weight(held.article.body);
+        } else {
             session_damaged(spool, "a group's manifest is missing");
+        }
         articles_release(&held);
     }
     return group->manifest;
+}
+
+size_t groups_weight(const struct spool *spool)
+{
+    return spool->groups_weight;
 }
 
 void groups_clear_manifest(struct group *group)

@@ -39,6 +39,9 @@ struct group *groups_next(struct spool *spool, const char *after);
  * or if group is NULL.  It lasts until the session ends or the group gets another. */
 const struct manifest *groups_manifest(struct spool *spool, struct group *group);
 
+/* About the memory that the session holds for those manifests. */
+size_t groups_weight(const struct spool *spool);
+
 /* Makes a held manifest the current one. */
 void groups_set_manifest(struct group *group, const struct manifest *manifest);
 void groups_clear_manifest(struct group *group);

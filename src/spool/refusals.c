@@ -1,5 +1,6 @@
 #include "spool/refusals.h"
 
+#include "base/limits.h"
 #include "base/pack.h"
 #include "spool/articles.h"
 #include "spool/table.h"
@@ -13,9 +14,28 @@ static struct span refusal_key(struct spool *spool, const struct origin *origin,
     return buf_span(key);
 }
 
+static bool take_quota(struct spool *spool, const struct origin *origin, int64_t now,
+                       int64_t remember_until)
+{
+    struct buf *key = table_key(spool), *record = table_value(spool);
+    buf_add_text(key, "refusals");
+    pack_number(key, origin->tag, 8);
+    struct span old;
+    int64_t renewal = table_get(spool, TABLE_STATE, buf_span(key), &old) ? unpack_time(&old) : now;
+    uint64_t used = renewal > now ? unpack_number(&old, 4) : 0;
+    if (used >= LIMIT_REFUSALS)
+        return false;
+    pack_time(record, used ? renewal : remember_until);
+    pack_number(record, used + 1, 4);
+    table_put(spool, TABLE_STATE, buf_span(key), buf_span(record));
+    return true;
+}
+
 void refusals_add(struct spool *spool, const struct origin *origin, const struct msgid *id,
                   struct verdict verdict, int64_t now, int64_t remember_until)
 {
+    if (!take_quota(spool, origin, now, remember_until))
+        return;
     struct buf *record = table_value(spool);
     pack_number(record, origin->scope, 8);
     pack_number(record, verdict.reason, 1);

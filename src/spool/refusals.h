@@ -15,6 +15,8 @@ struct refusal {
     int64_t time;
 };
 
+/* Past LIMIT_REFUSALS from the origin it records none, until the first of those is forgotten.  That
+ * costs only another fetch if the ID is listed again. */
 void refusals_add(struct spool *spool, const struct origin *origin, const struct msgid *id,
                   struct verdict verdict, int64_t now, int64_t remember_until);
 

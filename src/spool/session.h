@@ -45,6 +45,7 @@ struct spool {
     char complaint[200]; /* Berkeley DB's first message */
     uint64_t counters[COUNTER_COUNT], counters_read[COUNTER_COUNT];
     struct map groups; /* by Group ID: those that this session has touched */
+    size_t groups_weight;
     struct buf key, value;
 };
 
