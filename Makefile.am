@@ -44,3 +44,4 @@ include src/serve/Makemodule.am
 include src/ctl/Makemodule.am
 include contrib/Makemodule.am
 include tests/Makemodule.am
+include tests/fuzz/Makemodule.am
