@@ -13,6 +13,7 @@ void letter_free(struct letter *letter)
     buf_free(&letter->article);
     buf_free(&letter->envelope);
     buf_free(&letter->inboxes);
+    buf_free(&letter->offered);
     buf_free(&letter->note);
     *letter = (struct letter){0};
 }
@@ -65,12 +66,12 @@ void letter_add_source(struct buf *out, const struct letter *letter, const char 
 
 json_t *letter_to_json(const struct letter *letter)
 {
-    return mem_checked(json_pack("{sI ss sI ss ss ss ss sI}", "written",
-                                 (json_int_t)letter->written, "note", buf_text(&letter->note),
-                                 "noted", (json_int_t)letter->noted, "text",
-                                 buf_text(&letter->text), "article", buf_text(&letter->article),
-                                 "envelope", buf_text(&letter->envelope), "inboxes",
-                                 buf_text(&letter->inboxes), "parked", (json_int_t)letter->parked));
+    return mem_checked(
+        json_pack("{sI ss sI ss ss ss ss ss sI}", "written", (json_int_t)letter->written, "note",
+                  buf_text(&letter->note), "noted", (json_int_t)letter->noted, "text",
+                  buf_text(&letter->text), "article", buf_text(&letter->article), "envelope",
+                  buf_text(&letter->envelope), "inboxes", buf_text(&letter->inboxes), "offered",
+                  buf_text(&letter->offered), "parked", (json_int_t)letter->parked));
 }
 
 static bool read_text(const json_t *object, const char *name, struct buf *text)
@@ -101,6 +102,7 @@ bool letter_from_json(const json_t *object, struct letter *letter)
            read_text(object, "article", &letter->article) &&
            read_text(object, "envelope", &letter->envelope) &&
            read_text(object, "inboxes", &letter->inboxes) &&
+           read_text(object, "offered", &letter->offered) &&
            read_text(object, "note", &letter->note) &&
            read_time(object, "written", &letter->written) &&
            read_time(object, "parked", &letter->parked) &&

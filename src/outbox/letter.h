@@ -14,6 +14,7 @@ struct letter {
     struct buf article;  /* as signed.  It is saved before it is sent, so any node may have it */
     struct buf envelope; /* the same for the sealed submission that is on its way */
     struct buf inboxes;  /* the Group IDs that have taken a submission, each with a space after */
+    struct buf offered;  /* the peers that it may have reached, each on a line */
     int64_t parked;      /* when a node last said "later", by its clock; or 0 */
 
     struct buf note; /* why it waits or was refused, as one clean line */

@@ -3,6 +3,7 @@
 #include "article/build.h"
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "rules/fees.h"
 
 enum {
@@ -15,6 +16,9 @@ enum {
 
 /* A node keeps a comment that came before its thread for this long, and may yet take it. */
 #define PARKED_FOR HOUR
+
+/* What another peer took has reached this one by then, if it ever will. */
+#define SPREADS_WITHIN (7 * DAY)
 
 #define CLOCK_SLACK (5 * MINUTE)
 
@@ -47,6 +51,22 @@ static bool is_fresh(const struct article *article, int64_t now)
     return now <= article->date + FRESH_FOR + CLOCK_SLACK;
 }
 
+static void add_peer_line(struct buf *out, const struct courier *courier)
+{
+    text_add_line(out, span_of(courier->node->name));
+    buf_add_char(out, '\n');
+}
+
+static bool offered_elsewhere(const struct letter *letter, const struct courier *courier)
+{
+    struct buf here = {0};
+    add_peer_line(&here, courier);
+    bool elsewhere =
+        letter->offered.len && !span_equal(buf_span(&letter->offered), buf_span(&here));
+    buf_free(&here);
+    return elsewhere;
+}
+
 /* An answer that never comes may have been "later", so until one does, the letter says that it was.
  * A node parks only what has References, and not what it refuses as too old. */
 static bool offer_once(const struct parcel *parcel, struct answer *answer, struct error *error)
@@ -60,12 +80,17 @@ static bool offer_once(const struct parcel *parcel, struct answer *answer, struc
     struct article article;
     article_parse(buf_span(parcel->raw), &article);
     int64_t parked = job->letter.parked;
+    size_t offered = job->letter.offered.len;
+    if (!offered || offered_elsewhere(&job->letter, courier))
+        add_peer_line(&job->letter.offered, courier);
     if (article.references.len && is_fresh(&article, courier_now(courier)))
         job->letter.parked = courier_now(courier);
     if (!outbox_save(job->sender->config->state_dir, job->item, &job->letter, error) ||
         !courier_offer(courier, article.raw, answer, error))
         return false;
     job->letter.parked = answer->reason == REASON_LATER ? courier_now(courier) : parked;
+    if (answer->reason != REASON_LATER && answer->reason != REASON_NONE)
+        buf_truncate(&job->letter.offered, offered);
     return true;
 }
 
@@ -96,7 +121,7 @@ static bool discard_if_dead(const struct parcel *parcel, struct error *error)
     struct letter *letter = &parcel->job->letter;
     struct article article;
     bool held = false;
-    article_split(buf_span(parcel->raw), &article);
+    article_parse(buf_span(parcel->raw), &article);
     /* The time is taken first: a parked article may be taken between the two. */
     int64_t now = courier_now(courier);
     if (!courier_holds(courier, article.message_id, &held, error))
@@ -107,7 +132,13 @@ static bool discard_if_dead(const struct parcel *parcel, struct error *error)
         return error_set(
             error, EX_TEMPFAIL, "%s may still take an earlier offer; it can be signed anew in %s",
             courier->node->name, clock_format_duration(letter->parked + PARKED_FOR - now + 1).text);
+    if (offered_elsewhere(letter, courier) && now <= article.date + SPREADS_WITHIN)
+        return error_set(error, EX_TEMPFAIL,
+                         "another peer than %s may have taken it; it can be signed anew in %s",
+                         courier->node->name,
+                         clock_format_duration(article.date + SPREADS_WITHIN - now + 1).text);
     buf_free(parcel->raw);
+    buf_free(&letter->offered);
     letter->parked = 0;
     return true;
 }

@@ -119,8 +119,10 @@ static bool submit_to(struct job *job, const char *inbox, struct error *error)
         sent = error_set(error, EX_DATAERR, "%s has no %s", courier->node->name, inbox);
     if (sent)
         buf_printf(&job->letter.inboxes, "%s ", inbox);
-    if (sent || error->status == EX_DATAERR)
+    if (sent || error->status == EX_DATAERR) {
         buf_free(&job->letter.envelope);
+        buf_free(&job->letter.offered);
+    }
     manifest_free(manifest);
     buf_free(&raw);
     return sent;

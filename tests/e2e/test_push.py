@@ -9,8 +9,9 @@ from unseenet.core import crypto, groups
 from unseenet.core.article import validate_structure
 from unseenet.core.encoding import b64decode
 
-from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port, now
+from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port, now, onion
 from harness.posting import adopt, post, queue, text_of, written_by
+from harness.web import Web
 
 GROUP = BO.manifest("dk.snak")
 ROOT = BO.post(GROUP)
@@ -236,6 +237,28 @@ def test_a_lost_answer_may_have_been_later(scripted, peer):
     peer.skew = HOUR + 30 * MINUTE
     refuse(peer, "441 date")
     assert "signed anew in" in scripted.push(status=75).err
+
+
+def test_what_one_peer_may_have_taken_is_not_signed_anew_for_the_next(scripted, peer, make_peer):
+    refuse(peer, "400 going down")
+    scripted.push(status=75)
+    other = make_peer(ADA.ripe())
+    scripted.configure({"name": "other", "address": other.address})
+    other.skew = DAY
+    refuse(other, "441 date", times=2)
+    assert "another peer" in scripted.push(status=75).err
+    other.skew = WEEK + DAY
+    assert scripted.push().json["sent"] == 1
+
+
+def test_with_no_peer_configured_a_listed_node_that_answers_is_used(scripted, peer, socks, stack):
+    web = stack.enter_context(Web())
+    nodes = [{"name": name, "address": onion(name)} for name in ("down", "up")]
+    web.pages["/nodes"] = json.dumps({"v": 1, "updated": "2026-01-02", "nodes": nodes}).encode()
+    socks.routes |= {"lists.invalid": web.port, onion("up"): peer.port}
+    scripted.configure(proxy=socks.url, bootstrap="http://lists.invalid/nodes")
+    summary = scripted.push().json
+    assert (summary["peer"], summary["sent"]) == ("up", 1)
 
 
 def test_one_push_at_a_time_and_it_takes_drafts_that_come_meanwhile(scripted, peer):
