@@ -94,6 +94,7 @@ def test_from_the_debian_package(clone, tmp_path, check_installed):
 
     assert "systemd-sysusers" in (root / "DEBIAN/postinst").read_text()
     assert "unseen-pull.timer" in (root / "DEBIAN/prerm").read_text()
+    assert not (root / "DEBIAN/preinst").exists()  # which would stop the timer on an upgrade
     assert not (root / "etc").exists()
     (service,) = root.glob("**/systemd/system/unseen-push.service")
     assert "ExecStart=/usr/bin/unseen-push\n" in service.read_text()
