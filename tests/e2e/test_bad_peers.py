@@ -291,3 +291,11 @@ def test_escape_codes_in_articles(peer, leaf):
     shown = "".join(leaf.ctl(*command).out for command in commands)
     assert "owned" in shown
     assert is_harmless(pulled.out + pulled.err + shown)
+
+
+def test_a_peer_that_hangs_up_after_every_answer(peer, leaf):
+    peer.on("NEWNEWS", lambda session: session.send_listing(made_up_ids(1000)))
+    peer.on("ARTICLE", lambda session: (session.answer(), session.hang_up()))
+    assert leaf.pull(status=75).peer["result"] == "interrupted"
+    assert peer.connections == 1 + LIMITS["REDIALS"]
+    assert not leaf.cursor.exists()
