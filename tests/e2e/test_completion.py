@@ -34,7 +34,8 @@ class Shell:
         """What the shell shows until it has dealt with them."""
         os.write(self.terminal, f"{keys}\x15echo $((6 * 7))END\n".encode())
         shown = b""
-        while b"42END" not in shown:
+        # Before the next prompt, the terminal would take the control keys for its own.
+        while b"PROMPT" not in shown.partition(b"42END")[2]:
             assert select.select([self.terminal], [], [], 60)[0], shown
             shown += os.read(self.terminal, 65536)
         return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|\0", " ", shown.decode())
@@ -54,9 +55,7 @@ def shell(request, tmp_path):
     with subprocess.Popen(["setsid", "-c", *command], env=env, cwd=tmp_path, **pipes) as process:
         try:
             shell = Shell(ours, list_key)
-            # Without the terminal's own echo and editing, keys may be typed ahead.
-            shell.type(f"stty -echo -icanon cols 200 rows 200; PS1='PROMPT '; {setup}; stty echo\n")
-            shell.type("\n")
+            shell.type(f"stty cols 200 rows 200; PS1='PROMPT '; {setup}\n")
             yield shell
         finally:
             process.kill()
