@@ -117,6 +117,9 @@ static void commit(struct spool *spool)
 /* Ends the work on the database, but keeps the lock. */
 static void finish(struct spool *spool)
 {
+    /* After a bad checksum the library frees nothing unless told to, and unseen-serve goes on. */
+    if (spool->env && !spool->writing)
+        spool->env->set_flags(spool->env, DB_NOPANIC, 1);
     commit(spool);
     table_close_all(spool);
     if (spool->env)
