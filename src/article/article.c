@@ -34,6 +34,7 @@ static const struct {
     FIELD("Content-Language", language),
     FIELD("Share-Of", share_of),
     FIELD("Comment-Days", comment_days),
+    FIELD("Page", page),
 };
 
 static struct verdict malformed(const char *detail)

@@ -26,7 +26,7 @@ struct article {
     /* Trimmed values; absent where the header is. */
     struct span version, message_id, group, date_text, author_key, signature, stamp, ripening, from,
         subject, references, supersedes, control, encrypted, message_kind, blobs, tags, language,
-        share_of, comment_days;
+        share_of, comment_days, page;
 
     struct msgid id;
     struct key author;

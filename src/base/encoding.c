@@ -52,17 +52,12 @@ void encoding_add_base64(struct buf *out, const void *octets, size_t len)
     sodium_bin2base64(buf_extend(out, room - 1), room, octets, len, variant);
 }
 
+/* Without branches, which random digits would defeat.  -1 for any other character. */
 static int base64_digit(char c)
 {
-    if (c >= 'A' && c <= 'Z')
-        return c - 'A';
-    if (c >= 'a' && c <= 'z')
-        return c - 'a' + 26;
-    if (c >= '0' && c <= '9')
-        return c - '0' + 52;
-    if (c == '-' || c == '+')
-        return 62;
-    return c == '_' || c == '/' ? 63 : -1;
+    return ((c >= 'A') & (c <= 'Z')) * (c - 'A' + 1) + ((c >= 'a') & (c <= 'z')) * (c - 'a' + 27) +
+           ((c >= '0') & (c <= '9')) * (c - '0' + 53) + ((c == '-') | (c == '+')) * 63 +
+           ((c == '_') | (c == '/')) * 64 - 1;
 }
 
 /* Not libsodium's decoder, which refuses spare bits that are set.  Nodes accept such signatures

@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-#include <string.h>
+#include <limits.h>
 
 static bool is_space(char c)
 {
@@ -14,11 +14,6 @@ static int fold(char c)
     return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : (unsigned char)c;
 }
 
-struct span span_of(const char *text)
-{
-    return span_make(text, text ? strlen(text) : 0);
-}
-
 char *span_dup(struct span span)
 {
     char *copy = mem_resize(NULL, span.len + 1, 1);
@@ -26,18 +21,6 @@ char *span_dup(struct span span)
         memcpy(copy, span.data, span.len);
     copy[span.len] = '\0';
     return copy;
-}
-
-struct span span_head(struct span span, size_t len)
-{
-    return span_make(span.data, len < span.len ? len : span.len);
-}
-
-struct span span_skip(struct span span, size_t len)
-{
-    if (len > span.len)
-        len = span.len;
-    return len ? span_make(span.data + len, span.len - len) : span;
 }
 
 struct span span_trim(struct span span)
@@ -64,27 +47,6 @@ int span_compare_nocase(struct span a, struct span b)
     return (a.len > b.len) - (a.len < b.len);
 }
 
-bool span_equal(struct span a, struct span b)
-{
-    return a.len == b.len && span_compare(a, b) == 0;
-}
-
-bool span_is(struct span span, const char *text)
-{
-    return span_equal(span, span_of(text));
-}
-
-bool span_is_nocase(struct span span, const char *text)
-{
-    struct span other = span_of(text);
-    return span.len == other.len && span_compare_nocase(span, other) == 0;
-}
-
-bool span_starts(struct span span, const char *prefix)
-{
-    return span_is(span_head(span, strlen(prefix)), prefix);
-}
-
 bool span_ends(struct span span, const char *suffix)
 {
     size_t len = strlen(suffix);
@@ -98,8 +60,11 @@ bool span_has(struct span span, char octet)
 
 bool span_only(struct span span, const char *allowed)
 {
+    bool is_allowed[UCHAR_MAX + 1] = {false};
+    for (; *allowed; allowed++)
+        is_allowed[(unsigned char)*allowed] = true;
     for (size_t i = 0; i < span.len; i++)
-        if (!span.data[i] || !strchr(allowed, span.data[i]))
+        if (!is_allowed[(unsigned char)span.data[i]])
             return false;
     return true;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct span {
     const char *data;
@@ -22,14 +23,26 @@ static inline struct span span_make(const void *data, size_t len)
 }
 
 /* The span of a C string; absent for NULL. */
-struct span span_of(const char *text);
+static inline struct span span_of(const char *text)
+{
+    return span_make(text, text ? strlen(text) : 0);
+}
 
 /* A copy as a C string.  Free it. */
 char *span_dup(struct span span);
 
 /* The first len octets, and all after them.  A len past the end counts as the end. */
-struct span span_head(struct span span, size_t len);
-struct span span_skip(struct span span, size_t len);
+static inline struct span span_head(struct span span, size_t len)
+{
+    return span_make(span.data, len < span.len ? len : span.len);
+}
+
+static inline struct span span_skip(struct span span, size_t len)
+{
+    if (len > span.len)
+        len = span.len;
+    return len ? span_make(span.data + len, span.len - len) : span;
+}
 
 /* Without ASCII white space at either end. */
 struct span span_trim(struct span span);
@@ -37,10 +50,28 @@ struct span span_trim(struct span span);
 /* Comparisons by octets; the nocase forms fold ASCII letters only. */
 int span_compare(struct span a, struct span b);
 int span_compare_nocase(struct span a, struct span b);
-bool span_equal(struct span a, struct span b);
-bool span_is(struct span span, const char *text);
-bool span_is_nocase(struct span span, const char *text);
-bool span_starts(struct span span, const char *prefix);
+
+static inline bool span_equal(struct span a, struct span b)
+{
+    return a.len == b.len && (!a.len || memcmp(a.data, b.data, a.len) == 0);
+}
+
+static inline bool span_is(struct span span, const char *text)
+{
+    return span_equal(span, span_of(text));
+}
+
+static inline bool span_is_nocase(struct span span, const char *text)
+{
+    struct span other = span_of(text);
+    return span.len == other.len && span_compare_nocase(span, other) == 0;
+}
+
+static inline bool span_starts(struct span span, const char *prefix)
+{
+    return span_is(span_head(span, strlen(prefix)), prefix);
+}
+
 bool span_ends(struct span span, const char *suffix);
 bool span_has(struct span span, char octet);
 

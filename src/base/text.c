@@ -58,10 +58,15 @@ struct span text_head(struct span text, size_t count)
     return span_head(text, text.len - rest.len);
 }
 
+static bool is_ascii_space(int32_t code)
+{
+    return (code >= '\t' && code <= '\r') || (code >= 0x1c && code <= ' ');
+}
+
 static bool is_space(int32_t code)
 {
     if (code < 0x80)
-        return (code >= '\t' && code <= '\r') || (code >= 0x1c && code <= ' ');
+        return is_ascii_space(code);
     utf8proc_category_t category = utf8proc_category(code);
     return code == 0x85 || category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL ||
            category == UTF8PROC_CATEGORY_ZP;
@@ -70,7 +75,13 @@ static bool is_space(int32_t code)
 /* Passes over code points for as long as they are white space, or for as long as they are not. */
 static struct span skip_while(struct span text, bool space)
 {
-    struct span rest = text;
+    size_t ascii = 0;
+    while (ascii < text.len && !(text.data[ascii] & 0x80) &&
+           is_ascii_space(text.data[ascii]) == space)
+        ascii++;
+    struct span rest = text = span_skip(text, ascii);
+    if (!rest.len || !(rest.data[0] & 0x80))
+        return text;
     for (int32_t code; text_next(&rest, &code) && is_space(code) == space;)
         text = rest;
     return text;
@@ -104,12 +115,36 @@ static bool is_harmful(int32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
+static size_t printable_prefix(struct span text)
+{
+    const uint64_t ones = 0x0101010101010101;
+    size_t len = 0;
+    /* An octet below " " or above "~" sets a top bit in one of the three. */
+    for (uint64_t word; len + sizeof word <= text.len; len += sizeof word) {
+        memcpy(&word, text.data + len, sizeof word);
+        if ((word | (word - ones * ' ') | (word + ones)) & ones * 0x80)
+            break;
+    }
+    while (len < text.len && text.data[len] >= ' ' && text.data[len] <= '~')
+        len++;
+    return len;
+}
+
+bool text_is_clean_lines(struct span text)
+{
+    for (struct span rest = text; rest.len;) {
+        int32_t code;
+        rest = span_skip(rest, printable_prefix(rest));
+        if (!span_eat(&rest, "\r\n") && text_next(&rest, &code) && code != '\t' && is_harmful(code))
+            return false;
+    }
+    return !text.len || span_ends(text, "\n");
+}
+
 static void add_clean(struct buf *out, struct span text, char tab)
 {
     for (;;) {
-        size_t plain = 0;
-        while (plain < text.len && text.data[plain] >= ' ' && text.data[plain] <= '~')
-            plain++;
+        size_t plain = printable_prefix(text);
         buf_add(out, span_head(text, plain));
         struct span from = text = span_skip(text, plain);
         int32_t code;

@@ -26,4 +26,7 @@ void text_add_line(struct buf *out, struct span text);
 /* The same, but tabs stay, and each LF or CRLF becomes newline. */
 void text_add_lines(struct buf *out, struct span text, const char *newline);
 
+/* Whether text is whole lines with CRLF, in which text_add_lines would change nothing. */
+bool text_is_clean_lines(struct span text);
+
 #endif

@@ -3,7 +3,10 @@
 #include "base/clock.h"
 
 /* Over a slow link, readers should see articles before a whole transaction's worth has come. */
-enum { PATIENCE_TICKS = 2000, NEARLY_FULL_OCTETS = INGEST_OCTETS / 2 };
+enum { PATIENCE_TICKS = 2000 };
+
+/* Opening the spool is costly, so a commit starts only when another batch might not fit. */
+enum { NEARLY_FULL_ARTICLES = INGEST_ARTICLES / 4 * 3, NEARLY_FULL_OCTETS = INGEST_OCTETS / 3 * 2 };
 
 static void *commit(void *context)
 {
@@ -50,7 +53,7 @@ bool intake_add(struct intake *intake, struct batch *batch)
     if (!examined->count)
         intake->examined_since = clock_ticks();
     batch_take(examined, batch);
-    bool due = examined->count >= INGEST_ARTICLES / 2 || examined->octets >= NEARLY_FULL_OCTETS ||
+    bool due = examined->count >= NEARLY_FULL_ARTICLES || examined->octets >= NEARLY_FULL_OCTETS ||
                examined->weight >= INGEST_WEIGHT ||
                clock_ticks() - intake->examined_since >= PATIENCE_TICKS;
     return !due || start_commit(intake);

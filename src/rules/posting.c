@@ -8,7 +8,7 @@
 
 struct verdict posting_check_page(struct trial *trial)
 {
-    return verdict_require(!article_header(trial->article, "Page").data, REASON_PERMISSION,
+    return verdict_require(!trial->article->page.data, REASON_PERMISSION,
                            "a page belongs in a site, and sites are not carried");
 }
 

@@ -6,16 +6,6 @@
 
 enum { EXCERPT_CHARACTERS = 80 };
 
-/* Whether the body is shown octet for octet. */
-static bool is_clean(struct span body)
-{
-    struct buf shown = {0};
-    text_add_lines(&shown, body, "\r\n");
-    bool same = shown.len == body.len && (!body.len || span_ends(body, "\n"));
-    buf_free(&shown);
-    return same;
-}
-
 struct overview overview_of(const struct article *article)
 {
     struct overview row = {.id = article->id,
@@ -28,9 +18,9 @@ struct overview overview_of(const struct article *article)
                            .subject = article->subject,
                            .references = article->references,
                            .tags = article->tags,
-                           .language = article_header(article, "Content-Language")};
+                           .language = article->language};
     row.intricate = article->kind == KIND_MANIFEST || article->blobs.data ||
-                    article_header(article, "Share-Of").data || !is_clean(article->body);
+                    article->share_of.data || !text_is_clean_lines(article->body);
     for (struct span rest = article->body, line; span_next_line(&rest, &line);)
         row.body_lines++;
     if (!article->subject.len && article->kind != KIND_MANIFEST)

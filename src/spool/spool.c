@@ -15,10 +15,10 @@
 #include <sys/stat.h>
 
 enum {
-    WRITER_CACHE = 8 << 20,
-    READER_CACHE = 1 << 20,
+    WRITER_CACHE = 12 << 20,
+    READER_CACHE = 3 << 20,
     LOG_BUFFER = 256 << 10,
-    LOG_FILE = 2 << 20, /* opening to write reads the newest, so they are small */
+    LOG_FILE = 1 << 20, /* opening to write reads the newest, so they are small */
     SHRINK_OCTETS = 4 << 20,
     SHRINK_OCTETS_CRAMPED = 128 << 10,
 };

@@ -36,6 +36,25 @@ START_TEST(cleaned_text_has_no_controls)
 }
 END_TEST
 
+START_TEST(text_is_clean_exactly_when_cleaning_changes_nothing)
+{
+    char text[] = "A line of some length æ\r\n";
+    for (size_t i = 0; i < 256 * (sizeof text - 1); i++) {
+        size_t at = i / 256;
+        char was = text[at];
+        struct buf shown = {0};
+        text[at] = (char)i;
+        struct span spoiled = span_make(text, sizeof text - 1);
+        text_add_lines(&shown, spoiled, "\r\n");
+        ck_assert(text_is_clean_lines(spoiled) ==
+                  (span_equal(spoiled, buf_span(&shown)) && span_ends(spoiled, "\n")));
+        ck_assert(!span_has(buf_span(&shown), '\033') && !span_has(buf_span(&shown), '\177'));
+        buf_free(&shown);
+        text[at] = was;
+    }
+}
+END_TEST
+
 START_TEST(white_space_is_unicodes)
 {
     assert_span(text_trim(SPAN("\u00a0\x1f a å\u3000\t")), "a å");
@@ -138,6 +157,7 @@ UNIT_CASE(base)
 {
     tcase_add_test(tests, numbers_are_strict_and_bounded);
     tcase_add_test(tests, cleaned_text_has_no_controls);
+    tcase_add_test(tests, text_is_clean_exactly_when_cleaning_changes_nothing);
     tcase_add_test(tests, white_space_is_unicodes);
     tcase_add_loop_test(tests, encodings_come_back, 1, 8);
     tcase_add_test(tests, impossible_dates_are_refused);
