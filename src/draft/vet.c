@@ -6,11 +6,11 @@
 #include "outbox/notices.h"
 #include "render/access.h"
 #include "rules/fees.h"
+#include "rules/posting.h"
 #include "rules/rules.h"
 #include "spool/overview.h"
 
 #include <ctype.h>
-#include <string.h>
 
 static bool only_name(struct span newsgroups, struct span *name, struct error *error)
 {
@@ -84,7 +84,7 @@ static bool check_rules(struct spool *spool, const struct config *config,
     struct verdict verdict = rules_preview(spool, &policy, draft->date, draft);
     /* A node may have the thread that we lack. */
     if (verdict_ok(verdict) || verdict.lack == LACK_ROOT ||
-        (submitted && strstr(verdict.detail, "approved")))
+        (submitted && posting_lacks_approval(verdict)))
         return true;
     return error_set(error, EX_DATAERR, "%s",
                      verdict.lack == LACK_MANIFEST ? "the group has expired" : verdict.detail);

@@ -38,6 +38,13 @@ static struct verdict check_private(const struct article *article, const struct 
                            "an inbox takes only messages sealed to its owner");
 }
 
+static const char not_approved[] = "no moderator of the group has approved it";
+
+bool posting_lacks_approval(struct verdict verdict)
+{
+    return verdict.detail == not_approved;
+}
+
 static bool is_approved(const struct article *article, const struct manifest *manifest)
 {
     struct key moderator;
@@ -65,8 +72,7 @@ static struct verdict check_plain(const struct trial *trial)
     if (manifest_lets_post(manifest, &article->author))
         return VERDICT_OK;
     if (manifest->type == GROUP_MODERATED)
-        return verdict_require(is_approved(article, manifest), REASON_PERMISSION,
-                               "no moderator of the group has approved it");
+        return verdict_require(is_approved(article, manifest), REASON_PERMISSION, not_approved);
     if (manifest->takes_comments)
         return comments_check(trial);
     return verdict_refuse(REASON_PERMISSION, "only the channel's posters may post in it");

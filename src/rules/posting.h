@@ -7,6 +7,9 @@
 struct verdict posting_check_page(struct trial *trial);
 struct verdict posting_check(struct trial *trial);
 
+/* Whether a verdict of posting_check is that the post needs a moderator's approval. */
+bool posting_lacks_approval(struct verdict verdict);
+
 /* Whether it is encrypted in one of the ways that an inbox takes. */
 bool posting_is_sealed(const struct article *article);
 
