@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from harness import ADA, BO, CY, Article, Leaf, Peer, Session, ids
+from harness.clock import faked_clocks
 from harness.hostile import bounded_pull, endless, flood, made_up_ids, trickle
 from harness.limits import LIMITS
 from harness.wire import block
@@ -131,8 +132,8 @@ def test_a_peer_that_keeps_pace_but_is_never_done(peer, leaf, group):
     peer.on("NEWNEWS", lambda session: session.send_listing(listed))
     peer.on("ARTICLE", lambda session: (time.sleep(0.01), session.answer()))
     leaf.configure(peer, timeout=86400)
-    hours_a_second = ["faketime", "-m", "-f", "+0 x7200"]
-    pulled = leaf.pull(under=hours_a_second, status=75)
+    hours_a_second = faked_clocks("+0 x7200")
+    pulled = leaf.pull(env=hours_a_second, status=75)
     assert f"not done after {LIMITS['PEER_HOURS']} hours" in pulled.err
     assert post.id in leaf.held()
     assert not leaf.cursor.exists()

@@ -1,6 +1,8 @@
 """The harness itself: other tests prove nothing if its articles or its counting are wrong."""
 
-from harness import ADA, BO, Link, ids
+from pathlib import Path
+
+from harness import ADA, BO, Leaf, Link, ids, now
 from harness.server import connect
 
 
@@ -29,3 +31,11 @@ def test_the_link_counts_pipelined_requests_once(peer, stack):
             connection.sendall(b"DATE\r\n" * batch)
             assert all(replies.readline().startswith(b"111 ") for _ in range(batch))
     assert link.round_trips == 3
+
+
+def test_a_program_killed_under_a_set_clock_leaves_no_shared_memory(tmp_path):
+    with Leaf(tmp_path) as leaf:
+        leaf.clock = now()
+        service = leaf.start("unseen-serve")
+        assert service.stdout.readline().startswith(b"200")
+    assert not list(Path("/dev/shm").glob(f"*faketime_*_{service.pid}"))

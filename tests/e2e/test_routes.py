@@ -3,6 +3,7 @@
 import pytest
 
 from harness import ADA, Port, Server, Socks, ids, onion
+from harness.clock import faked_clocks
 from harness.web import Tls
 
 NAME = onion("node")
@@ -81,7 +82,7 @@ def test_silence_at_any_stage_times_out_while_the_clock_stands_still(leaf, stack
         silent,
         timeout=1,
     )
-    result = leaf.pull(status=75, under=["faketime", "-m", "-f", "2026-01-01 00:00:00"], timeout=30)
+    result = leaf.pull(status=75, env=faked_clocks("2026-01-01 00:00:00"), timeout=30)
     assert result.err.count("timed out after 1 s") == 3
 
 

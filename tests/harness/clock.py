@@ -23,18 +23,25 @@ def _faketime_library() -> str:
     raise FileNotFoundError("libfaketime is not installed")
 
 
-def stopped_clock(time: datetime | None) -> dict[str, str]:
-    """The environment in which a program's wall clock stands at `time`.  Time-outs still run.
+def faked_clocks(rule: str) -> dict[str, str]:
+    """The environment in which all of a program's clocks follow a rule of faketime(1).
 
     The library is preloaded without its wrapper, so that a signal reaches the program itself.
     """
+    return {"LD_PRELOAD": _faketime_library(), "FAKETIME": rule, "NO_FAKE_STAT": "1", "TZ": "UTC"}
+
+
+def remove_leftovers(pid: int) -> None:
+    """Removes what libfaketime has left behind for a process that has ended."""
+    for name in (f"faketime_shm_{pid}", f"sem.faketime_sem_{pid}"):
+        (Path("/dev/shm") / name).unlink(missing_ok=True)
+
+
+def stopped_clock(time: datetime | None) -> dict[str, str]:
+    """The environment in which a program's wall clock stands at `time`.  Time-outs still run."""
     if time is None:
         return {}
-    return {
-        "LD_PRELOAD": _faketime_library(),
-        "FAKETIME": f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}",
+    return faked_clocks(f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}") | {
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
         "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-        "NO_FAKE_STAT": "1",
-        "TZ": "UTC",
     }

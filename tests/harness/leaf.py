@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from .articles import Article
-from .clock import stopped_clock
+from .clock import remove_leftovers, stopped_clock
 from .paths import program
 from .server import LOOPBACK, Port
 
@@ -70,6 +70,7 @@ class Leaf:
         }
         self._no_proxy = Port()
         self._started: list[subprocess.Popen[bytes]] = []
+        self._faked: list[int] = []  # the processes that were started under libfaketime
         self.config.parent.mkdir(parents=True, exist_ok=True)
         self.passphrase_file.touch(0o600)
         self.passphrase_file.write_text(PASSPHRASE + "\n")
@@ -82,6 +83,8 @@ class Leaf:
         for process in self._started:
             with process:
                 process.kill()
+        for pid in self._faked:
+            remove_leftovers(pid)
         self._no_proxy.close()
 
     def configure(self, *peers: Port | dict[str, Any], **settings: Any) -> None:
@@ -112,14 +115,17 @@ class Leaf:
         `under` is a wrapper, such as strace.  What still runs when the leaf closes is killed.
         """
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        env = self.env | stopped_clock(self.clock) | (env or {})
         process = subprocess.Popen(
             [str(word) for word in (*under, program(name), *arguments)],
-            env=self.env | stopped_clock(self.clock) | (env or {}),
+            env=env,
             cwd=self.home,
             start_new_session=True,  # so that it cannot ask the real terminal for a passphrase
             **(pipes | options),
         )
         self._started.append(process)
+        if "FAKETIME" in env:
+            self._faked.append(process.pid)
         return process
 
     def run(
