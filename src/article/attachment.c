@@ -16,7 +16,7 @@ static bool parse_blobs(struct span value, struct attachments *found)
         struct blob blob;
         span_next_field(&word, '=', &blob.id);
         if (found->blob_count == ATTACHMENT_MAX || !is_blob_id(blob.id) ||
-            !span_to_number(word, ATTACHMENT_MAX_OCTETS, &blob.size) || !blob.size)
+            !text_to_number(word, &blob.size) || !blob.size || blob.size > ATTACHMENT_MAX_OCTETS)
             return false;
         for (size_t i = 0; i < found->blob_count; i++)
             if (span_equal(found->blobs[i].id, blob.id))
@@ -51,7 +51,7 @@ static bool parse_file(struct span value, struct attachment *file)
     file->name = parameter(value, "name");
     file->has_key = parameter(value, "key").data != NULL;
     return is_blob_id(file->blob.id) && file->type.data &&
-           span_to_number(parameter(value, "size"), UINT64_MAX, &file->blob.size) &&
+           text_to_number(parameter(value, "size"), &file->blob.size) &&
            decodes_within(file->name, NAME_MAX_OCTETS) &&
            decodes_within(parameter(value, "alt"), ALT_MAX_OCTETS);
 }

@@ -1,6 +1,5 @@
 #include "article/date.h"
 
-#include "article/loose.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/text.h"
@@ -24,7 +23,7 @@ static struct span without_comma(struct span word)
 static bool read_field(struct span text, int *field)
 {
     int64_t number;
-    if (!loose_integer(text, &number) || number < -9999 || number > 9999)
+    if (!text_to_integer(text, &number) || number < -9999 || number > 9999)
         return false;
     *field = (int)number;
     return true;
@@ -100,7 +99,7 @@ static bool read_zone(struct span word, int64_t *offset)
     } zones[] = {{"AST", -4}, {"ADT", -3}, {"EST", -5}, {"EDT", -4}, {"CST", -6},
                  {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}};
     int64_t number = 0;
-    if (!loose_integer(word, &number))
+    if (!text_to_integer(word, &number))
         for (size_t i = 0; i < COUNT_OF(zones); i++)
             if (span_is_nocase(word, zones[i].name))
                 number = zones[i].hours * INT64_C(100);
@@ -118,7 +117,8 @@ bool date_parse(struct span text, int64_t *time)
         swap(&words[DAY_WORD], &words[MONTH_WORD]);
     if (span_has(words[YEAR_WORD], ':'))
         swap(&words[YEAR_WORD], &words[TIME_WORD]);
-    if (!span_only(span_head(words[YEAR_WORD], 1), "0123456789"))
+    uint64_t digit;
+    if (words[YEAR_WORD].len && !text_to_number(text_head(words[YEAR_WORD], 1), &digit))
         swap(&words[YEAR_WORD], &words[ZONE_WORD]);
 
     struct clock_fields at = {.month = month_of(words[MONTH_WORD])};

@@ -4,27 +4,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-bool loose_integer(struct span text, int64_t *number)
-{
-    text = text_trim(text);
-    bool negative = span_eat(&text, "-");
-    if (!negative)
-        span_eat(&text, "+");
-    if (!text.len)
-        return false;
-    int64_t value = 0;
-    for (struct span digits; span_next_field(&text, '_', &digits);) {
-        if (!digits.len || !span_only(digits, "0123456789"))
-            return false;
-        for (size_t i = 0; i < digits.len; i++) {
-            int digit = digits.data[i] - '0';
-            value = value > (INT64_MAX - digit) / 10 ? INT64_MAX : value * 10 + digit;
-        }
-    }
-    *number = negative ? -value : value;
-    return true;
-}
-
 bool loose_json_integer(const json_t *value, int64_t *number)
 {
     if (json_is_integer(value)) {
@@ -35,7 +14,7 @@ bool loose_json_integer(const json_t *value, int64_t *number)
     } else if (json_is_boolean(value)) {
         *number = json_is_true(value);
     } else if (value) {
-        return loose_integer(json_span(value), number);
+        return text_to_integer(json_span(value), number);
     }
     return true;
 }

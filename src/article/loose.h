@@ -7,11 +7,8 @@
 
 #include <jansson.h>
 
-/* Decimal digits, with any sign, white space around and single "_" between.  Saturates. */
-bool loose_integer(struct span text, int64_t *number);
-
-/* An integer, a real (cut), true, false, or a string for loose_integer.  A NULL value succeeds and
- * leaves *number as it was. */
+/* An integer, a real (cut), true, false, or a string for text_to_integer.  A NULL value succeeds
+ * and leaves *number as it was. */
 bool loose_json_integer(const json_t *value, int64_t *number);
 
 /* Whether value is 1, 1.0 or true, and so on for other numbers. */

@@ -109,6 +109,50 @@ bool text_next_word(struct span *rest, struct span *word)
     return word->len > 0;
 }
 
+/* Unicode keeps decimal digits in runs from 0 to 9, and some runs adjoin.  -1 for anything else. */
+static int digit_value(int32_t code)
+{
+    int place = -1;
+    while (code >= 0 && utf8proc_category(code--) == UTF8PROC_CATEGORY_ND)
+        place++;
+    return place % 10;
+}
+
+static bool append_digits(uint64_t *value, struct span digits)
+{
+    struct span rest = digits;
+    for (int32_t code; text_next(&rest, &code);) {
+        int digit = code >= '0' && code <= '9' ? code - '0' : digit_value(code);
+        if (digit < 0)
+            return false;
+        bool fits = *value <= (UINT64_MAX - (uint64_t)digit) / 10;
+        *value = fits ? *value * 10 + (uint64_t)digit : UINT64_MAX;
+    }
+    return digits.len > 0;
+}
+
+bool text_to_number(struct span text, uint64_t *number)
+{
+    *number = 0;
+    return append_digits(number, text);
+}
+
+bool text_to_integer(struct span text, int64_t *number)
+{
+    text = text_trim(text);
+    int64_t sign = span_eat(&text, "-") ? -1 : 1;
+    if (sign > 0)
+        span_eat(&text, "+");
+    if (!text.len)
+        return false;
+    uint64_t size = 0;
+    for (struct span digits; span_next_field(&text, '_', &digits);)
+        if (!append_digits(&size, digits))
+            return false;
+    *number = sign * (size > INT64_MAX ? INT64_MAX : (int64_t)size);
+    return true;
+}
+
 static bool is_harmful(int32_t code)
 {
     return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||

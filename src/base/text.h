@@ -19,6 +19,12 @@ struct span text_head(struct span text, size_t count);
 struct span text_trim(struct span text);
 bool text_next_word(struct span *rest, struct span *word);
 
+/* A number as nodes read one: decimal digits of any script, and nothing else.  Saturates. */
+bool text_to_number(struct span text, uint64_t *number);
+
+/* The same with any sign, white space around and single "_" between the digits. */
+bool text_to_integer(struct span text, int64_t *number);
+
 /* Adds someone else's text as one harmless line.  Tabs and line breaks become spaces; other
  * controls, direction overrides and invalid octets become U+FFFD. */
 void text_add_line(struct buf *out, struct span text);

@@ -38,14 +38,13 @@ int postage_worth(struct span stamp, const struct hash *digest)
     uint64_t claimed;
     uint8_t nonce[NONCE_MAX];
     size_t len;
-    if (space_before_semicolon || !span_eat(&claim, "bits=") ||
-        !span_to_number(claim, UINT64_C(8) * HASH_SIZE, &claimed) ||
+    if (space_before_semicolon || !span_eat(&claim, "bits=") || !text_to_number(claim, &claimed) ||
         !span_eat(&nonce_text, "nonce=") || !span_only(nonce_text, BASE64_ALPHABET) ||
         !encoding_from_base64(nonce_text, nonce, sizeof nonce, &len) || !len)
         return POSTAGE_UNSOUND;
     struct hash work =
         hash_labelled(LABEL, span_make(digest->octets, HASH_SIZE), span_make(nonce, len));
-    return zero_bits(&work) >= (int)claimed ? (int)claimed : POSTAGE_UNSOUND;
+    return (uint64_t)zero_bits(&work) >= claimed ? (int)claimed : POSTAGE_UNSOUND;
 }
 
 static size_t write_nonce(uint8_t *nonce, uint64_t counter)

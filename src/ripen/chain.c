@@ -25,29 +25,16 @@ static bool read_form(struct span text, uint8_t form[FORM_SIZE])
     return encoding_from_base64(text, form, FORM_SIZE, &len) && len == FORM_SIZE;
 }
 
-/* Such as " +1_000". */
-static bool read_quoted_count(struct span text, uint64_t *count)
-{
-    struct buf digits = {0};
-    bool grouped_well = true;
-    text = text_trim(text);
-    span_eat(&text, "+");
-    for (struct span group; span_next_field(&text, '_', &group); buf_add(&digits, group))
-        grouped_well = grouped_well && group.len;
-    bool read = grouped_well && span_to_number(buf_span(&digits), UINT64_MAX, count);
-    buf_free(&digits);
-    return read;
-}
-
 /* Nodes take whatever Python turns into a positive integer. */
 static bool read_count(const json_t *value, uint64_t *count)
 {
+    int64_t whole = json_integer_value(value);
     double real = json_real_value(value);
     *count = 0;
-    if (json_is_string(value))
-        return read_quoted_count(string_of(value), count) && *count;
-    if (json_integer_value(value) > 0)
-        *count = (uint64_t)json_integer_value(value);
+    if (json_is_string(value) && !text_to_integer(string_of(value), &whole))
+        return false;
+    if (whole > 0)
+        *count = (uint64_t)whole;
     else if (real >= 1 && real < 0x1p64)
         *count = (uint64_t)real;
     else if (json_is_true(value))
@@ -110,10 +97,10 @@ bool chain_parse_point(struct span header_value, struct chain_point *point)
         return false;
     struct span count = text_trim(field), form = text_trim(rest);
     bool space_before_semicolon = count.data + count.len != field.data + field.len;
-    if (space_before_semicolon || !span_eat(&count, "t=") || !count.len ||
-        !span_only(count, "0123456789"))
+    if (space_before_semicolon || !span_eat(&count, "t=") ||
+        !text_to_number(count, &point->iterations))
         return false;
-    if (!span_to_number(count, UINT64_MAX, &point->iterations))
+    if (point->iterations == UINT64_MAX)
         point->iterations = 0;
     return span_eat(&form, "y=") && span_only(form, BASE64_ALPHABET) && read_form(form, point->y);
 }

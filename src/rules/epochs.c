@@ -20,7 +20,7 @@ bool epochs_is_key_control(const struct article *article)
 
 static bool parse_number(const struct article *article, uint64_t *number)
 {
-    return span_to_number(article->argument, INT64_MAX - 1, number);
+    return text_to_number(article->argument, number) && *number < INT64_MAX;
 }
 
 static bool parse_update(const struct article *article, struct epoch *epoch)
@@ -142,11 +142,9 @@ struct verdict epochs_check_post(const struct trial *trial)
         return verdict_refuse(REASON_PERMISSION, "a closed group takes only encrypted posts");
     bool scheme_known = span_eat(&value, "xchacha20poly1305;");
     value = text_trim(value);
-    if (!scheme_known || !span_eat(&value, "epoch=") || !value.len ||
-        !span_only(value, "0123456789"))
+    uint64_t number;
+    if (!scheme_known || !span_eat(&value, "epoch=") || !text_to_number(value, &number))
         return verdict_refuse(REASON_SYNTAX, "its Encrypted header is not one that we know");
-    uint64_t number = UINT64_MAX;
-    span_to_number(value, UINT64_MAX, &number);
     return check_epoch(trial, number);
 }
 

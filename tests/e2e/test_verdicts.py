@@ -2,11 +2,12 @@
 
 import base64
 import json
+import re
 from datetime import datetime
 
 import pytest
 
-from harness import VECTORS, Article
+from harness import ADA, VECTORS, Article, ids
 
 # A leaf wakes deferred articles and expires after a pull, so these may end either way.
 EITHER_WAY = {
@@ -84,3 +85,24 @@ def test_no_oddity_crashes_or_stalls_a_pull(scenario, peer, leaf):
         leaf.ctl("show", message_id)
     for command in ("list", "groups", "refused", "expire", "check"):
         leaf.ctl(command)
+
+
+@pytest.mark.parametrize("zero", ["\u0660", "\U0001d7d8"], ids=["Arabic", "double-struck"])
+def test_numbers_may_have_the_digits_of_any_script(zero, node, make_leaf):
+    def rewritten(text, pattern=r"\d+"):
+        digits = {ord("0") + n: ord(zero) + n for n in range(10)}
+        return re.sub(pattern, lambda match: match[0].translate(digits), text)
+
+    group = ADA.manifest("dk.snak", retention_days=rewritten("90"))
+    plain = ADA.post(group)
+    post = plain.altered(
+        {
+            "Proof-Of-Work": rewritten(plain.header("Proof-Of-Work"), r"bits=\d+"),
+            "Key-Ripening": rewritten(plain.header("Key-Ripening"), r" t=\d+"),
+        }
+    )
+    dated = ADA.post(group, headers={"Date": rewritten(plain.header("Date"))})
+    node.load(ADA.ripe(), group, post, dated)
+    leaf = make_leaf(node)
+    leaf.pull()
+    assert leaf.held() == ids(group, post, dated)

@@ -7,6 +7,7 @@
 #include "article/loose.h"
 #include "article/tags.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 #define INVALID INT64_MIN
 
@@ -85,7 +86,7 @@ static const struct reading integers[] = {
 
 START_TEST(integers_are_loose_and_saturate)
 {
-    assert_reads(loose_integer, integers[_i]);
+    assert_reads(text_to_integer, integers[_i]);
 }
 END_TEST
 
