@@ -1,5 +1,6 @@
 #include "outbox/outbox.h"
 
+#include "article/article.h"
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
@@ -187,12 +188,21 @@ static bool enter(const char *state_dir, const struct outbox_item *item, struct 
     return entered;
 }
 
+/* Whether the same text may mean something new after other drafts: the edit or the reaction that
+ * the user returns to, or a second "yes" in a chat. */
+static bool may_recur(struct span text)
+{
+    struct article draft;
+    article_split(text, &draft);
+    return draft.kind == KIND_CHAT || draft.kind == KIND_REACTION || draft.supersedes.len;
+}
+
 static bool add_listed(const char *state_dir, struct outbox_list *list, struct span text,
                        uint32_t *number, struct error *error)
 {
     const struct outbox_item item = {list->last_draft + 1, OUTBOX_NEW, tag_of(text)};
     for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].tag != item.tag)
+        if (list->items[i].tag != item.tag || (i + 1 < list->count && may_recur(text)))
             continue;
         /* Whoever wrote it may have died before it was durable. */
         char *path = item_path(state_dir, &list->items[i]);

@@ -36,7 +36,8 @@ void outbox_list_free(struct outbox_list *list);
 struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number);
 
 /* Stores a draft durably.  If the same text waits already, as when a reader that missed our answer
- * posts again, *number is that draft's.  A full outbox gives EX_TEMPFAIL. */
+ * posts again, *number is that draft's; for an edit, a reaction or a chat line, only if that is the
+ * newest.  A full outbox gives EX_TEMPFAIL. */
 bool outbox_add(const char *state_dir, struct span text, uint32_t *number, struct error *error);
 
 /* FILE_MISSING if it has moved since it was listed.  Call letter_free either way. */

@@ -267,6 +267,19 @@ def test_a_post_that_is_sent_again_makes_one_article(leaf):
     assert "just posted" in post(leaf, OPEN, "Igen.\n", status=65).err
 
 
+def test_going_back_to_a_queued_edit_reaction_or_chat_line_is_no_repeat(send, leaf, world):
+    first = send(OPEN, "Udkast.\n")
+    for text in "Ja.\n", "Nej.\n", "Ja.\n", "Ja.\n":
+        post(leaf, OPEN, text, Supersedes=first.id)
+    assert [text_of(edit) for edit in pushed(leaf, world[1]) if edit] == ["Ja.\n"]
+    for emoji in "👍", "❤", "👍":
+        post(leaf, OPEN, emoji, References=REPLY.id)
+    assert pushed(leaf, world[1])[-1].header("Reaction") == "👍"
+    for text in "ja\n", "nej\n", "ja\n", "ja\n":
+        post(leaf, CHAT, text, Subject="")
+    assert len(queue(leaf)) == 3
+
+
 def test_the_queue_lists_shows_and_drops(leaf):
     post(leaf, OPEN, "En.\n", Subject="\x1b[2JEn")
     post(leaf, CHAT, "to\n", Subject="")
