@@ -6,6 +6,7 @@
 #include "draft/keywords.h"
 #include "draft/targets.h"
 #include "draft/undo.h"
+#include "render/header.h"
 #include "render/marks.h"
 
 #define TYPE_PLAIN "text/plain; charset=utf-8"
@@ -193,11 +194,23 @@ static bool supply_subject(struct composition *c, struct error *error)
                      "it has no Subject; for a chat line, write Subject: [chat]");
 }
 
+static void hide_time_zone(struct composition *c)
+{
+    if (!c->related.raw.len)
+        return;
+    struct fingerprint author = key_fingerprint(&c->related.entry.author);
+    struct buf name = {0};
+    header_add_name(&name, c->related.article.from, &author);
+    undo_local_time(&c->post->text, buf_span(&name));
+    buf_free(&name);
+}
+
 static bool compose_post(struct composition *c, struct error *error)
 {
     struct decoded *post = c->post;
     if (!find_thread(c, error))
         return false;
+    hide_time_zone(c);
     if (compose_reaction(c))
         return true;
     if (!post->subject.data && !supply_subject(c, error))

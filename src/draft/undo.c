@@ -113,6 +113,37 @@ void undo_address(struct buf *text, const char *address, const char *stand_in)
     replace_with(text, &kept);
 }
 
+static bool tells_local_time(struct span line)
+{
+    for (size_t i = 0; i + 3 < line.len; i++)
+        if (isdigit((unsigned char)line.data[i]) && span_has(SPAN(":."), line.data[i + 1]) &&
+            span_only(span_make(line.data + i + 2, 2), "0123456789"))
+            return !holds(line, "+0000");
+    return false;
+}
+
+static bool starts_with_quotation(struct span text)
+{
+    while (span_eat(&text, "\n"))
+        continue;
+    return span_starts(text, ">");
+}
+
+void undo_local_time(struct buf *text, struct span name)
+{
+    struct buf kept = {0};
+    char *shown = span_dup(name);
+    for (struct span rest = buf_span(text), line; span_next_line(&rest, &line);) {
+        if (!span_starts(line, ">") && span_ends(span_trim(line), ":") && holds(line, shown) &&
+            tells_local_time(line) && starts_with_quotation(rest))
+            buf_printf(&kept, "%s wrote:\n", shown);
+        else
+            buf_printf(&kept, "%.*s\n", SPAN_ARG(line));
+    }
+    free(shown);
+    replace_with(text, &kept);
+}
+
 static bool is_attribution(struct span line, const char *fingerprint)
 {
     char *tag = mem_printf("~%.4s", fingerprint);

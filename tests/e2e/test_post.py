@@ -158,6 +158,22 @@ def test_a_follow_up_loses_our_rendering_and_gains_its_thread(send):
 
 
 @pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("On 12/25/26 11:00 PM, {} wrote:\n> Post\n", False),
+        ("Den 25.12.2026 kl. 23.00 skrev {}:\n\n> Post\n", False),
+        ("On Fri, Dec 25, 2026 at 10:00:00PM +0000, {} wrote:\n> Post\n", True),
+        ("Meet {} at 11:00 here:\nthe harbour\n", True),
+    ],
+)
+def test_a_quotation_is_not_introduced_with_the_local_time(leaf, written, kept):
+    name = f"Bo~{BO.fingerprint[:4]}"
+    text = written.format(name) + "\nEnig.\n"
+    expected = text if kept else f"{name} wrote:\n" + text.partition("\n")[2]
+    assert shown(leaf, source(OPEN, text, References=ROOT.id)).endswith("\n\n" + expected)
+
+
+@pytest.mark.parametrize(
     ("headers", "text", "line"),
     [
         ({"Subject": ""}, "en\n", "en\n"),
