@@ -132,7 +132,8 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
     return handled;
 }
 
-/* A draft that enters during the run may start no other, so the run goes on until none is new. */
+/* A draft that enters during the run may start no other, so the run goes on until none is new.
+ * Nothing slow, such as hanging up, comes after the last look. */
 static bool handle_all(struct push *push, struct error *error)
 {
     bool done = true;
@@ -148,6 +149,7 @@ static bool handle_all(struct push *push, struct error *error)
             }
         }
         outbox_list_free(&list);
+        courier_hang_up(&push->sender.courier);
     }
     return done;
 }
@@ -159,7 +161,6 @@ static bool send_all(struct push *push, struct error *error)
         return false;
     bool done = handle_all(push, error);
     close(lock);
-    courier_hang_up(&push->sender.courier);
     size_t left = push->report.counts[OUTCOME_WAITING];
     if (push->stop.status && left)
         log_notice(push->sender.log, "%zu %s for the next run", left,
