@@ -52,12 +52,15 @@ void encoding_add_base64(struct buf *out, const void *octets, size_t len)
     sodium_bin2base64(buf_extend(out, room - 1), room, octets, len, variant);
 }
 
-/* Without branches, which random digits would defeat.  -1 for any other character. */
+/* By table, as random digits defeat branch prediction.  -1 for any other character. */
 static int base64_digit(char c)
 {
-    return ((c >= 'A') & (c <= 'Z')) * (c - 'A' + 1) + ((c >= 'a') & (c <= 'z')) * (c - 'a' + 27) +
-           ((c >= '0') & (c <= '9')) * (c - '0' + 53) + ((c == '-') | (c == '+')) * 63 +
-           ((c == '_') | (c == '/')) * 64 - 1;
+    static const int8_t from_plus['z' - '+' + 1] = {
+        62, -1, 62, -1, 63, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, -1, -1, -1, -1, -1,
+        -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17,
+        18, 19, 20, 21, 22, 23, 24, 25, -1, -1, -1, -1, 63, -1, 26, 27, 28, 29, 30, 31,
+        32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51};
+    return c >= '+' && c <= 'z' ? from_plus[c - '+'] : -1;
 }
 
 /* Not libsodium's decoder, which refuses spare bits that are set.  Nodes accept such signatures

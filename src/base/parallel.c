@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
+
+enum { HELPER_NICENESS = 10 };
 
 struct job {
     void (*work)(void *context, size_t index);
@@ -27,6 +30,14 @@ static void *take_turns(void *shared)
     return NULL;
 }
 
+/* Helpers yield to work that only one thread can do, such as a commit, and fill the gaps in it.  On
+ * Linux a priority is a thread's own. */
+static void *help(void *shared)
+{
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + HELPER_NICENESS);
+    return take_turns(shared);
+}
+
 void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)
 {
     struct job job = {.work = work, .context = context, .count = count};
@@ -34,7 +45,7 @@ void parallel_for(size_t count, void (*work)(void *context, size_t index), void 
     pthread_t *threads = mem_alloc(cores, sizeof *threads);
     /* The caller works too, so a thread that cannot start costs only speed. */
     while (started + 1 < cores && started + 1 < count &&
-           pthread_create(&threads[started], NULL, take_turns, &job) == 0)
+           pthread_create(&threads[started], NULL, help, &job) == 0)
         started++;
     take_turns(&job);
     while (started)

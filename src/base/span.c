@@ -69,14 +69,6 @@ bool span_only(struct span span, const char *allowed)
     return true;
 }
 
-bool span_eat(struct span *span, const char *prefix)
-{
-    if (!span_starts(*span, prefix))
-        return false;
-    *span = span_skip(*span, strlen(prefix));
-    return true;
-}
-
 bool span_next_field(struct span *rest, char separator, struct span *field)
 {
     struct span all = *rest;

@@ -79,7 +79,13 @@ bool span_has(struct span span, char octet);
 bool span_only(struct span span, const char *allowed);
 
 /* Removes prefix from *span if it is there. */
-bool span_eat(struct span *span, const char *prefix);
+static inline bool span_eat(struct span *span, const char *prefix)
+{
+    if (!span_starts(*span, prefix))
+        return false;
+    *span = span_skip(*span, strlen(prefix));
+    return true;
+}
 
 /* Takes from *rest the next field up to separator.  "a," has the fields "a" and "".  False once
  * *rest is absent, which it becomes with the last field. */

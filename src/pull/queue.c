@@ -4,7 +4,7 @@
 #include "spool/deferred.h"
 #include "spool/refusals.h"
 
-enum { IDS_PER_SESSION = 2048 };
+enum { IDS_PER_SESSION = 4096 };
 
 static bool is_handled(struct spool *spool, const struct source *source, const struct msgid *id)
 {
@@ -38,6 +38,9 @@ static bool sift(struct queue *queue, struct error *error)
 
 bool queue_fill(struct queue *queue, size_t ahead, struct error *error)
 {
+    /* With no other peer there is nothing to wait and see, and our own commits hold the lock. */
+    if (queue->visit->pull->config->peer_count == 1)
+        ahead = SIZE_MAX;
     while (queue->wanted - queue->sent < ahead && queue->sifted < queue->ids->count)
         if (!sift(queue, error))
             return false;

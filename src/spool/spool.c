@@ -18,7 +18,7 @@ enum {
     WRITER_CACHE = 12 << 20,
     READER_CACHE = 3 << 20,
     LOG_BUFFER = 256 << 10,
-    LOG_FILE = 1 << 20, /* opening to write reads the newest, so they are small */
+    LOG_FILE = 2 << 20, /* opening to write reads the newest, so they are small */
     SHRINK_OCTETS = 4 << 20,
     SHRINK_OCTETS_CRAMPED = 128 << 10,
 };
@@ -83,8 +83,10 @@ static void open_environment(struct spool *spool, bool recover)
 
 static void begin(struct spool *spool)
 {
+    /* A bulk transaction writes its new pages at commit, and not to the log as well. */
     if (spool_ok(spool) && spool->writing)
-        session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, 0), "write to");
+        session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, DB_TXN_BULK),
+                      "write to");
     if (spool_ok(spool))
         table_prepare(spool);
     struct span record;

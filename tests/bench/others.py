@@ -73,7 +73,9 @@ def _pullnews_script() -> Path:
     script = folder / "pullnews"
     if not script.exists():
         folder.mkdir(exist_ok=True)
-        subprocess.run(["apt-get", "-qq", "download", "inn2"], cwd=folder, check=True)
+        subprocess.run(
+            ["apt-get", "-qq", "download", "inn2"], cwd=folder, check=True, capture_output=True
+        )
         subprocess.run(["dpkg-deb", "-x", next(folder.glob("*.deb")), folder], check=True)
         text = next(folder.glob("usr/**/bin/pullnews")).read_text()
         script.write_text(re.sub(r"use lib .*INN::Config;", "", text))

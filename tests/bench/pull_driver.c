@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SIGNATURES = 20000 };
+enum { SIGNATURES = 20000, SAMPLES = 1024 };
 
 struct sample {
     unsigned char key[crypto_sign_PUBLICKEYBYTES], signature[crypto_sign_BYTES], *message;
@@ -33,22 +33,26 @@ static double seconds_of(struct timeval time)
 
 static void verify_one(void *context, size_t index)
 {
-    const struct sample *sample = context;
-    (void)index;
+    const struct sample *sample = (const struct sample *)context + index % SAMPLES;
     if (crypto_sign_verify_detached(sample->signature, sample->message, sample->len, sample->key))
         abort();
 }
 
 static int verify(size_t len)
 {
-    struct sample sample = {.message = mem_alloc(len, 1), .len = len};
-    unsigned char secret[crypto_sign_SECRETKEYBYTES];
-    crypto_sign_keypair(sample.key, secret);
-    crypto_sign_detached(sample.signature, NULL, sample.message, len, secret);
+    /* Many, since the branch predictor would learn one signature by heart. */
+    struct sample *samples = mem_alloc(SAMPLES, sizeof *samples);
+    unsigned char *message = mem_alloc(len, 1), secret[crypto_sign_SECRETKEYBYTES];
+    for (struct sample *sample = samples; sample != samples + SAMPLES; sample++) {
+        *sample = (struct sample){.message = message, .len = len};
+        crypto_sign_keypair(sample->key, secret);
+        crypto_sign_detached(sample->signature, NULL, message, len, secret);
+    }
     double start = seconds_now();
-    parallel_for(SIGNATURES, verify_one, &sample);
+    parallel_for(SIGNATURES, verify_one, samples);
     printf("%f\n", SIGNATURES / (seconds_now() - start));
-    free(sample.message);
+    free(message);
+    free(samples);
     return EXIT_SUCCESS;
 }
 
