@@ -28,7 +28,7 @@ void clock_sleep(int64_t milliseconds)
 
 int64_t clock_coarse(int64_t time)
 {
-    return time - time % (10 * MINUTE);
+    return time - time % CLOCK_COARSE_STEP;
 }
 
 bool clock_from_fields(struct clock_fields fields, int64_t *time)

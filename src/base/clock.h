@@ -23,6 +23,7 @@ int64_t clock_ticks(void);
 void clock_sleep(int64_t milliseconds);
 
 /* Rounds down to ten minutes, the finest time that leaves this machine. */
+#define CLOCK_COARSE_STEP (10 * MINUTE)
 int64_t clock_coarse(int64_t time);
 
 /* False unless the fields name a moment in the years 1 to 9999. */

@@ -1,6 +1,7 @@
 #include "push/deliver.h"
 
 #include "article/build.h"
+#include "base/clock.h"
 #include "draft/targets.h"
 #include "draft/vet.h"
 #include "ingest/ingest.h"
@@ -39,16 +40,45 @@ static bool survey_draft(struct job *job, struct survey *survey, struct error *e
     return spool_close(spool, error);
 }
 
-/* Signs, unless an earlier run did.  The stamp is still to come. */
-static void sign(struct job *job, struct span draft)
+/* Whether nodes would answer "duplicate" to a new article and show nothing new: its twin has been
+ * withdrawn, or is an earlier chat line.  A post whose twin stands is there as the user wants. */
+static bool is_spent(struct spool *spool, struct span raw)
 {
+    struct article article;
+    struct entry twin;
+    return verdict_ok(article_parse(raw, &article)) && articles_find(spool, &article.id, &twin) &&
+           (twin.fate != FATE_HELD || twin.kind == KIND_CHAT);
+}
+
+/* The same text under the same coarse Date is the same article, so it may need a later one. */
+static bool sign_anew(struct job *job, struct span draft, struct error *error)
+{
+    enum { MOST_STEPS_AHEAD = 3 }; /* nodes allow an hour */
     struct sender *sender = job->sender;
+    struct buf *raw = &job->letter.article;
+    struct spool *spool = spool_open_to_read(sender->config->state_dir, error);
+    if (!spool)
+        return false;
     struct article view;
     article_split(draft, &view);
-    if (!job->letter.article.len)
-        build_sign(&job->letter.article, draft, view.control.len ? NULL : sender_name(sender),
-                   courier_now(&sender->courier), &sender->author);
-    publish_cite(sender, &job->letter.article);
+    for (int step = 0; !raw->len && step <= MOST_STEPS_AHEAD; step++) {
+        build_sign(raw, draft, view.control.len ? NULL : sender_name(sender),
+                   courier_now(&sender->courier) + step * CLOCK_COARSE_STEP, &sender->author);
+        if (is_spent(spool, buf_span(raw)))
+            buf_free(raw);
+    }
+    return spool_close(spool, error) &&
+           (raw->len ||
+            error_set(error, EX_TEMPFAIL, "the very same has just gone out; try in ten minutes"));
+}
+
+/* Signs, unless an earlier run did.  The stamp is still to come. */
+static bool sign(struct job *job, struct span draft, struct error *error)
+{
+    if (!job->letter.article.len && !sign_anew(job, draft, error))
+        return false;
+    publish_cite(job->sender, &job->letter.article);
+    return true;
 }
 
 static int postage(const struct job *job)
@@ -59,16 +89,11 @@ static int postage(const struct job *job)
 static bool offer(struct job *job, struct span draft, struct answer *answer, struct error *error)
 {
     const struct parcel parcel = {job->sender, job, &job->letter.article, postage(job)};
-    sign(job, draft);
-    if (!parcel_offer(&parcel, answer, error))
+    if (!sign(job, draft, error) || !parcel_offer(&parcel, answer, error))
         return false;
-    if (answer->lacks_chain) {
-        if (!publish_again(job->sender, error))
-            return false;
-        sign(job, draft);
-        if (!parcel_offer(&parcel, answer, error))
-            return false;
-    }
+    if (answer->lacks_chain && !(publish_again(job->sender, error) && sign(job, draft, error) &&
+                                 parcel_offer(&parcel, answer, error)))
+        return false;
     return parcel_settle(&parcel, answer, error);
 }
 
@@ -94,8 +119,8 @@ static bool post(struct job *job, struct span draft, struct error *error)
 
 static bool submit(struct job *job, const struct survey *survey, struct error *error)
 {
-    sign(job, buf_span(&survey->draft));
-    return parcel_stamp(job->sender, &job->letter.article, postage(job), error) &&
+    return sign(job, buf_span(&survey->draft), error) &&
+           parcel_stamp(job->sender, &job->letter.article, postage(job), error) &&
            submit_article(job, &survey->inboxes, error);
 }
 

@@ -10,7 +10,7 @@ from unseenet.core.article import validate_structure
 from unseenet.core.encoding import b64decode
 
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port, now, onion
-from harness.posting import adopt, post, queue, text_of, written_by
+from harness.posting import Gate, adopt, post, queue, text_of, written_by
 from harness.web import Web
 
 GROUP = BO.manifest("dk.snak")
@@ -88,6 +88,29 @@ def test_our_own_clock_does_not_date_the_post(ada, node):
     ada.clock = now() + 3 * WEEK
     ada.push()
     assert now() - 11 * MINUTE < date_of(written_by(ADA, node)[0]) <= now()
+
+
+def test_a_post_that_was_just_cancelled_can_be_posted_again(ada, node, stack):
+    gate = stack.enter_context(Gate(node))
+    gate.skew = -(now().minute % 10) * MINUTE  # so that the Date stays the same
+    ada.configure(gate)
+    post(ada, GROUP)
+    post(ada, GROUP, Control=f"cancel {ada.push().json['drafts'][0]['id']}")
+    ada.push()
+    post(ada, GROUP)
+    ada.push()
+    assert [article.header("Subject") for article in written_by(ADA, node)] == ["", "Hej"]
+
+
+def test_a_chat_line_may_be_repeated(scripted, peer):
+    scripted.push()
+    peer.clock = (now() - HOUR).replace(minute=0)
+    for status in 0, 0, 0, 0, 75:
+        post(scripted, GROUP, "ja\n", Subject="")
+        scripted.push(status=status)
+    assert len({line.id for line in offered(peer)[1:]}) == 4
+    peer.clock += 10 * MINUTE
+    assert scripted.push().json["sent"] == 1
 
 
 def test_a_dry_run_changes_nothing(scripted, peer):
