@@ -14,10 +14,12 @@ static json_t *summary_of(const struct group *group, const struct manifest *mani
                      json_clean_string(manifest_title(manifest)));
 }
 
-static bool list_groups(const struct invocation *run, struct output_list *list, struct error *error)
+static bool list_groups(const char *state_dir, struct span wildmat, struct output_list *list,
+                        struct error *error)
 {
-    struct span wildmat = run->arg_count ? output_wildmat(run) : SPAN("*,!ripe@*");
-    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
+    if (!wildmat.len)
+        wildmat = SPAN("*,!ripe@*");
+    struct spool *spool = spool_open_to_read(state_dir, error);
     if (!spool)
         return false;
     for (struct group *group = groups_next(spool, ""); group;
@@ -36,20 +38,9 @@ static bool list_groups(const struct invocation *run, struct output_list *list, 
 
 int ctl_groups(int argc, char **argv)
 {
-    struct output_list list = {0};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
     const struct program program = {
-        CTL_PROGRAM,
-        "groups",
-        "[WILDMAT]",
+        CTL_PROGRAM, "groups", "[WILDMAT]",
         "Lists the groups held: ID, type, posts, title.  Authors' chains only if asked for.",
-        .options = options,
         .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = list_groups(&run, &list, &error);
-    output_finish(&list, done);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return output_run_listing(program, list_groups, argc, argv);
 }

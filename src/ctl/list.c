@@ -27,18 +27,18 @@ static void add_article(struct output_list *list, const struct article *article)
                clock_format_iso(article->date).text, kind, author.text, SPAN_ARG(about));
 }
 
-static bool list_articles(const struct invocation *run, struct output_list *list,
+static bool list_articles(const char *state_dir, struct span wildmat, struct output_list *list,
                           struct error *error)
 {
     uint64_t sequence = 0;
     for (bool more = true; more; output_flush(list)) {
-        struct spool *spool = spool_open_to_read(run->config.state_dir, error);
+        struct spool *spool = spool_open_to_read(state_dir, error);
         if (!spool)
             return false;
         for (int i = 0; more && i < ARTICLES_PER_SESSION; i++) {
             struct held held;
             more = articles_load_next(spool, &sequence, &held);
-            if (more && wildmat_match(output_wildmat(run), held.article.group))
+            if (more && (!wildmat.len || wildmat_match(wildmat, held.article.group)))
                 add_article(list, &held.article);
             articles_release(&held);
         }
@@ -50,20 +50,9 @@ static bool list_articles(const struct invocation *run, struct output_list *list
 
 int ctl_list(int argc, char **argv)
 {
-    struct output_list list = {0};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
     const struct program program = {
-        CTL_PROGRAM,
-        "list",
-        "[WILDMAT]",
+        CTL_PROGRAM, "list", "[WILDMAT]",
         "Lists the articles held, as they arrived: Message-ID, group, date, kind, author, subject.",
-        .options = options,
         .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = list_articles(&run, &list, &error);
-    output_finish(&list, done);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return output_run_listing(program, list_articles, argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "ctl/output.h"
 
 #include "base/text.h"
+#include "config/value.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,9 +53,32 @@ void output_finish(struct output_list *list, bool complete)
     buf_free(&list->pending);
 }
 
-struct span output_wildmat(const struct invocation *run)
+/* As in the configuration, with a warning for a pattern that can match nothing. */
+static bool read_wildmat(const struct invocation *run, struct buf *wildmat, struct error *error)
 {
-    return run->arg_count ? span_of(run->args[0]) : SPAN("*");
+    if (!value_add_patterns(wildmat, span_of(run->args[0]), "WILDMAT", &run->log, error)) {
+        error->status = EX_DATAERR;
+        return false;
+    }
+    value_check_wildmat(buf_text(wildmat), "WILDMAT", &run->log);
+    return true;
+}
+
+int output_run_listing(struct program program, output_lister *fill, int argc, char **argv)
+{
+    struct output_list list = {0};
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
+    struct invocation run;
+    struct error error;
+    struct buf wildmat = {0};
+    program.options = options;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = (!run.arg_count || read_wildmat(&run, &wildmat, &error)) &&
+                fill(run.config.state_dir, span_make(wildmat.data, wildmat.len), &list, &error);
+    output_finish(&list, done);
+    buf_free(&wildmat);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
 }
 
 bool output_read_id(const char *argument, struct msgid *id, struct error *error)

@@ -35,8 +35,12 @@ void output_flush(struct output_list *list);
 /* If complete, prints the rest and ends the list.  Frees it in any case. */
 void output_finish(struct output_list *list, bool complete);
 
-/* The optional WILDMAT argument of a listing, or "*". */
-struct span output_wildmat(const struct invocation *run);
+/* Fills a list.  wildmat is the command's optional argument, and absent if none was given. */
+typedef bool output_lister(const char *state_dir, struct span wildmat, struct output_list *list,
+                           struct error *error);
+
+/* All of a command that lists, with --json as its one option.  Returns the exit status. */
+int output_run_listing(struct program program, output_lister *fill, int argc, char **argv);
 
 /* A Message-ID as typed.  Shells take angle brackets for their own, so they may be left out. */
 bool output_read_id(const char *argument, struct msgid *id, struct error *error);

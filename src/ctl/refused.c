@@ -30,39 +30,31 @@ static bool add_deferral(void *list, const struct deferral *deferral)
     return true;
 }
 
-static void gather_refusals(struct spool *spool, struct output_list *list)
+static bool list_refusals(const char *state_dir, struct span wildmat, struct output_list *list,
+                          struct error *error)
 {
-    refusals_walk(spool, NULL, add_refusal, list);
-}
-
-static void gather_deferrals(struct spool *spool, struct output_list *list)
-{
-    deferred_walk(spool, NULL, add_deferral, list);
-}
-
-static int print(struct program program, void (*gather)(struct spool *, struct output_list *),
-                 int argc, char **argv)
-{
-    struct output_list list = {0};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
-    struct invocation run;
-    struct error error;
-    program.options = options;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct spool *spool = spool_open_to_read(run.config.state_dir, &error);
+    (void)wildmat;
+    struct spool *spool = spool_open_to_read(state_dir, error);
     if (spool)
-        gather(spool, &list);
-    bool done = spool && spool_close(spool, &error);
-    output_finish(&list, done);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        refusals_walk(spool, NULL, add_refusal, list);
+    return spool && spool_close(spool, error);
+}
+
+static bool list_deferrals(const char *state_dir, struct span wildmat, struct output_list *list,
+                           struct error *error)
+{
+    (void)wildmat;
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    if (spool)
+        deferred_walk(spool, NULL, add_deferral, list);
+    return spool && spool_close(spool, error);
 }
 
 int ctl_refused(int argc, char **argv)
 {
     const struct program program = {
         CTL_PROGRAM, "refused", .summary = "Lists the refused articles: Message-ID, peer, reason."};
-    return print(program, gather_refusals, argc, argv);
+    return output_run_listing(program, list_refusals, argc, argv);
 }
 
 int ctl_deferred(int argc, char **argv)
@@ -70,5 +62,5 @@ int ctl_deferred(int argc, char **argv)
     const struct program program = {
         CTL_PROGRAM, "deferred",
         .summary = "Lists the articles that wait: Message-ID, peer, and what they lack."};
-    return print(program, gather_deferrals, argc, argv);
+    return output_run_listing(program, list_deferrals, argc, argv);
 }

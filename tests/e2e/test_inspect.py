@@ -16,6 +16,14 @@ def test_no_spool_yet_is_an_empty_one(leaf):
     leaf.ctl("expire")
 
 
+@pytest.mark.parametrize("command", ["list", "groups"])
+def test_a_wildmat_is_read_as_in_the_configuration(leaf, group, command):
+    leaf.pull()
+    assert 'write "dk.snak@*"' in leaf.ctl(command, "dk.snak").err
+    assert group.group in leaf.ctl(command, "de.*, DK.*").out
+    assert "needs a pattern" in leaf.ctl(command, "!", status=65).err
+
+
 def test_list_gives_a_line_for_each_article_with_the_id_first(peer, leaf, group):
     other = BO.manifest("de.plausch")
     post = BO.but(name="Søren Ærø").post(group, "Rødgrød 日本")
