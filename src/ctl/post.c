@@ -51,6 +51,9 @@ int ctl_post(int argc, char **argv)
         return run.status;
     if (!post(&run, &receipt, &error))
         return options_finish(&run, log_failure(&run.log, &error));
+    /* One may be misspelt, or a first line of text with no empty line before it. */
+    if (*receipt.left_out)
+        log_notice(&run.log, "these header lines are not sent: %s", receipt.left_out);
     if (json)
         output_json(json_pack("{sI}", "number", (json_int_t)receipt.number));
     else if (run.log.level >= LOG_LEVEL_NOTICE)

@@ -186,6 +186,9 @@ static bool read_header(GMimeHeader *header, GMimeObject *part, struct decoded *
             buf_add_char(taken[i].value, ',');
         return add_value(taken[i].value, header, part, error);
     }
+    if (!span_is_nocase(name, "Content-Type") &&
+        !span_is_nocase(name, "Content-Transfer-Encoding") && !span_is_nocase(name, "MIME-Version"))
+        buf_printf(&post->left_out, "%s%.*s", post->left_out.len ? ", " : "", SPAN_ARG(name));
     return true;
 }
 
@@ -237,9 +240,9 @@ bool decode_post(struct span raw, struct decoded *post, struct error *error)
 
 void decode_free(struct decoded *post)
 {
-    struct buf *const all[] = {&post->newsgroups, &post->subject, &post->references,
-                               &post->supersedes, &post->control, &post->keywords,
-                               &post->language,   &post->address, &post->text};
+    struct buf *const all[] = {
+        &post->newsgroups, &post->subject,  &post->references, &post->supersedes, &post->control,
+        &post->keywords,   &post->language, &post->address,    &post->text,       &post->left_out};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_free(all[i]);
 }

@@ -9,8 +9,9 @@
 /* All is UTF-8 without NUL.  A buf whose data is NULL stands for a header that was not given. */
 struct decoded {
     struct buf newsgroups, subject, references, supersedes, control, keywords, language;
-    struct buf address; /* from From.  It is for hiding, and never sent */
-    struct buf text;    /* in lines that end in LF */
+    struct buf address;  /* from From.  It is for hiding, and never sent */
+    struct buf left_out; /* the names of the headers that were not taken, with commas */
+    struct buf text;     /* in lines that end in LF */
     bool markdown;
 };
 

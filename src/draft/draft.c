@@ -102,6 +102,7 @@ static void write_receipt(const struct intake *intake, struct draft_receipt *rec
                              : "";
     snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s", what,
              intake->submitted ? " for the moderators" : "", receipt->number, advice);
+    snprintf(receipt->left_out, sizeof receipt->left_out, "%s", buf_text(&intake->post.left_out));
 }
 
 bool draft_submit(const struct config *config, enum draft_source source, struct span raw,

@@ -11,7 +11,8 @@ enum draft_source {
 
 struct draft_receipt {
     uint32_t number;
-    char text[160]; /* for the user: "reaction queued as draft 7" */
+    char text[160];     /* for the user: "reaction queued as draft 7" */
+    char left_out[160]; /* the names of the headers that are not sent, or "" */
 };
 
 /* Decodes raw, checks it against its group's manifest and stores it durably.  What cannot be posted

@@ -123,6 +123,11 @@ def test_a_post_as_readers_and_editors_write_it(leaf, name):
     assert shown(leaf, SAME[name]) == CLEAN
 
 
+def test_header_lines_that_are_not_sent_are_named(leaf):
+    assert post(leaf, OPEN, Content_Type="text/plain", Keywords="mad").err == ""
+    assert "not sent: Supercedes, PS\n" in post(leaf, OPEN, Supercedes=ROOT.id, PS="hej").err
+
+
 def test_flowed_text_is_joined(leaf):
     flowed = source(OPEN, "> a \n> b\nc \nd\n-- \ne\n", Content_Type="text/plain; format=flowed")
     assert shown(leaf, flowed) == source(OPEN, "> a b\nc d\n-- \ne\n")
