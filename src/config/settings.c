@@ -130,7 +130,9 @@ static bool read_push(struct span value, enum config_push *push, struct error *e
         *push = CONFIG_PUSH_POST;
     else if (span_is_nocase(value, "stream"))
         *push = CONFIG_PUSH_STREAM;
-    else if (!span_is_nocase(value, "no") && !span_is_nocase(value, "false"))
+    else if (span_is_nocase(value, "no") || span_is_nocase(value, "false"))
+        *push = CONFIG_PUSH_NO;
+    else
         return error_set(error, EX_CONFIG, "\"%.*s\" is not yes, stream or no", SPAN_ARG(value));
     return true;
 }
@@ -297,7 +299,7 @@ static bool finish_peer(struct parser *parser, size_t index)
     if (!peer->groups)
         peer->groups = config->groups;
     for (size_t i = 0; i < index; i++)
-        if (peer->push && config->peers[i].push)
+        if (peer->push > CONFIG_PUSH_UNSET && config->peers[i].push > CONFIG_PUSH_UNSET)
             return error_set(parser->error, EX_CONFIG,
                              "%s: posts go to one peer only, and \"%s\" already has push set",
                              where(parser, peer_line(notes, "push")), config->peers[i].name);

@@ -27,9 +27,12 @@ static bool choose_peer(struct push *push, bool save, struct error *error)
     if (!config->peer_count)
         return error_set(error, EX_TEMPFAIL, "there is no peer to send to");
     const struct config_peer *node = config->peers;
-    for (size_t i = config->peer_count; i > 0; i--)
-        if (config->peers[i - 1].push != CONFIG_PUSH_NO)
-            node = &config->peers[i - 1];
+    for (size_t i = 1; i < config->peer_count; i++)
+        if (config->peers[i].push > node->push)
+            node = &config->peers[i];
+    if (node->push == CONFIG_PUSH_NO)
+        return error_set(error, EX_CONFIG, "there is no peer to send to: each in %s has push = no",
+                         config->path);
     push->sender.courier.node = node;
     push->report.peer = node->name;
     return true;

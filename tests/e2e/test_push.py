@@ -126,6 +126,16 @@ def test_the_peer_marked_push_is_the_only_one_to_hear(scripted, peer, make_peer)
     assert (first.commands, len(peer.posted)) == ([], 1)
 
 
+def test_a_peer_with_push_no_never_hears(scripted, peer, make_peer):
+    first = make_peer()
+    barred = {"address": first.address, "push": "no"}
+    scripted.configure(barred)
+    assert "push = no" in scripted.push(status=78).err
+    scripted.configure(barred, peer)
+    assert scripted.push().json["peer"] == "peer2"
+    assert (first.commands, len(peer.posted)) == ([], 1)
+
+
 def test_a_wrong_node_key_or_passphrase_reveals_nothing(scripted, peer):
     scripted.configure({"address": peer.address, "key": CY.key})
     scripted.push(status=77)

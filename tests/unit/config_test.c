@@ -50,7 +50,7 @@ START_TEST(peers_inherit_what_they_do_not_set)
                     &error));
     const struct config_peer *a = &config.peers[0], *b = &config.peers[1];
     ck_assert(a->has_key && !b->has_key);
-    ck_assert(a->push == CONFIG_PUSH_STREAM && b->push == CONFIG_PUSH_NO);
+    ck_assert(a->push == CONFIG_PUSH_STREAM && b->push == CONFIG_PUSH_UNSET);
     ck_assert_str_eq(a->route.proxy.host, "");
     ck_assert_str_eq(a->route.ca_file, "/etc/news/ca.pem");
     ck_assert_int_eq(a->route.timeout, 7);
