@@ -28,7 +28,8 @@ struct verdict {
     const char *detail;     /* a constant clause: "the author is banned from this group" */
     enum lack lack;         /* with REASON_LATER */
     bool by_clock;          /* another time of day might have given another verdict */
-    bool by_newer_manifest; /* so might the manifest that the group had when it was written */
+    bool by_manifest;       /* so might another manifest of its group */
+    bool by_newer_manifest; /* and the group had another when it was written */
 };
 
 #define VERDICT_OK ((struct verdict){.reason = REASON_NONE})

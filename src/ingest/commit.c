@@ -36,7 +36,9 @@ static bool has_room(const struct sitting *sitting)
 
 static bool is_untimely(const struct sitting *sitting, struct verdict verdict)
 {
-    return !verdict_ok(verdict) && verdict.by_clock && sitting->source->clock_in_doubt;
+    const struct source *source = sitting->source;
+    return !verdict_ok(verdict) && ((verdict.by_clock && source->clock_in_doubt) ||
+                                    (verdict.by_manifest && source->has_gaps));
 }
 
 /* The tally in which a deferral was counted, if that was in this run. */
@@ -155,6 +157,24 @@ static bool take_from_shelf(struct sitting *sitting, const struct article *artic
     return found;
 }
 
+/* While a group's next manifest waits, so does what only the present one refuses. */
+static struct verdict mind_awaited(struct sitting *sitting, const struct candidate *candidate,
+                                   struct verdict verdict)
+{
+    struct map *awaited = &sitting->ingest->awaited;
+    struct span group = candidate->article.group;
+    if (verdict.by_manifest && map_get(awaited, group))
+        return verdict_defer(LACK_MANIFEST);
+    if (candidate->manifest && verdict.reason == REASON_LATER) {
+        *map_slot(awaited, group) = awaited;
+    } else if (candidate->manifest && map_get(awaited, group)) {
+        struct msgid lacked = msgid_of(group);
+        *map_slot(awaited, group) = NULL;
+        deferred_wake(sitting->spool, &lacked);
+    }
+    return verdict;
+}
+
 static struct verdict judge(struct sitting *sitting, const struct candidate *candidate,
                             enum hindsight hindsight)
 {
@@ -176,7 +196,7 @@ static struct verdict judge(struct sitting *sitting, const struct candidate *can
         deferred_walk(sitting->spool, &candidate->id, drop_other_copy, sitting);
     if (trial.reopened)
         msgid_list_add(&sitting->source->reopened, msgid_of(candidate->article.argument));
-    return verdict;
+    return mind_awaited(sitting, candidate, verdict);
 }
 
 static void judge_woken(struct sitting *sitting, struct deferral *deferral, struct span raw)
@@ -249,17 +269,34 @@ static void take_listed(struct sitting *sitting, struct candidate *candidate)
     candidate_free(candidate);
 }
 
+/* Where to take up waking after the manifest at `at`: past the last of its group in the batch, so
+ * that what waited meets the newest, in whatever order they were listed. */
+static size_t wake_from(const struct sitting *sitting, const struct batch *batch, size_t at)
+{
+    struct span group = batch->items[at]->article.group;
+    struct msgid lacked = msgid_of(group);
+    size_t end = deferred_awaits(sitting->spool, &lacked) ? batch->count : at;
+    while (end > at && !(batch->items[end - 1]->manifest &&
+                         span_equal(batch->items[end - 1]->article.group, group)))
+        end--;
+    return end;
+}
+
 static void judge_batch(struct sitting *sitting, struct batch *batch, size_t *next)
 {
-    for (judge_all_woken(sitting); has_room(sitting) && *next < batch->count;
-         judge_all_woken(sitting)) {
+    size_t asleep_until = 0;
+    for (judge_all_woken(sitting); has_room(sitting) && *next < batch->count;) {
         struct candidate *candidate = batch->items[*next];
+        size_t end = candidate->manifest ? wake_from(sitting, batch, *next) : 0;
+        asleep_until = end > asleep_until ? end : asleep_until;
         batch->items[(*next)++] = NULL;
         batch->octets -= candidate->raw.len;
         if (candidate->on_request)
             shelve(sitting, candidate);
         else
             take_listed(sitting, candidate);
+        if (*next >= asleep_until)
+            judge_all_woken(sitting);
     }
 }
 

@@ -29,6 +29,7 @@ void ingest_free(struct ingest *ingest)
         free(source->reopened.items);
         free(source);
     }
+    map_free(&ingest->awaited, NULL);
     proofs_free(&ingest->proofs);
     pthread_mutex_destroy(&ingest->commit_lock);
     pthread_mutex_destroy(&ingest->next_in_line);

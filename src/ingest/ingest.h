@@ -8,6 +8,8 @@
 #include "rules/policy.h"
 #include "spool/origin.h"
 
+#include <stdatomic.h>
+
 /* A batch of this size is worth a transaction, and keeps readers waiting a fraction of a second. */
 enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 16 << 20 };
 
@@ -16,7 +18,7 @@ enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 16 << 20
 struct tally {
     uint64_t stored, deferred, refused[REASON_COUNT];
     uint64_t duplicates;  /* another source was quicker */
-    uint64_t untimely;    /* failed by a clock that is in doubt, and left unhandled */
+    uint64_t untimely;    /* failed by a clock or a manifest that is in doubt, and left unhandled */
     uint64_t turned_away; /* past LIMIT_DEFERRED_IDS, and left unhandled */
     uint64_t released;    /* deferred by earlier runs, and stored thanks to this source */
     uint64_t manifests;   /* fetched on request and stored */
@@ -29,13 +31,16 @@ struct ingest {
     struct proofs proofs;
     pthread_mutex_t commit_lock;
     pthread_mutex_t next_in_line; /* held while waiting for that, so that none gets in twice */
+    struct map awaited; /* by Group ID: not NULL while a manifest of it is deferred by this run */
     struct source *sources;
 };
 
 struct source {
     struct ingest *ingest;
     struct origin origin;
-    bool clock_in_doubt; /* these six are for the owner to set */
+    /* For the owner to set */
+    bool clock_in_doubt;
+    atomic_bool has_gaps; /* it has failed to send something that it listed, perhaps a manifest */
     int64_t clock_lead;
     bool retry_refused;
     bool restoring;  /* it is an export of the user's own: see rules/hindsight.h */

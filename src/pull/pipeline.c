@@ -47,6 +47,7 @@ static bool send_requests(struct pipeline *line)
 
 static void leave_unhandled(struct pipeline *line, const struct error *why)
 {
+    line->visit->source->has_gaps = true;
     if (!line->visit->unhandled++)
         line->trouble = *why;
 }

@@ -118,9 +118,14 @@ static bool is_shown(const struct trial *trial)
 
 static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
 {
-    return (reason == REASON_PERMISSION || reason == REASON_POSTAGE) &&
-           trial->article->kind != KIND_MANIFEST && trial->manifest &&
-           trial->manifest->serial > 1 && trial->manifest->date >= trial->article->date;
+    const struct manifest *manifest = trial->manifest;
+    const struct policy *policy = trial->policy;
+    if (!manifest || trial->article->kind == KIND_MANIFEST)
+        return false;
+    return reason == REASON_PERMISSION ||
+           (reason == REASON_POSTAGE && manifest->min_pow > policy->min_pow) ||
+           (reason == REASON_RIPENING && manifest->min_ripe > policy->min_ripe) ||
+           (reason == REASON_DATE && manifest->retention_days < policy->retention_days);
 }
 
 static void look_up_group(struct trial *trial)
@@ -147,7 +152,9 @@ struct verdict rules_judge(struct trial *trial)
                            policy_memory(trial->policy, trial->now));
         wake_waiting(trial);
     } else {
-        verdict.by_newer_manifest = manifest_may_be_why(trial, verdict.reason);
+        verdict.by_manifest = manifest_may_be_why(trial, verdict.reason);
+        verdict.by_newer_manifest = verdict.by_manifest && trial->manifest->serial > 1 &&
+                                    trial->manifest->date >= trial->article->date;
     }
     manifest_free(trial->predecessor);
     trial->manifest = trial->predecessor = NULL;

@@ -55,7 +55,8 @@ def suck(folder: Path, port: int, group: str, expected: int) -> float:
     (folder / "sucknewsrc").write_text(f"{group} 0\n")
     (folder / "m").mkdir()
     start = time.perf_counter()
-    _run(folder, "suck", LOOPBACK, "-N", str(port), *"-dd . -dt . -dm m -m -c -H -K -q".split())
+    options = ["-dd", ".", "-dt", ".", "-dm", "m", "-m", "-c", "-H", "-K", "-q"]
+    _run(folder, "suck", LOOPBACK, "-N", str(port), *options)
     return _checked("suck", start, len(list((folder / "m").iterdir())), expected)
 
 

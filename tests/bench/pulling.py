@@ -175,7 +175,7 @@ def large_spool(bench: Bench, small_cpu: float, reference: others.ReferencePulle
     measure(leaf, 0)
     yield (
         f"nothing new, on that spool: {idle * 1000:.1f} ms, {idle / start_up:.1f} times --version"
-        f" (target 3), {link.round_trips - before} round trips with the QUIT that is not waited for;"
+        f" (target 3), {link.round_trips - before} round trips with the unawaited QUIT;"
         f" the reference, already running, {reference_idle * 1000:.1f} ms"
     )
 
@@ -218,7 +218,7 @@ def silent_peer(bench: Bench) -> Iterator[str]:
 
     until_both_are_done(*talkers)  # they work out their listings
     alone, beside = until_both_are_done(*talkers), until_both_are_done(silent, *talkers)
-    yield f"two peers: done in {alone:.2f} s; beside a third that is silent for 10 s, {beside:.2f} s"
+    yield f"two peers: done in {alone:.2f} s; beside a third, silent for 10 s, {beside:.2f} s"
 
 
 def run(build: Path) -> Iterator[str]:

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from harness import ADA, BO, DAY, HOUR, MINUTE, WEEK, Article, ids, now
+from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, ids, now
 
 
 def set_time(time, *clocks):
@@ -319,3 +319,40 @@ def test_one_peer_cannot_censor_an_article_with_a_bad_copy(peer, make_peer, leaf
     assert leaf.pull("peer2").peer["stored"] == 1
     assert leaf.raw(post) == post.raw
     assert leaf.why(post)["state"] == "held"
+
+
+def test_a_post_is_not_lost_for_a_manifest_that_is_withheld(peer, leaf):
+    peer.add(ADA.ripe(), BO.ripe(), ADA.manifest("dk.nyt", "channel"))
+    leaf.pull()
+    welcome = ADA.manifest("dk.nyt", "channel", serial=2, posters=[BO.key])
+    post = BO.post(welcome)
+    peer.add(welcome, post)
+    peer.on("ARTICLE", "403 not now", when=welcome.id, times=1)
+    assert leaf.pull(status=75).peer["refused"] == {}
+    leaf.pull()
+    assert post.id in leaf.held()
+
+
+def test_a_post_is_not_lost_for_a_manifest_that_is_deferred(peer, leaf):
+    first = ADA.but(chain=None).manifest("dk.nyt", "channel")
+    leaf.configure(peer, min_ripe="-")
+    peer.add(BO.ripe(), first)
+    leaf.pull()
+    leaf.configure(peer)
+    welcome = ADA.manifest("dk.nyt", "channel", serial=2, posters=[BO.key])
+    post, intruder = BO.post(first), CY.post(first)
+    peer.add(CY.ripe(), welcome, post, intruder)
+    assert leaf.pull().peer["deferred"] == 3
+    peer.add(ADA.ripe())
+    leaf.pull()
+    assert post.id in leaf.held()
+    assert leaf.refused() == {intruder.id: "permission"}
+
+
+def test_a_post_is_not_lost_for_manifests_listed_in_reverse(peer, leaf):
+    first = ADA.manifest("dk.nyt", "channel")
+    welcome = ADA.manifest("dk.nyt", "channel", serial=2, posters=[BO.key])
+    post = BO.post(first)
+    peer.add(ADA.ripe(), BO.ripe(), first, welcome, post)
+    peer.on("NEWNEWS", lambda session: session.send_listing([post.id, first.id, welcome.id]))
+    assert leaf.pull().peer["stored"] == 3
