@@ -73,7 +73,7 @@ configure_in() (
     fi
 )
 
-# make_in FOLDER [TARGET...]
+# make_in FOLDER [TARGET...]: with V=1, Automake echoes no short lines of its own.
 make_in() {
-    make --silent --no-print-directory --jobs="$cores" -C "$@"
+    make --silent --no-print-directory V=1 --jobs="$cores" -C "$@"
 }

@@ -53,7 +53,7 @@ int span_compare_nocase(struct span a, struct span b);
 
 static inline bool span_equal(struct span a, struct span b)
 {
-    return a.len == b.len && (!a.len || (a.data && b.data && memcmp(a.data, b.data, a.len) == 0));
+    return a.len == b.len && (!a.len || memcmp(a.data, b.data, a.len) == 0);
 }
 
 static inline bool span_is(struct span span, const char *text)

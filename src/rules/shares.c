@@ -30,8 +30,8 @@ static bool body_is_address(const struct article *share)
 static struct verdict check_form(const struct article *share)
 {
     struct span id = share->share_of;
-    if (id.len <= 2 || !span_starts(id, "<") || !span_ends(id, ">") || span_has(id, ' ') ||
-        !group_id_valid(share_group(share)))
+    if (!id.data || id.len <= 2 || !span_starts(id, "<") || !span_ends(id, ">") ||
+        span_has(id, ' ') || !group_id_valid(share_group(share)))
         return verdict_refuse(REASON_SYNTAX, "a share must name one post and its group");
     if (share->references.len)
         return verdict_refuse(REASON_SYNTAX, "a share must start a thread");

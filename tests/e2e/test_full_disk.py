@@ -36,14 +36,19 @@ def last_log(leaf):
 
 def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, group, disk, tmp_path):
     """There, Berkeley DB reports a commit as done although its log could not be written."""
+    # New pages bypass the log, so expiry first leaves used ones.
+    peer.add(*large_posts(group, 70, date=now() - 80 * DAY))
     leaf.pull()
+    leaf.clock = now() + 20 * DAY
+    leaf.ctl("expire")
+    leaf.clock = None
     held, cursor, log = leaf.held(), leaf.cursor.read_bytes(), last_log(leaf)
     saved = shutil.copytree(leaf.state, tmp_path / "saved")
-    posts = large_posts(group, 40)  # more than one log file holds
+    posts = large_posts(group, 70)  # more than one log file holds
     peer.add(*posts)
     whole = held | ids(*posts)
     endings = set()
-    for leaving in range(0, 9 * MIB, 250 * KIB):
+    for leaving in range(0, 12 * MIB, 300 * KIB):
         disk.fill(leaving)
         result = leaf.pull(status=None)
         endings.add((result.status, last_log(leaf) != log))
