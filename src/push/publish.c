@@ -41,6 +41,8 @@ static struct group_id ripe_group(const struct sender *sender)
  */
 static bool adopt(struct sender *sender, const struct chain *chain, struct error *error)
 {
+    if (chain_shared(&sender->chain, chain) == chain->count)
+        return true;
     sender->chain = *chain;
     if (ripening_offer(sender->config->state_dir, &sender->author.public, &sender->chain,
                        RIPENING_PUBLISHED, error))
@@ -67,7 +69,7 @@ static bool learn_from_spool(struct sender *sender, struct error *error)
             sender->expires = held->expires;
         }
     }
-    return spool_close(spool, error) && (!chain.count || adopt(sender, &chain, error));
+    return spool_close(spool, error) && adopt(sender, &chain, error);
 }
 
 static bool learn_from_peer(struct sender *sender, struct error *error)
