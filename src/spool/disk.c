@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The library's hooks take no context. */
@@ -46,8 +47,15 @@ static int remove_file(const char *path)
     return unlink(path) == 0 ? 0 : errno;
 }
 
+/* The unused part of a new page is written as it was found, and freed memory may hold a secret. */
+static void *allocate_cleared(size_t size)
+{
+    return calloc(1, size);
+}
+
 static void install_hooks(void)
 {
+    db_env_set_func_malloc(allocate_cleared);
     db_env_set_func_write(write_all);
     db_env_set_func_fsync(sync_file);
     db_env_set_func_ftruncate(truncate_file);

@@ -135,6 +135,16 @@ def test_a_flipped_bit_in_any_page_is_reported_and_never_served(peer, leaf, grou
     assert withheld
 
 
+def test_the_spool_holds_nothing_that_was_left_in_memory(peer, leaf, group):
+    peer.add(*ADA.posts(group, 50, body="Tekst.\n" * 700))
+    # glibc then fills what is freed with this octet, and what is allocated with its complement.
+    filler = 0xA5
+    leaf.pull(env={"MALLOC_PERTURB_": str(filler)})
+    for file in leaf.spool.iterdir():
+        stored = file.read_bytes()
+        assert [stored.count(bytes([o]) * 16) for o in (filler, filler ^ 0xFF)] == [0, 0], file.name
+
+
 def test_the_manuals_way_out_of_a_damaged_spool_keeps_keys_and_drafts(peer, leaf, group):
     post = ADA.post(group, body="a needle\n")
     peer.add(post)

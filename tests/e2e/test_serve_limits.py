@@ -158,7 +158,7 @@ def test_damage_is_reported_and_never_served(big, leaf, text, command):
     with Service(leaf) as service:
         reader = service.connect()
         reader.group(GROUP)
-        database.write_bytes(sound.replace(text, text[:-1] + bytes([text[-1] ^ 1]), 1))
+        database.write_bytes(sound.replace(text, text[:-1] + bytes([text[-1] ^ 1])))
         assert "RECOVERY" in reader.ask(command, 403).text
         database.write_bytes(sound)
         assert reader.ask(command).lines
