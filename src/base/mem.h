@@ -8,6 +8,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define MUST_CHECK __attribute__((warn_unused_result))
 
 /* Zeroed room for count items. */
 void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
