@@ -1,5 +1,5 @@
 /* The subcommands of unseen-ctl.  Each is given the whole command line, and returns the status to
- * exit with. */
+ * exit with.  A new one takes a file, a line here, and a row in main.c. */
 #ifndef UNSEEN_CTL_CTL_H
 #define UNSEEN_CTL_CTL_H
 

@@ -36,7 +36,7 @@ static int without_command(int argc, char **argv, const char *unknown)
     struct buf list = {0};
     buf_add_text(&list, "Commands, each with its own --help:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        buf_printf(&list, "\n  %-8s %s", commands[i].name, commands[i].summary);
+        buf_printf(&list, "\n  %-11s %s", commands[i].name, commands[i].summary);
     const struct program program = {CTL_PROGRAM,
                                     .arguments = "COMMAND [ARGUMENT...]",
                                     .summary = "Looks after a leaf: its spool, outbox and keys.",

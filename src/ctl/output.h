@@ -43,6 +43,6 @@ typedef bool output_lister(const char *state_dir, struct span wildmat, struct ou
 int output_run_listing(struct program program, output_lister *fill, int argc, char **argv);
 
 /* A Message-ID as typed.  Shells take angle brackets for their own, so they may be left out. */
-bool output_read_id(const char *argument, struct msgid *id, struct error *error);
+MUST_CHECK bool output_read_id(const char *argument, struct msgid *id, struct error *error);
 
 #endif

@@ -1,0 +1,34 @@
+#include "ctl/status.h"
+
+#include "ctl/ripeness.h"
+#include "identity/identity.h"
+
+void status_add_key(struct status_report *report)
+{
+    struct key key;
+    struct chain chain;
+    struct error error;
+    enum identity_status found =
+        identity_public(report->run->config.state_dir, IDENTITY_AUTHOR, &key, &error);
+    if (found == IDENTITY_MISSING) {
+        status_set(report, "key", NULL);
+        buf_add_text(&report->screen, "Key      none; to post, run \"unseen-ctl key new\"\n");
+        return;
+    }
+    if (found == IDENTITY_FAILED || !ripeness_load(report->run, &key, &chain, &error)) {
+        status_fail(report, "key", &error);
+        return;
+    }
+    uint64_t iterations = chain_iterations(&chain);
+    int level = chain_level(iterations);
+    status_set(report, "key",
+               json_pack("{ss so sI}", "fingerprint", key_fingerprint(&key).text, "level",
+                         level == CHAIN_UNRIPE ? json_null() : json_integer(level), "iterations",
+                         (json_int_t)iterations));
+    buf_printf(&report->screen, "Key      %s, ", key_fingerprint(&key).text);
+    if (level == CHAIN_UNRIPE)
+        buf_printf(&report->screen, "unripe, %d%% of the way; \"unseen-ctl ripen\" goes on\n",
+                   (int)(100 * iterations / chain_threshold(0)));
+    else
+        buf_printf(&report->screen, "ripe at level %d\n", level);
+}

@@ -1,0 +1,114 @@
+#include "ctl/status.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "peer/nodes.h"
+#include "spool/journal.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SYSTEM_STATE "/var/lib/unseen"
+
+static json_t *time_json(int64_t time)
+{
+    return time ? json_string(clock_format_iso(time).text) : json_null();
+}
+
+static void add_peer(struct status_report *report, const char *name, const char *address,
+                     const json_t *journal)
+{
+    struct journal_entry entry = journal_find(journal, address);
+    json_array_append_new(
+        report->peers,
+        json_pack("{so ss ss? so so so ss?}", "name", json_clean_string(span_of(name)), "address",
+                  address, "result", *entry.result ? entry.result : NULL, "tried",
+                  time_json(entry.tried), "completed", time_json(entry.completed), "failed",
+                  time_json(entry.failed), "error", *entry.error ? entry.error : NULL));
+    buf_add_text(&report->screen, "Peer     ");
+    text_add_line(&report->screen, span_of(name));
+    buf_add_text(&report->screen, ": last complete pull ");
+    status_print_time(report, entry.completed);
+    if (entry.failed) {
+        buf_add_text(&report->screen, "\n         last error ");
+        status_print_time(report, entry.failed);
+        buf_add_text(&report->screen, ": ");
+        text_add_line(&report->screen, span_of(entry.error));
+    }
+    buf_add_char(&report->screen, '\n');
+
+    report->tried = entry.tried > report->tried ? entry.tried : report->tried;
+    report->completed = entry.completed > report->completed ? entry.completed : report->completed;
+    if (strcmp(entry.result, "wrong-key") == 0) {
+        struct error problem;
+        error_set(&problem, EX_NOPERM, "%s stated another node key than the one expected", name);
+        status_problem(report, &problem);
+    }
+}
+
+static void add_chosen(struct status_report *report, const struct nodes *nodes,
+                       const json_t *journal)
+{
+    const struct node_list *list = nodes_in_use(nodes);
+    for (const struct node_record *record = nodes->records;
+         record != nodes->records + nodes->record_count; record++) {
+        struct address_text address = address_format(&record->address);
+        const char *name = address.text;
+        for (size_t i = 0; i < list->count; i++)
+            if (address_equal(&list->nodes[i].address, &record->address))
+                name = list->nodes[i].name;
+        if (record->chosen)
+            add_peer(report, name, address.text, journal);
+    }
+}
+
+static void add_peers(struct status_report *report, const json_t *journal)
+{
+    struct config *config = &report->run->config;
+    for (size_t i = 0; i < config->peer_count; i++)
+        add_peer(report, config->peers[i].name, address_format(&config->peers[i].address).text,
+                 journal);
+    if (config->peer_count)
+        return;
+    struct nodes nodes;
+    struct error error;
+    if (nodes_open(&nodes, config, &report->run->log, &error))
+        add_chosen(report, &nodes, journal);
+    else if (report->status == EX_OK)
+        status_problem(report, &error);
+    nodes_close(&nodes);
+
+    /* With no peer configured or chosen, show those that --peer named in earlier pulls. */
+    json_t *rows = json_array_size(report->peers) ? NULL : json_object_get(journal, "peers");
+    for (void *row = json_object_iter(rows); row; row = json_object_iter_next(rows, row))
+        add_peer(report, json_object_iter_key(row), json_object_iter_key(row), journal);
+}
+
+void status_add_pulls(struct status_report *report)
+{
+    json_t *journal = journal_load(report->run->config.state_dir);
+    add_peers(report, journal);
+    json_decref(journal);
+    struct error problem;
+    if (report->completed && imaxabs(report->now - report->completed) <= report->max_age)
+        return;
+    if (!report->tried)
+        error_set(&problem, EX_TEMPFAIL, "nothing has been pulled yet; %s",
+                  access(SYSTEM_STATE, F_OK) == 0 &&
+                          strcmp(report->run->config.state_dir, SYSTEM_STATE) != 0
+                      ? "for the system's leaf, run \"unseen-admin status\""
+                      : "run unseen-pull, or wait for its timer");
+    else if (!report->completed)
+        error_set(&problem, EX_TEMPFAIL, "no pull has completed yet");
+    else if (report->completed > report->now)
+        error_set(&problem, EX_TEMPFAIL, "the last pull lies in the future; is the clock right?");
+    else
+        error_set(&problem, EX_TEMPFAIL, "no pull has completed for %s%s",
+                  clock_format_duration(report->now - report->completed).text,
+                  report->now - report->tried > report->max_age
+                      ? ", and none was tried lately; is the timer on?"
+                      : "");
+    status_problem(report, &problem);
+}

@@ -1,0 +1,34 @@
+#include "ctl/status.h"
+
+#include "base/plural.h"
+#include "spool/articles.h"
+#include "spool/deferred.h"
+#include "spool/refusals.h"
+
+static void count_refusal(void *count, const struct refusal *refusal)
+{
+    (void)refusal;
+    ++*(json_int_t *)count;
+}
+
+void status_add_spool(struct status_report *report)
+{
+    const char *state_dir = report->run->config.state_dir;
+    struct error error;
+    json_int_t articles = 0, deferred = 0, refused = 0, octets = (json_int_t)spool_size(state_dir);
+    struct spool *spool = spool_open_to_read(state_dir, &error);
+    if (spool) {
+        articles = (json_int_t)articles_count(spool);
+        deferred = (json_int_t)deferred_count(spool);
+        refusals_walk(spool, NULL, count_refusal, &refused);
+    }
+    if (!spool || !spool_close(spool, &error)) {
+        status_fail(report, "spool", &error);
+        return;
+    }
+    status_set(report, "spool",
+               json_pack("{sI sI sI sI}", "articles", articles, "octets", octets, "deferred",
+                         deferred, "refused", refused));
+    buf_printf(&report->screen, "Spool    %s in %.1f MB, %lld deferred, %lld refused\n",
+               plural((uint64_t)articles, "article").text, (double)octets / 1e6, deferred, refused);
+}
