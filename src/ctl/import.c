@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "ctl/output.h"
+#include "ingest/commit.h"
 #include "ingest/expiry.h"
-#include "ingest/ingest.h"
 #include "nntp/rnews.h"
 #include "peer/nodes.h"
 #include "spool/articles.h"
@@ -30,6 +30,8 @@ struct import {
     off_t start, size; /* of a file; a size of 0 is unknown */
     int copy;          /* of what came down a pipe, for reading it again; else -1 */
     struct source *source;
+    bool restoring;      /* it is the user's own export */
+    bool second_reading; /* for the old posts that pins keep */
     struct rnews_reader reader;
     struct batch batch;
     uint64_t articles, known, faults;
@@ -83,7 +85,7 @@ static bool is_wanted(struct import *import, struct spool *spool, const struct c
     struct entry entry;
     const struct article *article = &candidate->article;
     bool known = verdict_ok(candidate->verdict) && articles_find(spool, &candidate->id, &entry);
-    if (!import->source->refetching) {
+    if (!import->second_reading) {
         import->known += known;
         return !known;
     }
@@ -113,16 +115,20 @@ static void show_progress(const struct import *import)
 {
     double done = (double)import->reader.offset, total = (double)import->size;
     double seconds = (double)(clock_ticks() - import->started) / 1000;
-    if (done > 0 && done < total && !import->source->refetching)
+    if (done > 0 && done < total && !import->second_reading)
         log_progress(import->log, "Importing", done, total, seconds * (total - done) / done);
 }
 
 static bool judge_batch(struct import *import)
 {
+    struct commit_mode mode = {.counted_before = import->second_reading};
+    if (import->restoring)
+        mode.restoring = import->second_reading ? RESTORING_LATE : RESTORING_IN_ORDER;
     show_progress(import);
-    return sift(import) && (!import->batch.count ||
-                            (ingest_examine(import->source, &import->batch, &import->error) &&
-                             ingest_commit(import->source, &import->batch, &import->error)));
+    return sift(import) &&
+           (!import->batch.count ||
+            (ingest_examine(import->source, &import->batch, false, &import->error) &&
+             commit_batch(import->source, &import->batch, mode, &import->error)));
 }
 
 static bool take_article(struct import *import, struct buf *raw)
@@ -130,7 +136,7 @@ static bool take_article(struct import *import, struct buf *raw)
     article_strip_transport(raw);
     batch_add(&import->batch, candidate_new(NULL, buf_span(raw)));
     buf_truncate(raw, 0);
-    import->articles += !import->source->refetching;
+    import->articles += !import->second_reading;
     return (import->batch.count < INGEST_ARTICLES && import->batch.octets < INGEST_OCTETS / 2 &&
             import->batch.weight < INGEST_WEIGHT) ||
            judge_batch(import);
@@ -146,7 +152,7 @@ static bool note_fault(struct import *import, enum rnews_status status)
                   "%s is no rnews batch: it does not start with \"#! rnews SIZE\"; if it is "
                   "compressed, unpack it first",
                   import->name);
-    else if (!import->source->refetching)
+    else if (!import->second_reading)
         log_error(import->log, "%s, octet %" PRIu64 ": %s%s", import->name, import->reader.found,
                   status == RNEWS_NO_SIZE     ? "expected \"#! rnews SIZE\""
                   : status == RNEWS_TOO_LARGE ? "the article is far too large"
@@ -191,7 +197,7 @@ static bool read_again_for_pins(struct import *import)
     if (lseek(import->fd, import->start, SEEK_SET) < 0)
         return error_system(&import->error, EX_IOERR, "cannot read %s again", import->name);
     uint64_t released = tally->released;
-    import->source->refetching = true;
+    import->second_reading = true;
     bool done = read_batch(import);
     for (; tally->released > released && tally->refused[REASON_DATE]; tally->released--) {
         tally->refused[REASON_DATE]--;
@@ -205,7 +211,7 @@ static bool prepare(struct import *import, struct config *config, struct choices
     struct spool *spool = spool_open_to_read(config->state_dir, &import->error);
     if (!spool)
         return false;
-    import->source->restoring = choices.restore || (!choices.strict && !articles_count(spool));
+    import->restoring = choices.restore || (!choices.strict && !articles_count(spool));
     /* A pull keeps the node list's groups whatever "keep" says. */
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
     nodes_widen_groups(config, &groups);

@@ -1,5 +1,17 @@
-/* ingest_commit: judges a batch, and records and counts each outcome. */
-#include "ingest/ingest.h"
+/* Each article of a batch ends in one of these states:
+ *
+ *   stored      it passed, and has taken effect
+ *   refused     the reason is recorded, so that the source is not asked for it again
+ *   deferred    it lacks something, and waits in the spool.  When that comes it is woken: judged
+ *               again, ahead of the rest of the batch
+ *   unhandled   its verdict is in doubt, or too many wait.  Nothing is recorded, and the tally
+ *               tells the caller to fetch it again another time
+ *
+ * A manifest that was fetched on request has one more state before these: see prefetched.h.
+ *
+ * A batch takes as many transactions as it needs.  Each is short, since readers and other sources
+ * wait for the spool meanwhile. */
+#include "ingest/commit.h"
 
 #include "base/clock.h"
 #include "nntp/wildmat.h"
@@ -9,14 +21,14 @@
 
 #include <stdio.h>
 
-enum { SHELF_WEIGHT = 24 << 20, GROUPS_WEIGHT = 32 << 20, ROW_OVERHEAD = 200 };
+enum { GROUPS_WEIGHT = 32 << 20, ROW_OVERHEAD = 200 };
 
 /* Some articles are costly to judge, and others wait for the spool meanwhile. */
-enum { SITTING_TICKS = 500 };
+enum { TRANSACTION_TICKS = 500 };
 
-/* One transaction. */
-struct sitting {
+struct transaction {
     struct source *source;
+    const struct commit_mode *mode;
     struct ingest *ingest;
     struct spool *spool;
     int64_t now;
@@ -24,28 +36,27 @@ struct sitting {
     size_t articles, octets, room;
 };
 
-static struct verdict judge(struct sitting *sitting, const struct candidate *candidate,
-                            enum hindsight hindsight);
+static struct verdict judge(struct transaction *txn, const struct candidate *candidate,
+                            enum restoring restoring);
 
-static bool has_room(const struct sitting *sitting)
+static bool has_room(const struct transaction *txn)
 {
-    return spool_ok(sitting->spool) && sitting->articles < INGEST_ARTICLES &&
-           sitting->octets < sitting->room && groups_weight(sitting->spool) < GROUPS_WEIGHT &&
-           (!sitting->articles || clock_ticks() - sitting->began < SITTING_TICKS);
+    return spool_ok(txn->spool) && txn->articles < INGEST_ARTICLES && txn->octets < txn->room &&
+           groups_weight(txn->spool) < GROUPS_WEIGHT &&
+           (!txn->articles || clock_ticks() - txn->began < TRANSACTION_TICKS);
 }
 
-static bool is_untimely(const struct sitting *sitting, struct verdict verdict)
+static bool is_in_doubt(const struct transaction *txn, struct verdict verdict)
 {
-    const struct source *source = sitting->source;
-    return !verdict_ok(verdict) && ((verdict.by_clock && source->clock_in_doubt) ||
-                                    (verdict.by_manifest && source->has_gaps));
+    return !verdict_ok(verdict) && ((verdict.by_clock && txn->mode->clock_in_doubt) ||
+                                    (verdict.by_manifest && txn->mode->has_gaps));
 }
 
 /* The tally in which a deferral was counted, if that was in this run. */
-static struct tally *tally_of(const struct sitting *sitting, const struct deferral *deferral)
+static struct tally *tally_of(const struct transaction *txn, const struct deferral *deferral)
 {
-    for (struct source *source = sitting->ingest->sources; source; source = source->next)
-        if (deferral->run == sitting->ingest->run && source->origin.tag == deferral->origin.tag)
+    for (struct source *source = txn->ingest->sources; source; source = source->next)
+        if (deferral->run == txn->ingest->run && source->origin.tag == deferral->origin.tag)
             return &source->tally;
     return NULL;
 }
@@ -62,7 +73,7 @@ static void count(struct tally *tally, struct verdict verdict)
         tally->refused[verdict.reason]++;
 }
 
-static void defer(struct sitting *sitting, struct deferral deferral,
+static void defer(struct transaction *txn, struct deferral deferral,
                   const struct candidate *candidate, enum lack lack)
 {
     struct buf lacked = {0};
@@ -70,98 +81,100 @@ static void defer(struct sitting *sitting, struct deferral deferral,
     snprintf(deferral.lacked, sizeof deferral.lacked, "%s", buf_text(&lacked));
     buf_free(&lacked);
     deferral.lack = lack;
-    deferred_add(sitting->spool, &deferral, buf_span(&candidate->raw));
+    deferred_add(txn->spool, &deferral, buf_span(&candidate->raw));
 }
 
-static struct deferral fresh_deferral(const struct sitting *sitting,
+static struct deferral fresh_deferral(const struct transaction *txn,
                                       const struct candidate *candidate)
 {
-    /* What may be state outlives the window, so its wait is counted from now. */
+    /* An article waits until its date leaves the window.  One that may be state is taken at any
+     * age, so its wait is counted from now. */
     const struct article *article = &candidate->article;
     bool may_be_state = article_kind_is_control(article->kind) ||
-                        article->date < policy_window(&sitting->ingest->policy, NULL, sitting->now);
-    bool counted = !candidate->on_request && !sitting->source->refetching;
+                        article->date < policy_window(&txn->ingest->policy, NULL, txn->now);
+    bool counted = !candidate->on_request && !txn->mode->counted_before;
     return (struct deferral){.id = candidate->id,
-                             .origin = sitting->source->origin,
-                             .since = may_be_state ? sitting->now : article->date,
-                             .run = counted ? sitting->ingest->run : 0};
+                             .origin = txn->source->origin,
+                             .since = may_be_state ? txn->now : article->date,
+                             .run = counted ? txn->ingest->run : 0};
 }
 
-/* how is the deferral that the candidate has, should it need one. */
-static void record(struct sitting *sitting, const struct deferral *how,
+/* Records a deferral or a refusal.  `how` is the deferral to make, should one be needed. */
+static void record(struct transaction *txn, const struct deferral *how,
                    const struct candidate *candidate, struct verdict verdict)
 {
     struct deferral earlier;
     if (verdict.reason == REASON_LATER) {
-        defer(sitting, *how, candidate, verdict.lack);
+        defer(txn, *how, candidate, verdict.lack);
         return;
     }
-    if (deferred_find(sitting->spool, &how->origin, &how->id, &earlier))
-        deferred_remove(sitting->spool, &earlier);
+    if (deferred_find(txn->spool, &how->origin, &how->id, &earlier))
+        deferred_remove(txn->spool, &earlier);
     if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
-        refusals_add(sitting->spool, &how->origin, &how->id, verdict, sitting->now,
-                     policy_memory(&sitting->ingest->policy, sitting->now));
+        refusals_add(txn->spool, &how->origin, &how->id, verdict, txn->now,
+                     policy_memory(&txn->ingest->policy, txn->now));
 }
 
+/* The article is stored, so a copy that another source left waiting is a duplicate. */
 static bool drop_other_copy(void *context, const struct deferral *deferral)
 {
-    struct sitting *sitting = context;
-    struct tally *tally = tally_of(sitting, deferral);
+    struct transaction *txn = context;
+    struct tally *tally = tally_of(txn, deferral);
     if (tally && tally->deferred) {
         tally->deferred--;
         tally->duplicates++;
     }
-    deferred_remove(sitting->spool, deferral);
+    deferred_remove(txn->spool, deferral);
     return true;
 }
 
-/* Then it is woken in its turn, and counted as the listed article that it may have been. */
-static bool is_waiting(const struct sitting *sitting, const struct candidate *candidate)
+/* Whether the same article from this source is deferred already, with its body. */
+static bool is_waiting(const struct transaction *txn, const struct candidate *candidate)
 {
-    const struct origin *origin = &sitting->source->origin;
+    const struct origin *origin = &txn->source->origin;
     struct deferral earlier;
-    return deferred_find(sitting->spool, origin, &candidate->id, &earlier) && earlier.octets &&
+    return deferred_find(txn->spool, origin, &candidate->id, &earlier) && earlier.octets &&
            earlier.origin.scope == origin->scope;
 }
 
-static void take_requested(struct sitting *sitting, struct candidate *manifest)
+static void take_requested(struct transaction *txn, struct candidate *manifest)
 {
-    if (is_waiting(sitting, manifest)) {
+    /* Leave it to the copy that waits, which may have been listed and is in the tally as such. */
+    if (is_waiting(txn, manifest)) {
         candidate_free(manifest);
         return;
     }
-    struct verdict verdict = judge(sitting, manifest, HINDSIGHT_NONE);
-    struct deferral how = fresh_deferral(sitting, manifest);
-    if (!is_untimely(sitting, verdict))
-        record(sitting, &how, manifest, verdict);
-    sitting->source->tally.manifests += verdict_ok(verdict);
+    struct verdict verdict = judge(txn, manifest, RESTORING_NO);
+    struct deferral how = fresh_deferral(txn, manifest);
+    if (!is_in_doubt(txn, verdict))
+        record(txn, &how, manifest, verdict);
+    txn->source->tally.manifests += verdict_ok(verdict);
     candidate_free(manifest);
 }
 
 /* Judges the manifest that the article lacks, if it has been fetched, and says whether it had. */
-static bool take_from_shelf(struct sitting *sitting, const struct article *article, enum lack lack)
+static bool judge_prefetched(struct transaction *txn, const struct article *article, enum lack lack)
 {
-    struct source *source = sitting->source;
-    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !source->shelf_weight)
+    struct prefetched *prefetched = &txn->source->prefetched;
+    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !prefetched->weight)
         return false;
     struct buf group = {0};
     rules_add_lacked(&group, article, lack);
-    struct candidate *manifest = map_get(&source->shelf, buf_span(&group));
-    bool found = manifest != NULL;
-    if (found) {
-        *map_slot(&source->shelf, buf_span(&group)) = NULL;
-        source->shelf_weight -= manifest->weight;
-        take_requested(sitting, manifest);
-    }
+    struct candidate *manifest = prefetched_take(prefetched, buf_span(&group));
     buf_free(&group);
-    return found;
+    if (!manifest)
+        return false;
+    take_requested(txn, manifest);
+    return true;
 }
 
-/* While a group's next manifest waits, so does what only the present one refuses. */
-static struct verdict mind_awaited(struct sitting *sitting, const struct candidate *candidate,
-                                   struct verdict verdict)
+/* A group's next manifest may itself be deferred.  Until it is settled, an article that the present
+ * manifest refuses is deferred too, since the next may allow it. */
+static struct verdict wait_for_next_manifest(struct transaction *txn,
+                                             const struct candidate *candidate,
+                                             struct verdict verdict)
 {
-    struct map *awaited = &sitting->ingest->awaited;
+    struct map *awaited = &txn->ingest->awaited;
     struct span group = candidate->article.group;
     if (verdict.by_manifest && map_get(awaited, group))
         return verdict_defer(LACK_MANIFEST);
@@ -170,98 +183,90 @@ static struct verdict mind_awaited(struct sitting *sitting, const struct candida
     } else if (candidate->manifest && map_get(awaited, group)) {
         struct msgid lacked = msgid_of(group);
         *map_slot(awaited, group) = NULL;
-        deferred_wake(sitting->spool, &lacked);
+        deferred_wake(txn->spool, &lacked);
     }
     return verdict;
 }
 
-static struct verdict judge(struct sitting *sitting, const struct candidate *candidate,
-                            enum hindsight hindsight)
+static struct verdict judge(struct transaction *txn, const struct candidate *candidate,
+                            enum restoring restoring)
 {
     struct trial trial;
     struct verdict verdict;
-    sitting->articles++;
-    sitting->octets += candidate->raw.len + ROW_OVERHEAD;
+    txn->articles++;
+    txn->octets += candidate->raw.len + ROW_OVERHEAD;
     do {
-        trial =
-            (struct trial){.spool = sitting->spool,
-                           .policy = &sitting->ingest->policy,
-                           .now = sitting->now,
-                           .peer_lead = sitting->source->clock_lead,
-                           .candidate = candidate,
-                           .hindsight = sitting->source->restoring ? hindsight : HINDSIGHT_NONE};
+        trial = (struct trial){.spool = txn->spool,
+                               .policy = &txn->ingest->policy,
+                               .now = txn->now,
+                               .peer_lead = txn->mode->clock_lead,
+                               .candidate = candidate,
+                               .restoring = restoring};
         verdict = rules_judge(&trial);
-    } while (take_from_shelf(sitting, &candidate->article, verdict.lack));
+    } while (judge_prefetched(txn, &candidate->article, verdict.lack));
     if (verdict_ok(verdict))
-        deferred_walk(sitting->spool, &candidate->id, drop_other_copy, sitting);
+        deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
     if (trial.reopened)
-        msgid_list_add(&sitting->source->reopened, msgid_of(candidate->article.argument));
-    return mind_awaited(sitting, candidate, verdict);
+        msgid_list_add(&txn->source->reopened, msgid_of(candidate->article.argument));
+    return wait_for_next_manifest(txn, candidate, verdict);
 }
 
-static void judge_woken(struct sitting *sitting, struct deferral *deferral, struct span raw)
+static void judge_woken(struct transaction *txn, struct deferral *deferral, struct span raw)
 {
     struct candidate *candidate = candidate_new(&deferral->id, raw);
     candidate_examine(candidate, true);
-    bool ours = deferral->origin.tag == sitting->source->origin.tag;
-    struct verdict verdict = judge(sitting, candidate, ours ? HINDSIGHT_LATE : HINDSIGHT_NONE);
-    struct tally *tally = tally_of(sitting, deferral);
-    if (is_untimely(sitting, verdict)) {
-        deferred_add(sitting->spool, deferral, SPAN(""));
+    bool restored = txn->mode->restoring && deferral->origin.tag == txn->source->origin.tag;
+    struct verdict verdict = judge(txn, candidate, restored ? RESTORING_LATE : RESTORING_NO);
+    struct tally *tally = tally_of(txn, deferral);
+    if (is_in_doubt(txn, verdict)) {
+        deferred_add(txn->spool, deferral, SPAN(""));
     } else {
-        record(sitting, deferral, candidate, verdict);
+        record(txn, deferral, candidate, verdict);
         if (tally && tally->deferred) {
             tally->deferred--;
             count(tally, verdict);
         } else {
-            sitting->source->tally.released += verdict_ok(verdict);
+            txn->source->tally.released += verdict_ok(verdict);
         }
     }
     candidate_free(candidate);
 }
 
-static void judge_all_woken(struct sitting *sitting)
+static void judge_all_woken(struct transaction *txn)
 {
     struct deferral deferral;
     struct buf raw = {0};
-    while (has_room(sitting) && deferred_take_awake(sitting->spool, &deferral, &raw)) {
-        judge_woken(sitting, &deferral, buf_span(&raw));
+    while (has_room(txn) && deferred_take_awake(txn->spool, &deferral, &raw)) {
+        judge_woken(txn, &deferral, buf_span(&raw));
         buf_truncate(&raw, 0);
     }
     buf_free(&raw);
 }
 
-/* A manifest on request was fetched on a guess, and is taken only when something needs it. */
-static void shelve(struct sitting *sitting, struct candidate *manifest)
+static void take_prefetched(struct transaction *txn, struct candidate *manifest)
 {
-    struct source *source = sitting->source;
     struct msgid group = msgid_of(manifest->article.group);
-    void **place = map_slot(&source->shelf, manifest->article.group);
-    if (*place || source->shelf_weight > SHELF_WEIGHT || deferred_awaits(sitting->spool, &group)) {
-        take_requested(sitting, manifest);
-    } else {
-        *place = manifest;
-        source->shelf_weight += manifest->weight;
-    }
+    if (deferred_awaits(txn->spool, &group) || !prefetched_keep(&txn->source->prefetched, manifest))
+        take_requested(txn, manifest);
 }
 
-static void take_listed(struct sitting *sitting, struct candidate *candidate)
+static void take_listed(struct transaction *txn, struct candidate *candidate)
 {
-    struct source *source = sitting->source;
-    if (source->only_groups && verdict_ok(candidate->verdict) &&
-        !wildmat_match(span_of(source->only_groups), candidate->article.group))
+    struct source *source = txn->source;
+    const struct commit_mode *mode = txn->mode;
+    if (mode->only_groups && verdict_ok(candidate->verdict) &&
+        !wildmat_match(span_of(mode->only_groups), candidate->article.group))
         candidate->verdict = verdict_refuse(REASON_GROUP, "the setting \"groups\" leaves it out");
-    source->last =
-        judge(sitting, candidate, source->refetching ? HINDSIGHT_LATE : HINDSIGHT_IN_TURN);
-    if (is_untimely(sitting, source->last)) {
+    source->last = judge(txn, candidate, mode->restoring);
+    if (is_in_doubt(txn, source->last)) {
         source->tally.untimely++;
     } else if (source->last.reason == REASON_LATER &&
-               !deferred_has_room(sitting->spool, &source->origin, &candidate->id)) {
+               !deferred_has_room(txn->spool, &source->origin, &candidate->id)) {
         source->tally.turned_away++;
     } else {
-        struct deferral how = fresh_deferral(sitting, candidate);
-        record(sitting, &how, candidate, source->last);
-        if (source->refetching)
+        struct deferral how = fresh_deferral(txn, candidate);
+        record(txn, &how, candidate, source->last);
+        if (mode->counted_before)
             source->tally.released += verdict_ok(source->last);
         else
             count(&source->tally, source->last);
@@ -269,60 +274,62 @@ static void take_listed(struct sitting *sitting, struct candidate *candidate)
     candidate_free(candidate);
 }
 
-/* Where to take up waking after the manifest at `at`: past the last of its group in the batch, so
- * that what waited meets the newest, in whatever order they were listed. */
-static size_t wake_from(const struct sitting *sitting, const struct batch *batch, size_t at)
+/* A batch may hold several manifests of a group, in any order, and what waited for the group should
+ * be judged by the newest.  Returns the place in the batch past the last of them. */
+static size_t wake_from(const struct transaction *txn, const struct batch *batch, size_t at)
 {
     struct span group = batch->items[at]->article.group;
     struct msgid lacked = msgid_of(group);
-    size_t end = deferred_awaits(sitting->spool, &lacked) ? batch->count : at;
+    size_t end = deferred_awaits(txn->spool, &lacked) ? batch->count : at;
     while (end > at && !(batch->items[end - 1]->manifest &&
                          span_equal(batch->items[end - 1]->article.group, group)))
         end--;
     return end;
 }
 
-static void judge_batch(struct sitting *sitting, struct batch *batch, size_t *next)
+static void judge_batch(struct transaction *txn, struct batch *batch, size_t *next)
 {
     size_t asleep_until = 0;
-    for (judge_all_woken(sitting); has_room(sitting) && *next < batch->count;) {
+    for (judge_all_woken(txn); has_room(txn) && *next < batch->count;) {
         struct candidate *candidate = batch->items[*next];
-        size_t end = candidate->manifest ? wake_from(sitting, batch, *next) : 0;
+        size_t end = candidate->manifest ? wake_from(txn, batch, *next) : 0;
         asleep_until = end > asleep_until ? end : asleep_until;
         batch->items[(*next)++] = NULL;
         batch->octets -= candidate->raw.len;
         if (candidate->on_request)
-            shelve(sitting, candidate);
+            take_prefetched(txn, candidate);
         else
-            take_listed(sitting, candidate);
+            take_listed(txn, candidate);
         if (*next >= asleep_until)
-            judge_all_woken(sitting);
+            judge_all_woken(txn);
     }
 }
 
 /* Sets *more if the work did not fit. */
-static bool sit(struct source *source, struct batch *batch, size_t *next, bool *more,
-                struct error *error)
+static bool transact(struct source *source, const struct commit_mode *mode, struct batch *batch,
+                     size_t *next, bool *more, struct error *error)
 {
-    enum { SPARE = 256 << 10 }; /* for what is woken, or taken from the shelf */
+    enum { SPARE = 256 << 10 }; /* for what is woken, or was prefetched */
     size_t room = *more ? INGEST_OCTETS : batch->octets + batch->count * ROW_OVERHEAD + SPARE;
-    struct sitting sitting = {.source = source,
+    struct transaction txn = {.source = source,
+                              .mode = mode,
                               .ingest = source->ingest,
                               .room = room < INGEST_OCTETS ? room : INGEST_OCTETS};
-    sitting.spool = spool_open_to_write(source->ingest->state_dir, sitting.room, error);
-    if (!sitting.spool)
+    txn.spool = spool_open_to_write(source->ingest->state_dir, txn.room, error);
+    if (!txn.spool)
         return false;
-    sitting.now = clock_now();
-    sitting.began = clock_ticks();
+    txn.now = clock_now();
+    txn.began = clock_ticks();
     struct tally before = source->tally;
-    judge_batch(&sitting, batch, next);
-    *more = *next < batch->count || deferred_any_awake(sitting.spool);
-    if (spool_close(sitting.spool, error))
+    judge_batch(&txn, batch, next);
+    *more = *next < batch->count || deferred_any_awake(txn.spool);
+    if (spool_close(txn.spool, error))
         return true;
     source->tally = before;
     return false;
 }
 
+/* A mutex alone is not fair: a source with a long batch would take it again and again. */
 static void take_turn(struct ingest *ingest)
 {
     pthread_mutex_lock(&ingest->next_in_line);
@@ -330,7 +337,7 @@ static void take_turn(struct ingest *ingest)
     pthread_mutex_unlock(&ingest->next_in_line);
 }
 
-struct tally ingest_tally(const struct source *source)
+struct tally commit_tally(const struct source *source)
 {
     take_turn(source->ingest);
     struct tally tally = source->tally;
@@ -338,13 +345,14 @@ struct tally ingest_tally(const struct source *source)
     return tally;
 }
 
-bool ingest_commit(struct source *source, struct batch *batch, struct error *error)
+bool commit_batch(struct source *source, struct batch *batch, struct commit_mode mode,
+                  struct error *error)
 {
     bool done, more = false;
     size_t next = 0;
     do {
         take_turn(source->ingest);
-        done = sit(source, batch, &next, &more, error);
+        done = transact(source, &mode, batch, &next, &more, error);
         pthread_mutex_unlock(&source->ingest->commit_lock);
     } while (done && more);
     batch_free(batch);

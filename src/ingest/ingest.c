@@ -1,6 +1,7 @@
 #include "ingest/ingest.h"
 
 #include "base/parallel.h"
+#include "ingest/commit.h"
 #include "rules/fees.h"
 #include "spool/refusals.h"
 
@@ -16,16 +17,11 @@ void ingest_init(struct ingest *ingest, const struct config *config)
     proofs_init(&ingest->proofs);
 }
 
-static void release_candidate(void *candidate)
-{
-    candidate_free(candidate);
-}
-
 void ingest_free(struct ingest *ingest)
 {
     for (struct source *source = ingest->sources, *next; source; source = next) {
         next = source->next;
-        map_free(&source->shelf, release_candidate);
+        prefetched_free(&source->prefetched);
         free(source->reopened.items);
         free(source);
     }
@@ -97,15 +93,16 @@ static bool mark_refused_before(const struct source *source, struct batch *batch
             spool = spool_open_to_read(source->ingest->state_dir, error);
         if (!spool)
             return false;
-        if (!source->retry_refused && refusals_has(spool, &source->origin, &candidate->id))
+        if (refusals_has(spool, &source->origin, &candidate->id))
             candidate->verdict = verdict_refuse(REASON_DUPLICATE, "it was refused before");
     }
     return !spool || spool_close(spool, error);
 }
 
-bool ingest_examine(const struct source *source, struct batch *batch, struct error *error)
+bool ingest_examine(const struct source *source, struct batch *batch, bool retry_refused,
+                    struct error *error)
 {
-    if (!mark_refused_before(source, batch, error))
+    if (!retry_refused && !mark_refused_before(source, batch, error))
         return false;
     parallel_for(batch->count, examine_one, batch);
     struct proof_jobs jobs = {.proofs = &source->ingest->proofs};
@@ -129,7 +126,8 @@ bool ingest_own(const struct config *config, struct span raw, struct verdict *ve
     ingest_init(&ingest, config);
     struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
     batch_add(&batch, candidate_new(NULL, raw));
-    bool done = ingest_examine(source, &batch, error) && ingest_commit(source, &batch, error);
+    bool done = ingest_examine(source, &batch, false, error) &&
+                commit_batch(source, &batch, (struct commit_mode){0}, error);
     *verdict = source->last;
     batch_free(&batch);
     ingest_free(&ingest);

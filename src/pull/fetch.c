@@ -28,17 +28,18 @@ static bool find_leftovers(struct pipeline *line, struct leftovers *left)
     if (spool) {
         left->awake = deferred_any_awake(spool);
         wants_add_deferred(&line->wants, spool);
-        if (!left->source->refetching)
+        if (!line->refetching)
             deferred_walk(spool, NULL, note_bodiless, left);
     }
     return (spool && spool_close(spool, &error)) || visit_fail_here(line->visit, &error);
 }
 
-static bool finish_waking(struct visit *visit)
+static bool finish_waking(struct pipeline *line)
 {
     struct batch none = {0};
     struct error error;
-    return ingest_commit(visit->source, &none, &error) || visit_fail_here(visit, &error);
+    return commit_batch(line->visit->source, &none, pipeline_mode(line), &error) ||
+           visit_fail_here(line->visit, &error);
 }
 
 /* Says whether there was more to do, and it went well. */
@@ -46,11 +47,11 @@ static bool another_round(struct pipeline *line)
 {
     struct source *source = line->visit->source;
     struct leftovers left = {.source = source};
-    if (!find_leftovers(line, &left) || (left.awake && !finish_waking(line->visit))) {
+    if (!find_leftovers(line, &left) || (left.awake && !finish_waking(line))) {
         free(left.bodiless.items);
         return false;
     }
-    source->refetching = true;
+    line->refetching = true;
     for (; source->reopened.count; source->reopened.count--)
         msgid_list_add(&left.bodiless, source->reopened.items[source->reopened.count - 1]);
     bool more = left.bodiless.count || wants_pending(&line->wants);

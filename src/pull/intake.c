@@ -11,7 +11,8 @@ enum { NEARLY_FULL_ARTICLES = INGEST_ARTICLES / 4 * 3, NEARLY_FULL_OCTETS = INGE
 static void *commit(void *context)
 {
     struct intake *intake = context;
-    intake->committed = ingest_commit(intake->source, &intake->committing, &intake->commit_error);
+    intake->committed =
+        commit_batch(intake->source, &intake->committing, intake->mode, &intake->commit_error);
     return NULL;
 }
 
@@ -32,10 +33,11 @@ static bool await_commit(struct intake *intake)
     return intake->error.status == EX_OK;
 }
 
-static bool start_commit(struct intake *intake)
+static bool start_commit(struct intake *intake, struct commit_mode mode)
 {
     if (!await_commit(intake))
         return false;
+    intake->mode = mode;
     batch_take(&intake->committing, &intake->examined);
     intake->running = pthread_create(&intake->committer, NULL, commit, intake) == 0;
     if (!intake->running)
@@ -43,9 +45,10 @@ static bool start_commit(struct intake *intake)
     return intake->running || note_commit(intake);
 }
 
-bool intake_add(struct intake *intake, struct batch *batch)
+bool intake_add(struct intake *intake, struct batch *batch, struct commit_mode mode)
 {
-    if (intake->error.status != EX_OK || !ingest_examine(intake->source, batch, &intake->error)) {
+    if (intake->error.status != EX_OK ||
+        !ingest_examine(intake->source, batch, intake->retry_refused, &intake->error)) {
         batch_free(batch);
         return false;
     }
@@ -56,13 +59,13 @@ bool intake_add(struct intake *intake, struct batch *batch)
     bool due = examined->count >= NEARLY_FULL_ARTICLES || examined->octets >= NEARLY_FULL_OCTETS ||
                examined->weight >= INGEST_WEIGHT ||
                clock_ticks() - intake->examined_since >= PATIENCE_TICKS;
-    return !due || start_commit(intake);
+    return !due || start_commit(intake, mode);
 }
 
-bool intake_finish(struct intake *intake)
+bool intake_finish(struct intake *intake, struct commit_mode mode)
 {
     if (intake->examined.count)
-        start_commit(intake);
+        start_commit(intake, mode);
     batch_free(&intake->examined);
     return await_commit(intake);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "nntp/wildmat.h"
 
 enum {
     /* Requests on their way.  A Tor round trip takes a second, in which a fast circuit carries some
@@ -14,6 +15,18 @@ enum {
     BATCH_TICKS = 2000,
     TRANSPORT_OCTETS = 1024, /* allowed for Path and Xref */
 };
+
+struct commit_mode pipeline_mode(const struct pipeline *line)
+{
+    const struct visit *visit = line->visit;
+    /* Split into pieces, a wildmat may ask for more than it means. */
+    bool split = strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
+    return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
+                                .has_gaps = visit->unhandled > 0,
+                                .clock_lead = visit->clock_lead,
+                                .counted_before = line->refetching,
+                                .only_groups = split ? visit->node.groups : NULL};
+}
 
 static bool fail_here(struct pipeline *line)
 {
@@ -47,7 +60,6 @@ static bool send_requests(struct pipeline *line)
 
 static void leave_unhandled(struct pipeline *line, const struct error *why)
 {
-    line->visit->source->has_gaps = true;
     if (!line->visit->unhandled++)
         line->trouble = *why;
 }
@@ -75,7 +87,7 @@ static bool read_article(struct pipeline *line, const struct msgid *id)
     batch_add(&line->open, candidate);
     line->usual_octets = (7 * line->usual_octets + line->raw.len) / 8;
     line->fetched++;
-    line->visit->fetched += !line->visit->source->refetching;
+    line->visit->fetched += !line->refetching;
     return true;
 }
 
@@ -87,7 +99,7 @@ static bool read_answer(struct pipeline *line)
     if (!peer_keeps_pace(peer, "ARTICLE") || !peer_read_reply(peer, "ARTICLE", &reply))
         return false;
     if (reply.code == 430) {
-        if (line->visit->source->refetching)
+        if (line->refetching)
             msgid_list_add(&line->gone, *id);
         else
             line->visit->gone++;
@@ -107,7 +119,7 @@ static bool read_answer(struct pipeline *line)
 
 static bool hand_over(struct pipeline *line, struct batch *batch)
 {
-    return intake_add(&line->intake, batch) || fail_here(line);
+    return intake_add(&line->intake, batch, pipeline_mode(line)) || fail_here(line);
 }
 
 static void ask(struct pipeline *line, bool last_round)
@@ -219,12 +231,13 @@ static bool recover(struct pipeline *line)
 
 void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list *ids)
 {
-    *line = (struct pipeline){.visit = visit,
-                              .queue = {.visit = visit, .ids = ids},
-                              .wants = {.source = visit->source, .peer = &visit->peer},
-                              .intake = {.source = visit->source},
-                              .began = clock_ticks(),
-                              .window = FIRST_WINDOW};
+    *line = (struct pipeline){
+        .visit = visit,
+        .queue = {.visit = visit, .ids = ids},
+        .wants = {.source = visit->source, .peer = &visit->peer},
+        .intake = {.source = visit->source, .retry_refused = visit->pull->options.retry_refused},
+        .began = clock_ticks(),
+        .window = FIRST_WINDOW};
 }
 
 void pipeline_free(struct pipeline *line)
@@ -241,6 +254,7 @@ bool pipeline_run(struct pipeline *line)
         continue;
     batch_take(&line->parked, &line->open);
     if (line->parked.count)
-        intake_add(&line->intake, &line->parked);
-    return (intake_finish(&line->intake) || fail_here(line)) && !line->visit->failure;
+        intake_add(&line->intake, &line->parked, pipeline_mode(line));
+    return (intake_finish(&line->intake, pipeline_mode(line)) || fail_here(line)) &&
+           !line->visit->failure;
 }

@@ -14,6 +14,7 @@ struct pipeline {
     struct wants wants;
     struct error trouble;   /* why the first ID was left unhandled */
     struct msgid_list gone; /* of those fetched again, the IDs answered with 430 */
+    bool refetching;        /* the listing is done, and what it asks for now has been counted */
     uint64_t fetched;
     int64_t began; /* ticks */
 
@@ -31,6 +32,9 @@ struct pipeline {
 
 void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list *ids);
 void pipeline_free(struct pipeline *line);
+
+/* How what has come so far is to be committed. */
+struct commit_mode pipeline_mode(const struct pipeline *line);
 
 /* Fetches what is in wants and in queue, up to --max-articles, and commits it.  False if the visit
  * has failed; what came whole is committed even then. */

@@ -6,15 +6,16 @@
 
 enum { IDS_PER_SESSION = 4096 };
 
-static bool is_handled(struct spool *spool, const struct source *source, const struct msgid *id)
+static bool is_handled(struct spool *spool, const struct visit *visit, const struct msgid *id)
 {
+    const struct source *source = visit->source;
     struct entry entry;
     struct deferral deferral;
     if (articles_find(spool, id, &entry))
         return true;
     if (deferred_find(spool, &source->origin, id, &deferral))
         return deferral.octets && deferral.origin.scope == source->origin.scope;
-    return !source->retry_refused && refusals_has(spool, &source->origin, id);
+    return !visit->pull->options.retry_refused && refusals_has(spool, &source->origin, id);
 }
 
 static bool sift(struct queue *queue, struct error *error)
@@ -26,7 +27,7 @@ static bool sift(struct queue *queue, struct error *error)
     int64_t known = 0;
     for (size_t i = 0; i < IDS_PER_SESSION && queue->sifted < queue->ids->count; i++) {
         struct msgid id = queue->ids->items[queue->sifted++];
-        if (is_handled(spool, visit->source, &id))
+        if (is_handled(spool, visit, &id))
             known++;
         else
             queue->ids->items[queue->wanted++] = id;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
-#include "nntp/wildmat.h"
+#include "ingest/commit.h"
 #include "pull/claim.h"
 #include "pull/fetch.h"
 #include "pull/listing.h"
@@ -21,10 +21,6 @@ struct visit *visit_new(struct pull *pull, const struct config_peer *node)
     visit->node = *node;
     visit->address = address_format(&node->address);
     visit->source = ingest_add_source(&pull->ingest, node->name, visit->address.text, node->groups);
-    visit->source->retry_refused = pull->options.retry_refused;
-    /* Split into pieces, a wildmat may ask for more than it means. */
-    if (strlen(node->groups) > WILDMAT_NEWNEWS_OCTETS)
-        visit->source->only_groups = node->groups;
     return visit;
 }
 
@@ -93,9 +89,8 @@ static void compare_clocks(struct visit *visit)
 {
     int64_t lead = visit->peer.date - clock_now();
     visit->clocks_agree = lead >= -HOUR && lead <= HOUR;
-    visit->source->clock_in_doubt = !visit->clocks_agree;
     /* The peer takes articles dated an hour past its own clock, and we must not lose those. */
-    visit->source->clock_lead = visit->clocks_agree && lead > 0 ? lead : 0;
+    visit->clock_lead = visit->clocks_agree && lead > 0 ? lead : 0;
     if (!visit->clocks_agree)
         log_notice(visit->pull->log,
                    "%s: its clock is %s %s ours; check the time on this machine. Nothing is "
@@ -127,7 +122,7 @@ static bool list(struct visit *visit, int64_t since, struct listing *listing)
 
 static bool all_handled(struct visit *visit)
 {
-    struct tally tally = ingest_tally(visit->source);
+    struct tally tally = commit_tally(visit->source);
     if (tally.untimely)
         visit_leave_off(visit,
                         "DATE: %" PRIu64 " articles cannot be judged until the two clocks agree",

@@ -13,6 +13,7 @@ struct visit {
     struct peer peer; /* the latest connection */
 
     bool clocks_agree;
+    int64_t clock_lead;        /* seconds that its clock is ahead, if they agree */
     bool limited;              /* by --max-articles */
     enum peer_failure failure; /* PEER_INTERRUPTED too when it is our spool that failed */
     struct error error;

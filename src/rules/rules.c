@@ -8,13 +8,13 @@
 #include "rules/epochs.h"
 #include "rules/fees.h"
 #include "rules/files.h"
-#include "rules/hindsight.h"
 #include "rules/manifests.h"
 #include "rules/pins.h"
 #include "rules/posting.h"
 #include "rules/reactions.h"
 #include "rules/removal.h"
 #include "rules/shares.h"
+#include "rules/waivers.h"
 #include "spool/deferred.h"
 
 typedef struct verdict check(struct trial *trial);
@@ -140,7 +140,7 @@ struct verdict rules_judge(struct trial *trial)
         return trial->candidate->verdict;
     trial->article = &trial->candidate->article;
     look_up_group(trial);
-    struct verdict verdict = hindsight_check(trial, check_all);
+    struct verdict verdict = waivers_check(trial, check_all);
     if (verdict_ok(verdict)) {
         trial->group = groups_add(trial->spool, trial->article->group, trial->now);
         trial->entry =

@@ -7,11 +7,11 @@
 #include "rules/policy.h"
 #include "spool/articles.h"
 
-/* See rules/hindsight.h. */
-enum hindsight {
-    HINDSIGHT_NONE,
-    HINDSIGHT_IN_TURN, /* what it finds in the spool was there when it first came */
-    HINDSIGHT_LATE,    /* it has had to wait, so later articles are there too */
+/* Whether the article comes from the user's own export: see rules/waivers.h. */
+enum restoring {
+    RESTORING_NO,
+    RESTORING_IN_ORDER, /* what it finds in the spool was there when it first came */
+    RESTORING_LATE,     /* it comes out of its order, so later articles are there too */
 };
 
 struct trial {
@@ -22,7 +22,7 @@ struct trial {
     int64_t
         peer_lead; /* how far the sender's clock is ahead of ours, if it is and that is excused */
     const struct candidate *candidate;
-    enum hindsight hindsight;
+    enum restoring restoring;
 
     /* Learnt on the way */
     const struct article *article;

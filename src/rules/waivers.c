@@ -1,10 +1,10 @@
-#include "rules/hindsight.h"
+#include "rules/waivers.h"
 
 #include "rules/pins.h"
 
 static bool manifest_may_have_changed(const struct trial *trial)
 {
-    return trial->hindsight == HINDSIGHT_LATE && trial->manifest->serial > 1;
+    return trial->restoring == RESTORING_LATE && trial->manifest->serial > 1;
 }
 
 static struct verdict check_mildly(struct trial *trial, struct verdict (*check)(struct trial *))
@@ -34,13 +34,13 @@ static bool is_excused(const struct trial *trial, struct verdict verdict)
     if (verdict.reason != REASON_PERMISSION)
         return false;
     if (trial->manifest->type == GROUP_CLOSED)
-        return trial->hindsight == HINDSIGHT_LATE && article->kind == KIND_ENCRYPTED;
+        return trial->restoring == RESTORING_LATE && article->kind == KIND_ENCRYPTED;
     return manifest_may_have_changed(trial);
 }
 
-struct verdict hindsight_check(struct trial *trial, struct verdict (*check)(struct trial *trial))
+struct verdict waivers_check(struct trial *trial, struct verdict (*check)(struct trial *trial))
 {
-    if (trial->hindsight == HINDSIGHT_NONE || !trial->manifest ||
+    if (trial->restoring == RESTORING_NO || !trial->manifest ||
         trial->article->kind == KIND_MANIFEST)
         return check(trial);
     struct verdict verdict =

@@ -2,12 +2,12 @@
  * what it was accepted on may have gone since: the post that it answers, the key update of its
  * epoch, or an earlier manifest.  Those rules are waived that can no longer be applied as they
  * were. Signature, date, and the leaf's own minimum of postage never are. */
-#ifndef UNSEEN_RULES_HINDSIGHT_H
-#define UNSEEN_RULES_HINDSIGHT_H
+#ifndef UNSEEN_RULES_WAIVERS_H
+#define UNSEEN_RULES_WAIVERS_H
 
 #include "rules/trial.h"
 
-/* The verdict of check, as far as trial->hindsight lets it stand. */
-struct verdict hindsight_check(struct trial *trial, struct verdict (*check)(struct trial *trial));
+/* The verdict of check, as far as trial->restoring lets it stand. */
+struct verdict waivers_check(struct trial *trial, struct verdict (*check)(struct trial *trial));
 
 #endif
