@@ -31,6 +31,7 @@ include src/article/Makemodule.am
 include src/config/Makemodule.am
 include src/net/Makemodule.am
 include src/spool/Makemodule.am
+include src/cursor/Makemodule.am
 include src/identity/Makemodule.am
 include src/outbox/Makemodule.am
 include src/rules/Makemodule.am

@@ -7,15 +7,39 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-bool lock_until(int fd, enum lock_mode mode, int64_t deadline)
+/* How long a waiter keeps its turn without a sign of life. */
+enum { TURN_TICKS = 250 };
+
+/* Takes or renews the turn.  The offsets in the file stand for times, and the waiter locks those
+ * from now to a little ahead.  Once it stops doing so, the present moves past what it has locked.
+ */
+static bool has_turn(int turn_fd)
+{
+    struct flock ahead = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = clock_ticks(), .l_len = TURN_TICKS};
+    return turn_fd < 0 || fcntl(turn_fd, F_OFD_SETLK, &ahead) == 0 ||
+           (errno != EAGAIN && errno != EACCES);
+}
+
+bool lock_in_turn(int fd, enum lock_mode mode, int turn_fd, int64_t deadline)
 {
     /* flock has no time limit of its own, and a stopped holder must not hang everyone. */
-    while (flock(fd, (mode == LOCK_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK || clock_ticks() >= deadline)
-            return false;
+    do {
+        if (has_turn(turn_fd)) {
+            if (flock(fd, (mode == LOCK_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0)
+                return true;
+            if (errno != EWOULDBLOCK)
+                return false;
+        }
         clock_sleep(1);
-    }
-    return true;
+    } while (clock_ticks() < deadline);
+    errno = EWOULDBLOCK;
+    return false;
+}
+
+bool lock_until(int fd, enum lock_mode mode, int64_t deadline)
+{
+    return lock_in_turn(fd, mode, -1, deadline);
 }
 
 int lock_run(const char *state_dir, const char *job, struct error *error)

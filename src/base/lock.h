@@ -11,6 +11,12 @@ enum lock_mode { LOCK_SHARED, LOCK_EXCLUSIVE };
 /* Locks fd, trying until clock_ticks reaches deadline.  False with errno EWOULDBLOCK if it does. */
 bool lock_until(int fd, enum lock_mode mode, int64_t deadline);
 
+/* As lock_until, but fair.  flock is not: a writer in a hurry, or a stream of readers, could keep
+ * getting in first.  So one waiter at a time has the turn, and the others wait behind it.  The turn
+ * lapses if its holder is stopped.  turn_fd is an empty file that all users of the lock open for
+ * writing; close it afterwards.  If it is -1, the caller goes ahead of them. */
+MUST_CHECK bool lock_in_turn(int fd, enum lock_mode mode, int turn_fd, int64_t deadline);
+
 /* Makes sure that only one run of a job ("pull", "push") uses the state folder, which must exist.
  * Returns a descriptor to close when done, or at once -1: EX_TEMPFAIL if another run is on. */
 int lock_run(const char *state_dir, const char *job, struct error *error);

@@ -1,8 +1,11 @@
 #include "base/mem.h"
 
 #include <errno.h>
+#include <jansson.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void *mem_checked(void *allocated)
 {
@@ -39,4 +42,21 @@ char *mem_printf(const char *format, ...)
     int length = vasprintf(&text, format, args);
     va_end(args);
     return mem_checked(length < 0 ? NULL : text);
+}
+
+static void *allocate_for_json(size_t size)
+{
+    return mem_checked(malloc(size));
+}
+
+static void wipe_and_free(void *allocated)
+{
+    if (allocated)
+        explicit_bzero(allocated, malloc_usable_size(allocated));
+    free(allocated);
+}
+
+void mem_start(void)
+{
+    json_set_alloc_funcs(allocate_for_json, wipe_and_free);
 }

@@ -23,6 +23,10 @@ void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_no
 /* A new formatted string. */
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Makes Jansson allocate as these calls do, so that a NULL from it always speaks of the input, and
+ * wipe what it frees, which may have been a secret.  Call it before any use of Jansson. */
+void mem_start(void);
+
 /* Passes on what another library allocated, treating NULL as lack of memory. */
 void *mem_checked(void *allocated) __attribute__((returns_nonnull));
 

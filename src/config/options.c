@@ -206,6 +206,7 @@ static bool prepare(const struct program *program, const struct table *table,
 
 bool options_start(const struct program *program, int argc, char **argv, struct invocation *run)
 {
+    mem_start();
     *run = (struct invocation){.log = {program->name, LOG_LEVEL_NOTICE}};
     config_init(&run->config);
     struct table table;

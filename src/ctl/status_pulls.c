@@ -3,8 +3,8 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "cursor/last_pull.h"
 #include "peer/nodes.h"
-#include "spool/journal.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,9 +18,9 @@ static json_t *time_json(int64_t time)
 }
 
 static void add_peer(struct status_report *report, const char *name, const char *address,
-                     const json_t *journal)
+                     const json_t *last_pull)
 {
-    struct journal_entry entry = journal_find(journal, address);
+    struct last_pull_entry entry = last_pull_find(last_pull, address);
     json_array_append_new(
         report->peers,
         json_pack("{so ss ss? so so so ss?}", "name", json_clean_string(span_of(name)), "address",
@@ -49,7 +49,7 @@ static void add_peer(struct status_report *report, const char *name, const char 
 }
 
 static void add_chosen(struct status_report *report, const struct nodes *nodes,
-                       const json_t *journal)
+                       const json_t *last_pull)
 {
     const struct node_list *list = nodes_in_use(nodes);
     for (const struct node_record *record = nodes->records;
@@ -60,37 +60,37 @@ static void add_chosen(struct status_report *report, const struct nodes *nodes,
             if (address_equal(&list->nodes[i].address, &record->address))
                 name = list->nodes[i].name;
         if (record->chosen)
-            add_peer(report, name, address.text, journal);
+            add_peer(report, name, address.text, last_pull);
     }
 }
 
-static void add_peers(struct status_report *report, const json_t *journal)
+static void add_peers(struct status_report *report, const json_t *last_pull)
 {
     struct config *config = &report->run->config;
     for (size_t i = 0; i < config->peer_count; i++)
         add_peer(report, config->peers[i].name, address_format(&config->peers[i].address).text,
-                 journal);
+                 last_pull);
     if (config->peer_count)
         return;
     struct nodes nodes;
     struct error error;
     if (nodes_open(&nodes, config, &report->run->log, &error))
-        add_chosen(report, &nodes, journal);
+        add_chosen(report, &nodes, last_pull);
     else if (report->status == EX_OK)
         status_problem(report, &error);
     nodes_close(&nodes);
 
     /* With no peer configured or chosen, show those that --peer named in earlier pulls. */
-    json_t *rows = json_array_size(report->peers) ? NULL : json_object_get(journal, "peers");
+    json_t *rows = json_array_size(report->peers) ? NULL : json_object_get(last_pull, "peers");
     for (void *row = json_object_iter(rows); row; row = json_object_iter_next(rows, row))
-        add_peer(report, json_object_iter_key(row), json_object_iter_key(row), journal);
+        add_peer(report, json_object_iter_key(row), json_object_iter_key(row), last_pull);
 }
 
 void status_add_pulls(struct status_report *report)
 {
-    json_t *journal = journal_load(report->run->config.state_dir);
-    add_peers(report, journal);
-    json_decref(journal);
+    json_t *last_pull = last_pull_load(report->run->config.state_dir);
+    add_peers(report, last_pull);
+    json_decref(last_pull);
     struct error problem;
     if (report->completed && imaxabs(report->now - report->completed) <= report->max_age)
         return;

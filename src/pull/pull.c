@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/lock.h"
+#include "cursor/last_pull.h"
 #include "identity/identity.h"
 #include "ingest/expiry.h"
 #include "pull/peers.h"
 #include "pull/report.h"
 #include "pull/visit.h"
-#include "spool/journal.h"
 
 #include <unistd.h>
 
@@ -66,16 +66,16 @@ static bool expire(const struct pull *pull, uint64_t *expired, struct error *err
     return done;
 }
 
-static bool keep_journal(const struct pull *pull, struct error *error)
+static bool keep_last_pull(const struct pull *pull, struct error *error)
 {
-    json_t *journal = journal_load(pull->config->state_dir);
+    json_t *record = last_pull_load(pull->config->state_dir);
     for (size_t i = 0; i < pull->visit_count; i++) {
         const struct visit *visit = pull->visits[i];
-        journal_note(journal, visit->address.text, clock_now(), visit_result(visit),
-                     visit->failure ? visit->error.text : NULL);
+        last_pull_note(record, visit->address.text, clock_now(), visit_result(visit),
+                       visit->failure ? visit->error.text : NULL);
     }
-    bool saved = journal_save(journal, pull->config->state_dir, error);
-    json_decref(journal);
+    bool saved = last_pull_save(record, pull->config->state_dir, error);
+    json_decref(record);
     return saved;
 }
 
@@ -119,7 +119,7 @@ static int pull_and_report(struct pull *pull)
     uint64_t expired = 0;
     if (!pull->options.dry_run && !expire(pull, &expired, &error))
         status = fail(pull, status, &error);
-    if (!pull->options.dry_run && !keep_journal(pull, &error))
+    if (!pull->options.dry_run && !keep_last_pull(pull, &error))
         status = fail(pull, status, &error);
     report_print(pull, expired);
     return status;

@@ -2,9 +2,9 @@
 #ifndef UNSEEN_PULL_PULL_H
 #define UNSEEN_PULL_PULL_H
 
+#include "cursor/cursor.h"
 #include "ingest/ingest.h"
 #include "pull/progress.h"
-#include "spool/cursor.h"
 
 struct pull_options {
     int64_t max_articles; /* from each peer */

@@ -6,7 +6,7 @@
 #include "spool/table.h"
 
 /* A value above a quarter of a page would take whole pages of its own. */
-enum { CHUNK_OCTETS = 480, SEQUENCE_WIDTH = 6 };
+enum { CHUNK_OCTETS = 480 };
 
 static void put_entry(struct spool *spool, const struct entry *entry)
 {

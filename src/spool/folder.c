@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -22,14 +21,18 @@ static bool failed(const struct folder *folder, const char *action, struct error
     return error_system(error, EX_IOERR, "cannot %s %s", action, folder->path);
 }
 
-/* flock is not fair.  Whoever waits for the lock holds the folder itself meanwhile, so that a
- * writer in a hurry, or a stream of readers, cannot keep getting in first. */
 static bool take_lock(struct folder *folder, enum lock_mode mode, struct error *error)
 {
-    int64_t deadline = clock_ticks() + LIMIT_LOCK_SECONDS * INT64_C(1000);
-    if (lock_until(folder->fd, LOCK_EXCLUSIVE, deadline) &&
-        lock_until(folder->lock, mode, deadline) && flock(folder->fd, LOCK_UN) == 0)
+    /* Where that file cannot be had, as on a read-only disk, only fairness is lost. */
+    int turn = openat(folder->fd, "turn", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    bool locked =
+        lock_in_turn(folder->lock, mode, turn, clock_ticks() + LIMIT_LOCK_SECONDS * INT64_C(1000));
+    int cause = errno;
+    if (turn >= 0)
+        close(turn);
+    if (locked)
         return true;
+    errno = cause;
     if (errno != EWOULDBLOCK)
         return failed(folder, "lock", error);
     return error_set(error, EX_TEMPFAIL,
@@ -37,7 +40,7 @@ static bool take_lock(struct folder *folder, enum lock_mode mode, struct error *
                      folder->path, LIMIT_LOCK_SECONDS);
 }
 
-static bool format_is_ours(const struct folder *folder, struct span text, struct error *error)
+static bool read_format(struct folder *folder, struct span text, struct error *error)
 {
     uint64_t format;
     text = span_trim(text);
@@ -46,11 +49,25 @@ static bool format_is_ours(const struct folder *folder, struct span text, struct
             error, EX_IOERR,
             "cannot open %s: its file \"format\" is damaged; see RECOVERY in unseen(7)",
             folder->path);
+    folder->format = (unsigned)format;
     return format <= SPOOL_FORMAT ||
            error_set(
                error, EX_IOERR,
                "cannot open %s: it has format %u, newer than this program's %d; upgrade unseen",
                folder->path, (unsigned)format, SPOOL_FORMAT);
+}
+
+bool folder_raise_format(struct folder *folder, struct error *error)
+{
+    if (folder->format == SPOOL_FORMAT)
+        return true;
+    char *path = mem_printf("%s/format", folder->path);
+    char *text = mem_printf(FORMAT_LABEL "%d\n", SPOOL_FORMAT);
+    if (file_replace(path, span_of(text), error))
+        folder->format = SPOOL_FORMAT;
+    free(text);
+    free(path);
+    return folder->format == SPOOL_FORMAT;
 }
 
 static enum folder_status check_format(struct folder *folder, bool create, struct error *error)
@@ -63,9 +80,8 @@ static enum folder_status check_format(struct folder *folder, bool create, struc
     if (fresh && !create) {
         status = FOLDER_ABSENT;
     } else if (fresh) {
-        buf_printf(&text, FORMAT_LABEL "%d\n", SPOOL_FORMAT);
-        status = file_replace(path, buf_span(&text), error) ? FOLDER_OPEN : FOLDER_FAILED;
-    } else if (found != FILE_FAILED && format_is_ours(folder, buf_span(&text), error)) {
+        status = folder_raise_format(folder, error) ? FOLDER_OPEN : FOLDER_FAILED;
+    } else if (found != FILE_FAILED && read_format(folder, buf_span(&text), error)) {
         status = FOLDER_OPEN;
     }
     buf_free(&text);

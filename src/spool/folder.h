@@ -10,6 +10,7 @@ struct folder {
     char *path;
     int fd;
     int lock;
+    unsigned format;
     bool released; /* the reserve has been given up */
 };
 
@@ -20,6 +21,10 @@ enum folder_status { FOLDER_OPEN, FOLDER_ABSENT, FOLDER_FAILED };
 enum folder_status folder_open(struct folder *folder, const char *state_dir, enum lock_mode mode,
                                struct error *error);
 void folder_close(struct folder *folder);
+
+/* Gives the file "format" this program's number.  Call it before writing, so that no older program
+ * opens a spool that is upgraded even in part. */
+MUST_CHECK bool folder_raise_format(struct folder *folder, struct error *error);
 
 /* Whether the last writer finished, so that the database can be read without its log. */
 bool folder_is_clean(const struct folder *folder);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { FLAG_REMOVED = 1, FLAG_MANIFEST = 2 };
+enum { MANIFESTS_WEIGHT = 8 << 20 };
 
 static struct group *remember(struct spool *spool, struct span id)
 {
@@ -67,6 +68,7 @@ static void release(void *value)
 
 void session_flush_groups(struct spool *spool)
 {
+    map_free(&spool->groups_parsed, NULL);
     map_free(&spool->groups, release);
 }
 
@@ -114,6 +116,7 @@ const struct manifest *groups_manifest(struct spool *spool, struct group *group)
         if (articles_load(spool, &group->manifest_id, &held)) {
             group->manifest = manifest_parse(&held.article, &verdict);
             spool->groups_weight += json_weight(held.article.body);
+            *map_slot(&spool->groups_parsed, span_of(group->id.text)) = group;
         } else {
             session_damaged(spool, "a group's manifest is missing");
         }
@@ -127,10 +130,24 @@ size_t groups_weight(const struct spool *spool)
     return spool->groups_weight;
 }
 
-void groups_clear_manifest(struct group *group)
+static void release_manifest(void *value)
 {
+    struct group *group = value;
     manifest_free(group->manifest);
     group->manifest = NULL;
+}
+
+void groups_trim(struct spool *spool)
+{
+    if (spool->groups_weight < MANIFESTS_WEIGHT)
+        return;
+    map_free(&spool->groups_parsed, release_manifest);
+    spool->groups_weight = 0;
+}
+
+void groups_clear_manifest(struct group *group)
+{
+    release_manifest(group);
     group->has_manifest = false;
     group->retention_days = MANIFEST_FOREVER;
     group->expires = INT64_MAX;

@@ -36,11 +36,15 @@ struct group *groups_add(struct spool *spool, struct span id, int64_t now);
 struct group *groups_next(struct spool *spool, const char *after);
 
 /* The current manifest, which may have expired.  NULL if there is none, if the group was removed,
- * or if group is NULL.  It lasts until the session ends or the group gets another. */
+ * or if group is NULL.  It lasts until the session ends, the group gets another, or groups_trim. */
 const struct manifest *groups_manifest(struct spool *spool, struct group *group);
 
 /* About the memory that the session holds for those manifests. */
 size_t groups_weight(const struct spool *spool);
+
+/* Frees those manifests if they have grown large: one may take a hundred times its size.  Call it
+ * in every loop over groups or articles, where no manifest is in use.  The groups stay. */
+void groups_trim(struct spool *spool);
 
 /* Makes a held manifest the current one. */
 void groups_set_manifest(struct group *group, const struct manifest *manifest);

@@ -9,7 +9,8 @@
 
 #include <db.h>
 
-/* src/README gives the keys and values of each. */
+/* src/README gives the keys and values of each.  Add at the end: an upgrade creates those that
+ * the spool has not counted. */
 enum table {
     TABLE_STATE,
     TABLE_GROUPS,
@@ -31,8 +32,13 @@ enum counter {
     COUNTER_GROUPS,     /* the last index given to a group */
     COUNTER_HELD,
     COUNTER_DEFERRED, /* with or without their bodies */
+    COUNTER_TABLES,   /* those created; format 1 does not count them */
+    COUNTER_UPGRADES, /* the steps of spool/upgrade.c that are done */
     COUNTER_COUNT
 };
+
+/* The octets of an article's sequence number in a key. */
+enum { SEQUENCE_WIDTH = 6 };
 
 struct spool {
     struct folder folder;
@@ -44,10 +50,15 @@ struct spool {
     struct error error;
     char complaint[200]; /* Berkeley DB's first message */
     uint64_t counters[COUNTER_COUNT], counters_read[COUNTER_COUNT];
-    struct map groups; /* by Group ID: those that this session has touched */
+    struct map groups;        /* by Group ID: those that this session has touched */
+    struct map groups_parsed; /* those of them whose manifests are in memory */
     size_t groups_weight;
+    size_t changed_octets; /* about how much it has put and deleted */
     struct buf key, value;
 };
+
+/* As spool_open_to_shrink, but takes the spool in whatever format it has. */
+struct spool *session_open_to_upgrade(const char *state_dir, size_t *octets, struct error *error);
 
 /* Records the session's first failure, from a Berkeley DB result.  True if result is 0. */
 bool session_check(struct spool *spool, int result, const char *action);

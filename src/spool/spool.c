@@ -2,13 +2,20 @@
  *  - Shared environments hang after a kill, so ours are private, under our own lock.
  *  - A commit can report success after its log write failed, so we flush the log and check that,
  *    and watch the writes ourselves (disk.h).
- *  - Only pages of 4 KB survive a torn write. */
+ *  - Only pages of 4 KB survive a torn write.
+ *
+ * Its manual asks for its own locking when several tables in one file are written, and for no more
+ * than one handle on a private environment.  Both rules guard against two users of the pages at
+ * once, and our lock rules that out, between threads as between processes: a writer is alone, in
+ * one transaction, and readers side by side change no page and share no memory. */
 #include "spool/session.h"
 
 #include "base/pack.h"
 #include "spool/disk.h"
 #include "spool/table.h"
+#include "spool/upgrade.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -87,8 +94,8 @@ static void begin(struct spool *spool)
     if (spool_ok(spool) && spool->writing)
         session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, DB_TXN_BULK),
                       "write to");
-    if (spool_ok(spool))
-        table_prepare(spool);
+    if (spool_ok(spool) && table_prepare(spool))
+        upgrade_mark_current(spool);
     struct span record;
     if (table_get(spool, TABLE_STATE, SPAN("counters"), &record))
         for (size_t i = 0; i < COUNTER_COUNT; i++)
@@ -151,14 +158,16 @@ static struct spool *opened(struct spool *spool, struct error *error)
 {
     if (spool_ok(spool))
         return spool;
-    spool_close(spool, error);
+    bool closed = spool_close(spool, error);
+    assert(!closed);
     return NULL;
 }
 
 static void start_writing(struct spool *spool)
 {
     bool recover = spool_ok(spool) && !folder_is_clean(&spool->folder);
-    if (!spool_ok(spool) || !folder_mark_dirty(&spool->folder, &spool->error))
+    if (!spool_ok(spool) || !folder_raise_format(&spool->folder, &spool->error) ||
+        !folder_mark_dirty(&spool->folder, &spool->error))
         return;
     spool->writing = true;
     open_environment(spool, recover);
@@ -183,8 +192,13 @@ static void lock_and_recover(struct spool *spool, const char *state_dir)
     finish(spool);
 }
 
-struct spool *spool_open_to_read(const char *state_dir, struct error *error)
+/* Opens a session on the spool in whatever format it has. */
+typedef struct spool *opener(const char *state_dir, size_t *octets, struct error *error);
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is an opener */
+static struct spool *open_to_read(const char *state_dir, size_t *octets, struct error *error)
 {
+    (void)octets;
     struct spool *spool = mem_alloc(1, sizeof *spool);
     if (lock(spool, state_dir, LOCK_SHARED) != FOLDER_OPEN)
         return opened(spool, error);
@@ -198,17 +212,18 @@ struct spool *spool_open_to_read(const char *state_dir, struct error *error)
     return opened(spool, error);
 }
 
-struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct error *error)
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is an opener */
+static struct spool *open_to_write(const char *state_dir, size_t *octets, struct error *error)
 {
     struct spool *spool = mem_alloc(1, sizeof *spool);
     lock_and_recover(spool, state_dir);
     if (spool_ok(spool))
-        folder_reserve(&spool->folder, octets, &spool->error);
+        folder_reserve(&spool->folder, *octets, &spool->error);
     start_writing(spool);
     return opened(spool, error);
 }
 
-struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
+static struct spool *open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
 {
     struct spool *spool = mem_alloc(1, sizeof *spool);
     lock_and_recover(spool, state_dir);
@@ -216,6 +231,38 @@ struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct
     *octets = cramped ? SHRINK_OCTETS_CRAMPED : SHRINK_OCTETS;
     start_writing(spool);
     return opened(spool, error);
+}
+
+/* It may use the reserve, or a full disk could never be freed by expiry after an update. */
+struct spool *session_open_to_upgrade(const char *state_dir, size_t *octets, struct error *error)
+{
+    return open_to_shrink(state_dir, octets, error);
+}
+
+static struct spool *open_current(opener *open_as_it_is, const char *state_dir, size_t *octets,
+                                  struct error *error)
+{
+    struct spool *spool = open_as_it_is(state_dir, octets, error);
+    if (!spool || !upgrade_is_due(spool))
+        return spool;
+    return spool_close(spool, error) && upgrade_run(state_dir, error)
+               ? open_as_it_is(state_dir, octets, error)
+               : NULL;
+}
+
+struct spool *spool_open_to_read(const char *state_dir, struct error *error)
+{
+    return open_current(open_to_read, state_dir, NULL, error);
+}
+
+struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct error *error)
+{
+    return open_current(open_to_write, state_dir, &octets, error);
+}
+
+struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
+{
+    return open_current(open_to_shrink, state_dir, octets, error);
 }
 
 uint64_t spool_size(const char *state_dir)

@@ -13,12 +13,12 @@
 
 #include <stdint.h>
 
-enum { SPOOL_FORMAT = 1 };
+enum { SPOOL_FORMAT = 2 };
 
 struct spool;
 
-/* Each recovers from an earlier crash first.  They fail with EX_IOERR, or with EX_TEMPFAIL when
- * the lock is not to be had. */
+/* Each first recovers from an earlier crash, and upgrades an older format.  They fail with
+ * EX_IOERR, or with EX_TEMPFAIL when the lock is not to be had. */
 
 /* Where there is no spool yet, this reads an empty one and creates nothing. */
 struct spool *spool_open_to_read(const char *state_dir, struct error *error);
@@ -34,7 +34,7 @@ struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct
 bool spool_ok(const struct spool *spool);
 
 /* Ends the session.  True if all went well, and then all changes are durable. */
-bool spool_close(struct spool *spool, struct error *error);
+MUST_CHECK bool spool_close(struct spool *spool, struct error *error);
 
 /* The octets that the spool's tables take on disk. */
 uint64_t spool_size(const char *state_dir);

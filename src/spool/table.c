@@ -3,7 +3,17 @@
 #include <errno.h>
 #include <string.h>
 
-enum { PAGE_SIZE_OCTETS = 4096 };
+enum { PAGE_SIZE_OCTETS = 4096, TABLES_IN_FORMAT_1 = TABLE_FORGET + 1 };
+
+/* What changing a row costs in the log, beside its own octets. */
+enum { ROW_OVERHEAD = 200 };
+
+static const char *const names[TABLE_COUNT] = {
+    [TABLE_STATE] = "state",         [TABLE_GROUPS] = "groups",     [TABLE_HISTORY] = "history",
+    [TABLE_BODIES] = "bodies",       [TABLE_OVERVIEW] = "overview", [TABLE_MEMBERS] = "members",
+    [TABLE_RELATIONS] = "relations", [TABLE_REFUSALS] = "refusals", [TABLE_DEFERRED] = "deferred",
+    [TABLE_FORGET] = "forget",
+};
 
 static DBT item(struct span span)
 {
@@ -17,9 +27,6 @@ static struct span span_from(const DBT *item)
 
 static int open_table(struct spool *spool, enum table table, uint32_t flags)
 {
-    static const char *const names[TABLE_COUNT] = {"state",    "groups",  "history",   "bodies",
-                                                   "overview", "members", "relations", "refusals",
-                                                   "deferred", "forget"};
     DB *db;
     int result = db_create(&db, spool->env, 0);
     if (result)
@@ -36,15 +43,29 @@ static int open_table(struct spool *spool, enum table table, uint32_t flags)
     return result;
 }
 
-void table_prepare(struct spool *spool)
+static void create_from(struct spool *spool, enum table first)
+{
+    for (enum table table = first; table < TABLE_COUNT && spool_ok(spool); table++)
+        session_check(spool, open_table(spool, table, DB_CREATE), "open");
+}
+
+bool table_prepare(struct spool *spool)
 {
     int result = open_table(spool, TABLE_STATE, 0);
-    if (result == ENOENT && spool->writing) {
-        result = 0;
-        for (enum table table = 0; table < TABLE_COUNT && !result; table++)
-            result = open_table(spool, table, DB_CREATE);
-    }
-    session_check(spool, result, "open");
+    bool is_new = result == ENOENT && spool->writing;
+    if (is_new)
+        create_from(spool, TABLE_STATE);
+    else
+        session_check(spool, result, "open");
+    return is_new;
+}
+
+void table_create_new(struct spool *spool)
+{
+    /* An older table that is missing is damage, which an empty one would hide. */
+    uint64_t known = spool->counters[COUNTER_TABLES];
+    create_from(spool, (enum table)(known ? known : TABLES_IN_FORMAT_1));
+    spool->counters[COUNTER_TABLES] = TABLE_COUNT;
 }
 
 static DB *usable(struct spool *spool, enum table table)
@@ -106,6 +127,7 @@ void table_put(struct spool *spool, enum table table, struct span key, struct sp
 {
     DB *db = usable(spool, table);
     DBT where = item(key), data = item(value);
+    spool->changed_octets += ROW_OVERHEAD + key.len + value.len;
     if (db)
         session_check(spool, db->put(db, spool->txn, &where, &data, 0), "write to");
 }
@@ -115,6 +137,7 @@ void table_append(struct spool *spool, enum table table, struct span key, struct
     DB *db = usable(spool, table);
     DBC **cursor = &spool->appenders[table];
     DBT where = item(key), data = item(value);
+    spool->changed_octets += ROW_OVERHEAD + key.len + value.len;
     if (db && (*cursor || session_check(spool, db->cursor(db, spool->txn, cursor, DB_CURSOR_BULK),
                                         "write to")))
         session_check(spool, (*cursor)->put(*cursor, &where, &data, DB_KEYLAST), "write to");
@@ -124,7 +147,18 @@ bool table_delete(struct spool *spool, enum table table, struct span key)
 {
     DB *db = usable(spool, table);
     DBT where = item(key);
+    spool->changed_octets += ROW_OVERHEAD + key.len;
     return db && found(spool, db->del(db, spool->txn, &where, 0), "write to");
+}
+
+double table_part_below(struct spool *spool, enum table table, struct span key)
+{
+    DB *db = usable(spool, table);
+    DBT where = item(key);
+    DB_KEY_RANGE range = {0};
+    if (db)
+        session_check(spool, db->key_range(db, spool->txn, &where, &range, 0), "read");
+    return range.less;
 }
 
 struct scan table_scan_from(struct spool *spool, enum table table, struct span start,
@@ -182,6 +216,7 @@ bool table_previous(struct scan *scan)
 
 void table_delete_current(struct scan *scan)
 {
+    scan->spool->changed_octets += ROW_OVERHEAD + scan->key.len + scan->value.len;
     if (spool_ok(scan->spool))
         session_check(scan->spool, scan->cursor->del(scan->cursor, 0), "write to");
 }

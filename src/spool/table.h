@@ -4,8 +4,13 @@
 
 #include "spool/session.h"
 
-/* Creates all tables in a new database.  Otherwise each is opened when first used. */
-void table_prepare(struct spool *spool);
+/* Creates all tables in a new database, and then returns true.  Otherwise each is opened when first
+ * used. */
+bool table_prepare(struct spool *spool);
+
+/* Creates the tables that an older format lacks. */
+void table_create_new(struct spool *spool);
+
 void table_close_cursors(struct spool *spool);
 void table_close_all(struct spool *spool);
 
@@ -23,6 +28,9 @@ void table_append(struct spool *spool, enum table table, struct span key, struct
 
 /* Says whether the row was there. */
 bool table_delete(struct spool *spool, enum table table, struct span key);
+
+/* An estimate of the part of the rows, from 0 to 1, whose keys are below key. */
+double table_part_below(struct spool *spool, enum table table, struct span key);
 
 /* A walk over the rows whose keys have some prefix.  The table may change meanwhile. */
 struct scan {

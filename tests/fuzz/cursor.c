@@ -3,7 +3,7 @@
 
 #include "base/encoding.h"
 #include "crypto/hash.h"
-#include "spool/cursor.h"
+#include "cursor/cursor.h"
 
 enum { CHECK_OCTETS = 4 };
 

@@ -1,7 +1,7 @@
 /* The file "cursor".  Each entry is a claim: all that this peer received before that time, in that
  * scope, has been handled.  Times are from the peer's clock alone. */
-#ifndef UNSEEN_SPOOL_CURSOR_H
-#define UNSEEN_SPOOL_CURSOR_H
+#ifndef UNSEEN_CURSOR_CURSOR_H
+#define UNSEEN_CURSOR_CURSOR_H
 
 #include "base/buf.h"
 #include "base/error.h"

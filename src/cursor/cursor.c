@@ -1,4 +1,4 @@
-#include "spool/cursor.h"
+#include "cursor/cursor.h"
 
 #include "base/clock.h"
 #include "base/encoding.h"

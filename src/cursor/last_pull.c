@@ -1,4 +1,4 @@
-#include "spool/journal.h"
+#include "cursor/last_pull.h"
 
 #include "article/json.h"
 #include "base/clock.h"
@@ -8,22 +8,22 @@
 
 enum { FORMAT = 1, FORGET_AFTER_DAYS = 90 };
 
-json_t *journal_load(const char *state_dir)
+json_t *last_pull_load(const char *state_dir)
 {
     char *path = mem_printf("%s/last-pull", state_dir);
-    json_t *journal = json_load_file(path, 0, NULL);
+    json_t *record = json_load_file(path, 0, NULL);
     free(path);
-    if (json_integer_value(json_object_get(journal, "version")) == FORMAT &&
-        json_is_object(json_object_get(journal, "peers")))
-        return journal;
-    json_decref(journal);
+    if (json_integer_value(json_object_get(record, "version")) == FORMAT &&
+        json_is_object(json_object_get(record, "peers")))
+        return record;
+    json_decref(record);
     return mem_checked(json_pack("{si s{}}", "version", FORMAT, "peers"));
 }
 
-bool journal_save(json_t *journal, const char *state_dir, struct error *error)
+bool last_pull_save(json_t *record, const char *state_dir, struct error *error)
 {
     char *path = mem_printf("%s/last-pull", state_dir);
-    char *text = mem_checked(json_dumps(journal, JSON_INDENT(1)));
+    char *text = mem_checked(json_dumps(record, JSON_INDENT(1)));
     bool saved = file_replace(path, span_of(text), error);
     free(text);
     free(path);
@@ -36,27 +36,27 @@ static const char *text_in(const json_t *row, const char *name)
     return text ? text : "";
 }
 
-struct journal_entry journal_find(const json_t *journal, const char *address)
+struct last_pull_entry last_pull_find(const json_t *record, const char *address)
 {
-    const json_t *row = json_object_get(json_object_get(journal, "peers"), address);
-    return (struct journal_entry){.tried = json_integer_value(json_object_get(row, "tried")),
-                                  .completed =
-                                      json_integer_value(json_object_get(row, "completed")),
-                                  .failed = json_integer_value(json_object_get(row, "failed")),
-                                  .result = text_in(row, "result"),
-                                  .error = text_in(row, "error")};
+    const json_t *row = json_object_get(json_object_get(record, "peers"), address);
+    return (struct last_pull_entry){.tried = json_integer_value(json_object_get(row, "tried")),
+                                    .completed =
+                                        json_integer_value(json_object_get(row, "completed")),
+                                    .failed = json_integer_value(json_object_get(row, "failed")),
+                                    .result = text_in(row, "result"),
+                                    .error = text_in(row, "error")};
 }
 
-void journal_note(json_t *journal, const char *address, int64_t now, const char *result,
-                  const char *error)
+void last_pull_note(json_t *record, const char *address, int64_t now, const char *result,
+                    const char *error)
 {
-    json_t *peers = json_object_get(journal, "peers"), *row;
+    json_t *peers = json_object_get(record, "peers"), *row;
     const char *other;
     void *next;
     json_object_foreach_safe(peers, next, other, row)
     {
         if (strcmp(other, address) != 0 &&
-            journal_find(journal, other).tried < now - FORGET_AFTER_DAYS * DAY)
+            last_pull_find(record, other).tried < now - FORGET_AFTER_DAYS * DAY)
             json_object_del(peers, other);
     }
     if (!json_is_object(json_object_get(peers, address)))

@@ -1,0 +1,124 @@
+#include "spool/upgrade.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/pack.h"
+#include "spool/table.h"
+
+#include <errno.h>
+
+/* A spool counts the steps that it has been through, so add at the end and remove none. */
+static const struct upgrade_step steps[] = {
+    {0},
+};
+enum { STEP_COUNT = COUNT_OF(steps) - 1 };
+
+/* Other processes get the lock between transactions, and help with the work. */
+enum { TRANSACTION_TICKS = 500 };
+
+/* The row of the table "state" that holds the last key that the current step is done with. */
+#define POSITION SPAN("upgrade")
+
+void upgrade_mark_current(struct spool *spool)
+{
+    spool->counters[COUNTER_TABLES] = TABLE_COUNT;
+    spool->counters[COUNTER_UPGRADES] = STEP_COUNT;
+}
+
+bool upgrade_is_due(const struct spool *spool)
+{
+    return spool->env && (spool->counters[COUNTER_TABLES] < TABLE_COUNT ||
+                          spool->counters[COUNTER_UPGRADES] != STEP_COUNT);
+}
+
+/* Each of these two converts what comes after position, and moves that.  False at the end. */
+static bool convert_article(struct spool *spool, const struct upgrade_step *step,
+                            struct buf *position)
+{
+    struct span last = buf_span(position);
+    uint64_t sequence = unpack_number(&last, SEQUENCE_WIDTH);
+    struct held held;
+    bool found = articles_load_next(spool, &sequence, &held);
+    if (found)
+        step->article(spool, &held);
+    articles_release(&held);
+    buf_truncate(position, 0);
+    pack_number(position, sequence, SEQUENCE_WIDTH);
+    return found;
+}
+
+static bool convert_row(struct spool *spool, const struct upgrade_step *step, struct buf *position)
+{
+    /* No key sorts between another and that one with a zero after it. */
+    if (position->len)
+        buf_add_char(position, '\0');
+    struct scan scan = table_scan_from(spool, step->table, buf_span(position), 0);
+    if (!table_next(&scan))
+        return false;
+    struct buf value = {0};
+    buf_truncate(position, 0);
+    buf_add(position, scan.key);
+    buf_add(&value, scan.value);
+    table_end(&scan);
+    step->row(spool, buf_span(position), buf_span(&value));
+    buf_free(&value);
+    return true;
+}
+
+/* Does as much of the current step as fits one transaction.  Returns the part of it that is done,
+ * or 0 if the next step's turn has come. */
+static double advance(struct spool *spool, size_t room)
+{
+    const struct upgrade_step *step = &steps[spool->counters[COUNTER_UPGRADES]];
+    int64_t deadline = clock_ticks() + TRANSACTION_TICKS;
+    struct buf position = {0};
+    struct span stored;
+    if (table_get(spool, TABLE_STATE, POSITION, &stored))
+        buf_add(&position, stored);
+    bool more;
+    do
+        more = (step->article ? convert_article : convert_row)(spool, step, &position);
+    while (more && spool->changed_octets < room && clock_ticks() < deadline);
+    double part = 0;
+    if (more) {
+        table_put(spool, TABLE_STATE, POSITION, buf_span(&position));
+        part = table_part_below(spool, step->article ? TABLE_BODIES : step->table,
+                                buf_span(&position));
+    } else {
+        table_delete(spool, TABLE_STATE, POSITION);
+        spool->counters[COUNTER_UPGRADES]++;
+    }
+    buf_free(&position);
+    return part;
+}
+
+/* Returns how many steps are done, with a fraction. */
+static double work(struct spool *spool, size_t room)
+{
+    double part = 0;
+    if (spool->counters[COUNTER_UPGRADES] > STEP_COUNT)
+        session_damaged(spool, "it is newer than its file \"format\" says");
+    else if (spool->counters[COUNTER_TABLES] < TABLE_COUNT)
+        table_create_new(spool);
+    else if (upgrade_is_due(spool))
+        part = advance(spool, room);
+    return (double)spool->counters[COUNTER_UPGRADES] + part;
+}
+
+bool upgrade_run(const char *state_dir, struct error *error)
+{
+    /* Any command may be the one that meets the old spool, and none should seem to hang. */
+    const struct log log = {program_invocation_short_name, LOG_LEVEL_NOTICE};
+    bool ok = true;
+    for (bool due = true; ok && due;) {
+        size_t room;
+        struct spool *spool = session_open_to_upgrade(state_dir, &room, error);
+        if (spool) {
+            log_progress(&log, "Upgrading the spool", work(spool, room), STEP_COUNT, -1);
+            due = upgrade_is_due(spool);
+        }
+        ok = spool && spool_close(spool, error);
+    }
+    log_progress_end(&log);
+    return ok || error_wrap(error, "cannot finish upgrading the spool");
+}
