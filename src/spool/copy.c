@@ -29,7 +29,8 @@ static bool is_state(struct span name)
 /* The lock file holds the mark that says that the database is clean. */
 static bool is_database(struct span name)
 {
-    return span_is(name, FOLDER_DATABASE) || span_starts(name, "log.") || span_is(name, "lock");
+    return span_is(name, FOLDER_DATABASE) || span_starts(name, "log.") || span_is(name, "lock") ||
+           span_is(name, "turn");
 }
 
 static bool copy_octets(int in, int out)
