@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ctl/output.h"
+#include "render/local.h"
 #include "render/render.h"
 
 #include <unistd.h>
@@ -15,25 +16,43 @@ static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *
     return found;
 }
 
-static bool add_rendered(struct spool *spool, const struct msgid *id, struct buf *out)
+static bool add_rendered(struct local_reader *reader, const struct msgid *id, struct buf *out)
 {
     struct renderer renderer = {.style = &(struct style){.utf8_headers = true}};
-    bool found = render_by_id(&renderer, spool, id, false);
-    rendering_add_for_terminal(out, &renderer.rendering);
+    struct view view;
+    bool found = local_find_view(reader, id, VIEW_HELD, &view);
+    if (found) {
+        render_view(&renderer, &view, true);
+        rendering_add_for_terminal(out, &renderer.rendering);
+    }
+    view_release(&view);
     render_free(&renderer);
     return found;
+}
+
+static bool read_article(const struct invocation *run, const struct msgid *id, bool raw,
+                         struct buf *out, bool *found, struct error *error)
+{
+    struct viewer viewer;
+    struct local_reader reader = {.viewer = &viewer};
+    if (viewer_load(&viewer, &run->config, &run->log, error))
+        reader.spool = spool_open_to_read(run->config.state_dir, error);
+    /* The address is for newsreaders, which cancel by it.  Here the fingerprint says more. */
+    *viewer.user_address = '\0';
+    if (reader.spool)
+        *found = raw ? add_signed(reader.spool, id, out) : add_rendered(&reader, id, out);
+    bool read = reader.spool && spool_close(reader.spool, error);
+    read = local_end(&reader, error) && read;
+    viewer_free(&viewer);
+    return read;
 }
 
 static bool show(const struct invocation *run, bool raw, struct buf *out, struct error *error)
 {
     struct msgid id;
-    if (!output_read_id(run->args[0], &id, error))
-        return false;
-    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
-    if (!spool)
-        return false;
-    bool found = raw ? add_signed(spool, &id, out) : add_rendered(spool, &id, out);
-    if (!spool_close(spool, error))
+    bool found = false;
+    if (!output_read_id(run->args[0], &id, error) ||
+        !read_article(run, &id, raw, out, &found, error))
         return false;
     struct msgid_text name = msgid_format(&id);
     if (!found)

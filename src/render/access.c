@@ -1,6 +1,7 @@
 #include "render/access.h"
 
 #include "rules/manifests.h"
+#include "spool/group_name.h"
 
 #include <stdio.h>
 
@@ -20,51 +21,20 @@ bool access_is_listed(struct spool *spool, struct group *group)
 struct group *access_next(struct spool *spool, const char *after)
 {
     struct group *group = groups_next(spool, after);
-    while (group && !access_is_listed(spool, group)) {
-        struct group_id last = group->id;
+    while (group && is_machinery(span_of(group->id.text))) {
+        struct group_id last;
         struct span id = span_of(group->id.text);
         /* There is a ripe@ for every author: pass over them all in one step. */
-        if (is_machinery(id))
-            snprintf(last.text, sizeof last.text, "%.*s@~", SPAN_ARG(group_id_name(id)));
+        snprintf(last.text, sizeof last.text, "%.*s@~", SPAN_ARG(group_id_name(id)));
         group = groups_next(spool, last.text);
     }
     return group;
 }
 
-static struct group *find_exactly(struct spool *spool, struct span id)
-{
-    struct group *group = group_id_valid(id) ? groups_find(spool, id) : NULL;
-    return access_is_listed(spool, group) ? group : NULL;
-}
-
-static struct group *find_dotted(struct spool *spool, struct span name)
-{
-    if (name.len <= FINGERPRINT_LENGTH || name.data[name.len - FINGERPRINT_LENGTH - 1] != '.')
-        return NULL;
-    char *id = span_dup(name);
-    id[name.len - FINGERPRINT_LENGTH - 1] = '@';
-    struct group *group = find_exactly(spool, span_make(id, name.len));
-    free(id);
-    return group;
-}
-
-static struct group *find_only(struct spool *spool, struct span name)
-{
-    char *start = mem_printf("%.*s@", SPAN_ARG(name));
-    struct group *first = access_next(spool, start);
-    free(start);
-    if (!first || !span_equal(group_id_name(span_of(first->id.text)), name))
-        return NULL;
-    const struct group *second = access_next(spool, first->id.text);
-    return second && span_equal(group_id_name(span_of(second->id.text)), name) ? NULL : first;
-}
-
 struct group *access_find(struct spool *spool, struct span name)
 {
-    if (span_has(name, '@'))
-        return find_exactly(spool, name);
-    struct group *group = find_dotted(spool, name);
-    return group ? group : find_only(spool, name);
+    struct error ignored;
+    return group_name_find(spool, name, access_is_listed, &ignored);
 }
 
 char access_status(struct spool *spool, struct group *group, const struct key *user, int64_t now)

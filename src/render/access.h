@@ -7,11 +7,11 @@
 /* Whether people read the group: it has a manifest and is no machinery.  group may be NULL. */
 bool access_is_listed(struct spool *spool, struct group *group);
 
-/* As groups_next, for the listed groups. */
+/* As groups_next, but passes over the keys' machinery, such as ripe@.  It parses no manifest, so
+ * ask access_is_listed too. */
 struct group *access_next(struct spool *spool, const char *after);
 
-/* The listed group that name means, or NULL.  Besides a Group ID, that may be the same with "." for
- * "@", or the part before "@" if only one group has it. */
+/* The listed group that name means, in a form of spool/group_name.h, or NULL. */
 struct group *access_find(struct spool *spool, struct span name);
 
 /* As in LIST: 'y' if user may post or at least comment, 'm' if a moderator decides, else 'n'.  user

@@ -69,9 +69,13 @@ static size_t count_reactions(struct relations *all, uint32_t group, struct tall
     return kinds;
 }
 
-void footer_add_reactions(struct buf *out, struct spool *spool, uint32_t group,
-                          const struct overview *post)
+void footer_add_reactions(struct buf *out, const struct view *view)
 {
+    if (!view->group)
+        return;
+    struct spool *spool = view->spool;
+    const struct overview *post = &view->row;
+    uint32_t group = view->group->index;
     struct relations all = {0};
     struct msgid_list earlier = {0};
     gather(&all, spool, &post->id);
@@ -167,27 +171,27 @@ static const char *why_missing(struct spool *spool, const struct group *group,
     return entry.fate == FATE_EXPIRED ? "The post has expired." : "The post was withdrawn.";
 }
 
-void footer_add_share(struct buf *out, struct buf *title, struct spool *spool,
-                      const struct article *article)
+void footer_add_share(struct buf *out, struct buf *title, const struct view *view)
 {
+    struct spool *spool = view->spool;
+    const struct article *article = &view->held.article;
     struct span named = article_header(article, "Share-Of");
     if (!named.data)
         return;
     struct span group_id = span_head(article_header(article, "Share-Group"), GROUP_ID_MAX);
     const struct group *group = groups_find(spool, group_id);
     struct msgid id = msgid_of(named);
-    struct entry entry;
-    struct held target = {0};
+    struct view target = {0};
     if (group && !group->removed &&
-        edits_resolve(spool, group->index, &id, &entry) == STANDING_HELD &&
-        entry.group == group->index && (entry.kind == KIND_POST || entry.kind == KIND_CHAT) &&
-        articles_load(spool, &entry.id, &target)) {
-        add_card(out, &target.article, article);
-        buf_add(title, target.article.subject.len ? target.article.subject : target.article.body);
+        view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
+        (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT)) {
+        add_card(out, &target.held.article, article);
+        buf_add(title, target.held.article.subject.len ? target.held.article.subject
+                                                       : target.held.article.body);
     } else {
         add_line(out, "Shared from ", group_id);
         add_line(out, why_missing(spool, group, &id), SPAN(""));
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     }
-    articles_release(&target);
+    view_release(&target);
 }

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "render/about.h"
-#include "render/access.h"
 #include "render/footer.h"
 #include "render/header.h"
 #include "render/marks.h"
@@ -20,21 +19,26 @@ enum {
 void render_free(struct renderer *renderer)
 {
     rendering_free(&renderer->rendering);
-    free(renderer->pinned.items);
+    map_free(&renderer->pinned, NULL);
+    map_free(&renderer->groups_seen, NULL);
     free(renderer->current);
     buf_free(&renderer->text);
     buf_free(&renderer->footer);
 }
 
-void render_enter(struct renderer *renderer, struct spool *spool, struct group *group)
+static bool is_pinned(struct renderer *renderer, const struct view *view)
 {
-    renderer->spool = spool;
-    renderer->group = group;
-    free(renderer->pinned.items);
-    renderer->pinned = (struct msgid_list){0};
-    pins_add_pinned(spool, group, &renderer->pinned);
-    if (!renderer->current)
-        renderer->current = mem_alloc(CACHED_IDS, sizeof *renderer->current);
+    struct group *group = view->group;
+    if (group && group->index != renderer->last_group) {
+        struct msgid_list pinned = {0};
+        renderer->last_group = group->index;
+        if (map_add(&renderer->groups_seen, span_of(group->id.text)))
+            pins_add_pinned(view->spool, group, &pinned);
+        for (size_t i = 0; i < pinned.count; i++)
+            map_add(&renderer->pinned, msgid_span(&pinned.items[i]));
+        free(pinned.items);
+    }
+    return map_get(&renderer->pinned, msgid_span(&view->row.id));
 }
 
 static struct buf *emptied(struct buf *buf)
@@ -65,10 +69,11 @@ static void add_written_subject(struct buf *out, struct span subject)
 }
 
 /* topic stands for a subject where the author gave none. */
-static void set_subject(struct renderer *renderer, const struct overview *row, struct span topic)
+static void set_subject(struct renderer *renderer, const struct view *view, struct span topic)
 {
+    const struct overview *row = &view->row;
     struct buf *out = &renderer->rendering.fields[FIELD_SUBJECT];
-    if (msgid_list_has(&renderer->pinned, &row->id))
+    if (is_pinned(renderer, view))
         buf_add_text(out, MARK_PINNED);
     if (row->kind == KIND_MANIFEST) {
         buf_printf(out, MARK_ABOUT "%s%.*s", topic.len ? ": " : "", SPAN_ARG(topic));
@@ -88,19 +93,26 @@ static void set_subject(struct renderer *renderer, const struct overview *row, s
         buf_add_text(out, MARK_EDITED);
 }
 
-static void set_from(struct renderer *renderer, const struct overview *row)
+/* Every author's name is made here. */
+static void set_from(struct renderer *renderer, const struct view *view)
 {
-    const struct style *style = renderer->style;
+    const struct viewer *viewer = view->viewer;
+    const struct overview *row = &view->row;
+    if (view->is_notice) {
+        rendering_set_from(&renderer->rendering, renderer->style, SPAN("unseen-push"),
+                           SPAN("notices@" MARK_DOMAIN));
+        return;
+    }
     struct fingerprint author = key_fingerprint(&row->author);
     char address[] = "................@" MARK_DOMAIN;
     memcpy(address, author.text, FINGERPRINT_LENGTH);
-    /* A reader would offer to cancel the user's manifest, too. */
-    bool own = style->has_user && *style->user_address && row->kind != KIND_MANIFEST &&
-               key_equal(&style->user, &row->author);
+    /* A manifest keeps the fingerprint's address, or the reader would offer to cancel it. */
+    bool own = viewer->has_user && *viewer->user_address && row->kind != KIND_MANIFEST &&
+               key_equal(&viewer->user, &row->author);
     struct span claimed = row->kind == KIND_MANIFEST && !row->from.len ? SPAN("Owner") : row->from;
     header_add_name(emptied(&renderer->text), claimed, &author);
-    rendering_set_from(&renderer->rendering, style, buf_span(&renderer->text),
-                       span_of(own ? style->user_address : address));
+    rendering_set_from(&renderer->rendering, renderer->style, buf_span(&renderer->text),
+                       span_of(own ? viewer->user_address : address));
 }
 
 static bool is_foreign_id(struct span word)
@@ -112,7 +124,8 @@ static bool is_foreign_id(struct span word)
            span_has(word, '@') && !header_needs_encoding(word);
 }
 
-/* The one place where the ID that text starts with may be cached.  Its letters are a hash. */
+/* The cache's slot for the ID that text starts with.  An ID is a hash already, so its first letters
+ * serve as the index. */
 static char *cache_slot(const struct renderer *renderer, const char *text)
 {
     const unsigned char *id = (const unsigned char *)text;
@@ -122,7 +135,8 @@ static char *cache_slot(const struct renderer *renderer, const char *text)
 
 /* Takes the next reference, as the ID of the version that is shown now.  What is no Message-ID
  * becomes empty. */
-static struct span next_reference(struct renderer *renderer, struct span *rest)
+static struct span next_reference(struct renderer *renderer, const struct view *view,
+                                  struct span *rest)
 {
     struct span word = span_head(*rest, MSGID_LENGTH);
     if (word.len == MSGID_LENGTH && *word.data == '<' &&
@@ -136,17 +150,17 @@ static struct span next_reference(struct renderer *renderer, struct span *rest)
     span_next_word(rest, &word);
     if (!msgid_parse(word, &id))
         return is_foreign_id(word) ? word : SPAN("");
-    if (edits_resolve(renderer->spool, renderer->group->index, &id, &entry) == STANDING_HELD)
+    if (view->group && edits_resolve(view->spool, view->group->index, &id, &entry) == STANDING_HELD)
         id = entry.id;
     struct msgid_text shown = msgid_format(&id);
     return span_of(memcpy(cache_slot(renderer, shown.text), shown.text, sizeof shown.text));
 }
 
-static void set_references(struct renderer *renderer, const struct overview *row)
+static void set_references(struct renderer *renderer, const struct view *view)
 {
     struct buf *out = &renderer->rendering.fields[FIELD_REFERENCES];
-    for (struct span rest = row->references; (rest = span_trim(rest)).len;) {
-        struct span id = next_reference(renderer, &rest);
+    for (struct span rest = view->row.references; (rest = span_trim(rest)).len;) {
+        struct span id = next_reference(renderer, view, &rest);
         if (id.len && out->len)
             buf_add_char(out, ' ');
         buf_add(out, id);
@@ -168,89 +182,62 @@ static void set_labels(struct rendering *rendering, const struct overview *row)
         buf_add(&rendering->fields[FIELD_LANGUAGE], row->language);
 }
 
-static void describe_manifest(struct renderer *renderer, const struct overview *row,
-                              const struct article *article)
+static void describe_manifest(struct renderer *renderer, const struct view *view)
 {
+    const struct article *article = &view->held.article;
     struct verdict verdict;
     struct manifest *manifest = manifest_parse(article, &verdict);
     struct buf title = {0};
     if (manifest) {
         about_add_title(&title, manifest);
-        about_add_text(&renderer->text, renderer->spool, article->group, manifest);
+        about_add_text(&renderer->text, view->spool, article->group, manifest);
     }
-    set_subject(renderer, row, buf_span(&title));
+    set_subject(renderer, view, buf_span(&title));
     buf_free(&title);
     manifest_free(manifest);
 }
 
-static void describe_post(struct renderer *renderer, const struct overview *row,
-                          const struct article *article)
+static void describe_post(struct renderer *renderer, const struct view *view)
 {
+    const struct article *article = &view->held.article;
     struct buf shared = {0};
     text_add_lines(&renderer->text, article->body, "\r\n");
     if (article->body.len && !span_ends(article->body, "\n"))
         buf_add_text(&renderer->text, "\r\n");
-    footer_add_share(&renderer->footer, &shared, renderer->spool, article);
+    footer_add_share(&renderer->footer, &shared, view);
     footer_add_attachments(&renderer->footer, article);
-    struct span topic = row->kind == KIND_CONTROL ? article->control : row->excerpt;
-    set_subject(renderer, row, row->kind == KIND_SHARE ? buf_span(&shared) : topic);
+    struct span topic = view->row.kind == KIND_CONTROL ? article->control : view->row.excerpt;
+    set_subject(renderer, view, view->row.kind == KIND_SHARE ? buf_span(&shared) : topic);
     buf_free(&shared);
 }
 
-/* article is NULL if the row tells enough. */
-static void render(struct renderer *renderer, const struct overview *row,
-                   const struct article *article)
+void render_view(struct renderer *renderer, struct view *view, bool with_body)
 {
     struct rendering *rendering = &renderer->rendering;
-    rendering_start(rendering, renderer->style, renderer->group->id.text, row->number, &row->id,
-                    row->date);
-    set_from(renderer, row);
-    set_references(renderer, row);
+    const struct overview *row = &view->row;
+    bool loaded = (with_body || row->needs_body) && view_load(view);
+    if (!renderer->current)
+        renderer->current = mem_alloc(CACHED_IDS, sizeof *renderer->current);
+    rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
+    set_from(renderer, view);
+    set_references(renderer, view);
     set_labels(rendering, row);
     emptied(&renderer->text);
     emptied(&renderer->footer);
-    if (!article) {
-        set_subject(renderer, row, row->excerpt);
+    if (!loaded) {
+        set_subject(renderer, view, row->excerpt);
         rendering->body_octets = row->body_octets;
         rendering->body_lines = row->body_lines;
     } else if (row->kind == KIND_MANIFEST) {
-        describe_manifest(renderer, row, article);
+        describe_manifest(renderer, view);
     } else {
-        describe_post(renderer, row, article);
+        describe_post(renderer, view);
     }
     rendering_add_text(rendering, buf_span(&renderer->text));
-    footer_add_reactions(&renderer->footer, renderer->spool, renderer->group->index, row);
+    footer_add_reactions(&renderer->footer, view);
     if (renderer->footer.len) {
         rendering_add_text(rendering, SPAN("\r\n" MARK_FOOTER "\r\n"));
         rendering_add_text(rendering, buf_span(&renderer->footer));
     }
     rendering_finish(rendering, renderer->style);
-}
-
-void render_row(struct renderer *renderer, const struct overview *row, bool with_body)
-{
-    struct held held = {0};
-    bool loaded = (with_body || row->intricate) && overview_load(renderer->spool, row, &held);
-    render(renderer, row, loaded ? &held.article : NULL);
-    articles_release(&held);
-}
-
-bool render_by_id(struct renderer *renderer, struct spool *spool, const struct msgid *id,
-                  bool only_shown)
-{
-    struct entry entry;
-    struct held held = {0};
-    struct group *group = NULL;
-    if (edits_resolve(spool, 0, id, &entry) == STANDING_HELD && (entry.number || !only_shown) &&
-        articles_load(spool, &entry.id, &held))
-        group = groups_find(spool, held.article.group);
-    bool found = group && (!only_shown || access_is_listed(spool, group));
-    if (found) {
-        struct overview row = overview_of(&held.article);
-        row.number = entry.number;
-        render_enter(renderer, spool, group);
-        render(renderer, &row, &held.article);
-    }
-    articles_release(&held);
-    return found;
 }

@@ -1,35 +1,29 @@
-/* Makes the rendering of a held article.  It is made when it is read, since later articles change
- * it: edits, reactions, pins. */
+/* Turns a view into the headers and text that people read.  That is done at each reading, since
+ * later articles change it: edits, reactions, pins. */
 #ifndef UNSEEN_RENDER_RENDER_H
 #define UNSEEN_RENDER_RENDER_H
 
+#include "base/map.h"
 #include "render/rendering.h"
-#include "spool/overview.h"
+#include "render/view.h"
 
-/* Set style and zero the rest.  It may outlast a session, but remembers where references lead, so
- * make a new one for each request. */
+/* Set style and zero the rest.  It may outlast a session, but it remembers what is pinned and where
+ * references lead, so make a new one for each request. */
 struct renderer {
     const struct style *style;
     struct rendering rendering; /* the last that was made */
 
-    struct spool *spool;
-    struct group *group;
-    struct msgid_list pinned;
-    struct msgid_text *current; /* a cache of IDs that need no leading elsewhere */
+    struct map pinned;          /* a set of Message-IDs */
+    struct map groups_seen;     /* the groups whose pins are in it */
+    uint32_t last_group;        /* the index of one of those */
+    struct msgid_text *current; /* a cache of IDs known to name a newest version */
     struct buf text, footer;
 };
 
 void render_free(struct renderer *renderer);
 
-/* Call this in each session, before rendering the group's articles. */
-void render_enter(struct renderer *renderer, struct spool *spool, struct group *group);
-
-/* Without with_body, most articles are not loaded. */
-void render_row(struct renderer *renderer, const struct overview *row, bool with_body);
-
-/* Enters the article's group and renders it, in its newest version.  False if there is none.  With
- * only_shown, also if newsreaders are not shown it. */
-bool render_by_id(struct renderer *renderer, struct spool *spool, const struct msgid *id,
-                  bool only_shown);
+/* Fills renderer->rendering.  Without with_body, the article is loaded only if its row does not
+ * tell its size, and the rendering's body is not to be used. */
+void render_view(struct renderer *renderer, struct view *view, bool with_body);
 
 #endif

@@ -20,13 +20,10 @@ enum field {
     FIELD_COUNT
 };
 
-/* Who is reading, and with what. */
+/* What the reader's program needs. */
 struct style {
     bool utf8_headers; /* no encoded words, for lynx and terminals */
     bool dotted_names; /* "." for the "@" of Group IDs, for lynx */
-    bool has_user;
-    struct key user;
-    char user_address[256]; /* that the user's own posts are shown with, unless it is "" */
 };
 
 /* Zeroed, it is ready.  It may be filled again and again, which saves allocation. */

@@ -2,6 +2,7 @@
 #ifndef UNSEEN_SERVE_ARGUMENTS_H
 #define UNSEEN_SERVE_ARGUMENTS_H
 
+#include "base/mem.h"
 #include "base/span.h"
 
 /* Empty if from is above to. */
@@ -10,10 +11,10 @@ struct range {
 };
 
 /* A number too high for any article becomes UINT32_MAX, which none has. */
-bool arguments_number(struct span text, uint32_t *number);
+MUST_CHECK bool arguments_number(struct span text, uint32_t *number);
 
 /* "n", "n-" or "n-m". */
-bool arguments_range(struct span text, struct range *range);
+MUST_CHECK bool arguments_range(struct span text, struct range *range);
 
 /* Any Message-ID, not only those of Unseenet. */
 bool arguments_is_message_id(struct span text);
@@ -22,7 +23,7 @@ bool arguments_is_message_id(struct span text);
 bool arguments_is_header(struct span text);
 
 /* "[yy]yymmdd", "hhmmss", and "GMT" or, for the local zone, nothing. */
-bool arguments_time(struct span date, struct span time, struct span zone, int64_t now,
-                    int64_t *moment);
+MUST_CHECK bool arguments_time(struct span date, struct span time, struct span zone, int64_t now,
+                               int64_t *moment);
 
 #endif

@@ -1,225 +1,145 @@
+/* Finding and listing groups.  walk.c has the articles. */
 #include "serve/catalog.h"
 
 #include "base/clock.h"
-#include "identity/identity.h"
 #include "nntp/wildmat.h"
-#include "outbox/aliases.h"
 #include "render/about.h"
 #include "render/access.h"
-#include "render/render.h"
-#include "serve/local.h"
+#include "serve/inquiry.h"
 
-#include <stdio.h>
-
-/* A session ends once it has lasted this long, or there is enough to send. */
-enum { SESSION_MILLISECONDS = 50 };
-
-static const char *state_dir(const struct client *client)
+static struct group_summary summarise(const struct inquiry *inquiry, const struct group *group)
 {
-    return client->service->config->state_dir;
+    const struct style *style = &inquiry->client->service->style;
+    return (struct group_summary){.id = group->id,
+                                  .name = rendering_group_name(style, group->id.text),
+                                  .count = group->count,
+                                  .low = overview_low(inquiry->spool, group),
+                                  .high = group->high,
+                                  .created = group->created};
 }
 
-static enum catalog_status failed(struct client *client, const struct error *error)
+static bool summarise_local(struct inquiry *inquiry, const struct local_group *local,
+                            struct group_summary *summary)
 {
-    client_fail(client, error);
-    return CATALOG_FAILED;
+    struct local_extent extent;
+    if (!local->measure(&inquiry->local, &extent))
+        return false;
+    struct group_id name = rendering_group_name(&inquiry->client->service->style, local->name);
+    *summary = (struct group_summary){.id = name,
+                                      .name = name,
+                                      .count = extent.count,
+                                      .low = extent.low,
+                                      .high = extent.high,
+                                      .status = local->status,
+                                      .created = extent.created};
+    return true;
 }
 
-/* A key or an address that cannot be read is no reason to withhold the news. */
-static struct style style_of(const struct client *client)
-{
-    struct style style = client->service->style;
-    struct aliases aliases;
-    struct error error;
-    enum identity_status key =
-        identity_public(state_dir(client), IDENTITY_AUTHOR, &style.user, &error);
-    style.has_user = key == IDENTITY_FOUND;
-    if (style.has_user && aliases_load(state_dir(client), &aliases, &error))
-        snprintf(style.user_address, sizeof style.user_address, "%s", aliases.addresses[0]);
-    else if (key != IDENTITY_MISSING)
-        log_detail(client->service->log, "%s", error.text);
-    return style;
-}
-
-static struct listing listing_of(const struct client *client, struct spool *spool,
-                                 const struct group *group)
-{
-    return (struct listing){.id = group->id,
-                            .name = rendering_group_name(&client->service->style, group->id.text),
-                            .count = group->count,
-                            .low = overview_low(spool, group),
-                            .high = group->high,
-                            .created = group->created};
-}
-
-enum catalog_status catalog_find(struct client *client, struct span name, struct listing *listing)
-{
-    if (span_is(name, LOCAL_GROUP))
-        return local_find(client, listing);
-    struct error error;
-    struct spool *spool = spool_open_to_read(state_dir(client), &error);
-    if (!spool)
-        return failed(client, &error);
-    const struct group *group = access_find(spool, name);
-    enum catalog_status status = group ? CATALOG_FOUND : CATALOG_NONE;
-    if (group)
-        *listing = listing_of(client, spool, group);
-    return spool_close(spool, &error) ? status : failed(client, &error);
-}
-
-static void add_listing(struct listings *listings, const struct listing *listing)
-{
-    listings->items = mem_grow(listings->items, listings->count, sizeof *listing);
-    listings->items[listings->count++] = *listing;
-}
-
-/* A listing of groups, which may take several sessions. */
-struct survey {
-    const struct client *client;
-    struct span wildmat;
-    struct style style;
-    struct group_id after;
-    struct listings *listings;
+struct name_lookup {
+    struct span name;
+    struct group_summary *summary;
+    bool found;
 };
 
-static void consider(const struct survey *survey, struct spool *spool, struct group *group)
+static bool look_up(struct inquiry *inquiry, void *context)
 {
-    struct group_id name = rendering_group_name(&survey->style, group->id.text);
-    if (!wildmat_match(survey->wildmat, span_of(name.text)))
-        return;
-    struct listing listing = listing_of(survey->client, spool, group);
-    listing.status = access_status(
-        spool, group, survey->style.has_user ? &survey->style.user : NULL, clock_now());
-    about_add_title(&listing.title, groups_manifest(spool, group));
-    add_listing(survey->listings, &listing);
+    struct name_lookup *lookup = context;
+    const struct local_group *local = local_named(lookup->name);
+    const struct group *group = local ? NULL : access_find(inquiry->spool, lookup->name);
+    if (group)
+        *lookup->summary = summarise(inquiry, group);
+    lookup->found = group || (local && summarise_local(inquiry, local, lookup->summary));
+    return false;
 }
 
-/* Says whether there may be more. */
-static bool survey_some(struct survey *survey, struct spool *spool)
+enum catalog_status catalog_find(struct client *client, struct span name,
+                                 struct group_summary *group)
 {
+    struct name_lookup lookup = {name, group, false};
+    if (!inquiry_run(client, look_up, &lookup))
+        return CATALOG_FAILED;
+    return lookup.found ? CATALOG_FOUND : CATALOG_NONE;
+}
+
+/* A search for the groups that match, which may take several sessions. */
+struct group_search {
+    struct span wildmat;
+    struct group_id after;
+    struct group_summaries *found;
+};
+
+static void add_summary(struct group_summaries *groups, const struct group_summary *summary)
+{
+    groups->items = mem_grow(groups->items, groups->count, sizeof *summary);
+    groups->items[groups->count++] = *summary;
+}
+
+static void consider(const struct inquiry *inquiry, const struct group_search *search,
+                     struct group *group)
+{
+    struct spool *spool = inquiry->spool;
+    struct group_id name = rendering_group_name(&inquiry->client->service->style, group->id.text);
+    /* The name first, since the second test has to parse the manifest. */
+    if (!wildmat_match(search->wildmat, span_of(name.text)) || !access_is_listed(spool, group))
+        return;
+    struct group_summary summary = summarise(inquiry, group);
+    summary.status = access_status(spool, group, viewer_key(&inquiry->viewer), clock_now());
+    about_add_title(&summary.title, groups_manifest(spool, group));
+    add_summary(search->found, &summary);
+}
+
+static void consider_local(struct inquiry *inquiry, const struct group_search *search)
+{
+    for (const struct local_group *local = NULL; (local = local_next(local));) {
+        struct group_summary summary;
+        if (!wildmat_match(search->wildmat, span_of(local->name)) ||
+            !summarise_local(inquiry, local, &summary))
+            continue;
+        buf_add_text(&summary.title, local->title);
+        add_summary(search->found, &summary);
+    }
+}
+
+static bool is_one_name(struct span wildmat)
+{
+    for (const char *special = "*?[,!"; *special; special++)
+        if (span_has(wildmat, *special))
+            return false;
+    return true;
+}
+
+static bool search_some(struct inquiry *inquiry, void *context)
+{
+    struct group_search *search = context;
     /* Gnus asks for each of its groups by name. */
-    struct group *group = access_find(spool, survey->wildmat);
-    if (group) {
-        consider(survey, spool, group);
-        return false;
+    if (is_one_name(search->wildmat)) {
+        struct group *group = access_find(inquiry->spool, search->wildmat);
+        if (group)
+            consider(inquiry, search, group);
+    } else {
+        for (struct group *group; (group = access_next(inquiry->spool, search->after.text));) {
+            consider(inquiry, search, group);
+            search->after = group->id;
+            if (inquiry_should_pause(inquiry))
+                return true;
+        }
     }
-    int64_t deadline = clock_ticks() + SESSION_MILLISECONDS;
-    while ((group = access_next(spool, survey->after.text))) {
-        consider(survey, spool, group);
-        survey->after = group->id;
-        if (clock_ticks() >= deadline)
-            return true;
-    }
+    consider_local(inquiry, search);
     return false;
 }
 
 enum catalog_status catalog_list(struct client *client, struct span wildmat,
-                                 struct listings *listings)
+                                 struct group_summaries *groups)
 {
-    struct survey survey = {client, wildmat, style_of(client), .listings = listings};
-    struct error error;
-    *listings = (struct listings){0};
-    for (bool more = true; more;) {
-        struct spool *spool = spool_open_to_read(state_dir(client), &error);
-        more = spool && survey_some(&survey, spool);
-        if (!spool || !spool_close(spool, &error))
-            return failed(client, &error);
-    }
-    struct listing local;
-    enum catalog_status status =
-        wildmat_match(wildmat, SPAN(LOCAL_GROUP)) ? local_find(client, &local) : CATALOG_NONE;
-    if (status == CATALOG_FOUND) {
-        buf_add_text(&local.title, LOCAL_TITLE);
-        add_listing(listings, &local);
-    }
-    return status == CATALOG_FAILED ? status : CATALOG_FOUND;
+    struct group_search search = {.wildmat = wildmat, .found = groups};
+    *groups = (struct group_summaries){0};
+    return inquiry_run(client, search_some, &search) ? CATALOG_FOUND : CATALOG_FAILED;
 }
 
-void catalog_free(struct listings *listings)
+void catalog_free(struct group_summaries *groups)
 {
-    for (size_t i = 0; i < listings->count; i++)
-        buf_free(&listings->items[i].title);
-    free(listings->items);
-    *listings = (struct listings){0};
-}
-
-/* A query of the spool, which may take several sessions. */
-struct walk {
-    struct client *client;
-    const struct query *query;
-    struct renderer renderer;
-    uint32_t next;
-    int64_t deadline;
-    bool found, more;
-};
-
-static bool visit_row(void *context, const struct overview *row)
-{
-    struct walk *walk = context;
-    const struct query *query = walk->query;
-    if (row->number < query->range.from || row->number > query->range.to)
-        return false;
-    struct item item = {row->number, row->id, row->arrived, NULL};
-    if (query->depth != DEPTH_NUMBER) {
-        render_row(&walk->renderer, row, query->depth == DEPTH_BODY);
-        item.rendering = &walk->renderer.rendering;
-    }
-    query->visit(walk->client, &item, query->context);
-    walk->found = true;
-    if (query->first_only)
-        return false;
-    walk->next = query->backwards ? row->number - 1 : row->number + 1;
-    walk->more = walk->client->out.len >= CLIENT_PENDING_OCTETS || clock_ticks() >= walk->deadline;
-    return !walk->more;
-}
-
-static void walk_rows(struct walk *walk, struct spool *spool)
-{
-    const struct query *query = walk->query;
-    struct group *group = groups_find(spool, span_of(query->group));
-    if (!group || group->removed)
-        return;
-    walk->deadline = clock_ticks() + SESSION_MILLISECONDS;
-    if (query->depth != DEPTH_NUMBER)
-        render_enter(&walk->renderer, spool, group);
-    (query->backwards ? overview_walk_back : overview_walk)(spool, group, walk->next, visit_row,
-                                                            walk);
-}
-
-static void visit_by_id(struct walk *walk, struct spool *spool)
-{
-    struct item item = {.rendering = &walk->renderer.rendering};
-    walk->found = render_by_id(&walk->renderer, spool, &walk->query->id, true);
-    if (!walk->found)
-        return;
-    item.id = msgid_of(buf_span(&item.rendering->fields[FIELD_MESSAGE_ID]));
-    walk->query->visit(walk->client, &item, walk->query->context);
-}
-
-static enum catalog_status walk_spool(struct walk *walk)
-{
-    struct error error;
-    do {
-        walk->more = false;
-        struct spool *spool = spool_open_to_read(state_dir(walk->client), &error);
-        if (spool)
-            (walk->query->group ? walk_rows : visit_by_id)(walk, spool);
-        if (!spool || !spool_close(spool, &error))
-            return failed(walk->client, &error);
-        if (walk->more && !client_flush(walk->client))
-            return CATALOG_FAILED;
-    } while (walk->more);
-    return walk->found ? CATALOG_FOUND : CATALOG_NONE;
-}
-
-enum catalog_status catalog_walk(struct client *client, const struct query *query)
-{
-    if (query->group && span_is(span_of(query->group), LOCAL_GROUP))
-        return local_walk(client, query);
-    struct style style = query->depth == DEPTH_NUMBER ? client->service->style : style_of(client);
-    struct walk walk = {client, query, .renderer.style = &style,
-                        .next = query->backwards ? query->range.to : query->range.from};
-    enum catalog_status status = walk_spool(&walk);
-    render_free(&walk.renderer);
-    return status == CATALOG_NONE && !query->group ? local_walk(client, query) : status;
+    for (size_t i = 0; i < groups->count; i++)
+        buf_free(&groups->items[i].title);
+    free(groups->items);
+    *groups = (struct group_summaries){0};
 }

@@ -1,4 +1,4 @@
-/* The groups and articles that a reader is offered: the spool's, and the local notices.  Each call
+/* The groups and articles that a reader is offered: the spool's, and the local ones.  Each call
  * reads them afresh, in short sessions.  After CATALOG_FAILED the reader has had its answer. */
 #ifndef UNSEEN_SERVE_CATALOG_H
 #define UNSEEN_SERVE_CATALOG_H
@@ -8,7 +8,7 @@
 
 enum catalog_status { CATALOG_FOUND, CATALOG_NONE, CATALOG_FAILED };
 
-struct listing {
+struct group_summary {
     struct group_id id;
     struct group_id name; /* as this reader is given it */
     uint32_t count, low, high;
@@ -17,19 +17,21 @@ struct listing {
     struct buf title; /* clean */
 };
 
-struct listings {
-    struct listing *items;
+struct group_summaries {
+    struct group_summary *items;
     size_t count;
 };
 
-/* By any name that access_find takes.  The listing has no title and no status. */
-enum catalog_status catalog_find(struct client *client, struct span name, struct listing *listing);
+/* By any name that access_find takes.  The summary has no title and no status. */
+MUST_CHECK enum catalog_status catalog_find(struct client *client, struct span name,
+                                            struct group_summary *group);
 
 /* The groups that match, in order.  Call catalog_free either way. */
-enum catalog_status catalog_list(struct client *client, struct span wildmat,
-                                 struct listings *listings);
-void catalog_free(struct listings *listings);
+MUST_CHECK enum catalog_status catalog_list(struct client *client, struct span wildmat,
+                                            struct group_summaries *groups);
+void catalog_free(struct group_summaries *groups);
 
+/* An article that a query has found. */
 struct item {
     uint32_t number; /* 0 if it was asked for by Message-ID */
     struct msgid id;
@@ -52,6 +54,7 @@ struct query {
     void *context;
 };
 
-enum catalog_status catalog_walk(struct client *client, const struct query *query);
+/* Visits the articles in the order of their numbers. */
+MUST_CHECK enum catalog_status catalog_walk(struct client *client, const struct query *query);
 
 #endif

@@ -15,7 +15,7 @@ enum { CLIENT_PENDING_OCTETS = 1 << 20 };
 struct service {
     const struct config *config;
     const struct log *log;
-    struct style style;   /* without the user, whom each request looks up afresh */
+    struct style style;
     int64_t idle_seconds; /* for a command or a post to come, and for a reply to be taken */
     bool has_password;
     struct hash password;
@@ -57,9 +57,10 @@ bool client_flush(struct client *client);
 /* Each of these flushes before it waits.  WIRE_MORE means that no more will come; `done` is set. */
 
 /* Starts a new reply.  *line lasts until the next read. */
-enum wire_status client_read_command(struct client *client, struct span *line);
+MUST_CHECK enum wire_status client_read_command(struct client *client, struct span *line);
 
 /* Adds a dot block of at most limit octets to text, in lines with CRLF. */
-enum wire_status client_read_block(struct client *client, size_t limit, struct buf *text);
+MUST_CHECK enum wire_status client_read_block(struct client *client, size_t limit,
+                                              struct buf *text);
 
 #endif

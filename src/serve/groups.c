@@ -10,7 +10,7 @@
 
 static bool select_group(struct client *client, struct span name)
 {
-    struct listing group;
+    struct group_summary group;
     enum catalog_status status = catalog_find(client, name, &group);
     if (status == CATALOG_NONE)
         client_reply(client, span_has(name, '@')
@@ -48,27 +48,27 @@ void command_listgroup(struct client *client, const struct request *request)
         client_reply(client, ".");
 }
 
-static void add_active(struct buf *out, const struct listing *group)
+static void add_active(struct buf *out, const struct group_summary *group)
 {
     buf_printf(out, "%s %u %u %c\r\n", group->name.text, (unsigned)group->high,
                (unsigned)group->low, group->status);
 }
 
-static void add_times(struct buf *out, const struct listing *group)
+static void add_times(struct buf *out, const struct group_summary *group)
 {
     struct span creator = group_id_fingerprint(span_of(group->id.text));
     buf_printf(out, "%s %" PRId64 " %.*s@" MARK_DOMAIN "\r\n", group->name.text, group->created,
                SPAN_ARG(creator.len ? creator : SPAN("notices")));
 }
 
-static void add_description(struct buf *out, const struct listing *group)
+static void add_description(struct buf *out, const struct group_summary *group)
 {
     buf_printf(out, "%s\t%s\r\n", group->name.text,
                group->title.len ? buf_text(&group->title) : "No description");
 }
 
 /* An absent wildmat matches all.  False if it has had to answer the reader. */
-static bool find_groups(struct client *client, struct span wildmat, struct listings *groups)
+static bool find_groups(struct client *client, struct span wildmat, struct group_summaries *groups)
 {
     if (!wildmat.data || wildmat_is_valid(wildmat))
         return catalog_list(client, wildmat.data ? wildmat : SPAN("*"), groups) != CATALOG_FAILED;
@@ -77,9 +77,9 @@ static bool find_groups(struct client *client, struct span wildmat, struct listi
 }
 
 static void list_groups(struct client *client, int code, struct span wildmat, int64_t since,
-                        void (*add)(struct buf *out, const struct listing *group))
+                        void (*add)(struct buf *out, const struct group_summary *group))
 {
-    struct listings groups = {0};
+    struct group_summaries groups = {0};
     if (find_groups(client, wildmat, &groups)) {
         client_reply(client, "%d groups follow", code);
         for (size_t i = 0; i < groups.count; i++)
@@ -129,7 +129,7 @@ static void add_if_new(struct client *client, const struct item *item, void *sin
 void command_newnews(struct client *client, const struct request *request)
 {
     int64_t since;
-    struct listings groups = {0};
+    struct group_summaries groups = {0};
     bool sound = read_since(client, request->args + 1, &since) &&
                  find_groups(client, request->args[0], &groups);
     if (sound)

@@ -19,7 +19,7 @@ static struct span value_of(struct table *table, const struct item *item, bool e
     return buf_span(&table->value);
 }
 
-/* People search for what they read, and programs for what they were sent. */
+/* Tries the decoded value, which a person would type, and the encoded one, which a program saw. */
 static bool matches(struct table *table, const struct item *item)
 {
     return wildmat_match_pattern(table->pattern, value_of(table, item, false)) ||
@@ -48,12 +48,12 @@ static void add_row(struct client *client, const struct item *item, void *contex
     buf_add(out, SPAN("\r\n"));
 }
 
-/* The older commands' clients take a refusal for a fault, so where the articles of a range have all
- * gone, they get an empty list. */
-static enum catalog_status excuse_gap(struct client *client, const struct query *query,
-                                      const struct table *table)
+/* Readers that use XOVER or XHDR treat an error reply as a fault of the server.  So if all articles
+ * of a range have gone, they get an empty list. */
+static enum catalog_status answer_empty_range(struct client *client, const struct query *query,
+                                              const struct table *table)
 {
-    struct listing group;
+    struct group_summary group;
     if (!table->is_old || !query->group || query->range.from > query->range.to || !query->range.to)
         return CATALOG_NONE;
     enum catalog_status status = catalog_find(client, span_of(query->group), &group);
@@ -71,7 +71,7 @@ static void send_table(struct client *client, struct span argument, struct table
         return;
     enum catalog_status status = catalog_walk(client, &query);
     if (status == CATALOG_NONE && argument.data)
-        status = excuse_gap(client, &query, table);
+        status = answer_empty_range(client, &query, table);
     if (status == CATALOG_FOUND)
         client_reply(client, ".");
     else if (status == CATALOG_NONE)

@@ -5,6 +5,6 @@
 #include "serve/client.h"
 
 /* Reads reader_password_file into service, if that is set. */
-bool login_load(struct service *service, struct error *error);
+MUST_CHECK bool login_load(struct service *service, struct error *error);
 
 #endif

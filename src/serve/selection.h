@@ -6,8 +6,8 @@
 #include "serve/catalog.h"
 
 /* Sets the query's group and range, or its ID.  False if it has had to answer the reader. */
-bool selection_parse(struct client *client, struct span argument, bool takes_range,
-                     struct query *query);
+MUST_CHECK bool selection_parse(struct client *client, struct span argument, bool takes_range,
+                                struct query *query);
 
 /* Answers that the argument means no article. */
 void selection_refuse(struct client *client, struct span argument);

@@ -19,8 +19,8 @@ struct overview overview_of(const struct article *article)
                            .references = article->references,
                            .tags = article->tags,
                            .language = article->language};
-    row.intricate = article->kind == KIND_MANIFEST || article->blobs.data ||
-                    article->share_of.data || !text_is_clean_lines(article->body);
+    row.needs_body = article->kind == KIND_MANIFEST || article->blobs.data ||
+                     article->share_of.data || !text_is_clean_lines(article->body);
     for (struct span rest = article->body, line; span_next_line(&rest, &line);)
         row.body_lines++;
     if (!article->subject.len && article->kind != KIND_MANIFEST)
@@ -55,7 +55,7 @@ uint32_t overview_add(struct spool *spool, struct group *group, const struct art
     pack_text(record, row.tags);
     pack_text(record, row.excerpt);
     pack_text(record, row.language);
-    pack_number(record, row.intricate, 1);
+    pack_number(record, row.needs_body, 1);
     table_put(spool, TABLE_OVERVIEW, row_key(spool, group, ++group->high), buf_span(record));
     group->count++;
     group->changed = true;
@@ -88,7 +88,7 @@ static struct overview decode(struct span key, struct span record)
     row.tags = unpack_text(&record);
     row.excerpt = unpack_text(&record);
     row.language = unpack_text(&record);
-    row.intricate = unpack_number(&record, 1);
+    row.needs_body = unpack_number(&record, 1);
     return row;
 }
 
@@ -121,8 +121,15 @@ void overview_walk_back(struct spool *spool, const struct group *group, uint32_t
 bool overview_load(struct spool *spool, const struct overview *row, struct held *held)
 {
     if (!articles_load(spool, &row->id, held))
-        session_damaged(spool, "an overview names an article that is not held");
+        overview_require_held(spool, row);
     return spool_ok(spool);
+}
+
+void overview_require_held(struct spool *spool, const struct overview *row)
+{
+    struct entry entry;
+    if (!articles_find(spool, &row->id, &entry) || entry.fate != FATE_HELD)
+        session_damaged(spool, "an overview names an article that is not held");
 }
 
 static bool note_number(void *number, const struct overview *row)

@@ -17,7 +17,7 @@ struct overview {
     struct span from, subject, references, tags;
     struct span excerpt; /* how the body starts, if there is no subject */
     struct span language;
-    bool intricate; /* how long it is as shown cannot be told without loading it */
+    bool needs_body; /* it is not shown as it was written, so only its body tells its size */
 };
 
 /* What would be stored for an article, but for number and arrived.  It points into article. */
@@ -33,6 +33,9 @@ void overview_walk_back(struct spool *spool, const struct group *group, uint32_t
 
 /* Loads a row's article, without which the session fails.  Call articles_release either way. */
 bool overview_load(struct spool *spool, const struct overview *row, struct held *held);
+
+/* Fails the session unless a row's article is held, as it must be. */
+void overview_require_held(struct spool *spool, const struct overview *row);
 
 /* The lowest number in use, or the next to be given if there is none. */
 uint32_t overview_low(struct spool *spool, const struct group *group);

@@ -1,0 +1,42 @@
+#include "render/local.h"
+
+static const struct local_group *const rows[] = {&local_notices};
+
+bool local_end(struct local_reader *reader, struct error *error)
+{
+    notices_free(&reader->notices);
+    reader->has_notices = false;
+    if (reader->error.status != EX_OK)
+        *error = reader->error;
+    return reader->error.status == EX_OK;
+}
+
+const struct local_group *local_next(const struct local_group *after)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (after == (i ? rows[i - 1] : NULL))
+            return rows[i];
+    return NULL;
+}
+
+const struct local_group *local_named(struct span name)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (span_is(name, rows[i]->name))
+            return rows[i];
+    return NULL;
+}
+
+bool local_find_view(struct local_reader *reader, const struct msgid *id, enum view_scope scope,
+                     struct view *view)
+{
+    if (view_find(view, reader->viewer, reader->spool, NULL, id, scope))
+        return true;
+    view_release(view);
+    *view = (struct view){0};
+    struct local_ref ref;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i]->find && rows[i]->find(reader, id, &ref))
+            return rows[i]->view(reader, &ref, view);
+    return false;
+}

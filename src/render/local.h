@@ -1,0 +1,64 @@
+/* The groups that the leaf makes, such as local.notices.  Each is a numbered list of references to
+ * articles or notices, and one row of the table in local.c.  The row says where its list is kept;
+ * unseen-serve knows none of them by name. */
+#ifndef UNSEEN_RENDER_LOCAL_H
+#define UNSEEN_RENDER_LOCAL_H
+
+#include "render/view.h"
+
+struct local_ref {
+    uint32_t number; /* never given twice */
+    struct msgid id;
+    int64_t arrived; /* by our clock; a row may leave this to its view call */
+};
+
+struct local_extent {
+    uint32_t count, low, high;
+    int64_t created;
+};
+
+/* One request's access to the lists.  Set viewer, and spool in each session, and zero the rest.  As
+ * in a session, calls return no errors: after a failure they find nothing, and local_end tells. */
+struct local_reader {
+    const struct viewer *viewer;
+    struct spool *spool;
+
+    struct error error;
+    bool has_notices;
+    struct notices notices; /* listed once, when first needed */
+};
+
+/* True if all went well. */
+MUST_CHECK bool local_end(struct local_reader *reader, struct error *error);
+
+struct local_group {
+    const char *name, *title;
+    char status; /* as in LIST: 'y' if it takes posts, else 'n' */
+
+    /* False if this viewer is not offered the group. */
+    bool (*measure)(struct local_reader *reader, struct local_extent *extent);
+
+    /* The first reference from that number upwards, or downwards.  False if there is none. */
+    bool (*seek)(struct local_reader *reader, uint32_t from, bool backwards, struct local_ref *ref);
+
+    /* The reference to an ID that view_find cannot know.  NULL if the list has no such IDs. */
+    bool (*find)(struct local_reader *reader, const struct msgid *id, struct local_ref *ref);
+
+    /* False if it has gone or is not shown.  view is zeroed, and the caller releases it. */
+    bool (*view)(struct local_reader *reader, struct local_ref *ref, struct view *view);
+};
+
+/* The row after `after`, or with NULL the first; NULL at the end. */
+const struct local_group *local_next(const struct local_group *after);
+
+/* The row of that name, or NULL. */
+const struct local_group *local_named(struct span name);
+
+/* As view_find for any group, but also finds what is in a local group alone. */
+MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid *id,
+                                enum view_scope scope, struct view *view);
+
+/* The rows, each in a file of its own */
+extern const struct local_group local_notices;
+
+#endif

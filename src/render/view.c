@@ -1,0 +1,89 @@
+#include "render/view.h"
+
+#include "render/access.h"
+#include "rules/edits.h"
+
+void view_release(struct view *view)
+{
+    articles_release(&view->held);
+    view->loaded = false;
+}
+
+/* Every view that a newsreader is given has passed here. */
+static bool is_shown(const struct view *view)
+{
+    return view->row.number && !(view->group && view->group->removed);
+}
+
+/* Every article that is read from the spool for a view is read here. */
+static bool load(struct view *view, const struct msgid *id)
+{
+    view->loaded = articles_load(view->spool, id, &view->held);
+    return view->loaded;
+}
+
+static void describe_loaded(struct view *view, uint32_t number)
+{
+    view->row = overview_of(&view->held.article);
+    view->row.number = number;
+}
+
+bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *spool,
+                 struct group *group, const struct overview *row)
+{
+    /* Field by field: zeroing the whole of held would show in the time of a long overview. */
+    view->viewer = viewer;
+    view->spool = spool;
+    view->group = group;
+    view->newsgroup = group->id.text;
+    view->row = *row;
+    view->is_notice = view->loaded = false;
+    view->held.raw = (struct buf){0};
+    return is_shown(view);
+}
+
+bool view_load(struct view *view)
+{
+    if (!view->loaded && !load(view, &view->row.id))
+        overview_require_held(view->spool, &view->row);
+    return view->loaded;
+}
+
+bool view_find(struct view *view, const struct viewer *viewer, struct spool *spool,
+               const struct group *group, const struct msgid *id, enum view_scope scope)
+{
+    struct entry entry;
+    *view = (struct view){.viewer = viewer, .spool = spool};
+    if (edits_resolve(spool, group ? group->index : 0, id, &entry) != STANDING_HELD ||
+        (group && entry.group != group->index) || !load(view, &entry.id))
+        return false;
+    view->group = groups_find(spool, view->held.article.group);
+    if (!view->group)
+        return false;
+    view->newsgroup = view->group->id.text;
+    describe_loaded(view, entry.number);
+    return scope == VIEW_HELD || (is_shown(view) && access_is_listed(spool, view->group));
+}
+
+bool view_of_local(struct view *view, const struct viewer *viewer, struct spool *spool,
+                   const char *newsgroup, uint32_t number, struct held *held)
+{
+    *view = (struct view){viewer, spool, .newsgroup = newsgroup, .loaded = true, .held = *held};
+    *held = (struct held){0};
+    describe_loaded(view, number);
+    return is_shown(view);
+}
+
+void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,
+                    const char *newsgroup, const struct notice *notice)
+{
+    *view = (struct view){viewer, spool, .newsgroup = newsgroup, .is_notice = true, .loaded = true};
+    buf_add(&view->held.raw, buf_span(&notice->subject));
+    buf_add(&view->held.raw, buf_span(&notice->body));
+    struct span both = buf_span(&view->held.raw);
+    view->held.article = (struct article){.id = notice->id,
+                                          .date = notice->date,
+                                          .subject = span_head(both, notice->subject.len),
+                                          .body = span_skip(both, notice->subject.len)};
+    describe_loaded(view, notice->number);
+}

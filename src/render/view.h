@@ -1,0 +1,56 @@
+/* A held article as one person may see it.  unseen-serve, unseen-ctl and the drafts all read
+ * through a view, so they agree on which version that is and on whether it is shown at all.
+ * render/render.h turns a view into text.
+ *
+ * Whether an article is shown can change after it is stored, in two ways.  For everybody, by
+ * articles_show and articles_hide, which give and take its number.  For one viewer, by is_shown in
+ * view.c, which is asked at each reading and leaves the numbers alone. */
+#ifndef UNSEEN_RENDER_VIEW_H
+#define UNSEEN_RENDER_VIEW_H
+
+#include "outbox/notices.h"
+#include "render/viewer.h"
+#include "spool/overview.h"
+
+/* It lasts no longer than its session, nor than the row that it was made from.  After any call
+ * that makes one, call view_release whatever the result. */
+struct view {
+    const struct viewer *viewer;
+    struct spool *spool;
+    struct group *group;   /* NULL for what is in a local group alone */
+    const char *newsgroup; /* the group's ID, or that local group's name */
+    struct overview row;   /* its number is the one in newsgroup, or 0 */
+    bool is_notice;        /* the leaf wrote it, so it has no author */
+    bool loaded;           /* whether held is set */
+    struct held held;
+};
+
+void view_release(struct view *view);
+
+/* The view of a row of the group's overview, not yet loaded.  False if it is not shown. */
+MUST_CHECK bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *spool,
+                            struct group *group, const struct overview *row);
+
+/* Sets view->held, if it is not set yet.  False if the article cannot be read. */
+MUST_CHECK bool view_load(struct view *view);
+
+enum view_scope {
+    VIEW_SHOWN, /* only what newsreaders are shown */
+    VIEW_HELD,  /* also control articles, reactions and the like */
+};
+
+/* The loaded view of the newest version of the article id.  Unless group is NULL, it must be in
+ * that group. */
+MUST_CHECK bool view_find(struct view *view, const struct viewer *viewer, struct spool *spool,
+                          const struct group *group, const struct msgid *id, enum view_scope scope);
+
+/* For a local group that keeps its own articles: the loaded view of one, which takes over held.
+ * False if it is not shown. */
+MUST_CHECK bool view_of_local(struct view *view, const struct viewer *viewer, struct spool *spool,
+                              const char *newsgroup, uint32_t number, struct held *held);
+
+/* The loaded view of a notice, with a copy of its subject and its body. */
+void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,
+                    const char *newsgroup, const struct notice *notice);
+
+#endif
