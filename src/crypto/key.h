@@ -28,7 +28,7 @@ struct fingerprint {
 };
 
 /* "ed25519:" and base32, with or without white space around it. */
-bool key_parse(struct span text, struct key *key);
+bool key_parse(struct span text, struct key *key) MUST_CHECK;
 struct key_text key_format(const struct key *key);
 struct fingerprint key_fingerprint(const struct key *key);
 bool key_equal(const struct key *a, const struct key *b);
@@ -40,10 +40,10 @@ void key_pair_wipe(struct key_pair *pair);
 /* Over purpose, a zero octet and message.  Verification is as strict as the nodes'. */
 struct signature key_sign(const struct key_pair *pair, const char *purpose, struct span message);
 bool key_verify(const struct key *key, const char *purpose, struct span message,
-                const struct signature *signature);
+                const struct signature *signature) MUST_CHECK;
 
 /* "ed25519:" and base64url. */
-bool key_parse_signature(struct span text, struct signature *signature);
+bool key_parse_signature(struct span text, struct signature *signature) MUST_CHECK;
 void key_add_signature(struct buf *out, const struct signature *signature);
 
 #endif

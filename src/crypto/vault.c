@@ -74,25 +74,19 @@ static bool read_header(struct span *vault, struct header *header, struct error 
     return true;
 }
 
-bool vault_open(struct span vault, struct span passphrase, struct buf *secret, struct error *error)
+bool vault_open(struct span vault, struct span passphrase, struct secret *secret,
+                struct error *error)
 {
     struct header header = {0};
     uint8_t key[crypto_secretbox_KEYBYTES];
     if (!read_header(&vault, &header, error) || !derive(key, &header, passphrase, error))
         return false;
-    uint8_t *plain = (uint8_t *)buf_extend(secret, vault.len - crypto_secretbox_MACBYTES);
+    uint8_t *plain = secret_extend(secret, vault.len - crypto_secretbox_MACBYTES);
     int result = crypto_secretbox_open_easy(plain, (const uint8_t *)vault.data, vault.len,
                                             header.nonce, key);
     sodium_memzero(key, sizeof key);
     if (result == 0)
         return true;
-    buf_free(secret);
+    secret_free(secret);
     return error_set(error, EX_NOPERM, "wrong passphrase, or a damaged vault");
-}
-
-void vault_wipe(struct buf *secret)
-{
-    if (secret->data)
-        sodium_memzero(secret->data, secret->len);
-    buf_free(secret);
 }

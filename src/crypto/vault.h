@@ -5,18 +5,18 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "crypto/secret.h"
 
 /* Whether contents start as a vault of any version does. */
 bool vault_recognise(struct span contents);
 
 /* Adds a vault that holds secret.  Fails only for lack of memory. */
-bool vault_seal(struct buf *out, struct span secret, struct span passphrase, struct error *error);
+bool vault_seal(struct buf *out, struct span secret, struct span passphrase,
+                struct error *error) MUST_CHECK;
 
-/* Fills the empty buf secret, which the caller passes to vault_wipe.  The status is EX_NOPERM for a
+/* Fills *secret, which must be empty.  The status is EX_NOPERM for a
  * wrong passphrase, and EX_DATAERR for what is cut short, newer or too costly to try. */
-bool vault_open(struct span vault, struct span passphrase, struct buf *secret, struct error *error);
-
-/* Overwrites a buf and frees it. */
-void vault_wipe(struct buf *secret);
+bool vault_open(struct span vault, struct span passphrase, struct secret *secret,
+                struct error *error) MUST_CHECK;
 
 #endif

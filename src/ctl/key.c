@@ -1,13 +1,12 @@
 #include "ctl/ctl.h"
 
-#include "base/encoding.h"
-#include "crypto/vault.h"
 #include "ctl/output.h"
 #include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
 #include "identity/ripening.h"
 
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -62,31 +61,40 @@ static bool make(struct request *request, struct error *error)
            show(request, error);
 }
 
+static bool store(struct request *request, struct imported *imported, struct error *error)
+{
+    if (!identity_create(&request->identity, request->role, &imported->pair, error))
+        return false;
+    if (request->role != IDENTITY_AUTHOR)
+        return true;
+    if (imported->chain.count &&
+        !ripening_offer(request->identity.state_dir, &imported->pair.public, &imported->chain,
+                        RIPENING_PRIVATE, error))
+        return error_wrap(error, "the key is imported, but not its chain");
+    return true;
+}
+
 static bool import(struct request *request, struct error *error)
 {
     struct import_request from = {request->run->args[1], request->vault_identity,
                                   request->identity.source};
     if (request->vault_passphrase_file)
         from.source.file = request->vault_passphrase_file;
-    struct chain chain;
-    if (!import_key(&from, &request->pair, &chain, error) ||
-        !identity_create(&request->identity, request->role, &request->pair, error))
-        return false;
-    if (request->role == IDENTITY_AUTHOR && chain.count &&
-        !ripening_offer(request->identity.state_dir, &request->pair.public, &chain,
-                        RIPENING_PRIVATE, error))
-        return error_wrap(error, "the key is imported, but not its chain");
-    return show(request, error);
+    struct imported imported;
+    bool stored = import_key(&from, &imported, error) && store(request, &imported, error);
+    import_free(&imported);
+    return stored && show(request, error);
 }
 
 static bool export(struct request *request, struct error *error)
 {
     if (identity_unlock(&request->identity, request->role, &request->pair, error) != IDENTITY_FOUND)
         return false;
-    struct buf seed = {0};
-    encoding_add_hex(&seed, request->pair.secret, KEY_SEED_SIZE);
-    printf(request->json ? "{\"seed\": \"%s\"}\n" : "%s\n", buf_text(&seed));
-    vault_wipe(&seed);
+    struct secret seed = {0};
+    const size_t room = 2 * KEY_SEED_SIZE + 1;
+    printf(request->json ? "{\"seed\": \"%s\"}\n" : "%s\n",
+           sodium_bin2hex(secret_extend(&seed, room), room, request->pair.secret, KEY_SEED_SIZE));
+    secret_free(&seed);
     return true;
 }
 
@@ -127,17 +135,15 @@ int ctl_key(int argc, char **argv)
         "key",
         "new | show | import FILE | export",
         "Looks after the key that signs your posts, or the one that names this leaf to peers.",
-        "FILE holds a seed in hex or is the official client's vault; - is standard input.\n"
-        "export prints the secret seed.",
+        "FILE holds a seed in hex or the 24 recovery words, or is the official client's vault;\n"
+        "- is standard input.  export prints the secret seed.",
         options,
         .min_args = 1,
         .max_args = 2};
     if (!options_start(&program, argc, argv, &run))
         return run.status;
     request.role = node ? IDENTITY_NODE : IDENTITY_AUTHOR;
-    request.identity =
-        (struct identity){run.config.state_dir,
-                          .source = {run.config.passphrase_file, run.config.passphrase_command}};
+    request.identity = identity_of(&run.config);
     struct error error;
     bool done = dispatch(&request, &error);
     identity_forget(&request.identity);

@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-static bool adopt_published(const char *state_dir, const struct key *key, struct error *error)
+static bool adopt_published(const char *state_dir, const struct key *key, struct chain *ours,
+                            struct error *error)
 {
     struct spool *spool = spool_open_to_read(state_dir, error);
     if (!spool)
@@ -15,19 +16,16 @@ static bool adopt_published(const char *state_dir, const struct key *key, struct
     struct chain published = {0};
     if (manifest && manifest->chain)
         published = *manifest->chain;
-    return spool_close(spool, error) &&
-           (!published.count ||
-            ripening_offer(state_dir, key, &published, RIPENING_PUBLISHED, error));
+    return spool_close(spool, error) && ripening_adopt(state_dir, key, ours, &published, error);
 }
 
 bool ripeness_load(const struct invocation *run, const struct key *key, struct chain *chain,
                    struct error *error)
 {
     struct error trouble;
-    bool looked = adopt_published(run->config.state_dir, key, &trouble);
     if (!ripening_load(run->config.state_dir, key, chain, error))
         return false;
-    if (!looked)
+    if (!adopt_published(run->config.state_dir, key, chain, &trouble))
         log_notice(&run->log, "cannot take a published chain from the spool: %s", trouble.text);
     return true;
 }

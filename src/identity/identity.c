@@ -14,9 +14,16 @@ struct stored_key {
     size_t vault_len;
 };
 
+struct identity identity_of(const struct config *config)
+{
+    return (struct identity){
+        config->state_dir,
+        .source = {config->passphrase_file, config->passphrase_command, config->route.timeout}};
+}
+
 void identity_forget(struct identity *identity)
 {
-    passphrase_wipe(&identity->passphrase);
+    secret_free(&identity->passphrase);
 }
 
 static enum identity_status load(const char *path, enum identity_role role,
@@ -53,8 +60,9 @@ enum identity_status identity_public(const char *state_dir, enum identity_role r
 
 static bool need_passphrase(struct identity *identity, bool is_new, struct error *error)
 {
-    if (!identity->passphrase.len &&
-        !passphrase_get(&identity->passphrase, identity->source, is_new, error))
+    if (identity->passphrase.len)
+        return true;
+    if (!passphrase_get(&identity->passphrase, identity->source, is_new, error))
         return false;
     passphrase_normalise(&identity->passphrase);
     return true;
@@ -63,7 +71,7 @@ static bool need_passphrase(struct identity *identity, bool is_new, struct error
 static bool open_key(const char *path, const struct stored_key *stored, struct span passphrase,
                      struct key_pair *pair, struct error *error)
 {
-    struct buf seed = {0};
+    struct secret seed = {0};
     if (!vault_open(span_make(stored->vault, stored->vault_len), passphrase, &seed, error)) {
         if (error->status == EX_DATAERR)
             error->status = EX_IOERR;
@@ -72,7 +80,7 @@ static bool open_key(const char *path, const struct stored_key *stored, struct s
     bool whole = seed.len == KEY_SEED_SIZE;
     if (whole)
         key_pair_from_seed(pair, (const uint8_t *)seed.data);
-    vault_wipe(&seed);
+    secret_free(&seed);
     if (whole && key_equal(&pair->public, &stored->public))
         return true;
     key_pair_wipe(pair);
@@ -87,7 +95,7 @@ enum identity_status identity_unlock(struct identity *identity, enum identity_ro
     enum identity_status status = load(path, role, &stored, error);
     if (status == IDENTITY_FOUND &&
         !(need_passphrase(identity, false, error) &&
-          open_key(path, &stored, passphrase_span(&identity->passphrase), pair, error)))
+          open_key(path, &stored, secret_span(&identity->passphrase), pair, error)))
         status = IDENTITY_FAILED;
     free(path);
     return status;
@@ -111,7 +119,7 @@ static bool store(struct identity *identity, const char *path, const struct key_
 {
     struct buf vault = {0}, text = {0};
     if (!vault_seal(&vault, span_make(pair->secret, KEY_SEED_SIZE),
-                    passphrase_span(&identity->passphrase), error))
+                    secret_span(&identity->passphrase), error))
         return error_wrap(error, "cannot create %s", path);
     encoding_add_base64(&text, vault.data, vault.len);
     bool stored = keyfile_make_folder(identity->state_dir, error) &&

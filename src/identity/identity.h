@@ -3,6 +3,7 @@
 #ifndef UNSEEN_IDENTITY_IDENTITY_H
 #define UNSEEN_IDENTITY_IDENTITY_H
 
+#include "config/config.h"
 #include "crypto/key.h"
 #include "identity/passphrase.h"
 
@@ -14,29 +15,31 @@ enum identity_role {
 /* All but IDENTITY_FOUND fill the error; that of IDENTITY_MISSING says how to make the key. */
 enum identity_status { IDENTITY_FOUND, IDENTITY_MISSING, IDENTITY_FAILED };
 
-/* Set the first two and zero the rest.  For one thread at a time. */
+/* For one thread at a time. */
 struct identity {
     const char *state_dir;
     struct passphrase_source source;
-    struct passphrase passphrase; /* kept once had, so that it is asked for once */
+    struct secret passphrase; /* kept once had, so that it is asked for once */
 };
+
+struct identity identity_of(const struct config *config);
 
 /* Wipes the passphrase.  Call it as soon as the keys are unlocked. */
 void identity_forget(struct identity *identity);
 
 /* Needs no passphrase. */
 enum identity_status identity_public(const char *state_dir, enum identity_role role,
-                                     struct key *key, struct error *error);
+                                     struct key *key, struct error *error) MUST_CHECK;
 
 /* Gets the passphrase, unless the key is missing; a wrong one has the status EX_NOPERM.  It takes
  * 32 MiB for a tenth of a second or more, so call it before other work fills the memory.  Pass the
  * pair to key_pair_wipe afterwards. */
 enum identity_status identity_unlock(struct identity *identity, enum identity_role role,
-                                     struct key_pair *pair, struct error *error);
+                                     struct key_pair *pair, struct error *error) MUST_CHECK;
 
 /* Stores pair, making the folders.  A different key in that role is never replaced (EX_DATAERR).
  * If there is a key in the other role, the passphrase must open that too. */
 bool identity_create(struct identity *identity, enum identity_role role,
-                     const struct key_pair *pair, struct error *error);
+                     const struct key_pair *pair, struct error *error) MUST_CHECK;
 
 #endif

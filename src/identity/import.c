@@ -1,10 +1,12 @@
 #include "identity/import.h"
 
 #include "base/encoding.h"
-#include "base/file.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "crypto/vault.h"
+#include "identity/words.h"
 
+#include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,15 +19,18 @@ static const char *name_of(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-static bool read_input(const char *path, struct buf *contents, struct error *error)
+static bool read_input(const char *path, struct secret *contents, struct error *error)
 {
-    enum file_status status =
-        strcmp(path, "-") == 0
-            ? file_read_fd(STDIN_FILENO, name_of(path), LIMIT_KEY_FILE_OCTETS, contents, error)
-            : file_read(path, LIMIT_KEY_FILE_OCTETS, contents, error);
-    if (status != FILE_READ)
-        error->status = EX_DATAERR;
-    return status == FILE_READ;
+    bool piped = strcmp(path, "-") == 0;
+    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    bool read = (fd >= 0 && secret_read_all(contents, fd, LIMIT_KEY_FILE_OCTETS + 1)) ||
+                error_system(error, EX_DATAERR, "cannot read %s", name_of(path));
+    if (fd >= 0 && !piped)
+        close(fd);
+    if (read && contents->len > LIMIT_KEY_FILE_OCTETS)
+        return error_set(error, EX_DATAERR, "cannot read %s: it is larger than %d octets",
+                         name_of(path), LIMIT_KEY_FILE_OCTETS);
+    return read;
 }
 
 static bool as_text(struct span *contents, struct error *error)
@@ -38,33 +43,36 @@ static bool as_text(struct span *contents, struct error *error)
 /* White space may stand anywhere, since hex dumps are grouped and wrapped. */
 static bool read_seed(struct span text, struct key_pair *pair, struct error *error)
 {
-    struct buf digits = {0};
+    struct secret digits = {0};
     uint8_t seed[KEY_SEED_SIZE];
-    for (struct span word; text_next_word(&text, &word);)
-        buf_add(&digits, word);
-    bool read = encoding_from_hex(buf_span(&digits), seed, sizeof seed);
+    for (struct span rest = text, word; text_next_word(&rest, &word);)
+        secret_add(&digits, word);
+    bool read = encoding_from_hex(secret_span(&digits), seed, sizeof seed) ||
+                (words_recognise(text)
+                     ? words_to_seed(text, seed, error)
+                     : error_set(error, EX_DATAERR,
+                                 "it is neither a seed of 64 hex digits, 24 recovery words nor the "
+                                 "official client's vault"));
     if (read)
         key_pair_from_seed(pair, seed);
     sodium_memzero(seed, sizeof seed);
-    vault_wipe(&digits);
-    return read ||
-           error_set(error, EX_DATAERR,
-                     "it is neither a seed of 64 hex digits nor the official client's vault");
+    secret_free(&digits);
+    return read;
 }
 
-static bool open_vault(struct span vault, struct passphrase_source source, struct buf *secret,
+static bool open_vault(struct span vault, struct passphrase_source source, struct secret *secret,
                        struct error *error)
 {
-    struct passphrase passphrase = {0};
+    struct secret passphrase = {0};
     struct error asking;
     bool unattended = passphrase_is_unattended(source);
     bool opened = unattended && passphrase_get(&passphrase, source, false, error) &&
-                  vault_open(vault, passphrase_span(&passphrase), secret, error);
+                  vault_open(vault, secret_span(&passphrase), secret, error);
     if (!opened && (!unattended || error->status == EX_NOPERM)) {
         if (passphrase_ask(&passphrase, "Passphrase of the vault: ", unattended ? &asking : error))
-            opened = vault_open(vault, passphrase_span(&passphrase), secret, error);
+            opened = vault_open(vault, secret_span(&passphrase), secret, error);
     }
-    passphrase_wipe(&passphrase);
+    secret_free(&passphrase);
     return opened;
 }
 
@@ -88,41 +96,48 @@ static const json_t *choose_identity(const json_t *data, const char *name, struc
     return NULL;
 }
 
+/* Jansson's copies of the seeds are wiped by the allocator that every program gives it. */
 static bool read_vault(struct span vault, const struct import_request *request,
-                       struct key_pair *pair, struct chain *chain, struct error *error)
+                       struct imported *imported, struct error *error)
 {
-    struct buf secret = {0};
-    if (!open_vault(vault, request->source, &secret, error))
+    struct secret text = {0};
+    if (!open_vault(vault, request->source, &text, error))
         return false;
-    json_t *data = json_loadb(buf_text(&secret), secret.len, LENIENT_JSON, NULL);
-    vault_wipe(&secret);
-    if (!data)
+    imported->vault = json_loadb(text.data, text.len, LENIENT_JSON, NULL);
+    secret_free(&text);
+    if (!imported->vault)
         return error_set(error, EX_DATAERR, "the vault does not hold JSON");
-    const json_t *identity = choose_identity(data, request->name, error);
-    bool read = identity && read_seed(span_of(json_string_value(json_object_get(identity, "seed"))),
-                                      pair, error);
-    if (read) {
-        const json_t *chains = json_object_get(data, "ripening");
-        const json_t *own = json_object_get(chains, key_format(&pair->public).text);
-        chain_from_segments(json_object_get(own, "segments"), chain);
-    }
-    json_decref(data);
+    imported->identity = choose_identity(imported->vault, request->name, error);
+    const char *seed = json_string_value(json_object_get(imported->identity, "seed"));
+    if (!imported->identity || !read_seed(span_of(seed), &imported->pair, error))
+        return false;
+    const json_t *chains = json_object_get(imported->vault, "ripening");
+    const json_t *own = json_object_get(chains, key_format(&imported->pair.public).text);
+    if (!chain_from_segments(json_object_get(own, "segments"), &imported->chain))
+        imported->chain.count = 0; /* the client has not ripened this key */
+    return true;
+}
+
+bool import_key(const struct import_request *request, struct imported *imported,
+                struct error *error)
+{
+    struct secret file = {0};
+    *imported = (struct imported){0};
+    secret_forbid_core_dumps();
+    bool read = read_input(request->path, &file, error);
+    struct span contents = secret_span(&file);
+    if (read && !(vault_recognise(contents)
+                      ? read_vault(contents, request, imported, error)
+                      : as_text(&contents, error) && read_seed(contents, &imported->pair, error)))
+        read = error_wrap(error, "cannot import %s", name_of(request->path));
+    secret_free(&file);
     return read;
 }
 
-bool import_key(const struct import_request *request, struct key_pair *pair, struct chain *chain,
-                struct error *error)
+void import_free(struct imported *imported)
 {
-    struct buf file = {0};
-    chain->count = 0;
-    bool read = read_input(request->path, &file, error);
-    struct span contents = buf_span(&file);
-    if (read && !(vault_recognise(contents)
-                      ? read_vault(contents, request, pair, chain, error)
-                      : as_text(&contents, error) && read_seed(contents, pair, error)))
-        read = error_wrap(error, "cannot import %s", name_of(request->path));
-    vault_wipe(&file);
-    return read;
+    json_decref(imported->vault);
+    sodium_memzero(imported, sizeof *imported);
 }
 
 static bool parse_chain(struct span text, struct chain *chain, struct error *error)
@@ -138,11 +153,11 @@ static bool parse_chain(struct span text, struct chain *chain, struct error *err
 
 bool import_chain(const char *path, struct chain *chain, struct error *error)
 {
-    struct buf file = {0};
+    struct secret file = {0};
     bool read = read_input(path, &file, error);
-    struct span contents = buf_span(&file);
+    struct span contents = secret_span(&file);
     if (read && !(as_text(&contents, error) && parse_chain(contents, chain, error)))
         read = error_wrap(error, "cannot adopt %s", name_of(path));
-    buf_free(&file);
+    secret_free(&file);
     return read;
 }

@@ -66,6 +66,18 @@ bool ripening_offer(const char *state_dir, const struct key *key, struct chain *
     return done;
 }
 
+bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *ours,
+                    const struct chain *published, struct error *error)
+{
+    if (chain_shared(ours, published) == published->count)
+        return true;
+    struct chain offered = *published;
+    if (!ripening_offer(state_dir, key, &offered, RIPENING_PUBLISHED, error))
+        return false;
+    *ours = offered;
+    return true;
+}
+
 char *ripening_work_path(const char *state_dir, const struct key *key)
 {
     return keyfile_path(state_dir, key_fingerprint(key).text, "work");

@@ -14,12 +14,17 @@ enum ripening_origin {
 
 /* Reads and verifies the chain, which is empty if there is none yet. */
 bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
-                   struct error *error);
+                   struct error *error) MUST_CHECK;
 
 /* Offers *chain to be stored, and leaves in it whichever is stored afterwards.  A chain that is not
  * this key's work fails with EX_DATAERR. */
 bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,
-                    enum ripening_origin origin, struct error *error);
+                    enum ripening_origin origin, struct error *error) MUST_CHECK;
+
+/* Makes a published chain ours, for *ours as ripening_load gave it.  It verifies nothing if ours
+ * starts with it already.  After a failure *ours is as it was. */
+bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *ours,
+                    const struct chain *published, struct error *error) MUST_CHECK;
 
 /* Where the unfinished segment is kept.  Free the result. */
 char *ripening_work_path(const char *state_dir, const struct key *key);

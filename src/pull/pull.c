@@ -41,8 +41,7 @@ static bool unlock_node_key(struct pull *pull, struct error *error)
     const struct config *config = pull->config;
     if (!config->peer_count) /* nodes from a list are never shown it */
         return true;
-    struct identity identity = {.state_dir = config->state_dir,
-                                .source = {config->passphrase_file, config->passphrase_command}};
+    struct identity identity = identity_of(config);
     enum identity_status status = identity_unlock(&identity, IDENTITY_NODE, &pull->node_key, error);
     identity_forget(&identity);
     pull->has_node_key = status == IDENTITY_FOUND;

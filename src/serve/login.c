@@ -1,6 +1,7 @@
 #include "serve/login.h"
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "identity/passphrase.h"
 #include "serve/commands.h"
 
@@ -10,18 +11,18 @@
 enum { WRONG_PAUSE_MILLISECONDS = 250 };
 
 /* Wipes the password. */
-static struct hash digest(struct passphrase *password)
+static struct hash digest(struct secret *password)
 {
     passphrase_normalise(password);
-    struct hash hash = hash_of(passphrase_span(password));
-    passphrase_wipe(password);
+    struct hash hash = hash_of(secret_span(password));
+    secret_free(password);
     return hash;
 }
 
 bool login_load(struct service *service, struct error *error)
 {
     struct passphrase_source source = {.file = service->config->reader_password_file};
-    struct passphrase password = {0};
+    struct secret password = {0};
     if (!source.file)
         return true;
     if (!passphrase_get(&password, source, false, error))
@@ -51,10 +52,10 @@ void command_user(struct client *client, const struct request *request)
 
 static bool is_right(const struct service *service, struct span given)
 {
-    struct passphrase password = {.len = given.len};
-    if (given.len > sizeof password.text)
+    struct secret password = {0};
+    if (given.len > LIMIT_PASSPHRASE_OCTETS)
         return false;
-    memcpy(password.text, given.data, given.len);
+    secret_add(&password, given);
     return sodium_memcmp(digest(&password).octets, service->password.octets, HASH_SIZE) == 0;
 }
 

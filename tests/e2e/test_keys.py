@@ -9,6 +9,8 @@ import termios
 import unicodedata
 
 import pytest
+from nacl.pwhash import argon2id
+from nacl.secret import SecretBox
 from unseenet.core import crypto, encoding, vault
 
 from harness import ADA, BO
@@ -221,3 +223,65 @@ def test_a_newer_or_damaged_key_file_is_refused_and_kept(leaf, change, cause):
     assert cause in leaf.ctl("key", "export", status=74).err
     assert leaf.ctl("key", "new", status=None).status in (65, 74)
     assert path.read_text() == changed
+
+
+def test_a_passphrase_that_grows_when_composed_makes_and_opens_both_keys(leaf):
+    leaf.passphrase_file.write_text("\u0958" * 200 + "\n")
+    take(leaf, ADA)
+    take(leaf, BO, "--node")
+    assert (exported(leaf), exported(leaf, "--node")) == (ADA.seed, BO.seed)
+    # The first release cut it after composing, in the middle of a character or not.
+    stored = json.loads((leaf.state / "keys" / "author.key").read_text())
+    blob = encoding.b64decode(stored["vault"])
+    cut = unicodedata.normalize("NFC", "\u0958" * 200).encode()[:1024]
+    key = argon2id.kdf(32, cut, blob[17:33], 6, 32 << 20)
+    assert SecretBox(key).decrypt(blob[33:]).hex() == ADA.seed
+
+
+def test_an_agent_that_the_command_leaves_running_is_not_waited_for(leaf):
+    take(leaf, ADA)
+    agent = leaf.home / "agent"
+    command = f"cat {leaf.passphrase_file}; sleep 100 2>/dev/null & echo $! >{agent}"
+    leaf.configure(passphrase_file=None, passphrase_command=command)
+    assert exported(leaf, timeout=20) == ADA.seed
+    os.kill(int(agent.read_text()), signal.SIGKILL)  # fails unless it was left alone
+
+
+def test_a_command_that_hangs_is_killed_after_the_timeout(leaf):
+    take(leaf, ADA)
+    leaf.configure(passphrase_file=None, passphrase_command="sleep 100 | cat", timeout=1)
+    # Its children share standard error, so this returns only once they are gone too.
+    assert "within the timeout" in leaf.ctl("key", "export", status=75, timeout=20).err
+
+
+LEGAL = "legal winner thank year wave sausage worth useful " * 2
+LEGAL += "legal winner thank year wave sausage worth title"
+
+
+@pytest.mark.parametrize(
+    ("text", "seed"),
+    [
+        ("abandon " * 23 + "art", "00" * 32),
+        ("ZOO\r\n" * 23 + "Vote\r\n", "ff" * 32),
+        ("\ufeff" + LEGAL, "7f" * 32),
+        (", ".join(f"{n}. {word[:4]}" for n, word in enumerate(LEGAL.split(), 1)), "7f" * 32),
+    ],
+)
+def test_recovery_words_give_the_key(leaf, text, seed):
+    leaf.ctl("key", "import", "-", input=text)
+    assert exported(leaf) == seed
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("abandon " * 24, "wrong or out of order"),
+        ("abandon " * 11 + "about", "12 recovery words"),
+        ("abandon " * 24 + "art", "25 recovery words"),
+        (LEGAL.replace("thank", "thnak", 1), "word 3 is not"),
+    ],
+)
+def test_wrong_recovery_words_are_refused_without_quoting_them(leaf, text, cause):
+    said = leaf.ctl("key", "import", "-", input=text, status=65).err
+    assert cause in said
+    assert not {"abandon", "thnak"} & set(said.split())

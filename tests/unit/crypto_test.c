@@ -32,11 +32,11 @@ static const char official[] = "VU5TVkFVTFQxAAAAAQAAAAjBgF85ZYz448MO-UIOxbLQ4qVa
 
 static int status_of(struct span vault, const char *passphrase)
 {
-    struct buf secret = {0};
+    struct secret secret = {0};
     struct error error = {0};
     if (vault_open(vault, span_of(passphrase), &secret, &error))
-        assert_span(buf_span(&secret), "secret");
-    vault_wipe(&secret);
+        assert_span(secret_span(&secret), "secret");
+    secret_free(&secret);
     return error.status;
 }
 
