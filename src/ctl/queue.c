@@ -21,26 +21,26 @@ static const char *state_of(const struct outbox_item *item)
     return item->place == OUTBOX_REFUSED ? "refused" : "waiting";
 }
 
-static json_t *describe(const struct outbox_item *item, const struct letter *letter)
+static json_t *describe(const struct outbox_item *item, const struct queued *queued)
 {
     return mem_checked(
         json_pack("{sI ss ss so so so?}", "number", (json_int_t)item->number, "state",
-                  state_of(item), "written", clock_format_iso(letter->written).text, "group",
-                  json_clean_string(letter_header(letter, "Newsgroups")), "subject",
-                  json_clean_string(letter_header(letter, "Subject")), "reason",
-                  letter->note.len ? json_clean_string(buf_span(&letter->note)) : NULL));
+                  state_of(item), "written", clock_format_iso(queued->written).text, "group",
+                  json_clean_string(queued_header(queued, "Newsgroups")), "subject",
+                  json_clean_string(queued_header(queued, "Subject")), "reason",
+                  queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
 
 static void add_draft(struct output_list *output, const struct outbox_item *item,
-                      const struct letter *letter)
+                      const struct queued *queued)
 {
     struct buf about = {0};
-    letter_add_title(&about, letter);
-    if (letter->note.len)
-        buf_printf(&about, " (%s)", buf_text(&letter->note));
-    output_add(output, output->json ? describe(item, letter) : NULL, "%" PRIu32 " %s %s %.*s %s",
-               item->number, state_of(item), clock_format_iso(letter->written).text,
-               SPAN_ARG(letter_header(letter, "Newsgroups")), buf_text(&about));
+    queued_add_title(&about, queued);
+    if (queued->note.len)
+        buf_printf(&about, " (%s)", buf_text(&queued->note));
+    output_add(output, output->json ? describe(item, queued) : NULL, "%" PRIu32 " %s %s %.*s %s",
+               item->number, state_of(item), clock_format_iso(queued->written).text,
+               SPAN_ARG(queued_header(queued, "Newsgroups")), buf_text(&about));
     buf_free(&about);
 }
 
@@ -50,14 +50,14 @@ static int list(struct request *request)
     int status = EX_OK;
     for (size_t i = 0; i < request->drafts.count; i++) {
         const struct outbox_item *item = &request->drafts.items[i];
-        struct letter letter;
+        struct queued queued;
         struct error error;
-        enum file_status read = outbox_load(request->run->config.state_dir, item, &letter, &error);
+        enum file_status read = outbox_load(request->run->config.state_dir, item, &queued, &error);
         if (read == FILE_READ)
-            add_draft(&request->output, item, &letter);
+            add_draft(&request->output, item, &queued);
         else if (read != FILE_MISSING)
             status = log_failure(&request->run->log, &error);
-        letter_free(&letter);
+        queued_free(&queued);
     }
     output_finish(&request->output, true);
     return status;
@@ -65,44 +65,44 @@ static int list(struct request *request)
 
 static bool show(struct request *request, struct outbox_item *item, struct error *error)
 {
-    struct letter letter;
+    struct queued queued;
     struct buf source = {0};
-    bool read = outbox_load(request->run->config.state_dir, item, &letter, error) == FILE_READ;
+    bool read = outbox_load(request->run->config.state_dir, item, &queued, error) == FILE_READ;
     if (read)
-        letter_add_source(&source, &letter, "\n");
+        queued_add_source(&source, &queued, "\n");
     if (read && request->output.json) {
-        json_t *object = describe(item, &letter);
+        json_t *object = describe(item, &queued);
         json_object_set_new(object, "text", json_string(buf_text(&source)));
         output_json(object);
     } else if (read) {
-        if (letter.note.len)
-            log_notice(&request->run->log, "%s: %s", state_of(item), buf_text(&letter.note));
+        if (queued.note.len)
+            log_notice(&request->run->log, "%s: %s", state_of(item), buf_text(&queued.note));
         output_span(buf_span(&source));
     }
     buf_free(&source);
-    letter_free(&letter);
+    queued_free(&queued);
     return read;
 }
 
 static bool retry(struct request *request, struct outbox_item *item, struct error *error)
 {
     const char *state_dir = request->run->config.state_dir;
-    struct letter letter;
-    bool done = outbox_load(state_dir, item, &letter, error) == FILE_READ &&
-                outbox_retry(state_dir, item, &letter, error);
-    letter_free(&letter);
+    struct queued queued;
+    bool done = outbox_load(state_dir, item, &queued, error) == FILE_READ &&
+                outbox_retry(state_dir, item, &queued, error);
+    queued_free(&queued);
     return done;
 }
 
 static bool drop(struct request *request, struct outbox_item *item, struct error *error)
 {
     const char *state_dir = request->run->config.state_dir;
-    struct letter letter;
-    if (outbox_load(state_dir, item, &letter, error) == FILE_READ && letter.article.len &&
+    struct queued queued;
+    if (outbox_load(state_dir, item, &queued, error) == FILE_READ && queued.article.len &&
         item->place != OUTBOX_REFUSED)
         log_notice(&request->run->log, "draft %" PRIu32 " has been offered, so a node may have it",
                    item->number);
-    letter_free(&letter);
+    queued_free(&queued);
     return outbox_remove(state_dir, item, error);
 }
 

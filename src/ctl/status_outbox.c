@@ -10,16 +10,16 @@ static void check_drafts(struct status_report *report, const struct outbox_list 
     while (oldest < list->count && list->items[oldest].place == OUTBOX_REFUSED)
         oldest++;
     if (oldest < list->count) {
-        struct letter letter;
+        struct queued queued;
         enum file_status found =
-            outbox_load(report->run->config.state_dir, &list->items[oldest], &letter, &problem);
-        bool overdue = found == FILE_READ && report->now - letter.written > report->max_age;
+            outbox_load(report->run->config.state_dir, &list->items[oldest], &queued, &problem);
+        bool overdue = found == FILE_READ && report->now - queued.written > report->max_age;
         if (overdue)
             error_set(&problem, EX_TEMPFAIL, "a draft has waited for %s; see \"unseen-ctl queue\"",
-                      clock_format_duration(report->now - letter.written).text);
+                      clock_format_duration(report->now - queued.written).text);
         if (overdue || (found != FILE_READ && found != FILE_MISSING))
             status_problem(report, &problem);
-        letter_free(&letter);
+        queued_free(&queued);
     }
     if (list->refused) {
         error_set(&problem, EX_DATAERR, "a draft was refused; see \"unseen-ctl queue\"");

@@ -1,13 +1,59 @@
-/* From a decoded post to the draft of a post, reply, chat line, reaction, edit or cancel. */
+/* From a decoded post to a draft: finds its group and its kind, and has what the kinds share. */
 #ifndef UNSEEN_DRAFT_COMPOSE_H
 #define UNSEEN_DRAFT_COMPOSE_H
 
+#include "config/config.h"
 #include "draft/decode.h"
-#include "spool/groups.h"
+#include "spool/articles.h"
 
-/* Fills the empty buf draft, for a group that has a manifest.  It uses up post, and fails with
- * EX_DATAERR.  Whether the group takes the result is for the caller to ask. */
-bool compose_draft(struct spool *spool, struct group *group, struct decoded *post,
-                   struct buf *draft, struct error *error);
+/* Set the first five, zero the rest, and call compose_free in the end. */
+struct composition {
+    const struct config *config;
+    struct spool *spool;
+    const struct key *author; /* without a key, zeros: a stranger to every group */
+    int level;                /* how far that has ripened */
+    struct decoded *post;     /* is used up.  NULL for a draft that a command has written */
+
+    char name[GROUP_ID_MAX + 2];     /* of the group, as it was typed but in lower case */
+    struct group *group;             /* NULL unless it is held and listed */
+    const struct manifest *manifest; /* that group's */
+    struct held related;             /* the parent, or what is edited or cancelled; if held */
+    struct buf references;
+
+    const struct draft_kind *kind; /* the results */
+    const char *label;             /* the kind's, unless it knows a better word */
+    bool to_moderators;
+    struct buf draft;
+};
+
+/* The calls that can fail do so with EX_DATAERR. */
+
+/* Fills kind and draft.  Whether the group takes the result is for compose_check to say. */
+MUST_CHECK bool compose_draft(struct composition *c, struct error *error);
+
+/* Brings the draft up to date with the spool, and has its kind check it. */
+MUST_CHECK bool compose_check(struct composition *c, struct error *error);
+
+void compose_free(struct composition *c);
+
+/* The rest is for the kinds. */
+
+/* Composes the post as for a public group, and sets kind only if none has claimed it.  It is for a
+ * kind that wraps the others, as that of a closed group does.  group must be set. */
+MUST_CHECK bool compose_plain(struct composition *c, struct error *error);
+
+/* Loads as related the post that the first ID in header names.  action is for the refusal. */
+MUST_CHECK bool compose_load_named(struct composition *c, struct span header, const char *action,
+                                   struct error *error);
+
+/* Adds Subject, References, Content-Type and Message-Kind. */
+void compose_add_head(struct composition *c, struct span subject, bool markdown,
+                      struct span message_kind);
+
+/* Adds a header, unless its value is empty. */
+void compose_add_if_any(struct composition *c, const char *name, struct span value);
+
+/* Adds Tags, Content-Language and the text, which must not be empty. */
+MUST_CHECK bool compose_add_text(struct composition *c, struct error *error);
 
 #endif

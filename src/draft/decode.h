@@ -16,7 +16,7 @@ struct decoded {
 };
 
 /* Fails with EX_DATAERR.  Call decode_free either way. */
-bool decode_post(struct span raw, struct decoded *post, struct error *error);
+MUST_CHECK bool decode_post(struct span raw, struct decoded *post, struct error *error);
 void decode_free(struct decoded *post);
 
 #endif

@@ -1,30 +1,25 @@
 #include "draft/draft.h"
 
 #include "base/limits.h"
-#include "draft/compose.h"
-#include "draft/targets.h"
+#include "draft/store.h"
 #include "draft/undo.h"
-#include "draft/vet.h"
 #include "identity/identity.h"
 #include "identity/ripening.h"
 #include "outbox/aliases.h"
-#include "outbox/outbox.h"
 #include "render/marks.h"
 #include "rules/fees.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-struct intake {
+struct queueing {
     const struct config *config;
     struct decoded post;
     bool has_key;
-    struct key author; /* without a key, zeros: a stranger to every group */
-    int level;
+    struct key author;
     struct aliases aliases;
     bool new_alias;
-    struct buf draft;
-    bool submitted;
+    struct composition composition;
 };
 
 bool draft_too_large(struct error *error)
@@ -34,75 +29,64 @@ bool draft_too_large(struct error *error)
                      LIMIT_DRAFT_OCTETS);
 }
 
-static bool find_author(struct intake *intake, struct error *error)
+static bool find_author(struct queueing *queueing, struct error *error)
 {
-    const char *state_dir = intake->config->state_dir;
+    const char *state_dir = queueing->config->state_dir;
     struct chain chain = {0};
     enum identity_status status =
-        identity_public(state_dir, IDENTITY_AUTHOR, &intake->author, error);
-    intake->has_key = status == IDENTITY_FOUND;
-    if (intake->has_key && !ripening_load(state_dir, &intake->author, &chain, error))
+        identity_public(state_dir, IDENTITY_AUTHOR, &queueing->author, error);
+    queueing->has_key = status == IDENTITY_FOUND;
+    if (queueing->has_key && !ripening_load(state_dir, &queueing->author, &chain, error))
         return false;
-    intake->level = chain_level(chain_iterations(&chain));
+    queueing->composition.config = queueing->config;
+    queueing->composition.author = &queueing->author;
+    queueing->composition.level = chain_level(chain_iterations(&chain));
     return status != IDENTITY_FAILED;
 }
 
-static bool hide_addresses(struct intake *intake, struct error *error)
+static bool hide_addresses(struct queueing *queueing, struct error *error)
 {
-    if (!aliases_load(intake->config->state_dir, &intake->aliases, error))
+    if (!aliases_load(queueing->config->state_dir, &queueing->aliases, error))
         return false;
-    intake->new_alias = aliases_add(&intake->aliases, buf_span(&intake->post.address));
-    char *stand_in = mem_printf(
-        "%s@" MARK_DOMAIN, intake->has_key ? key_fingerprint(&intake->author).text : "anonymous");
+    queueing->new_alias = aliases_add(&queueing->aliases, buf_span(&queueing->post.address));
+    char *stand_in =
+        mem_printf("%s@" MARK_DOMAIN,
+                   queueing->has_key ? key_fingerprint(&queueing->author).text : "anonymous");
     for (size_t i = 0; i < ALIASES_KEPT; i++) {
-        undo_address(&intake->post.subject, intake->aliases.addresses[i], stand_in);
-        undo_address(&intake->post.text, intake->aliases.addresses[i], stand_in);
+        undo_address(&queueing->post.subject, queueing->aliases.addresses[i], stand_in);
+        undo_address(&queueing->post.text, queueing->aliases.addresses[i], stand_in);
     }
     free(stand_in);
     return true;
 }
 
-static bool compose_in(struct spool *spool, struct intake *intake, struct error *error)
+/* Composes the post, if there is one, and checks the draft. */
+static bool compose(struct composition *c, struct error *error)
 {
-    struct group *group = vet_group(spool, buf_span(&intake->post.newsgroups), error);
-    if (!group || !compose_draft(spool, group, &intake->post, &intake->draft, error))
+    c->spool = spool_open_to_read(c->config->state_dir, error);
+    if (!c->spool)
         return false;
-    targets_update(spool, &intake->author, &intake->draft);
-
-    struct article view;
-    article_split(buf_span(&intake->draft), &view);
-    intake->submitted = vet_needs_approval(groups_manifest(spool, group), &intake->author, &view);
-    const struct chain *published = fees_held_chain(spool, &intake->author);
-    if (published && chain_level(chain_iterations(published)) > intake->level)
-        intake->level = chain_level(chain_iterations(published));
-    return vet_draft(spool, intake->config, &intake->author, intake->level, view.raw, error);
+    const struct chain *published = fees_held_chain(c->spool, c->author);
+    if (published && chain_level(chain_iterations(published)) > c->level)
+        c->level = chain_level(chain_iterations(published));
+    bool composed = (!c->post || compose_draft(c, error)) && compose_check(c, error);
+    return spool_close(c->spool, error) && composed;
 }
 
-static bool compose(struct intake *intake, struct error *error)
+static bool store_with_receipt(const struct queueing *queueing, struct draft_receipt *receipt,
+                               struct error *error)
 {
-    struct spool *spool = spool_open_to_read(intake->config->state_dir, error);
-    if (!spool)
+    const struct composition *c = &queueing->composition;
+    if (!store_draft(queueing->config, c->kind, buf_span(&c->draft), &receipt->number, error))
         return false;
-    bool composed = compose_in(spool, intake, error);
-    return spool_close(spool, error) && composed;
-}
-
-static void write_receipt(const struct intake *intake, struct draft_receipt *receipt)
-{
-    struct article draft;
-    article_split(buf_span(&intake->draft), &draft);
-    const char *what = draft.kind == KIND_CONTROL    ? "cancel"
-                       : draft.kind == KIND_REACTION ? "reaction"
-                       : draft.supersedes.len        ? "edit"
-                       : draft.kind == KIND_CHAT     ? "chat line"
-                                                     : "post";
-    const char *advice = !intake->has_key ? "; it waits for a key: run unseen-ctl key new"
-                         : intake->level == CHAIN_UNRIPE
+    const char *advice = !queueing->has_key ? "; it waits for a key: run unseen-ctl key new"
+                         : c->level == CHAIN_UNRIPE
                              ? "; a new key must ripen first: run unseen-ctl ripen"
                              : "";
-    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s", what,
-             intake->submitted ? " for the moderators" : "", receipt->number, advice);
-    snprintf(receipt->left_out, sizeof receipt->left_out, "%s", buf_text(&intake->post.left_out));
+    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s", c->label,
+             c->to_moderators ? " for the moderators" : "", receipt->number, advice);
+    snprintf(receipt->left_out, sizeof receipt->left_out, "%s", buf_text(&queueing->post.left_out));
+    return true;
 }
 
 bool draft_submit(const struct config *config, enum draft_source source, struct span raw,
@@ -110,15 +94,25 @@ bool draft_submit(const struct config *config, enum draft_source source, struct 
 {
     if (raw.len > LIMIT_DRAFT_OCTETS)
         return draft_too_large(error);
-    struct intake intake = {.config = config};
-    bool queued = decode_post(raw, &intake.post, error) && find_author(&intake, error) &&
-                  hide_addresses(&intake, error) && compose(&intake, error) &&
-                  (source != DRAFT_FROM_READER || !intake.new_alias ||
-                   aliases_save(config->state_dir, &intake.aliases, error)) &&
-                  outbox_add(config->state_dir, buf_span(&intake.draft), &receipt->number, error);
-    if (queued)
-        write_receipt(&intake, receipt);
-    decode_free(&intake.post);
-    buf_free(&intake.draft);
+    struct queueing queueing = {.config = config, .composition.post = &queueing.post};
+    bool queued = decode_post(raw, &queueing.post, error) && find_author(&queueing, error) &&
+                  hide_addresses(&queueing, error) && compose(&queueing.composition, error) &&
+                  (source != DRAFT_FROM_READER || !queueing.new_alias ||
+                   aliases_save(config->state_dir, &queueing.aliases, error)) &&
+                  store_with_receipt(&queueing, receipt, error);
+    decode_free(&queueing.post);
+    compose_free(&queueing.composition);
+    return queued;
+}
+
+bool draft_queue(const struct config *config, const struct draft_kind *kind, struct span text,
+                 struct draft_receipt *receipt, struct error *error)
+{
+    struct queueing queueing = {.config = config,
+                                .composition = {.kind = kind, .label = kind->label}};
+    buf_add(&queueing.composition.draft, text);
+    bool queued = find_author(&queueing, error) && compose(&queueing.composition, error) &&
+                  store_with_receipt(&queueing, receipt, error);
+    compose_free(&queueing.composition);
     return queued;
 }

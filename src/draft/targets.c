@@ -2,7 +2,6 @@
 
 #include "article/build.h"
 #include "rules/edits.h"
-#include "rules/reactions.h"
 
 bool targets_load(struct spool *spool, const struct group *group, struct span id,
                   struct held *current)
@@ -21,7 +20,7 @@ static void add_new(struct msgid_list *list, const struct msgid *id)
         msgid_list_add(list, *id);
 }
 
-static void supersede(struct spool *spool, const struct held *current, struct buf *draft)
+void targets_supersede(struct spool *spool, const struct held *current, struct buf *draft)
 {
     struct msgid_list versions = {0}, known = {0};
     struct msgid id;
@@ -43,33 +42,4 @@ static void supersede(struct spool *spool, const struct held *current, struct bu
     buf_free(&value);
     free(versions.items);
     free(known.items);
-}
-
-static bool load_target(struct spool *spool, const struct key *author, const struct article *draft,
-                        struct held *target)
-{
-    const struct group *group = groups_find(spool, draft->group);
-    if (draft->kind == KIND_REACTION) {
-        struct msgid parent = msgid_of(article_parent(draft)), earlier;
-        return reactions_find(spool, &parent, author, &earlier) &&
-               articles_load(spool, &earlier, target);
-    }
-    struct span named = draft->kind == KIND_CONTROL ? draft->argument : draft->supersedes, first;
-    return span_next_word(&named, &first) && targets_load(spool, group, first, target);
-}
-
-void targets_update(struct spool *spool, const struct key *author, struct buf *draft)
-{
-    struct article view;
-    struct held target = {0};
-    article_split(buf_span(draft), &view);
-    bool found = load_target(spool, author, &view, &target);
-    if (found && view.kind == KIND_CONTROL) {
-        char *control = mem_printf("cancel %s", msgid_format(&target.entry.id).text);
-        build_set_header(draft, "Control", span_of(control));
-        free(control);
-    } else if (found) {
-        supersede(spool, &target, draft);
-    }
-    articles_release(&target);
 }

@@ -6,11 +6,10 @@
 #include "spool/articles.h"
 
 /* Loads the version of a post that is held in the group.  Call articles_release either way. */
-bool targets_load(struct spool *spool, const struct group *group, struct span id,
-                  struct held *current);
+MUST_CHECK bool targets_load(struct spool *spool, const struct group *group, struct span id,
+                             struct held *current);
 
-/* Makes a cancel name the version held, an edit name every version, and a reaction name the one
- * that its author gave before.  Any other draft stays as it is. */
-void targets_update(struct spool *spool, const struct key *author, struct buf *draft);
+/* Makes a draft name current and its earlier versions in Supersedes, and take its References. */
+void targets_supersede(struct spool *spool, const struct held *current, struct buf *draft);
 
 #endif

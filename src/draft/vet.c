@@ -4,29 +4,18 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "outbox/notices.h"
-#include "render/access.h"
 #include "rules/fees.h"
 #include "rules/posting.h"
 #include "rules/rules.h"
 #include "spool/overview.h"
 
-#include <ctype.h>
-
-static bool only_name(struct span newsgroups, struct span *name, struct error *error)
+bool vet_public_group(const struct composition *c, struct error *error)
 {
-    *name = SPAN("");
-    for (struct span field, word; span_next_field(&newsgroups, ',', &field);)
-        while (span_next_word(&field, &word)) {
-            if (name->len && !span_equal(*name, word))
-                return error_set(error, EX_DATAERR, "cross-posts are not possible; name one group");
-            *name = word;
-        }
-    return name->len || error_set(error, EX_DATAERR, "it names no group; add a Newsgroups line");
-}
-
-static bool check_open(struct spool *spool, struct group *group, struct span name,
-                       struct error *error)
-{
+    struct spool *spool = c->spool;
+    struct group *group = c->group;
+    struct span name = span_of(c->name);
+    if (!name.len)
+        return error_set(error, EX_DATAERR, "it names no group; add a Newsgroups line");
     const struct manifest *manifest =
         groups_manifest(spool, group ? group : groups_find(spool, name));
     if (span_is(name, NOTICES_GROUP))
@@ -44,18 +33,6 @@ static bool check_open(struct spool *spool, struct group *group, struct span nam
                          "%s is a closed group, and encrypted posts cannot be sent from here",
                          group->id.text);
     return true;
-}
-
-struct group *vet_group(struct spool *spool, struct span newsgroups, struct error *error)
-{
-    struct span typed;
-    if (!only_name(newsgroups, &typed, error))
-        return NULL;
-    char name[GROUP_ID_MAX + 2] = "";
-    for (size_t i = 0; i < typed.len && i < sizeof name - 1; i++)
-        name[i] = (char)tolower((unsigned char)typed.data[i]);
-    struct group *group = access_find(spool, span_of(name));
-    return check_open(spool, group, span_of(name), error) ? group : NULL;
 }
 
 bool vet_needs_approval(const struct manifest *manifest, const struct key *author,
@@ -135,20 +112,21 @@ static bool check_new(struct spool *spool, const struct group *group, const stru
     return !search.found || error_set(error, EX_DATAERR, "you have just posted the very same");
 }
 
-bool vet_draft(struct spool *spool, const struct config *config, const struct key *author,
-               int level, struct span raw, struct error *error)
+bool vet_draft(struct composition *c, struct error *error)
 {
     struct article draft;
-    article_split(raw, &draft);
-    draft.author = *author;
+    struct verdict verdict = article_split(buf_span(&c->draft), &draft);
+    if (!verdict_ok(verdict))
+        return error_set(error, EX_DATAERR, "%s", verdict.detail);
+    draft.author = *c->author;
     draft.date = clock_now();
     draft.dated = true;
-    struct group *group = groups_find(spool, draft.group);
-    const struct manifest *manifest = groups_manifest(spool, group);
+    struct group *group = groups_find(c->spool, draft.group);
+    const struct manifest *manifest = groups_manifest(c->spool, group);
     if (!manifest)
         return error_set(error, EX_DATAERR, "the group is not held");
-    bool submitted = vet_needs_approval(manifest, author, &draft);
-    return check_size(config, &draft, submitted, error) &&
-           check_rules(spool, config, &draft, submitted, error) &&
-           check_fees(manifest, level, error) && check_new(spool, group, &draft, error);
+    c->to_moderators = vet_needs_approval(manifest, c->author, &draft);
+    return check_size(c->config, &draft, c->to_moderators, error) &&
+           check_rules(c->spool, c->config, &draft, c->to_moderators, error) &&
+           check_fees(manifest, c->level, error) && check_new(c->spool, group, &draft, error);
 }

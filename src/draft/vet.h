@@ -2,17 +2,15 @@
 #ifndef UNSEEN_DRAFT_VET_H
 #define UNSEEN_DRAFT_VET_H
 
-#include "config/config.h"
-#include "spool/groups.h"
+#include "draft/compose.h"
 
 /* Both fail with EX_DATAERR. */
 
-/* The one group that a Newsgroups value names, if it takes posts in the clear; else NULL. */
-struct group *vet_group(struct spool *spool, struct span newsgroups, struct error *error);
+/* Whether the composition's group is held and takes posts in the clear. */
+MUST_CHECK bool vet_public_group(const struct composition *c, struct error *error);
 
-/* raw is a draft, and level is how far the author's key has ripened. */
-bool vet_draft(struct spool *spool, const struct config *config, const struct key *author,
-               int level, struct span raw, struct error *error);
+/* Judges the composition's draft by its size, its group's rules and fees.  Sets to_moderators. */
+MUST_CHECK bool vet_draft(struct composition *c, struct error *error);
 
 /* Whether the draft must go by way of the group's moderators. */
 bool vet_needs_approval(const struct manifest *manifest, const struct key *author,

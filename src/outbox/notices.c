@@ -37,30 +37,30 @@ struct msgid notices_id(const struct outbox_item *item)
     return id;
 }
 
-static void add_body(struct buf *body, uint32_t draft, const struct letter *letter)
+static void add_body(struct buf *body, uint32_t draft, const struct queued *queued)
 {
     buf_printf(body, "Draft %" PRIu32 " was refused: ", draft);
-    text_add_line(body, buf_span(&letter->note));
+    text_add_line(body, buf_span(&queued->note));
     buf_printf(body,
                "\r\n\r\n"
                "To send it again:  unseen-ctl queue retry %" PRIu32 "\r\n"
                "To discard it:     unseen-ctl queue drop %" PRIu32 "\r\n\r\n",
                draft, draft);
-    letter_add_source(body, letter, "\r\n");
+    queued_add_source(body, queued, "\r\n");
 }
 
 enum file_status notices_load(const char *state_dir, const struct outbox_item *item,
                               struct notice *notice, struct error *error)
 {
-    struct letter letter;
-    enum file_status status = outbox_load(state_dir, item, &letter, error);
-    *notice = (struct notice){(uint32_t)item->tag, notices_id(item), .date = letter.noted};
+    struct queued queued;
+    enum file_status status = outbox_load(state_dir, item, &queued, error);
+    *notice = (struct notice){(uint32_t)item->tag, notices_id(item), .date = queued.noted};
     if (status == FILE_READ) {
         buf_add_text(&notice->subject, "Not posted: ");
-        letter_add_title(&notice->subject, &letter);
-        add_body(&notice->body, item->number, &letter);
+        queued_add_title(&notice->subject, &queued);
+        add_body(&notice->body, item->number, &queued);
     }
-    letter_free(&letter);
+    queued_free(&queued);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "outbox/outbox.h"
 
-#include "article/article.h"
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
@@ -169,14 +168,12 @@ struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number)
 
 /* The draft is written elsewhere first, so that the watched folder sees it only when it is whole.
  */
-static bool enter(const char *state_dir, const struct outbox_item *item, struct span text,
-                  struct error *error)
+static bool enter(const char *state_dir, const struct outbox_item *item,
+                  const struct queued *queued, struct error *error)
 {
-    struct letter letter = {.written = clock_now()};
-    buf_add(&letter.text, text);
     char *staged = path_of(state_dir, "entering"), *path = item_path(state_dir, item);
     bool entered =
-        record_write(staged, letter_to_json(&letter), error) && file_rename(staged, path, error);
+        record_write(staged, queued_to_json(queued), error) && file_rename(staged, path, error);
     if (!entered) {
         /* The user hears that it failed, so it must not go out after all. */
         unlink(staged);
@@ -184,25 +181,16 @@ static bool enter(const char *state_dir, const struct outbox_item *item, struct 
     }
     free(staged);
     free(path);
-    letter_free(&letter);
     return entered;
 }
 
-/* Whether the same text may mean something new after other drafts: the edit or the reaction that
- * the user returns to, or a second "yes" in a chat. */
-static bool may_recur(struct span text)
+static bool add_listed(const char *state_dir, struct outbox_list *list, const struct queued *queued,
+                       bool may_recur, uint32_t *number, struct error *error)
 {
-    struct article draft;
-    article_split(text, &draft);
-    return draft.kind == KIND_CHAT || draft.kind == KIND_REACTION || draft.supersedes.len;
-}
-
-static bool add_listed(const char *state_dir, struct outbox_list *list, struct span text,
-                       uint32_t *number, struct error *error)
-{
-    const struct outbox_item item = {list->last_draft + 1, OUTBOX_NEW, tag_of(text)};
+    const struct outbox_item item = {list->last_draft + 1, OUTBOX_NEW,
+                                     tag_of(buf_span(&queued->text))};
     for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].tag != item.tag || (i + 1 < list->count && may_recur(text)))
+        if (list->items[i].tag != item.tag || (i + 1 < list->count && may_recur))
             continue;
         /* Whoever wrote it may have died before it was durable. */
         char *path = item_path(state_dir, &list->items[i]);
@@ -217,30 +205,31 @@ static bool add_listed(const char *state_dir, struct outbox_list *list, struct s
                          "unseen-ctl queue",
                          LIMIT_DRAFTS);
     *number = list->last_draft = item.number;
-    return write_numbers(state_dir, list, error) && enter(state_dir, &item, text, error);
+    return write_numbers(state_dir, list, error) && enter(state_dir, &item, queued, error);
 }
 
-bool outbox_add(const char *state_dir, struct span text, uint32_t *number, struct error *error)
+bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,
+                uint32_t *number, struct error *error)
 {
     int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
     if (lock < 0)
         return false;
     struct outbox_list list = {0};
-    bool added =
-        list_locked(state_dir, &list, error) && add_listed(state_dir, &list, text, number, error);
+    bool added = list_locked(state_dir, &list, error) &&
+                 add_listed(state_dir, &list, queued, may_recur, number, error);
     outbox_list_free(&list);
     close(lock);
     return added;
 }
 
 enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
-                             struct letter *letter, struct error *error)
+                             struct queued *queued, struct error *error)
 {
-    *letter = (struct letter){0};
+    *queued = (struct queued){0};
     char *path = item_path(state_dir, item);
     json_t *object;
     enum file_status status = record_read(path, &object, error);
-    if (status == FILE_READ && !letter_from_json(object, letter))
+    if (status == FILE_READ && !queued_from_json(object, queued))
         status = record_damaged(path, error);
     json_decref(object);
     free(path);
@@ -280,26 +269,26 @@ bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *
     return move(state_dir, item, OUTBOX_WAITING, item->tag, error);
 }
 
-bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct letter *letter,
+bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct queued *queued,
                  struct error *error)
 {
     char *path = item_path(state_dir, item);
-    bool saved = record_write(path, letter_to_json(letter), error);
+    bool saved = record_write(path, queued_to_json(queued), error);
     free(path);
     return saved;
 }
 
-bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct queued *queued,
                    struct error *error)
 {
-    return outbox_save(state_dir, item, letter, error) &&
+    return outbox_save(state_dir, item, queued, error) &&
            move(state_dir, item, OUTBOX_REFUSED, 0, error);
 }
 
-bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct letter *letter,
+bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct queued *queued,
                   struct error *error)
 {
-    return move(state_dir, item, OUTBOX_NEW, tag_of(buf_span(&letter->text)), error);
+    return move(state_dir, item, OUTBOX_NEW, tag_of(buf_span(&queued->text)), error);
 }
 
 bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error)

@@ -10,7 +10,7 @@
 #define UNSEEN_OUTBOX_OUTBOX_H
 
 #include "base/file.h"
-#include "outbox/letter.h"
+#include "outbox/queued.h"
 
 enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED };
 
@@ -29,38 +29,40 @@ struct outbox_list {
 };
 
 /* Reads no draft.  Call outbox_list_free either way. */
-bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *error);
+MUST_CHECK bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *error);
 void outbox_list_free(struct outbox_list *list);
 
 /* NULL if there is none with that number. */
 struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number);
 
 /* Stores a draft durably.  If the same text waits already, as when a reader that missed our answer
- * posts again, *number is that draft's; for an edit, a reaction or a chat line, only if that is the
- * newest.  A full outbox gives EX_TEMPFAIL. */
-bool outbox_add(const char *state_dir, struct span text, uint32_t *number, struct error *error);
+ * posts again, *number is that draft's; if it may recur, only if that is the newest.  A full outbox
+ * gives EX_TEMPFAIL. */
+MUST_CHECK bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,
+                           uint32_t *number, struct error *error);
 
-/* FILE_MISSING if it has moved since it was listed.  Call letter_free either way. */
-enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
-                             struct letter *letter, struct error *error);
+/* FILE_MISSING if it has moved since it was listed.  Call queued_free either way. */
+MUST_CHECK enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
+                                        struct queued *queued, struct error *error);
 
 /* The rest are for whoever holds the run lock "push".  They keep *item up to date. */
 
 /* Moves a new draft to the waiting ones. */
-bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error);
+MUST_CHECK bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error);
 
 /* Replaces a draft that has been taken. */
-bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct letter *letter,
-                 struct error *error);
+MUST_CHECK bool outbox_save(const char *state_dir, const struct outbox_item *item,
+                            const struct queued *queued, struct error *error);
 
 /* Saves it, with the reason as its note, and sets it aside, which makes its notice appear. */
-bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct letter *letter,
-                   struct error *error);
+MUST_CHECK bool outbox_refuse(const char *state_dir, struct outbox_item *item,
+                              const struct queued *queued, struct error *error);
 
 /* Makes a draft new again. */
-bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct letter *letter,
-                  struct error *error);
+MUST_CHECK bool outbox_retry(const char *state_dir, struct outbox_item *item,
+                             const struct queued *queued, struct error *error);
 
-bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error);
+MUST_CHECK bool outbox_remove(const char *state_dir, const struct outbox_item *item,
+                              struct error *error);
 
 #endif

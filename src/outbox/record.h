@@ -7,10 +7,10 @@
 #include <jansson.h>
 
 /* Sets *object, which is NULL unless the file was read.  Release it with json_decref. */
-enum file_status record_read(const char *path, json_t **object, struct error *error);
+MUST_CHECK enum file_status record_read(const char *path, json_t **object, struct error *error);
 
 /* Replaces the file durably, and releases object. */
-bool record_write(const char *path, json_t *object, struct error *error);
+MUST_CHECK bool record_write(const char *path, json_t *object, struct error *error);
 
 /* Says that the file is damaged. */
 enum file_status record_damaged(const char *path, struct error *error);

@@ -1,138 +1,210 @@
+/* A draft has come as far as its stored article shows:
+ *
+ *     unsigned    there is none.  Its kind makes one from the text, as that stands now.
+ *     signed      it was saved before it was first offered, so a node may have it.  The same octets
+ *                 are offered until a node takes them, or until none ever can: see push/outgoing.c.
+ *     taken       a node has said so, or a pull has brought it.  Its kind finishes.
+ */
 #include "push/deliver.h"
 
-#include "article/build.h"
-#include "base/clock.h"
-#include "draft/targets.h"
 #include "draft/vet.h"
 #include "ingest/ingest.h"
-#include "push/parcel.h"
+#include "push/outgoing.h"
 #include "push/publish.h"
 #include "push/submit.h"
 
 /* What the spool says about a draft. */
-struct survey {
-    bool arrived;     /* an earlier run's article has come, so a node took it */
-    struct buf draft; /* up to date */
-    struct inboxes inboxes;
+struct lookup {
+    bool arrived; /* the article of an earlier run is there, so a node took it */
+    struct inboxes moderators;
 };
 
-static bool survey_draft(struct job *job, struct survey *survey, struct error *error)
+static enum send_result look_up(struct job *job, struct lookup *found, struct error *error)
 {
+    struct sending *sending = &job->sending;
     const struct key *author = &job->sender->author.public;
-    struct spool *spool = spool_open_to_read(job->sender->config->state_dir, error);
+    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
     if (!spool)
-        return false;
-    struct article view;
-    struct entry entry;
-    survey->arrived = verdict_ok(article_parse(buf_span(&job->letter.article), &view)) &&
-                      articles_find(spool, &view.id, &entry);
-    buf_add(&survey->draft, buf_span(&job->letter.text));
-    targets_update(spool, author, &survey->draft);
-
-    article_split(buf_span(&survey->draft), &view);
-    const struct manifest *manifest = groups_manifest(spool, groups_find(spool, view.group));
-    if (manifest) {
-        job->min_pow = manifest->min_pow;
-        job->min_ripe = manifest->min_ripe;
-        job->submitted = vet_needs_approval(manifest, author, &view);
-        submit_find_inboxes(manifest, &survey->inboxes);
-    }
-    return spool_close(spool, error);
-}
-
-/* Whether nodes would answer "duplicate" to a new article and show nothing new: its twin has been
- * withdrawn, or is an earlier chat line.  A post whose twin stands is there as the user wants. */
-static bool is_spent(struct spool *spool, struct span raw)
-{
+        return SEND_STOP;
     struct article article;
-    struct entry twin;
-    return verdict_ok(article_parse(raw, &article)) && articles_find(spool, &article.id, &twin) &&
-           (twin.fate != FATE_HELD || twin.kind == KIND_CHAT);
-}
+    struct entry entry;
+    found->arrived = verdict_ok(article_parse(buf_span(&job->queued.article), &article)) &&
+                     articles_find(spool, &article.id, &entry);
+    if (job->kind->update)
+        job->kind->update(spool, author, &sending->text);
 
-/* The same text under the same coarse Date is the same article, so it may need a later one. */
-static bool sign_anew(struct job *job, struct span draft, struct error *error)
-{
-    enum { MOST_STEPS_AHEAD = 3 }; /* nodes allow an hour */
-    struct sender *sender = job->sender;
-    struct buf *raw = &job->letter.article;
-    struct spool *spool = spool_open_to_read(sender->config->state_dir, error);
-    if (!spool)
-        return false;
-    struct article view;
-    article_split(draft, &view);
-    for (int step = 0; !raw->len && step <= MOST_STEPS_AHEAD; step++) {
-        build_sign(raw, draft, view.control.len ? NULL : sender_name(sender),
-                   courier_now(&sender->courier) + step * CLOCK_COARSE_STEP, &sender->author);
-        if (is_spent(spool, buf_span(raw)))
-            buf_free(raw);
+    const struct manifest *manifest = NULL;
+    if (verdict_ok(article_split(buf_span(&sending->text), &article)))
+        manifest = groups_manifest(spool, groups_find(spool, article.group));
+    if (manifest) {
+        sending->min_pow = manifest->min_pow;
+        job->min_ripe = manifest->min_ripe;
+        job->submitted = vet_needs_approval(manifest, author, &article);
+        submit_find_inboxes(manifest, &found->moderators);
     }
-    return spool_close(spool, error) &&
-           (raw->len ||
-            error_set(error, EX_TEMPFAIL, "the very same has just gone out; try in ten minutes"));
+    return send_or_stop(spool_close(spool, error));
 }
 
-/* Signs, unless an earlier run did.  The stamp is still to come. */
-static bool sign(struct job *job, struct span draft, struct error *error)
+static bool fetch_manifest(void *upstream, const char *group, struct buf *raw,
+                           struct manifest **manifest, struct error *error)
 {
-    if (!job->letter.article.len && !sign_anew(job, draft, error))
-        return false;
-    publish_cite(job->sender, &job->letter.article);
-    return true;
+    return upstream_manifest(upstream, group, raw, manifest, error);
+}
+
+/* Has the article made, unless an earlier run did.  The stamp is still to come. */
+static enum send_result make(struct job *job, struct error *error)
+{
+    struct sending *sending = &job->sending;
+    struct buf *raw = &job->queued.article;
+    enum send_result result = SEND_OK;
+    if (!raw->len) {
+        struct buf point = {0};
+        publish_add_point(&point, job->sender);
+        sending->ripening = buf_span(&point);
+        sending->now = upstream_now(&job->sender->upstream);
+        result = job->kind->make ? job->kind->make(sending, raw, error)
+                                 : sending_sign(sending, buf_span(&sending->text), raw, error);
+        sending->ripening = SPAN("");
+        buf_free(&point);
+    }
+    if (result != SEND_OK)
+        buf_free(raw);
+    else if (job->kind->signer == SIGNER_USER)
+        publish_cite(job->sender, raw);
+    return result;
 }
 
 static int postage(const struct job *job)
 {
-    return parcel_postage(job->sender, job->min_pow, publish_level(job->sender));
+    bool ours = job->kind->signer == SIGNER_USER;
+    return outgoing_postage(job->sender, job->sending.min_pow,
+                            ours ? publish_level(job->sender) : CHAIN_UNRIPE);
 }
 
-static bool offer(struct job *job, struct span draft, struct answer *answer, struct error *error)
+static struct outgoing outgoing_of(struct job *job)
 {
-    const struct parcel parcel = {job->sender, job, &job->letter.article, postage(job)};
-    if (!sign(job, draft, error) || !parcel_offer(&parcel, answer, error))
-        return false;
-    if (answer->lacks_chain && !(publish_again(job->sender, error) && sign(job, draft, error) &&
-                                 parcel_offer(&parcel, answer, error)))
-        return false;
-    return parcel_settle(&parcel, answer, error);
+    return (struct outgoing){job->sender, job, &job->queued.article, postage(job)};
 }
 
-static bool post(struct job *job, struct span draft, struct error *error)
+static enum send_result make_and_offer(struct job *job, struct answer *answer, struct error *error)
+{
+    enum send_result result = make(job, error);
+    const struct outgoing outgoing = outgoing_of(job);
+    return result == SEND_OK ? outgoing_offer(&outgoing, answer, error) : result;
+}
+
+/* After SEND_OK the peer has the article, or it was too old and is gone from the draft. */
+static enum send_result offer(struct job *job, struct answer *answer, struct error *error)
+{
+    enum send_result result = make_and_offer(job, answer, error);
+    if (result == SEND_OK && answer->lacks_chain && job->kind->signer == SIGNER_USER) {
+        result = publish_again(job->sender, error);
+        if (result == SEND_OK)
+            result = make_and_offer(job, answer, error);
+    }
+    const struct outgoing outgoing = outgoing_of(job);
+    return result == SEND_OK ? outgoing_settle(&outgoing, answer, error) : result;
+}
+
+static enum send_result keep_own(struct job *job, struct error *error)
+{
+    struct verdict verdict;
+    if (!ingest_own(job->sender->config, buf_span(&job->queued.article), &verdict, error))
+        return SEND_STOP;
+    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
+        log_notice(job->sender->log, "the peer took a post that is not in our spool: %s",
+                   verdict.detail);
+    return SEND_OK;
+}
+
+static enum send_result post(struct job *job, struct error *error)
+{
+    struct answer answer;
+    bool signed_before = job->queued.article.len > 0;
+    enum send_result result = offer(job, &answer, error);
+    if (result == SEND_OK && signed_before && !job->queued.article.len)
+        result = offer(job, &answer, error);
+    if (result != SEND_OK)
+        return result;
+    if (!job->queued.article.len)
+        return SEND_WAITING(error, "%s answered \"%s\" to its own time of day",
+                            job->sender->upstream.node->name, answer.text);
+    return job->kind->signer == SIGNER_ONE_TIME ? SEND_OK : keep_own(job, error);
+}
+
+static enum send_result submit(struct job *job, const struct inboxes *moderators,
+                               struct error *error)
+{
+    enum send_result result = make(job, error);
+    if (result == SEND_OK)
+        result = outgoing_stamp(job->sender, &job->queued.article, postage(job), error);
+    return result == SEND_OK ? submit_article(job, moderators, error) : result;
+}
+
+static enum send_result send_article(struct job *job, const struct lookup *found,
+                                     struct error *error)
+{
+    struct upstream *upstream = &job->sender->upstream;
+    if (job->kind->signer == SIGNER_ONE_TIME)
+        upstream_set_anonymous(upstream, true);
+    enum send_result result = send_or_stop(upstream_dial(upstream, error));
+    if (result == SEND_OK && job->kind->signer == SIGNER_USER)
+        result = publish_ensure(job->sender, job->min_ripe, error);
+    if (result != SEND_OK)
+        return result;
+    return job->submitted ? submit(job, &found->moderators, error) : post(job, error);
+}
+
+static enum send_result finish(struct job *job, struct error *error)
+{
+    if (!job->kind->finish)
+        return SEND_OK;
+    enum send_result result = job->kind->finish(&job->sending, error);
+    if (!job->queued.article.len) {
+        buf_free(&job->queued.offered);
+        job->queued.parked = 0;
+    }
+    return result;
+}
+
+static enum send_result send_until_finished(struct job *job, struct error *error)
+{
+    enum { MOST_ARTICLES = 3 }; /* of one draft in one run */
+    for (int round = 0; round < MOST_ARTICLES; round++) {
+        struct lookup found = {0};
+        enum send_result result = look_up(job, &found, error);
+        if (result == SEND_OK && !found.arrived)
+            result = send_article(job, &found, error);
+        if (result == SEND_OK)
+            result = finish(job, error);
+        if (result != SEND_OK || job->queued.article.len)
+            return result;
+    }
+    return SEND_WAITING(error, "the peer took it, but it had no effect");
+}
+
+enum send_result deliver_draft(struct job *job, struct error *error)
 {
     struct sender *sender = job->sender;
-    struct answer answer;
-    bool signed_before = job->letter.article.len > 0;
-    if (!offer(job, draft, &answer, error) ||
-        (signed_before && !job->letter.article.len && !offer(job, draft, &answer, error)))
-        return false;
-    if (!job->letter.article.len)
-        return error_set(error, EX_TEMPFAIL, "%s answered \"%s\" to its own time of day",
-                         sender->courier.node->name, answer.text);
-    struct verdict verdict;
-    if (!ingest_own(sender->config, buf_span(&job->letter.article), &verdict, error))
-        return false;
-    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
-        log_notice(sender->log, "the peer took a post that is not in our spool: %s",
-                   verdict.detail);
-    return true;
-}
-
-static bool submit(struct job *job, const struct survey *survey, struct error *error)
-{
-    return sign(job, buf_span(&survey->draft), error) &&
-           parcel_stamp(job->sender, &job->letter.article, postage(job), error) &&
-           submit_article(job, &survey->inboxes, error);
-}
-
-bool deliver_draft(struct job *job, struct error *error)
-{
-    struct survey survey = {0};
-    bool done = survey_draft(job, &survey, error);
-    if (done && !survey.arrived)
-        done = courier_dial(&job->sender->courier, error) &&
-               publish_ensure(job->sender, job->min_ripe, error) &&
-               (job->submitted ? submit(job, &survey, error)
-                               : post(job, buf_span(&survey.draft), error));
-    buf_free(&survey.draft);
-    return done;
+    job->kind = kinds_of(&job->queued);
+    if (!job->kind)
+        return SEND_WAITING(error, "it is of a kind that only a newer version of unseen can send");
+    job->sending = (struct sending){.config = sender->config,
+                                    .log = sender->log,
+                                    .author = &sender->author,
+                                    .name = sender_name(sender),
+                                    .queued = &job->queued,
+                                    .fetch_manifest = fetch_manifest,
+                                    .peer = &sender->upstream};
+    enum send_result result = SEND_OK;
+    if (job->kind->unseal)
+        result = job->kind->unseal(&job->sending, error);
+    else
+        buf_add(&job->sending.text, buf_span(&job->queued.text));
+    if (result == SEND_OK)
+        result = send_until_finished(job, error);
+    if (sender->upstream.anonymous)
+        upstream_set_anonymous(&sender->upstream, false);
+    buf_free(&job->sending.text);
+    return result;
 }

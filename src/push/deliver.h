@@ -4,8 +4,8 @@
 
 #include "push/sender.h"
 
-/* Set the job's sender, item and letter.  After success the draft is for the caller to remove;
- * after a failure, see sender.h, its letter is for the caller to save. */
-bool deliver_draft(struct job *job, struct error *error);
+/* Set the job's sender, item and queued.  After SEND_OK the draft is for the caller to remove, and
+ * otherwise to save. */
+MUST_CHECK enum send_result deliver_draft(struct job *job, struct error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "identity/ripening.h"
 #include "ingest/ingest.h"
-#include "push/parcel.h"
+#include "push/outgoing.h"
 
 enum { LIFETIME_DAYS = 730, RENEW_DAYS_LEFT = 545 };
 
@@ -25,6 +25,12 @@ static void cite(const struct chain *chain, struct buf *raw)
         chain_add_point(&point, chain);
     build_set_header(raw, "Key-Ripening", span_make(point.data, point.len));
     buf_free(&point);
+}
+
+void publish_add_point(struct buf *out, const struct sender *sender)
+{
+    if (publish_level(sender) != CHAIN_UNRIPE)
+        chain_add_point(out, &sender->published);
 }
 
 void publish_cite(const struct sender *sender, struct buf *raw)
@@ -64,7 +70,7 @@ static bool learn_from_spool(struct sender *sender, struct error *error)
         chain = *held->chain;
         sender->serial = held->serial;
         /* A peer that cannot be asked is taken to have it, until it says otherwise. */
-        if (!sender->courier.peer.offer.manifests) {
+        if (!sender->upstream.peer.offer.manifests) {
             sender->published = chain;
             sender->expires = held->expires;
         }
@@ -77,7 +83,7 @@ static bool learn_from_peer(struct sender *sender, struct error *error)
     struct buf raw = {0};
     struct manifest *held;
     struct verdict verdict;
-    bool learnt = courier_manifest(&sender->courier, ripe_group(sender).text, &raw, &held, error);
+    bool learnt = upstream_manifest(&sender->upstream, ripe_group(sender).text, &raw, &held, error);
     if (held && held->chain) {
         sender->published = *held->chain;
         sender->expires = held->expires;
@@ -123,68 +129,72 @@ static void add_manifest(struct buf *raw, const struct sender *sender, int64_t n
     json_decref(fields);
 }
 
-static bool publish(struct sender *sender, struct error *error)
+static enum send_result publish(struct sender *sender, struct error *error)
 {
-    int64_t now = clock_coarse(courier_now(&sender->courier)), expires = now + LIFETIME_DAYS * DAY;
+    int64_t now = clock_coarse(upstream_now(&sender->upstream)),
+            expires = now + LIFETIME_DAYS * DAY;
     struct buf raw = {0};
     struct answer answer;
     struct verdict verdict;
     sender->publish_tried = true;
     add_manifest(&raw, sender, now, expires);
-    const struct parcel parcel = {sender, NULL, &raw,
-                                  parcel_postage(sender, 0, level_of(&sender->chain))};
-    bool taken = parcel_offer(&parcel, &answer, error);
-    if (taken && answer.reason != REASON_NONE)
-        taken = error_set(error, EX_TEMPFAIL, "%s answered \"%s\"", sender->courier.node->name,
-                          answer.text);
-    if (taken) {
+    const struct outgoing outgoing = {sender, NULL, &raw,
+                                      outgoing_postage(sender, 0, level_of(&sender->chain))};
+    enum send_result result = outgoing_offer(&outgoing, &answer, error);
+    if (result == SEND_OK && answer.reason != REASON_NONE)
+        result =
+            SEND_WAITING(error, "%s answered \"%s\"", sender->upstream.node->name, answer.text);
+    if (result == SEND_OK) {
         log_detail(sender->log, "published the key's chain, at level %d", level_of(&sender->chain));
         sender->published = sender->chain;
         sender->expires = expires;
         sender->serial = next_serial(sender);
-        taken = ingest_own(sender->config, buf_span(&raw), &verdict, error);
-    } else if (!sender->courier.broken) {
-        error->status = EX_TEMPFAIL;
+        result = send_or_stop(ingest_own(sender->config, buf_span(&raw), &verdict, error));
+    } else if (result != SEND_STOP) {
+        /* Whatever is wrong with the chain, the draft is not at fault. */
+        result = SEND_WAIT;
         error_wrap(error, "cannot publish the key's chain");
     }
     buf_free(&raw);
-    return taken;
+    return result;
 }
 
-bool publish_again(struct sender *sender, struct error *error)
+enum send_result publish_again(struct sender *sender, struct error *error)
 {
     if (level_of(&sender->chain) == CHAIN_UNRIPE)
-        return error_set(error, EX_TEMPFAIL, "the key is not ripened; run: unseen-ctl ripen");
+        return SEND_WAITING(error, "the key is not ripened; run: unseen-ctl ripen");
     return publish(sender, error);
 }
 
 static int level_demanded(const struct sender *sender, int min_ripe)
 {
-    int peers = sender->courier.peer.offer.min_ripe;
+    int peers = sender->upstream.peer.offer.min_ripe;
     if (peers < 0 || min_ripe == CHAIN_UNRIPE)
         return CHAIN_UNRIPE;
     return peers > min_ripe ? peers : min_ripe;
 }
 
-bool publish_ensure(struct sender *sender, int min_ripe, struct error *error)
+enum send_result publish_ensure(struct sender *sender, int min_ripe, struct error *error)
 {
     if (!learn(sender, error))
-        return false;
+        return SEND_STOP;
     int level = level_of(&sender->chain), demanded = level_demanded(sender, min_ripe);
     if (level < demanded)
-        return error_set(error, EX_TEMPFAIL,
-                         "the key must be ripened to level %d; run: unseen-ctl ripen --level %d",
-                         demanded, demanded);
-    int64_t now = courier_now(&sender->courier);
+        return SEND_WAITING(error,
+                            "the key must be ripened to level %d; run: unseen-ctl ripen --level %d",
+                            demanded, demanded);
+    int64_t now = upstream_now(&sender->upstream);
     if (sender->expires <= now)
         sender->published.count = 0;
     bool needed = publish_level(sender) < demanded;
     bool due = level != CHAIN_UNRIPE &&
                (publish_level(sender) < level || sender->expires < now + RENEW_DAYS_LEFT * DAY);
-    if (!(needed || (due && !sender->publish_tried)) || publish(sender, error))
-        return true;
-    if (needed || sender->courier.broken || error->status != EX_TEMPFAIL)
-        return false;
+    if (!needed && (!due || sender->publish_tried))
+        return SEND_OK;
+    enum send_result result = publish(sender, error);
+    if (needed || result != SEND_WAIT)
+        return result;
+    /* The chain that the peer holds still does for this draft. */
     log_notice(sender->log, "%s", error->text);
-    return true;
+    return SEND_OK;
 }

@@ -1,6 +1,11 @@
+/* A run is in one of three states.  It is idle until the first draft needs it: no peer is chosen
+ * and no key unlocked.  Once started, it gives each draft to push/deliver.c, and by the result
+ * removes it, leaves it waiting or sets it aside.  After a failure of the disk, the key or the peer
+ * it is stopped: each draft that is left only gets that cause as its note. */
 #include "push/push.h"
 
 #include "base/lock.h"
+#include "draft/store.h"
 #include "identity/identity.h"
 #include "peer/nodes.h"
 #include "push/deliver.h"
@@ -33,7 +38,7 @@ static bool choose_peer(struct push *push, bool save, struct error *error)
     if (node->push == CONFIG_PUSH_NO)
         return error_set(error, EX_CONFIG, "there is no peer to send to: each in %s has push = no",
                          config->path);
-    push->sender.courier.node = node;
+    push->sender.upstream.node = node;
     push->report.peer = node->name;
     return true;
 }
@@ -45,10 +50,10 @@ static bool unlock_keys(struct push *push, struct error *error)
                                 .source = {config->passphrase_file, config->passphrase_command}};
     bool unlocked =
         identity_unlock(&identity, IDENTITY_AUTHOR, &push->sender.author, error) == IDENTITY_FOUND;
-    if (unlocked && !push->sender.courier.node->listed) {
+    if (unlocked && !push->sender.upstream.node->listed) {
         enum identity_status status =
             identity_unlock(&identity, IDENTITY_NODE, &push->node_key, error);
-        push->sender.courier.node_key = status == IDENTITY_FOUND ? &push->node_key : NULL;
+        push->sender.upstream.node_key = status == IDENTITY_FOUND ? &push->node_key : NULL;
         unlocked = status != IDENTITY_FAILED;
     }
     identity_forget(&identity);
@@ -58,14 +63,14 @@ static bool unlock_keys(struct push *push, struct error *error)
 /* Of the nodes chosen from a list any will do, whereas a configured peer is the user's choice. */
 static bool reach_peer(struct push *push, struct error *error)
 {
-    struct courier *courier = &push->sender.courier;
+    struct upstream *upstream = &push->sender.upstream;
     const struct config_peer *last = &push->config->peers[push->config->peer_count - 1];
-    while (courier->node->listed && !courier_dial(courier, error)) {
-        if (courier->node == last)
+    while (upstream->node->listed && !upstream_dial(upstream, error)) {
+        if (upstream->node == last)
             return false;
         log_notice(push->sender.log, "%s", error->text);
-        *courier = (struct courier){.node = courier->node + 1};
-        push->report.peer = courier->node->name;
+        *upstream = (struct upstream){.node = upstream->node + 1};
+        push->report.peer = upstream->node->name;
     }
     return true;
 }
@@ -87,11 +92,11 @@ static void stop(struct push *push, const struct error *error)
 /* For a draft that cannot be tried.  Nothing is written to a disk that has failed. */
 static bool leave_waiting(struct push *push, struct job *job, bool changed, struct error *error)
 {
-    changed |= !span_is(buf_span(&job->letter.note), push->stop.text);
-    letter_note(&job->letter, span_of(push->stop.text));
-    report_count(&push->report, job->item->number, &job->letter, OUTCOME_WAITING);
+    changed |= !span_is(buf_span(&job->queued.note), push->stop.text);
+    queued_note(&job->queued, span_of(push->stop.text));
+    report_count(&push->report, job->item->number, &job->queued, OUTCOME_WAITING);
     return !changed || push->stop.status == EX_IOERR ||
-           outbox_save(push->config->state_dir, job->item, &job->letter, error);
+           outbox_save(push->config->state_dir, job->item, &job->queued, error);
 }
 
 static bool send_draft(struct push *push, struct job *job, struct error *error)
@@ -102,21 +107,22 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
         stop(push, &cause);
     if (push->stop.status)
         return leave_waiting(push, job, false, error);
-    if (deliver_draft(job, &cause)) {
-        report_draft(&push->report, job->item->number, &job->letter,
+    enum send_result result = deliver_draft(job, &cause);
+    if (result == SEND_OK) {
+        report_draft(&push->report, job->item->number, &job->queued,
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
         return outbox_remove(state_dir, job->item, error);
     }
-    bool refused = cause.status == EX_DATAERR;
-    if (push->sender.courier.broken || (!refused && cause.status != EX_TEMPFAIL)) {
+    if (result == SEND_STOP) {
         stop(push, &cause);
         return leave_waiting(push, job, true, error);
     }
-    letter_note(&job->letter, span_of(cause.text));
-    report_draft(&push->report, job->item->number, &job->letter,
+    bool refused = result == SEND_REFUSE;
+    queued_note(&job->queued, span_of(cause.text));
+    report_draft(&push->report, job->item->number, &job->queued,
                  refused ? OUTCOME_REFUSED : OUTCOME_WAITING);
-    return refused ? outbox_refuse(state_dir, job->item, &job->letter, error)
-                   : outbox_save(state_dir, job->item, &job->letter, error);
+    return refused ? outbox_refuse(state_dir, job->item, &job->queued, error)
+                   : outbox_save(state_dir, job->item, &job->queued, error);
 }
 
 static bool handle(struct push *push, struct outbox_item *item, struct error *error)
@@ -127,16 +133,16 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
     struct job job = {.sender = &push->sender, .item = item};
     bool handled = true;
     /* A damaged draft holds up no other. */
-    if (outbox_load(state_dir, item, &job.letter, error) == FILE_READ)
+    if (outbox_load(state_dir, item, &job.queued, error) == FILE_READ)
         handled = send_draft(push, &job, error);
     else
         report_failure(&push->report, error);
-    letter_free(&job.letter);
+    queued_free(&job.queued);
     return handled;
 }
 
-/* A draft that enters during the run may start no other, so the run goes on until none is new.
- * Nothing slow, such as hanging up, comes after the last look. */
+/* A draft that is queued during this run cannot start another, since we hold the lock.  So we list
+ * the outbox again until nothing is new, and do nothing slow after the last listing. */
 static bool handle_all(struct push *push, struct error *error)
 {
     bool done = true;
@@ -152,7 +158,7 @@ static bool handle_all(struct push *push, struct error *error)
             }
         }
         outbox_list_free(&list);
-        courier_hang_up(&push->sender.courier);
+        upstream_hang_up(&push->sender.upstream);
     }
     return done;
 }
@@ -178,14 +184,14 @@ static bool rehearse(struct push *push, const struct outbox_list *list, struct e
         const struct outbox_item *item = &list->items[i];
         if (item->place == OUTBOX_REFUSED)
             continue;
-        struct letter letter;
-        enum file_status status = outbox_load(push->config->state_dir, item, &letter, error);
+        struct queued queued;
+        enum file_status status = outbox_load(push->config->state_dir, item, &queued, error);
         if (status == FILE_READ)
-            report_count(&push->report, item->number, &letter, OUTCOME_WAITING);
+            report_count(&push->report, item->number, &queued, OUTCOME_WAITING);
         if (status == FILE_READ && !push->report.json)
             printf("draft %" PRIu32 " would be sent to %s\n", item->number, push->report.peer);
         done = status == FILE_READ || status == FILE_MISSING;
-        letter_free(&letter);
+        queued_free(&queued);
     }
     return done;
 }
@@ -196,6 +202,9 @@ int push_run(struct config *config, const struct log *log, struct push_options o
                         .report = {.log = log, .json = options.json}};
     struct outbox_list list;
     struct error error;
+    /* A renewal that fails holds up no draft. */
+    if (!options.dry_run && !store_renewals(config, &error))
+        report_failure(&push.report, &error);
     bool done = outbox_list(config->state_dir, &list, &error);
     if (done && !list.waiting)
         log_detail(log, "no draft waits");

@@ -18,37 +18,38 @@ static void note_status(struct report *report, int status)
     report->failure = status;
 }
 
-void report_count(struct report *report, uint32_t number, const struct letter *letter,
+void report_count(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome)
 {
     report->counts[outcome]++;
     if (!report->json)
         return;
     struct article article;
-    article_split(buf_span(&letter->article), &article);
+    if (!verdict_ok(article_split(buf_span(&queued->article), &article)))
+        article.message_id = SPAN("");
     bool left = outcome == OUTCOME_SENT || outcome == OUTCOME_SUBMITTED;
     if (!report->drafts)
         report->drafts = mem_checked(json_array());
     json_array_append_new(
         report->drafts,
         json_pack("{sI so ss so? so?}", "number", (json_int_t)number, "group",
-                  json_clean_string(letter_header(letter, "Newsgroups")), "result",
+                  json_clean_string(queued_header(queued, "Newsgroups")), "result",
                   outcomes[outcome], "id", left ? json_clean_string(article.message_id) : NULL,
                   "reason",
-                  !left && letter->note.len ? json_clean_string(buf_span(&letter->note)) : NULL));
+                  !left && queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
 
-void report_draft(struct report *report, uint32_t number, const struct letter *letter,
+void report_draft(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome)
 {
-    report_count(report, number, letter, outcome);
+    report_count(report, number, queued, outcome);
     if (outcome == OUTCOME_REFUSED) {
         note_status(report, EX_DATAERR);
         log_error(report->log, "draft %" PRIu32 " was refused: %s; see unseen-ctl queue", number,
-                  buf_text(&letter->note));
+                  buf_text(&queued->note));
     } else if (outcome == OUTCOME_WAITING) {
         note_status(report, EX_TEMPFAIL);
-        log_notice(report->log, "draft %" PRIu32 " waits: %s", number, buf_text(&letter->note));
+        log_notice(report->log, "draft %" PRIu32 " waits: %s", number, buf_text(&queued->note));
     } else {
         log_notice(report->log, "draft %" PRIu32 " was sent%s", number,
                    outcome == OUTCOME_SUBMITTED ? " to the moderators" : "");

@@ -3,7 +3,7 @@
 #define UNSEEN_PUSH_REPORT_H
 
 #include "base/log.h"
-#include "outbox/letter.h"
+#include "outbox/queued.h"
 
 enum outcome { OUTCOME_SENT, OUTCOME_SUBMITTED, OUTCOME_WAITING, OUTCOME_REFUSED, OUTCOME_COUNT };
 
@@ -18,11 +18,11 @@ struct report {
 };
 
 /* Notes it for the summary alone. */
-void report_count(struct report *report, uint32_t number, const struct letter *letter,
+void report_count(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome);
 
-/* Notes it, and tells the user.  The reason is the letter's note. */
-void report_draft(struct report *report, uint32_t number, const struct letter *letter,
+/* Notes it, and tells the user.  The reason is the draft's note. */
+void report_draft(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome);
 
 void report_failure(struct report *report, const struct error *error);

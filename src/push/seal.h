@@ -6,7 +6,7 @@
 
 /* Adds the draft of an article that carries message to the inbox with this manifest.  False if a
  * key there is not one that anything can be sealed to. */
-bool seal_add_draft(struct buf *draft, const char *inbox, const struct manifest *manifest,
-                    struct span message);
+MUST_CHECK bool seal_add_draft(struct buf *draft, const char *inbox,
+                               const struct manifest *manifest, struct span message);
 
 #endif

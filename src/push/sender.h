@@ -1,18 +1,15 @@
-/* What the parts of unseen-push share while one draft is on its way.
- *
- * A step that fails says by the status of its error what becomes of the draft: with EX_DATAERR it
- * is refused, and with EX_TEMPFAIL it waits.  Any other status, or a broken courier, ends the run.
- */
+/* What the parts of unseen-push share: the sender for a whole run, and a job for each draft. */
 #ifndef UNSEEN_PUSH_SENDER_H
 #define UNSEEN_PUSH_SENDER_H
 
+#include "draft/kinds.h"
 #include "outbox/outbox.h"
-#include "push/courier.h"
+#include "push/upstream.h"
 
 struct sender {
     const struct config *config;
     const struct log *log;
-    struct courier courier;
+    struct upstream upstream;
     struct key_pair author;
 
     /* For push/publish.c */
@@ -26,9 +23,11 @@ struct sender {
 struct job {
     struct sender *sender;
     struct outbox_item *item;
-    struct letter letter;
-    int min_pow, min_ripe; /* the group's */
-    bool submitted;        /* it goes to the moderators */
+    struct queued queued;
+    const struct draft_kind *kind;
+    struct sending sending; /* what the kind is lent */
+    int min_ripe;           /* the group's */
+    bool submitted;         /* it goes to the moderators */
 };
 
 /* The name for From. */

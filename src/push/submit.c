@@ -3,7 +3,7 @@
 #include "article/build.h"
 #include "article/canonical.h"
 #include "article/json.h"
-#include "push/parcel.h"
+#include "push/outgoing.h"
 #include "push/publish.h"
 #include "push/seal.h"
 
@@ -31,12 +31,13 @@ void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxe
 }
 
 /* The private message.  Its signature binds it to this inbox and this one-time key. */
-static void add_message(struct buf *message, const struct job *job, const char *inbox,
+static bool add_message(struct buf *message, const struct job *job, const char *inbox,
                         const struct key *one_time)
 {
     const struct sender *sender = job->sender;
     struct article post, view;
-    article_split(buf_span(&job->letter.article), &post);
+    if (!verdict_ok(article_split(buf_span(&job->queued.article), &post)))
+        return false;
     build_add_header(message, "From", post.from);
     buf_printf(message,
                "Subject: Submission to %.*s@%.*s: %.*s\r\n"
@@ -47,9 +48,10 @@ static void add_message(struct buf *message, const struct job *job, const char *
     publish_cite(sender, message);
     build_set_header(message, "Sender-Key", span_of(key_format(&sender->author.public).text));
 
+    if (!verdict_ok(article_split(buf_span(message), &view)))
+        return false;
     struct buf text = {0};
     buf_printf(&text, "%s%c%s%c", inbox, '\0', key_format(one_time).text, '\0');
-    article_split(buf_span(message), &view);
     canonical_add(&text, &view);
     struct signature signature =
         key_sign(&sender->author, "UNSEENET-INBOX-SENDER-1", buf_span(&text));
@@ -57,90 +59,97 @@ static void add_message(struct buf *message, const struct job *job, const char *
     key_add_signature(&text, &signature);
     build_set_header(message, "Sender-Signature", buf_span(&text));
     buf_free(&text);
+    return true;
 }
 
-static bool make_envelope(struct job *job, const char *inbox, const struct manifest *manifest,
-                          struct error *error)
+static enum send_result make_envelope(struct job *job, const char *inbox,
+                                      const struct manifest *manifest, struct error *error)
 {
     struct key_pair one_time;
     struct buf message = {0}, draft = {0};
     key_pair_generate(&one_time);
-    add_message(&message, job, inbox, &one_time.public);
-    bool sealed = seal_add_draft(&draft, inbox, manifest, buf_span(&message));
+    bool sealed = add_message(&message, job, inbox, &one_time.public) &&
+                  seal_add_draft(&draft, inbox, manifest, buf_span(&message));
     if (sealed)
-        build_sign(&job->letter.envelope, buf_span(&draft), NULL,
-                   courier_now(&job->sender->courier), &one_time);
+        build_sign(&job->queued.envelope, buf_span(&draft), NULL,
+                   upstream_now(&job->sender->upstream), &one_time);
     key_pair_wipe(&one_time);
     buf_free(&message);
     buf_free(&draft);
-    return sealed || error_set(error, EX_DATAERR, "nothing can be sealed to the key of %s", inbox);
+    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the key of %s", inbox);
 }
 
-static bool send_envelope(struct job *job, const char *inbox, const struct manifest *manifest,
-                          struct error *error)
+static enum send_result send_envelope(struct job *job, const char *inbox,
+                                      const struct manifest *manifest, struct error *error)
 {
-    struct buf *envelope = &job->letter.envelope;
-    const struct parcel parcel = {job->sender, job, envelope,
-                                  parcel_postage(job->sender, manifest->min_pow, CHAIN_UNRIPE)};
+    struct buf *envelope = &job->queued.envelope;
+    const struct outgoing outgoing = {
+        job->sender, job, envelope, outgoing_postage(job->sender, manifest->min_pow, CHAIN_UNRIPE)};
     struct answer answer;
     for (bool sealed_now = false; !sealed_now;) {
         sealed_now = !envelope->len;
-        if ((sealed_now && !make_envelope(job, inbox, manifest, error)) ||
-            !parcel_offer(&parcel, &answer, error))
-            return false;
+        enum send_result result = sealed_now ? make_envelope(job, inbox, manifest, error) : SEND_OK;
+        if (result == SEND_OK)
+            result = outgoing_offer(&outgoing, &answer, error);
+        if (result != SEND_OK)
+            return result;
         /* No chain of ours can help a one-time key. */
         answer.lacks_chain = false;
-        if (!parcel_settle(&parcel, &answer, error))
-            return false;
-        if (envelope->len)
-            return true;
+        result = outgoing_settle(&outgoing, &answer, error);
+        if (result != SEND_OK || envelope->len)
+            return result;
     }
-    return error_set(error, EX_TEMPFAIL, "%s answered \"%s\"", job->sender->courier.node->name,
-                     answer.text);
+    return SEND_WAITING(error, "%s answered \"%s\"", job->sender->upstream.node->name, answer.text);
 }
 
-static bool has_had(const struct letter *letter, const char *inbox)
+static bool has_had(const struct queued *queued, const char *inbox)
 {
-    for (struct span rest = buf_span(&letter->inboxes), word; span_next_word(&rest, &word);)
+    for (struct span rest = buf_span(&queued->inboxes), word; span_next_word(&rest, &word);)
         if (span_is(word, inbox))
             return true;
     return false;
 }
 
-static bool submit_to(struct job *job, const char *inbox, struct error *error)
+static enum send_result submit_to(struct job *job, const char *inbox, struct error *error)
 {
-    struct courier *courier = &job->sender->courier;
+    struct upstream *upstream = &job->sender->upstream;
     struct buf raw = {0};
     struct manifest *manifest;
-    bool sent = courier_manifest(courier, inbox, &raw, &manifest, error);
-    if (sent && manifest && manifest->type == GROUP_INBOX)
-        sent = send_envelope(job, inbox, manifest, error);
-    else if (sent)
-        sent = error_set(error, EX_DATAERR, "%s has no %s", courier->node->name, inbox);
-    if (sent)
-        buf_printf(&job->letter.inboxes, "%s ", inbox);
-    if (sent || error->status == EX_DATAERR) {
-        buf_free(&job->letter.envelope);
-        buf_free(&job->letter.offered);
+    enum send_result result =
+        send_or_stop(upstream_manifest(upstream, inbox, &raw, &manifest, error));
+    if (result == SEND_OK)
+        result = manifest && manifest->type == GROUP_INBOX
+                     ? send_envelope(job, inbox, manifest, error)
+                     : SEND_REFUSED(error, "%s has no %s", upstream->node->name, inbox);
+    if (result == SEND_OK)
+        buf_printf(&job->queued.inboxes, "%s ", inbox);
+    if (result == SEND_OK || result == SEND_REFUSE) {
+        buf_free(&job->queued.envelope);
+        buf_free(&job->queued.offered);
     }
     manifest_free(manifest);
     buf_free(&raw);
-    return sent;
+    return result;
 }
 
-bool submit_article(struct job *job, const struct inboxes *inboxes, struct error *error)
+enum send_result submit_article(struct job *job, const struct inboxes *inboxes, struct error *error)
 {
     error_set(error, EX_DATAERR, "the group names none");
     /* The inbox of an envelope that may have arrived comes first. */
     struct article pending;
     struct group_id first = {""};
-    article_split(buf_span(&job->letter.envelope), &pending);
-    snprintf(first.text, sizeof first.text, "%.*s", SPAN_ARG(pending.group));
+    if (verdict_ok(article_split(buf_span(&job->queued.envelope), &pending)))
+        snprintf(first.text, sizeof first.text, "%.*s", SPAN_ARG(pending.group));
     for (size_t i = 0; i <= inboxes->count; i++) {
         const char *inbox = i ? inboxes->ids[i - 1].text : first.text;
-        if (*inbox && !has_had(&job->letter, inbox) && !submit_to(job, inbox, error) &&
-            error->status != EX_DATAERR)
-            return false;
+        if (!*inbox || has_had(&job->queued, inbox))
+            continue;
+        enum send_result result = submit_to(job, inbox, error);
+        if (result == SEND_WAIT || result == SEND_STOP)
+            return result;
     }
-    return job->letter.inboxes.len || error_wrap(error, "no moderator can be reached");
+    if (job->queued.inboxes.len)
+        return SEND_OK;
+    error_wrap(error, "no moderator can be reached");
+    return SEND_REFUSE;
 }

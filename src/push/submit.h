@@ -14,8 +14,9 @@ struct inboxes {
 /* The inbox that the manifest names, else those of the owner and the moderators. */
 void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxes);
 
-/* Sends the job's signed and stamped article to each inbox that has not had it.  True once that is
- * done, if at least one took it. */
-bool submit_article(struct job *job, const struct inboxes *inboxes, struct error *error);
+/* Sends the job's signed and stamped article to each inbox that has not had it.  SEND_OK once that
+ * is done, if at least one took it. */
+MUST_CHECK enum send_result submit_article(struct job *job, const struct inboxes *inboxes,
+                                           struct error *error);
 
 #endif

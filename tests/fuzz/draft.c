@@ -3,9 +3,7 @@
 
 #include "base/text.h"
 #include "draft/compose.h"
-#include "draft/targets.h"
 #include "draft/undo.h"
-#include "draft/vet.h"
 
 static void require_sound(struct span draft)
 {
@@ -23,18 +21,14 @@ static void compose(struct decoded *post)
 {
     const struct config *config = fuzz_leaf();
     const struct key author = {0};
-    struct buf draft = {0};
     struct error error;
-    struct spool *spool = spool_open_to_read(config->state_dir, &error);
-    FUZZ_REQUIRE(spool);
-    struct group *group = vet_group(spool, buf_span(&post->newsgroups), &error);
-    if (group && compose_draft(spool, group, post, &draft, &error)) {
-        targets_update(spool, &author, &draft);
-        if (vet_draft(spool, config, &author, 0, buf_span(&draft), &error))
-            require_sound(buf_span(&draft));
-    }
-    FUZZ_REQUIRE(spool_close(spool, &error));
-    buf_free(&draft);
+    struct composition c = {config, spool_open_to_read(config->state_dir, &error), &author,
+                            .post = post};
+    FUZZ_REQUIRE(c.spool);
+    if (compose_draft(&c, &error) && compose_check(&c, &error))
+        require_sound(buf_span(&c.draft));
+    FUZZ_REQUIRE(spool_close(c.spool, &error));
+    compose_free(&c);
 }
 
 void fuzz_draft(struct span input)

@@ -7,26 +7,27 @@
 
 static uint32_t add(const char *state_dir, const char *text)
 {
-    char *draft = mem_printf("Newsgroups: a@b\r\nSubject: \r\n\r\n%s\r\n", text);
+    struct queued draft = {0};
+    buf_printf(&draft.text, "Newsgroups: a@b\r\nSubject: \r\n\r\n%s\r\n", text);
     uint32_t number;
     struct error error;
-    ck_assert(outbox_add(state_dir, span_of(draft), &number, &error));
-    free(draft);
+    ck_assert(outbox_add(state_dir, &draft, false, &number, &error));
+    queued_free(&draft);
     return number;
 }
 
 static struct outbox_item refuse(const char *state_dir, uint32_t number)
 {
     struct outbox_list list;
-    struct letter letter;
+    struct queued queued;
     struct error error;
     ck_assert(outbox_list(state_dir, &list, &error));
     struct outbox_item item = *outbox_find(&list, number);
     ck_assert(outbox_take(state_dir, &item, &error));
-    ck_assert_int_eq(outbox_load(state_dir, &item, &letter, &error), FILE_READ);
-    letter_note(&letter, SPAN("no\nway"));
-    ck_assert(outbox_refuse(state_dir, &item, &letter, &error));
-    letter_free(&letter);
+    ck_assert_int_eq(outbox_load(state_dir, &item, &queued, &error), FILE_READ);
+    queued_note(&queued, SPAN("no\nway"));
+    ck_assert(outbox_refuse(state_dir, &item, &queued, &error));
+    queued_free(&queued);
     outbox_list_free(&list);
     return item;
 }

@@ -1,14 +1,18 @@
 /* What the outbox keeps of one draft: its text, and how far the sending of it has come. */
-#ifndef UNSEEN_OUTBOX_LETTER_H
-#define UNSEEN_OUTBOX_LETTER_H
+#ifndef UNSEEN_OUTBOX_QUEUED_H
+#define UNSEEN_OUTBOX_QUEUED_H
 
 #include "base/buf.h"
 
 #include <jansson.h>
 
-/* A zeroed letter is empty. */
-struct letter {
+/* Zeroed, it is empty. */
+struct queued {
+    struct buf kind; /* a name from draft/kinds.h; empty in a draft of the first release */
     struct buf text; /* an article that lacks what is added on signing; UTF-8 */
+    struct buf
+        sealed;    /* ASCII.  If not empty it hides the real text, and text only says where to */
+    json_t *state; /* what its kind must remember between runs; or NULL */
     int64_t written;
 
     struct buf article;  /* as signed.  It is saved before it is sent, so any node may have it */
@@ -21,23 +25,23 @@ struct letter {
     int64_t noted;
 };
 
-void letter_free(struct letter *letter);
+void queued_free(struct queued *queued);
 
 /* Replaces the note. */
-void letter_note(struct letter *letter, struct span note);
+void queued_note(struct queued *queued, struct span note);
 
 /* Any header of the text; absent if there is none. */
-struct span letter_header(const struct letter *letter, const char *name);
+struct span queued_header(const struct queued *queued, const char *name);
 
 /* Adds one clean line that tells the draft from others: its subject, or what stands for one. */
-void letter_add_title(struct buf *out, const struct letter *letter);
+void queued_add_title(struct buf *out, const struct queued *queued);
 
 /* Adds the draft as unseen-ctl post would take it again, with newline after each line. */
-void letter_add_source(struct buf *out, const struct letter *letter, const char *newline);
+void queued_add_source(struct buf *out, const struct queued *queued, const char *newline);
 
-json_t *letter_to_json(const struct letter *letter);
+json_t *queued_to_json(const struct queued *queued);
 
-/* Call letter_free either way. */
-bool letter_from_json(const json_t *object, struct letter *letter);
+/* Call queued_free either way. */
+MUST_CHECK bool queued_from_json(const json_t *object, struct queued *queued);
 
 #endif

@@ -1,0 +1,71 @@
+/* An edit replaces one of the user's posts or chat lines (UN-RFC 0042). */
+#include "draft/kinds.h"
+
+#include "article/build.h"
+#include "draft/targets.h"
+#include "draft/undo.h"
+#include "render/marks.h"
+
+static bool matches(struct composition *c)
+{
+    return c->post->supersedes.len > 0;
+}
+
+static void inherit(struct buf *value, struct span original)
+{
+    if (!value->data)
+        buf_add(value, original);
+}
+
+static bool compose(struct composition *c, struct error *error)
+{
+    struct decoded *post = c->post;
+    if (!compose_load_named(c, buf_span(&post->supersedes), "edit", error))
+        return false;
+    const struct article *old = &c->related.article;
+    if (old->kind != KIND_POST && old->kind != KIND_CHAT)
+        return error_set(error, EX_DATAERR, "only posts and chat lines can be edited");
+    if (old->blobs.data)
+        return error_set(error, EX_DATAERR, "an edit from here would lose the post's attachments");
+    inherit(&post->subject, old->subject);
+    inherit(&post->keywords, old->tags);
+    inherit(&post->language, article_header(old, "Content-Language"));
+    bool untitled =
+        old->kind == KIND_CHAT ||
+        (!old->subject.len && (undo_after_mark(buf_span(&post->subject), MARK_UNTITLED).data ||
+                               undo_after_mark(buf_span(&post->subject), MARK_SHARED).data));
+    if (!span_equal(buf_span(&post->subject), old->subject))
+        undo_marks(&post->subject);
+    bool markdown =
+        post->markdown || span_starts(article_header(old, "Content-Type"), "text/markdown");
+    buf_add(&c->references, old->references);
+    compose_add_head(c, untitled ? SPAN("") : buf_span(&post->subject), markdown,
+                     old->message_kind.len ? old->message_kind : SPAN("post"));
+    compose_add_if_any(c, "Share-Of", article_header(old, "Share-Of"));
+    compose_add_if_any(c, "Share-Group", article_header(old, "Share-Group"));
+    build_add_header(&c->draft, "Supersedes", old->message_id);
+    return compose_add_text(c, error);
+}
+
+/* An earlier edit of the same post may have gone out since. */
+static void update(struct spool *spool, const struct key *author, struct buf *text)
+{
+    (void)author;
+    struct article draft;
+    struct held target = {0};
+    struct span first;
+    if (verdict_ok(article_split(buf_span(text), &draft)) &&
+        span_next_word(&draft.supersedes, &first) &&
+        targets_load(spool, groups_find(spool, draft.group), first, &target))
+        targets_supersede(spool, &target, text);
+    articles_release(&target);
+}
+
+const struct draft_kind kind_edit = {
+    .name = "edit",
+    .label = "edit",
+    .may_recur = true,
+    .matches = matches,
+    .compose = compose,
+    .update = update,
+};

@@ -1,0 +1,33 @@
+#include "draft/kinds.h"
+
+#define ROW(name) &kind_##name,
+static const struct draft_kind *const kinds[] = {DRAFT_KINDS(ROW)};
+
+const struct draft_kind *kinds_at(size_t index)
+{
+    return index < COUNT_OF(kinds) ? kinds[index] : NULL;
+}
+
+/* The first release stored no kind, and its five can be told from their text. */
+static const struct draft_kind *kind_of_text(struct span text)
+{
+    struct article draft;
+    if (!verdict_ok(article_split(text, &draft)))
+        return NULL;
+    if (draft.control.len)
+        return article_commands(&draft, "cancel") ? &kind_cancel : NULL;
+    return draft.kind == KIND_REACTION ? &kind_reaction
+           : draft.supersedes.len      ? &kind_edit
+           : draft.kind == KIND_CHAT   ? &kind_chat
+                                       : &kind_post;
+}
+
+const struct draft_kind *kinds_of(const struct queued *queued)
+{
+    if (!queued->kind.len)
+        return kind_of_text(buf_span(&queued->text));
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (span_is(buf_span(&queued->kind), kinds[i]->name))
+            return kinds[i];
+    return NULL;
+}

@@ -1,0 +1,90 @@
+/* The kinds of draft.  Each has a file, kind_NAME.c, that defines its struct draft_kind, and a row
+ * in the list below.  Nothing else tells kinds apart: src/README has the order of the calls. */
+#ifndef UNSEEN_DRAFT_KINDS_H
+#define UNSEEN_DRAFT_KINDS_H
+
+#include "draft/compose.h"
+#include "draft/sending.h"
+
+/* A reader's post is of the first kind that claims it, or else of the first that matches it. */
+#define DRAFT_KINDS(ROW)                                                                           \
+    ROW(cancel)                                                                                    \
+    ROW(edit)                                                                                      \
+    ROW(reaction)                                                                                  \
+    ROW(chat)                                                                                      \
+    ROW(post)
+
+/* Whose key signs the article.  Any but the user's pays an unripe key's postage, and the push adds
+ * no Key-Ripening to it. */
+enum draft_signer {
+    SIGNER_USER,
+    SIGNER_OTHER,    /* another author, whose post the user passes on */
+    SIGNER_ONE_TIME, /* it goes on a connection of its own, with no node key, and not into the spool
+                      */
+};
+
+/* Only name and label are required.  A call that is left NULL does what its comment says last. */
+struct draft_kind {
+    const char *name;  /* stored with the draft, so it never changes */
+    const char *label; /* for the user: "chat line" */
+
+    /* The same text may mean something new after other drafts, as a second "yes" in a chat does.
+     * Otherwise a text that waits already is not queued again. */
+    bool may_recur;
+
+    enum draft_signer signer;
+
+    /* Queueing.  There is a reading session of the spool, and no secret.  A refusal is EX_DATAERR.
+     * A kind that neither claims nor matches is queued only by draft_queue. */
+
+    /* Whether a reader's post is ours because of where it goes, which is no public group. */
+    bool (*claims)(struct composition *composition);
+
+    /* Whether a reader's post to a public group is ours. */
+    bool (*matches)(struct composition *composition);
+
+    /* Writes the draft of a post that was claimed or matched. */
+    bool (*compose)(struct composition *composition, struct error *error);
+
+    /* Refuses now what would be refused later.  NULL: vet_draft. */
+    bool (*check)(struct composition *composition, struct error *error);
+
+    /* Fills queued->text and queued->sealed, for a text that must not be on disk.  Equal texts must
+     * give an equal queued->text, and others another.  NULL: the text is stored as it is. */
+    bool (*seal)(const struct config *config, struct span text, struct queued *queued,
+                 struct error *error);
+
+    /* Adds the text of a draft that has become due by now, if one has.  Every push asks first, with
+     * no key unlocked and no connection, also when the outbox is empty.  NULL: none ever is. */
+    bool (*renew)(struct spool *spool, const struct config *config, const struct key *author,
+                  struct buf *text, struct error *error);
+
+    /* Pushing, in this order. */
+
+    /* Undoes seal: fills sending->text. */
+    enum send_result (*unseal)(struct sending *sending, struct error *error);
+
+    /* Brings text up to date with the spool.  It is also called on queueing.  NULL: it stays. */
+    void (*update)(struct spool *spool, const struct key *author, struct buf *text);
+
+    /* Adds the signed article to raw, with the peer connected and no session open.  It is called
+     * only when no earlier article of this draft can have been taken.  What it changes in
+     * sending->queued is saved before the article is offered.  NULL: sending_sign of the text. */
+    enum send_result (*make)(struct sending *sending, struct buf *raw, struct error *error);
+
+    /* Called once a node has sending->queued->article, and again after a crash.  To have another
+     * article made, as when this one took no effect, it frees that one and returns SEND_OK. */
+    enum send_result (*finish)(struct sending *sending, struct error *error);
+};
+
+#define DRAFT_KIND_DECLARATION(name) extern const struct draft_kind kind_##name;
+DRAFT_KINDS(DRAFT_KIND_DECLARATION)
+#undef DRAFT_KIND_DECLARATION
+
+/* The rows in order, and NULL after the last. */
+const struct draft_kind *kinds_at(size_t index);
+
+/* The kind of a stored draft; NULL if this version does not know it. */
+MUST_CHECK const struct draft_kind *kinds_of(const struct queued *queued);
+
+#endif

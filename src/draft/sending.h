@@ -1,0 +1,35 @@
+/* What unseen-push lends a kind of draft while one is being sent.  The network is behind a function
+ * pointer, so that the programs that only queue drafts need not link it. */
+#ifndef UNSEEN_DRAFT_SENDING_H
+#define UNSEEN_DRAFT_SENDING_H
+
+#include "article/manifest.h"
+#include "config/config.h"
+#include "draft/result.h"
+#include "outbox/queued.h"
+
+struct sending {
+    const struct config *config;
+    const struct log *log;
+    const struct key_pair *author;
+    const char *name;      /* for From */
+    struct span ripening;  /* the author's Key-Ripening; empty while the peer holds no chain */
+    int64_t now;           /* the peer's time.  These two are set for make */
+    struct queued *queued; /* as stored */
+    struct buf text;       /* the draft, unsealed and up to date.  It is never stored */
+    int min_pow;           /* the group's as we hold it; make may know better */
+
+    /* Fetches the peer's manifest of a group into raw.  *manifest is NULL unless the peer has one
+     * that the group's owner has signed; free it.  After a failure return SEND_STOP. */
+    bool (*fetch_manifest)(void *peer, const char *group, struct buf *raw,
+                           struct manifest **manifest, struct error *error);
+    void *peer;
+};
+
+/* Signs text as the author into the empty buf raw, with From unless it is a control or encrypted.
+ * The same text under the same coarse Date is the same article, so it takes a later Date where
+ * nodes would answer "duplicate" and show nothing new. */
+MUST_CHECK enum send_result sending_sign(const struct sending *sending, struct span text,
+                                         struct buf *raw, struct error *error);
+
+#endif

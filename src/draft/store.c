@@ -1,0 +1,66 @@
+#include "draft/store.h"
+
+#include "base/clock.h"
+#include "identity/identity.h"
+#include "outbox/outbox.h"
+
+bool store_draft(const struct config *config, const struct draft_kind *kind, struct span text,
+                 uint32_t *number, struct error *error)
+{
+    struct queued queued = {.written = clock_now()};
+    buf_add_text(&queued.kind, kind->name);
+    if (!kind->seal)
+        buf_add(&queued.text, text);
+    bool stored = (!kind->seal || kind->seal(config, text, &queued, error)) &&
+                  outbox_add(config->state_dir, &queued, kind->may_recur, number, error);
+    queued_free(&queued);
+    return stored;
+}
+
+/* A damaged draft is of no kind here; the push reports it. */
+static bool outbox_has(const char *state_dir, const struct draft_kind *kind, bool *has,
+                       struct error *error)
+{
+    struct outbox_list list;
+    bool listed = outbox_list(state_dir, &list, error);
+    *has = false;
+    for (size_t i = 0; listed && !*has && i < list.count; i++) {
+        struct queued queued;
+        struct error ignored;
+        *has = outbox_load(state_dir, &list.items[i], &queued, &ignored) == FILE_READ &&
+               kinds_of(&queued) == kind;
+        queued_free(&queued);
+    }
+    outbox_list_free(&list);
+    return listed;
+}
+
+static bool renew(const struct config *config, const struct draft_kind *kind, struct error *error)
+{
+    struct key author;
+    enum identity_status status =
+        identity_public(config->state_dir, IDENTITY_AUTHOR, &author, error);
+    if (status != IDENTITY_FOUND)
+        return status != IDENTITY_FAILED;
+    struct spool *spool = spool_open_to_read(config->state_dir, error);
+    if (!spool)
+        return false;
+    struct buf text = {0};
+    bool done = kind->renew(spool, config, &author, &text, error), waits;
+    uint32_t number;
+    done = spool_close(spool, error) && done;
+    if (done && text.len)
+        done = outbox_has(config->state_dir, kind, &waits, error) &&
+               (waits || store_draft(config, kind, buf_span(&text), &number, error));
+    buf_free(&text);
+    return done;
+}
+
+bool store_renewals(const struct config *config, struct error *error)
+{
+    const struct draft_kind *kind;
+    for (size_t row = 0; (kind = kinds_at(row)); row++)
+        if (kind->renew && !renew(config, kind, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,14 @@
+/* Puts finished drafts into the outbox.  It decodes nothing, so unseen-push links no GMime. */
+#ifndef UNSEEN_DRAFT_STORE_H
+#define UNSEEN_DRAFT_STORE_H
+
+#include "draft/kinds.h"
+
+/* Stores text durably as a draft of this kind, sealed if the kind seals. */
+MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind *kind,
+                            struct span text, uint32_t *number, struct error *error);
+
+/* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
+MUST_CHECK bool store_renewals(const struct config *config, struct error *error);
+
+#endif

@@ -1,0 +1,120 @@
+#include "outbox/queued.h"
+
+#include "article/article.h"
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { TITLE_CHARACTERS = 60 };
+
+void queued_free(struct queued *queued)
+{
+    buf_free(&queued->kind);
+    buf_free(&queued->text);
+    buf_free(&queued->sealed);
+    json_decref(queued->state);
+    buf_free(&queued->article);
+    buf_free(&queued->envelope);
+    buf_free(&queued->inboxes);
+    buf_free(&queued->offered);
+    buf_free(&queued->note);
+    *queued = (struct queued){0};
+}
+
+void queued_note(struct queued *queued, struct span note)
+{
+    buf_truncate(&queued->note, 0);
+    text_add_line(&queued->note, note);
+    queued->noted = clock_now();
+}
+
+static struct article view_of(const struct queued *queued)
+{
+    struct article draft;
+    return verdict_ok(article_split(buf_span(&queued->text), &draft)) ? draft : (struct article){0};
+}
+
+struct span queued_header(const struct queued *queued, const char *name)
+{
+    struct article draft = view_of(queued);
+    return article_header(&draft, name);
+}
+
+void queued_add_title(struct buf *out, const struct queued *queued)
+{
+    struct article draft = view_of(queued);
+    struct span title = queued->sealed.len  ? SPAN("private")
+                        : draft.control.len ? draft.control
+                                            : draft.subject;
+    text_add_line(out, title.len ? title : text_head(text_trim(draft.body), TITLE_CHARACTERS));
+}
+
+void queued_add_source(struct buf *out, const struct queued *queued, const char *newline)
+{
+    static const char *const names[] = {"Newsgroups", "Subject", "References",      "Supersedes",
+                                        "Control",    "Tags",    "Content-Language"};
+    struct article draft = view_of(queued);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct span value = article_header(&draft, names[i]);
+        if (!value.data)
+            continue;
+        buf_printf(out, "%s: ", names[i]);
+        text_add_line(out, value);
+        buf_add_text(out, newline);
+    }
+    if (span_starts(article_header(&draft, "Content-Type"), "text/markdown"))
+        buf_printf(out, "Content-Type: text/markdown%s", newline);
+    buf_add_text(out, newline);
+    text_add_lines(out, draft.body, newline);
+}
+
+json_t *queued_to_json(const struct queued *queued)
+{
+    return mem_checked(
+        json_pack("{ss ss* sO* sI ss sI ss ss ss ss ss sI}", "kind", buf_text(&queued->kind),
+                  "sealed", queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
+                  "written", (json_int_t)queued->written, "note", buf_text(&queued->note), "noted",
+                  (json_int_t)queued->noted, "text", buf_text(&queued->text), "article",
+                  buf_text(&queued->article), "envelope", buf_text(&queued->envelope), "inboxes",
+                  buf_text(&queued->inboxes), "offered", buf_text(&queued->offered), "parked",
+                  (json_int_t)queued->parked));
+}
+
+static bool read_text(const json_t *object, const char *name, struct buf *text)
+{
+    struct span value = json_member_span(object, name);
+    buf_add(text, value);
+    return value.data != NULL;
+}
+
+static bool read_time(const json_t *object, const char *name, int64_t *time)
+{
+    const json_t *value = json_object_get(object, name);
+    *time = json_integer_value(value);
+    return json_is_within(value, 0, INT64_C(253402300799)); /* the end of the year 9999 */
+}
+
+static bool is_article_or_empty(const struct buf *raw)
+{
+    struct article article;
+    return !raw->len || verdict_ok(article_parse(buf_span(raw), &article));
+}
+
+bool queued_from_json(const json_t *object, struct queued *queued)
+{
+    struct article draft;
+    *queued = (struct queued){.state = json_incref(json_object_get(object, "state"))};
+    buf_add(&queued->kind, json_member_span(object, "kind"));
+    buf_add(&queued->sealed, json_member_span(object, "sealed"));
+    return read_text(object, "text", &queued->text) &&
+           read_text(object, "article", &queued->article) &&
+           read_text(object, "envelope", &queued->envelope) &&
+           read_text(object, "inboxes", &queued->inboxes) &&
+           read_text(object, "offered", &queued->offered) &&
+           read_text(object, "note", &queued->note) &&
+           read_time(object, "written", &queued->written) &&
+           read_time(object, "parked", &queued->parked) &&
+           read_time(object, "noted", &queued->noted) &&
+           verdict_ok(article_split(buf_span(&queued->text), &draft)) && draft.group.len &&
+           is_article_or_empty(&queued->article) && is_article_or_empty(&queued->envelope);
+}

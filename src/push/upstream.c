@@ -1,0 +1,236 @@
+#include "push/upstream.h"
+
+#include "article/group_id.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "rules/candidate.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum { QUOTED_CHARACTERS = 60, TRANSPORT_OCTETS = 1024 };
+
+static bool give_up(struct upstream *upstream, struct error *error)
+{
+    *error = upstream->peer.error;
+    upstream_hang_up(upstream);
+    return error_wrap(error, "%s", upstream->node->name);
+}
+
+static bool unexpected(struct upstream *upstream, const char *step, const struct reply *reply,
+                       struct error *error)
+{
+    peer_unexpected(&upstream->peer, step, reply);
+    return give_up(upstream, error);
+}
+
+static bool read_reply(struct upstream *upstream, const char *step, struct reply *reply,
+                       struct error *error)
+{
+    return peer_read_reply(&upstream->peer, step, reply) || give_up(upstream, error);
+}
+
+static bool cannot_stream(struct upstream *upstream, const char *cause, struct error *error)
+{
+    error_set(&upstream->peer.error, EX_CONFIG, "%s; %s",
+              upstream->node->push == CONFIG_PUSH_STREAM
+                  ? "push = stream needs a node key"
+                  : "it takes no POST, and so needs a node key",
+              cause);
+    return give_up(upstream, error);
+}
+
+static bool start_streaming(struct upstream *upstream, struct error *error)
+{
+    upstream_hang_up(upstream);
+    upstream->streaming = true;
+    return upstream_dial(upstream, error);
+}
+
+bool upstream_dial(struct upstream *upstream, struct error *error)
+{
+    if (upstream->connected)
+        return true;
+    upstream->streaming |= upstream->node->push == CONFIG_PUSH_STREAM && !upstream->anonymous;
+    if (upstream->streaming && upstream->anonymous)
+        return cannot_stream(upstream, "that would tell it who sends a private message", error);
+    if (upstream->streaming && upstream->node->listed)
+        return cannot_stream(upstream, "name another peer in the configuration", error);
+    if (upstream->streaming && !upstream->node_key)
+        return cannot_stream(upstream, "make one with unseen-ctl key new --node", error);
+    const struct peer_options options = {upstream->streaming ? upstream->node_key : NULL, false};
+    upstream->connected = true;
+    if (!peer_open(&upstream->peer, upstream->node, &options))
+        return give_up(upstream, error);
+    upstream->opened = clock_ticks();
+    if (!upstream->streaming)
+        return upstream->peer.offer.post || start_streaming(upstream, error);
+    /* Else its bare 439 would pass for a verdict on the article. */
+    if (!upstream->peer.authenticated)
+        return cannot_stream(
+            upstream, "ask its operator to list ours, which unseen-ctl key show --node prints",
+            error);
+    peer_send(&upstream->peer, "MODE STREAM");
+    return peer_expect(&upstream->peer, "MODE STREAM", 203) || give_up(upstream, error);
+}
+
+void upstream_hang_up(struct upstream *upstream)
+{
+    if (upstream->connected)
+        peer_close(&upstream->peer);
+    upstream->connected = false;
+}
+
+void upstream_set_anonymous(struct upstream *upstream, bool anonymous)
+{
+    upstream_hang_up(upstream);
+    upstream->anonymous = anonymous;
+    upstream->streaming = false;
+}
+
+int64_t upstream_now(const struct upstream *upstream)
+{
+    return upstream->peer.date + (clock_ticks() - upstream->opened) / 1000;
+}
+
+static enum reason reason_named(struct span word)
+{
+    if (span_is(word, "too soon"))
+        return REASON_RATE;
+    for (enum reason reason = REASON_LATER; reason < REASON_COUNT; reason++)
+        if (span_is(word, verdict_word(reason)))
+            return reason == REASON_DUPLICATE ? REASON_NONE : reason;
+    return REASON_PERMISSION;
+}
+
+/* "reason", or "reason: detail" (UN-RFC 0005). */
+static void read_refusal(struct span words, struct answer *answer)
+{
+    struct span detail = words, reason, word;
+    span_next_field(&detail, ':', &reason);
+    answer->reason = reason_named(span_trim(reason));
+    answer->lacks_chain =
+        answer->reason == REASON_RIPENING && span_starts(span_trim(detail), "unknown");
+    for (uint64_t bits; !answer->bits && span_next_word(&detail, &word);)
+        if (span_to_number(word, INT_MAX, &bits))
+            answer->bits = (int)bits;
+    struct buf clean = {0};
+    text_add_line(&clean, words);
+    struct span shown = buf_span(&clean);
+    if (shown.len >= sizeof answer->text)
+        shown = text_head(shown, QUOTED_CHARACTERS);
+    snprintf(answer->text, sizeof answer->text, "%.*s", SPAN_ARG(shown));
+    buf_free(&clean);
+}
+
+static bool stream(struct upstream *upstream, struct span raw, struct answer *answer,
+                   struct error *error)
+{
+    struct article article;
+    struct reply reply;
+    const char *step = "CHECK";
+    if (!verdict_ok(article_split(raw, &article))) {
+        read_refusal(SPAN("syntax"), answer);
+        return true;
+    }
+    peer_send(&upstream->peer, "CHECK %.*s", SPAN_ARG(article.message_id));
+    if (!read_reply(upstream, step, &reply, error))
+        return false;
+    if (reply.code == 438)
+        return true;
+    if (reply.code == 238) {
+        step = "TAKETHIS";
+        peer_send(&upstream->peer, "TAKETHIS %.*s", SPAN_ARG(article.message_id));
+        peer_send_block(&upstream->peer, raw);
+        if (!read_reply(upstream, step, &reply, error))
+            return false;
+        if (reply.code == 439)
+            read_refusal(SPAN("439, with no reason, as is usual in streaming"), answer);
+        if (reply.code == 239 || reply.code == 439)
+            return true;
+    }
+    read_refusal(SPAN("later"), answer);
+    return reply.code == 431 || unexpected(upstream, step, &reply, error);
+}
+
+static bool post(struct upstream *upstream, struct span raw, struct answer *answer,
+                 struct error *error)
+{
+    struct reply reply;
+    peer_send(&upstream->peer, "POST");
+    if (!read_reply(upstream, "POST", &reply, error))
+        return false;
+    if (reply.code == 440 || reply.code == 480 || reply.code == 502)
+        return start_streaming(upstream, error) && stream(upstream, raw, answer, error);
+    if (reply.code != 340)
+        return unexpected(upstream, "POST", &reply, error);
+    peer_send_block(&upstream->peer, raw);
+    if (!read_reply(upstream, "POST", &reply, error))
+        return false;
+    if (reply.code == 441)
+        read_refusal(reply.text, answer);
+    return reply.code == 240 || reply.code == 441 || unexpected(upstream, "POST", &reply, error);
+}
+
+bool upstream_offer(struct upstream *upstream, struct span raw, struct answer *answer,
+                    struct error *error)
+{
+    *answer = (struct answer){0};
+    return upstream_dial(upstream, error) &&
+           (upstream->streaming ? stream : post)(upstream, raw, answer, error);
+}
+
+bool upstream_holds(struct upstream *upstream, struct span id, bool *holds, struct error *error)
+{
+    struct reply reply;
+    if (!upstream_dial(upstream, error))
+        return false;
+    peer_send(&upstream->peer, "STAT %.*s", SPAN_ARG(id));
+    if (!read_reply(upstream, "STAT", &reply, error))
+        return false;
+    *holds = reply.code == 223;
+    return *holds || reply.code == 430 || unexpected(upstream, "STAT", &reply, error);
+}
+
+static struct manifest *genuine_manifest(const char *group, struct span raw)
+{
+    struct candidate *candidate = candidate_new(NULL, raw);
+    candidate_examine(candidate, false);
+    struct manifest *manifest = candidate->manifest;
+    const struct article *article = &candidate->article;
+    bool genuine = manifest && span_is(article->group, group) &&
+                   key_equal(&manifest->owner, &article->author) &&
+                   group_id_belongs_to(article->group, &manifest->owner);
+    if (genuine)
+        candidate->manifest = NULL;
+    candidate_free(candidate);
+    return genuine ? manifest : NULL;
+}
+
+bool upstream_manifest(struct upstream *upstream, const char *group, struct buf *raw,
+                       struct manifest **manifest, struct error *error)
+{
+    static const char step[] = "XUN-MANIFESTS";
+    struct peer *peer = &upstream->peer;
+    struct reply reply;
+    *manifest = NULL;
+    if (!upstream_dial(upstream, error))
+        return false;
+    if (!peer->offer.manifests)
+        return true;
+    peer_send(peer, "%s", step);
+    peer_send_block(peer, span_of(group));
+    if (!peer_expect(peer, step, 296) || !peer_read_reply(peer, step, &reply))
+        return give_up(upstream, error);
+    if (reply.code == 431)
+        peer_fail(peer, PEER_INTERRUPTED, "%s: the peer says to ask again later", step);
+    else if (reply.code == 220)
+        peer_read_block(peer, step, ARTICLE_MAX + TRANSPORT_OCTETS, raw);
+    else if (reply.code != 411)
+        peer_unexpected(peer, step, &reply);
+    if (peer->failure)
+        return give_up(upstream, error);
+    article_strip_transport(raw);
+    *manifest = genuine_manifest(group, buf_span(raw));
+    return true;
+}
