@@ -38,7 +38,7 @@ bool compose_load_named(struct composition *c, struct span header, const char *a
 {
     struct msgid_list ids = {0};
     add_ids(&ids, header);
-    bool held = ids.count && targets_load(c->spool, c->group,
+    bool held = ids.count && targets_load(c->viewer, c->spool, c->group,
                                           span_of(msgid_format(&ids.items[0]).text), &c->related);
     free(ids.items);
     return held || error_set(error, EX_DATAERR, "the post to %s is not held in %s", action,
@@ -86,12 +86,12 @@ static bool find_thread(struct composition *c, struct error *error)
     if (!ids.count)
         return !c->post->references.len ||
                error_set(error, EX_DATAERR, "its References name no Unseenet article");
-    if (targets_load(c->spool, c->group, span_of(msgid_format(&ids.items[ids.count - 1]).text),
-                     &c->related)) {
+    if (targets_load(c->viewer, c->spool, c->group,
+                     span_of(msgid_format(&ids.items[ids.count - 1]).text), &c->related)) {
         free(ids.items);
         ids = (struct msgid_list){0};
-        add_ids(&ids, c->related.article.references);
-        msgid_list_add(&ids, c->related.entry.id);
+        add_ids(&ids, c->related.held.article.references);
+        msgid_list_add(&ids, c->related.held.entry.id);
     }
     for (size_t i = 0; i < ids.count; i++)
         if (i == 0 || ids.count - i < MAX_REFERENCES)
@@ -102,12 +102,12 @@ static bool find_thread(struct composition *c, struct error *error)
 
 static bool supply_subject(struct composition *c, struct error *error)
 {
-    struct span parent = c->related.article.subject;
+    struct span parent = c->related.held.article.subject;
     if (parent.len) {
         span_eat(&parent, "Re: ");
         buf_printf(&c->post->subject, "Re: %.*s", SPAN_ARG(parent));
     }
-    return parent.len || c->related.raw.len || !c->manifest->takes_posts ||
+    return parent.len || c->related.held.raw.len || !c->manifest->takes_posts ||
            span_is(c->manifest->view, "chat") ||
            error_set(error, EX_DATAERR,
                      "it has no Subject; for a chat line, write Subject: [chat]");
@@ -115,11 +115,11 @@ static bool supply_subject(struct composition *c, struct error *error)
 
 static void hide_time_zone(struct composition *c)
 {
-    if (!c->related.raw.len)
+    if (!c->related.held.raw.len)
         return;
-    struct fingerprint author = key_fingerprint(&c->related.entry.author);
+    struct fingerprint author = key_fingerprint(&c->related.held.entry.author);
     struct buf name = {0};
-    header_add_name(&name, c->related.article.from, &author);
+    header_add_name(&name, c->related.held.article.from, &author);
     undo_local_time(&c->post->text, buf_span(&name));
     buf_free(&name);
 }
@@ -194,7 +194,7 @@ bool compose_check(struct composition *c, struct error *error)
 
 void compose_free(struct composition *c)
 {
-    articles_release(&c->related);
+    view_release(&c->related);
     buf_free(&c->references);
     buf_free(&c->draft);
 }

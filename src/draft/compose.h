@@ -4,20 +4,21 @@
 
 #include "config/config.h"
 #include "draft/decode.h"
-#include "spool/articles.h"
+#include "render/view.h"
 
-/* Set the first five, zero the rest, and call compose_free in the end. */
+/* Set the first six, zero the rest, and call compose_free in the end. */
 struct composition {
     const struct config *config;
     struct spool *spool;
-    const struct key *author; /* without a key, zeros: a stranger to every group */
-    int level;                /* how far that has ripened */
-    struct decoded *post;     /* is used up.  NULL for a draft that a command has written */
+    const struct viewer *viewer; /* NULL for one who sees only what is public */
+    const struct key *author;    /* without a key, zeros: a stranger to every group */
+    int level;                   /* how far that has ripened */
+    struct decoded *post;        /* is used up.  NULL for a draft that a command has written */
 
     char name[GROUP_ID_MAX + 2];     /* of the group, as it was typed but in lower case */
     struct group *group;             /* NULL unless it is held and listed */
     const struct manifest *manifest; /* that group's */
-    struct held related;             /* the parent, or what is edited or cancelled; if held */
+    struct view related;             /* the parent, or what is edited or cancelled; if held */
     struct buf references;
 
     const struct draft_kind *kind; /* the results */

@@ -18,7 +18,7 @@ static bool compose(struct composition *c, struct error *error)
     if (!compose_load_named(c, rest, "cancel", error))
         return false;
     buf_printf(&c->draft, "Control: cancel %s\r\n\r\n\r\n",
-               msgid_format(&c->related.entry.id).text);
+               msgid_format(&c->related.held.entry.id).text);
     return true;
 }
 
@@ -27,14 +27,14 @@ static void update(struct spool *spool, const struct key *author, struct buf *te
 {
     (void)author;
     struct article draft;
-    struct held target = {0};
+    struct view target = {0};
     if (verdict_ok(article_split(buf_span(text), &draft)) &&
-        targets_load(spool, groups_find(spool, draft.group), draft.argument, &target)) {
-        char *control = mem_printf("cancel %s", msgid_format(&target.entry.id).text);
+        targets_load(NULL, spool, groups_find(spool, draft.group), draft.argument, &target)) {
+        char *control = mem_printf("cancel %s", msgid_format(&target.held.entry.id).text);
         build_set_header(text, "Control", span_of(control));
         free(control);
     }
-    articles_release(&target);
+    view_release(&target);
 }
 
 const struct draft_kind kind_cancel = {

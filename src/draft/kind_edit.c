@@ -22,7 +22,7 @@ static bool compose(struct composition *c, struct error *error)
     struct decoded *post = c->post;
     if (!compose_load_named(c, buf_span(&post->supersedes), "edit", error))
         return false;
-    const struct article *old = &c->related.article;
+    const struct article *old = &c->related.held.article;
     if (old->kind != KIND_POST && old->kind != KIND_CHAT)
         return error_set(error, EX_DATAERR, "only posts and chat lines can be edited");
     if (old->blobs.data)
@@ -52,13 +52,13 @@ static void update(struct spool *spool, const struct key *author, struct buf *te
 {
     (void)author;
     struct article draft;
-    struct held target = {0};
+    struct view target = {0};
     struct span first;
     if (verdict_ok(article_split(buf_span(text), &draft)) &&
         span_next_word(&draft.supersedes, &first) &&
-        targets_load(spool, groups_find(spool, draft.group), first, &target))
-        targets_supersede(spool, &target, text);
-    articles_release(&target);
+        targets_load(NULL, spool, groups_find(spool, draft.group), first, &target))
+        targets_supersede(spool, &target.held, text);
+    view_release(&target);
 }
 
 const struct draft_kind kind_edit = {

@@ -8,13 +8,14 @@
 
 static struct span own_line(const struct composition *c)
 {
-    return undo_quoting(buf_span(&c->post->text), key_fingerprint(&c->related.entry.author).text);
+    return undo_quoting(buf_span(&c->post->text),
+                        key_fingerprint(&c->related.held.entry.author).text);
 }
 
 static bool matches(struct composition *c)
 {
-    const struct entry *parent = &c->related.entry;
-    if (!c->related.raw.len || (parent->kind != KIND_POST && parent->kind != KIND_CHAT))
+    const struct entry *parent = &c->related.held.entry;
+    if (!c->related.held.raw.len || (parent->kind != KIND_POST && parent->kind != KIND_CHAT))
         return false;
     struct span emoji = own_line(c);
     return emoji.len && emoji_is_one(emoji) && manifest_takes_reaction(c->manifest, emoji);

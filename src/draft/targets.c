@@ -3,15 +3,14 @@
 #include "article/build.h"
 #include "rules/edits.h"
 
-bool targets_load(struct spool *spool, const struct group *group, struct span id,
-                  struct held *current)
+bool targets_load(const struct viewer *viewer, struct spool *spool, const struct group *group,
+                  struct span id, struct view *current)
 {
+    static const struct viewer stranger;
     struct msgid named;
-    struct entry entry;
-    *current = (struct held){0};
+    *current = (struct view){0};
     return group && msgid_parse(id, &named) &&
-           edits_resolve(spool, group->index, &named, &entry) == STANDING_HELD &&
-           entry.group == group->index && articles_load(spool, &entry.id, current);
+           view_find(current, viewer ? viewer : &stranger, spool, group, &named, VIEW_HELD);
 }
 
 static void add_new(struct msgid_list *list, const struct msgid *id)

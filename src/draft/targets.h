@@ -3,11 +3,12 @@
 #ifndef UNSEEN_DRAFT_TARGETS_H
 #define UNSEEN_DRAFT_TARGETS_H
 
-#include "spool/articles.h"
+#include "render/view.h"
 
-/* Loads the version of a post that is held in the group.  Call articles_release either way. */
-MUST_CHECK bool targets_load(struct spool *spool, const struct group *group, struct span id,
-                             struct held *current);
+/* Loads the version of a post that is held in the group.  viewer may be NULL, for one who sees only
+ * what is public.  Call view_release either way. */
+MUST_CHECK bool targets_load(const struct viewer *viewer, struct spool *spool,
+                             const struct group *group, struct span id, struct view *current);
 
 /* Makes a draft name current and its earlier versions in Supersedes, and take its References. */
 void targets_supersede(struct spool *spool, const struct held *current, struct buf *draft);

@@ -3,7 +3,7 @@
 #include "article/build.h"
 #include "base/clock.h"
 #include "base/limits.h"
-#include "outbox/notices.h"
+#include "render/local.h"
 #include "rules/fees.h"
 #include "rules/posting.h"
 #include "rules/rules.h"
@@ -18,8 +18,8 @@ bool vet_public_group(const struct composition *c, struct error *error)
         return error_set(error, EX_DATAERR, "it names no group; add a Newsgroups line");
     const struct manifest *manifest =
         groups_manifest(spool, group ? group : groups_find(spool, name));
-    if (span_is(name, NOTICES_GROUP))
-        return error_set(error, EX_DATAERR, NOTICES_GROUP " takes no posts");
+    if (local_named(name))
+        return error_set(error, EX_DATAERR, "%s takes no posts", c->name);
     if (group_id_named(name, "inbox") || (manifest && manifest->type == GROUP_INBOX))
         return error_set(error, EX_DATAERR,
                          "%s is an inbox, and private messages cannot be sent from here",

@@ -43,15 +43,11 @@ static struct group_id ripe_group(const struct sender *sender)
     return group_id_make("ripe", &sender->author.public);
 }
 
-/* Nodes take only chains that extend the one they hold, so a published chain is ours from then on.
- */
+/* Nodes take only chains that extend the one they hold, so a published one replaces ours. */
 static bool adopt(struct sender *sender, const struct chain *chain, struct error *error)
 {
-    if (chain_shared(&sender->chain, chain) == chain->count)
-        return true;
-    sender->chain = *chain;
-    if (ripening_offer(sender->config->state_dir, &sender->author.public, &sender->chain,
-                       RIPENING_PUBLISHED, error))
+    if (ripening_adopt(sender->config->state_dir, &sender->author.public, &sender->chain, chain,
+                       error))
         return true;
     if (error->status == EX_DATAERR)
         error->status = EX_PROTOCOL;

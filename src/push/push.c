@@ -45,9 +45,7 @@ static bool choose_peer(struct push *push, bool save, struct error *error)
 
 static bool unlock_keys(struct push *push, struct error *error)
 {
-    const struct config *config = push->config;
-    struct identity identity = {.state_dir = config->state_dir,
-                                .source = {config->passphrase_file, config->passphrase_command}};
+    struct identity identity = identity_of(push->config);
     bool unlocked =
         identity_unlock(&identity, IDENTITY_AUTHOR, &push->sender.author, error) == IDENTITY_FOUND;
     if (unlocked && !push->sender.upstream.node->listed) {

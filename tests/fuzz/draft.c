@@ -22,7 +22,7 @@ static void compose(struct decoded *post)
     const struct config *config = fuzz_leaf();
     const struct key author = {0};
     struct error error;
-    struct composition c = {config, spool_open_to_read(config->state_dir, &error), &author,
+    struct composition c = {config, spool_open_to_read(config->state_dir, &error), NULL, &author,
                             .post = post};
     FUZZ_REQUIRE(c.spool);
     if (compose_draft(&c, &error) && compose_check(&c, &error))
