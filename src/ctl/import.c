@@ -7,7 +7,7 @@
 #include "ingest/commit.h"
 #include "ingest/expiry.h"
 #include "nntp/rnews.h"
-#include "peer/nodes.h"
+#include "peer/signed_list.h"
 #include "spool/articles.h"
 
 #include <fcntl.h>
@@ -214,8 +214,8 @@ static bool prepare(struct import *import, struct config *config, struct choices
     import->restoring = choices.restore || (!choices.strict && !articles_count(spool));
     /* A pull keeps the node list's groups whatever "keep" says. */
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
-    nodes_widen_groups(config, &groups);
-    import->source->ingest->policy = policy_of(config);
+    import->source->ingest->policy.keep =
+        config_own(config, signed_list_widen(&groups, config->keep));
     return spool_close(spool, &import->error);
 }
 

@@ -48,6 +48,27 @@ static void add_peer(struct status_report *report, const char *name, const char 
     }
 }
 
+static void add_uncarried(struct status_report *report, const struct nodes *nodes)
+{
+    struct buf none = {0}, part = {0};
+    nodes_add_covered(nodes, COVERS_NOTHING, &none);
+    nodes_add_covered(nodes, COVERS_PART, &part);
+    if (none.len) {
+        struct error problem;
+        error_set(&problem, EX_CONFIG, "no chosen node carries %s; add a peer that does",
+                  buf_text(&none));
+        status_problem(report, &problem);
+        status_set(report, "uncarried", json_clean_string(buf_span(&none)));
+    }
+    if (part.len) {
+        buf_printf(&report->screen, "Groups   the chosen nodes each carry only a part of %s\n",
+                   buf_text(&part));
+        status_set(report, "partly_carried", json_clean_string(buf_span(&part)));
+    }
+    buf_free(&none);
+    buf_free(&part);
+}
+
 static void add_chosen(struct status_report *report, const struct nodes *nodes,
                        const json_t *last_pull)
 {
@@ -62,6 +83,7 @@ static void add_chosen(struct status_report *report, const struct nodes *nodes,
         if (record->chosen)
             add_peer(report, name, address.text, last_pull);
     }
+    add_uncarried(report, nodes);
 }
 
 static void add_peers(struct status_report *report, const json_t *last_pull)

@@ -1,8 +1,8 @@
 #include "peer/carries.h"
 
+#include "article/group_id.h"
+#include "article/json.h"
 #include "nntp/wildmat.h"
-
-#include <jansson.h>
 
 /* UN-RFC 0055 allows 64 patterns.  Longer ones than these would only waste our time. */
 enum { MAX_PATTERNS = 64, MAX_PATTERN_OCTETS = 256, MAX_EXCLUDES_OCTETS = 16384 };
@@ -24,15 +24,32 @@ static char *join_patterns(const json_t *patterns)
     return names.data ? names.data : span_dup(SPAN(""));
 }
 
-void carries_parse(struct carries *carries, struct span json)
+void carries_from_json(struct carries *carries, const json_t *information)
 {
-    json_t *info = json_loadb(json.data, json.len, JSON_DECODE_INT_AS_REAL, NULL);
-    carries->names = join_patterns(json_object_get(json_object_get(info, "carries"), "groups"));
-    struct span excludes =
-        span_of(json_string_value(json_object_get(json_object_get(info, "policy"), "excludes")));
+    const json_t *stated = json_object_get(information, "carries");
+    carries->names = join_patterns(json_object_get(stated, "groups"));
+    carries->no_key_bound = span_is(json_member_span(stated, "key_bound"), "none");
+    struct span excludes = json_member_span(json_object_get(information, "policy"), "excludes");
     if (excludes.len && excludes.len <= MAX_EXCLUDES_OCTETS)
         carries->excludes = span_dup(excludes);
-    json_decref(info);
+}
+
+void carries_parse(struct carries *carries, struct span json)
+{
+    json_t *information = json_loadb(json.data, json.len, JSON_DECODE_INT_AS_REAL, NULL);
+    carries_from_json(carries, information);
+    json_decref(information);
+}
+
+json_t *carries_to_json(const struct carries *carries)
+{
+    json_t *groups = carries->names ? mem_checked(json_array()) : NULL;
+    for (struct span rest = span_of(carries->names), pattern;
+         rest.len && span_next_field(&rest, ',', &pattern);)
+        json_array_append_new(groups, json_clean_string(pattern));
+    return mem_checked(json_pack("{s{so* ss*} s{ss*}}", "carries", "groups", groups, "key_bound",
+                                 carries->no_key_bound ? "none" : NULL, "policy", "excludes",
+                                 carries->excludes));
 }
 
 void carries_free(struct carries *carries)
@@ -48,8 +65,10 @@ bool carries_group(const struct carries *carries, struct span group_id)
     span_next_field(&rest, '@', &name);
     if (wildmat_match(SPAN(ALWAYS_CARRIED), group_id))
         return true;
-    return (!carries->names || wildmat_match(span_of(carries->names), name)) &&
-           !wildmat_match(span_of(carries->excludes), group_id);
+    bool taken = group_id_key_bound(group_id)
+                     ? !carries->no_key_bound
+                     : !carries->names || wildmat_match(span_of(carries->names), name);
+    return taken && !wildmat_match(span_of(carries->excludes), group_id);
 }
 
 /* Adds a text that pattern matches, with first in the place of its first star. */
@@ -65,21 +84,39 @@ static void add_example(struct buf *out, struct span pattern, struct span first)
     }
 }
 
-/* Whether the group that takes its name from name and filler, and its owner from ours, is both
- * asked for and carried. */
-static bool example_is_carried(const struct carries *carries, struct span ours, struct span name,
-                               struct span filler)
+/* Adds the Group ID that takes its name from name and filler, and its owner from ours. */
+static void add_example_group(struct buf *id, struct span ours, struct span name,
+                              struct span filler)
 {
     struct span owner = ours, skipped;
     span_next_field(&owner, '@', &skipped);
+    add_example(id, name, filler);
+    buf_add_char(id, '@');
+    add_example(id, owner.data ? owner : SPAN("*"), SPAN(SOME_FINGERPRINT));
+}
+
+/* Whether that group is both asked for and carried. */
+static bool example_is_carried(const struct carries *carries, struct span ours, struct span name,
+                               struct span filler)
+{
     struct buf id = {0};
-    add_example(&id, name, filler);
-    buf_add_char(&id, '@');
-    add_example(&id, owner.data ? owner : SPAN("*"), SPAN(SOME_FINGERPRINT));
+    add_example_group(&id, ours, name, filler);
     bool carried =
         wildmat_match_pattern(ours, buf_span(&id)) && carries_group(carries, buf_span(&id));
     buf_free(&id);
     return carried;
+}
+
+/* Whether it is asked for, by ours and by the whole wildmat, but not carried. */
+static bool example_is_missed(const struct carries *carries, struct span wildmat, struct span ours,
+                              struct span name)
+{
+    struct buf id = {0};
+    add_example_group(&id, ours, name, SPAN("q"));
+    bool missed = wildmat_match_pattern(ours, buf_span(&id)) &&
+                  wildmat_match(wildmat, buf_span(&id)) && !carries_group(carries, buf_span(&id));
+    buf_free(&id);
+    return missed;
 }
 
 /* Tries examples made from our pattern, from each of the node's, and from the two together.  That
@@ -102,12 +139,32 @@ static bool carries_pattern(const struct carries *carries, struct span ours)
     return carried;
 }
 
+/* Tries an example of our pattern, and one of each that the node leaves out. */
+static bool misses_part(const struct carries *carries, struct span wildmat, struct span ours)
+{
+    bool missed = example_is_missed(carries, wildmat, ours, group_id_name(ours));
+    struct span names = span_of(carries->names);
+    for (struct span theirs; !missed && span_next_field(&names, ',', &theirs);)
+        missed = span_eat(&theirs, "!") && example_is_missed(carries, wildmat, ours, theirs);
+    return missed;
+}
+
+enum coverage carries_coverage(const struct carries *carries, struct span wildmat,
+                               struct span pattern)
+{
+    if ((!carries->names && !carries->excludes && !carries->no_key_bound) ||
+        span_starts(pattern, "!") || !wildmat_pattern_fits_group(pattern))
+        return COVERS_ALL;
+    if (!carries_pattern(carries, pattern))
+        return COVERS_NOTHING;
+    return misses_part(carries, wildmat, pattern) ? COVERS_PART : COVERS_ALL;
+}
+
 bool carries_wildmat(const struct carries *carries, struct span wildmat, struct buf *missing)
 {
     bool all = true;
-    for (struct span pattern; span_next_field(&wildmat, ',', &pattern);) {
-        if ((!carries->names && !carries->excludes) || span_starts(pattern, "!") ||
-            !wildmat_pattern_fits_group(pattern) || carries_pattern(carries, pattern))
+    for (struct span rest = wildmat, pattern; span_next_field(&rest, ',', &pattern);) {
+        if (carries_coverage(carries, wildmat, pattern) != COVERS_NOTHING)
             continue;
         buf_printf(missing, "%s%.*s", all ? "" : ", ", SPAN_ARG(pattern));
         all = false;

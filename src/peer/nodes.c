@@ -6,15 +6,23 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "net/fetch.h"
-#include "nntp/wildmat.h"
 
 #include <stdio.h>
 
 enum { NODES_FORMAT = 1, MAX_FAILURES = 1000000 };
 
+/* Room for two lists, and for the most that each of their nodes can say that it carries. */
+enum { MAX_FILE_OCTETS = 64 << 20 };
+
 static int64_t number_member(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));
+}
+
+static int count_member(const json_t *object, const char *name)
+{
+    int64_t count = number_member(object, name);
+    return count >= 0 && count < MAX_FAILURES ? (int)count : MAX_FAILURES;
 }
 
 static int64_t time_member(const json_t *object, const char *name)
@@ -45,30 +53,31 @@ static void load_lists(struct nodes *nodes, const json_t *file)
 
 static void load_record(struct nodes *nodes, const json_t *saved)
 {
-    int64_t failures = number_member(saved, "failures");
     struct node_record record = {
         .chosen = json_is_true(json_object_get(saved, "chosen")),
         .trusted = json_is_true(json_object_get(saved, "trusted")),
-        .failures = failures >= 0 && failures < MAX_FAILURES ? (int)failures : MAX_FAILURES,
+        .failures = count_member(saved, "failures"),
+        .carries_at = time_member(saved, "information_at"),
         .failed_at = time_member(saved, "failed_at"),
     };
     struct error unreported;
     if (!address_parse(json_member_span(saved, "address"), &record.address, &unreported))
         return;
+    carries_from_json(&record.carries, json_object_get(saved, "information"));
     nodes->records = mem_grow(nodes->records, nodes->record_count, sizeof record);
     nodes->records[nodes->record_count++] = record;
 }
 
 static bool load(struct nodes *nodes, const char *path, struct error *error)
 {
-    enum file_status status =
-        file_read(path, (size_t)4 * LIMIT_NODE_LIST_OCTETS, &nodes->stored, error);
+    enum file_status status = file_read(path, MAX_FILE_OCTETS, &nodes->stored, error);
     if (status == FILE_MISSING || status == FILE_FAILED)
         return status == FILE_MISSING;
     json_t *file = json_loadb(buf_text(&nodes->stored), nodes->stored.len, 0, NULL);
     int64_t format = number_member(file, "format");
     if (format == NODES_FORMAT) {
         load_lists(nodes, file);
+        nodes->silent_runs = count_member(file, "silent_runs");
         const json_t *records = json_object_get(file, "records");
         for (size_t i = 0; i < json_array_size(records); i++)
             load_record(nodes, json_array_get(records, i));
@@ -95,7 +104,7 @@ static char *file_path(const struct nodes *nodes)
     return mem_printf("%s/nodes", nodes->config->state_dir);
 }
 
-bool nodes_open(struct nodes *nodes, struct config *config, const struct log *log,
+bool nodes_open(struct nodes *nodes, const struct config *config, const struct log *log,
                 struct error *error)
 {
     *nodes = (struct nodes){.config = config, .log = log};
@@ -111,6 +120,8 @@ void nodes_close(struct nodes *nodes)
     node_list_free(&nodes->signed_list.list);
     node_list_free(&nodes->fetched);
     node_list_free(&nodes->builtin);
+    for (size_t i = 0; i < nodes->record_count; i++)
+        carries_free(&nodes->records[i].carries);
     free(nodes->records);
     buf_free(&nodes->stored);
 }
@@ -125,11 +136,13 @@ static json_t *records_to_json(const struct nodes *nodes)
             !node_list_find(&nodes->fetched, &record->address) &&
             !node_list_find(&nodes->builtin, &record->address))
             continue;
-        json_array_append_new(records, json_pack("{ss sb sb si ss}", "address",
-                                                 address_format(&record->address).text, "chosen",
-                                                 record->chosen, "trusted", record->trusted,
-                                                 "failures", record->failures, "failed_at",
-                                                 clock_format_iso(record->failed_at).text));
+        json_array_append_new(
+            records,
+            json_pack("{ss sb sb si ss so ss}", "address", address_format(&record->address).text,
+                      "chosen", record->chosen, "trusted", record->trusted, "failures",
+                      record->failures, "failed_at", clock_format_iso(record->failed_at).text,
+                      "information", carries_to_json(&record->carries), "information_at",
+                      clock_format_iso(record->carries_at).text));
     }
     return records;
 }
@@ -147,8 +160,9 @@ static json_t *to_json(const struct nodes *nodes)
         fetched_part = mem_checked(json_pack("{ss ss so}", "url", nodes->config->bootstrap, "at",
                                              clock_format_iso(nodes->fetched_at).text, "list",
                                              node_list_to_json(&nodes->fetched)));
-    return mem_checked(json_pack("{si so? so? so}", "format", NODES_FORMAT, "signed", signed_part,
-                                 "fetched", fetched_part, "records", records_to_json(nodes)));
+    return mem_checked(json_pack("{si so? so? si so}", "format", NODES_FORMAT, "signed",
+                                 signed_part, "fetched", fetched_part, "silent_runs",
+                                 nodes->silent_runs, "records", records_to_json(nodes)));
 }
 
 bool nodes_save(struct nodes *nodes, struct error *error)
@@ -211,19 +225,4 @@ bool nodes_fetch(struct nodes *nodes, struct error *error)
         error->status = EX_TEMPFAIL;
     }
     return good;
-}
-
-static void widen(struct config *config, const char **wildmat, const struct list_groups *groups)
-{
-    const char *ids[] = {groups->pinned.text, groups->council.text, groups->successor.text};
-    for (size_t i = 0; i < COUNT_OF(ids); i++)
-        if (*ids[i] && !wildmat_match(span_of(*wildmat), span_of(ids[i])))
-            *wildmat = config_own(config, mem_printf("%s,%s", *wildmat, ids[i]));
-}
-
-void nodes_widen_groups(struct config *config, const struct list_groups *groups)
-{
-    widen(config, &config->keep, groups);
-    for (size_t i = 0; i < config->peer_count; i++)
-        widen(config, &config->peers[i].groups, groups);
 }

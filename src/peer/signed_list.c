@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "config/config.h"
+#include "nntp/wildmat.h"
 #include "spool/articles.h"
 #include "spool/overview.h"
 
@@ -111,4 +112,15 @@ void signed_list_update(struct spool *spool, const struct list_groups *groups,
     search_group(spool, &groups->successor, channel_manifest(spool, &groups->successor), best);
     if (!best->list.count || strcmp(best->group.text, groups->pinned.text) == 0)
         search_group(spool, &groups->pinned, pinned_manifest(spool, &groups->pinned), best);
+}
+
+char *signed_list_widen(const struct list_groups *groups, const char *wildmat)
+{
+    const char *ids[] = {groups->pinned.text, groups->council.text, groups->successor.text};
+    struct buf wide = {0};
+    buf_add_text(&wide, wildmat);
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        if (*ids[i] && !wildmat_match(buf_span(&wide), span_of(ids[i])))
+            buf_printf(&wide, ",%s", ids[i]);
+    return wide.data;
 }

@@ -23,6 +23,10 @@ struct signed_list {
 /* Follows the way as far as the spool has the manifests. */
 struct list_groups signed_list_groups(struct spool *spool, const char *pinned);
 
+/* A new wildmat that also matches these groups.  Every peer is asked for them and they are kept,
+ * whatever the settings say (UN-RFC 0055, section 4).  Free it. */
+MUST_CHECK char *signed_list_widen(const struct list_groups *groups, const char *wildmat);
+
 /* Moves *best on to the newest valid list in the spool.  It never steps back: to an older list, to
  * an older manifest's posters, or from the council's list to the pinned channel's. */
 void signed_list_update(struct spool *spool, const struct list_groups *groups,

@@ -3,15 +3,25 @@
 #include "peer/nodes.h"
 #include "pull/visit.h"
 
-/* While no listed node has served us, others are tried in the same run: a new leaf should not wait
- * an hour because its first choice was down. */
+/* While no listed node has served us, or they lack our groups, others are tried in the same run: a
+ * new leaf should not wait an hour because its first choice was bad. */
 enum { MAX_ROUNDS = 3 };
 
-static void run_round(struct pull *pull, const struct list_groups *groups)
+/* Visits these peers, asking each for the node list's groups too, and frees the list. */
+static void run_round(struct pull *pull, struct peer_list *peers, const struct list_groups *groups)
 {
-    nodes_widen_groups(pull->config, groups);
-    pull->ingest.policy = policy_of(pull->config);
-    pull_round(pull);
+    free(pull->keep);
+    pull->ingest.policy.keep = pull->keep = signed_list_widen(groups, pull->config->keep);
+    size_t first = pull->peers.count;
+    for (size_t i = 0; i < peers->count; i++) {
+        struct config_peer peer = peers->items[i];
+        char *wildmat = signed_list_widen(groups, peer.groups);
+        peer.groups = wildmat;
+        peer_list_add(&pull->peers, &peer);
+        free(wildmat);
+    }
+    pull_round(pull, pull->peers.items + first, peers->count);
+    peer_list_free(peers);
 }
 
 static bool visit_configured(struct pull *pull, struct error *error)
@@ -20,25 +30,60 @@ static bool visit_configured(struct pull *pull, struct error *error)
     if (!spool)
         return false;
     struct list_groups groups = signed_list_groups(spool, pull->config->node_list_group);
-    if (!spool_close(spool, error))
+    struct peer_list peers = {0};
+    if (!spool_close(spool, error) || !nodes_peers(pull->config, pull->log, false, &peers, error))
         return false;
-    run_round(pull, &groups);
+    run_round(pull, &peers, &groups);
     return true;
 }
 
-/* Notes how the visits from first on went.  True if they all failed by the nodes' own fault. */
+static bool is_nodes_fault(const struct visit *visit)
+{
+    return visit->failure && visit->peer.failure && !visit->peer.our_fault &&
+           visit->error.status != EX_IOERR;
+}
+
+/* Notes how the visits from first on went.  True if other nodes might do better. */
 static bool note_visits(struct nodes *nodes, const struct pull *pull, size_t first)
 {
-    bool all_to_blame = true;
+    bool all_to_blame = true, any_limits = false;
     for (size_t i = first; i < pull->visit_count; i++) {
         const struct visit *visit = pull->visits[i];
-        bool to_blame = visit->failure && visit->peer.failure && !visit->peer.our_fault &&
-                        visit->error.status != EX_IOERR;
-        if (to_blame || !visit->failure)
+        if (is_nodes_fault(visit) || !visit->failure)
             nodes_note(nodes, &visit->node, visit->failure);
-        all_to_blame = all_to_blame && to_blame;
+        if (visit->opened)
+            nodes_note_carries(nodes, &visit->node, &visit->carries);
+        all_to_blame = all_to_blame && is_nodes_fault(visit);
+        any_limits = any_limits || visit->carries.names || visit->carries.excludes ||
+                     visit->carries.no_key_bound;
     }
-    return all_to_blame;
+    return all_to_blame || any_limits;
+}
+
+/* That one node of the list is away is ordinary, and nothing for the user to mend. */
+static void tell_failures(const struct pull *pull)
+{
+    bool any_finished = false;
+    for (size_t i = 0; i < pull->visit_count; i++)
+        any_finished = any_finished || !pull->visits[i]->failure;
+    for (size_t i = 0; i < pull->visit_count; i++) {
+        const struct visit *visit = pull->visits[i];
+        bool ordinary =
+            any_finished && visit->failure != PEER_WRONG_KEY && visit->error.status != EX_IOERR;
+        if (visit->failure)
+            (ordinary ? log_notice : log_error)(pull->log, "%s: %s", visit->node.name,
+                                                visit->error.text);
+    }
+}
+
+static void warn_of_uncarried(const struct nodes *nodes)
+{
+    struct buf missing = {0};
+    nodes_add_covered(nodes, COVERS_NOTHING, &missing);
+    if (missing.len)
+        log_notice(nodes->log, "no chosen node carries %s; add a peer that does",
+                   buf_text(&missing));
+    buf_free(&missing);
 }
 
 static bool save(const struct pull *pull, struct nodes *nodes, struct error *error)
@@ -48,18 +93,23 @@ static bool save(const struct pull *pull, struct nodes *nodes, struct error *err
 
 static bool visit_listed(struct pull *pull, struct nodes *nodes, struct error *error)
 {
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        if (!nodes_choose(nodes, error) || !save(pull, nodes, error))
-            return false;
-        size_t first = pull->visit_count;
-        if (!pull->config->peer_count)
-            break;
-        run_round(pull, &nodes->groups);
-        if (!note_visits(nodes, pull, first))
-            break;
+    struct peer_list peers = {0};
+    if (!nodes_choose(nodes, &peers, error) || !save(pull, nodes, error)) {
+        peer_list_free(&peers);
+        return false;
     }
+    bool chosen = true;
+    for (int round = 1; peers.count; round++) {
+        size_t first = pull->visit_count;
+        run_round(pull, &peers, &nodes->groups);
+        if (note_visits(nodes, pull, first) && round < MAX_ROUNDS)
+            chosen = nodes_choose(nodes, &peers, error);
+    }
+    nodes_conclude(nodes);
+    tell_failures(pull);
+    warn_of_uncarried(nodes);
     /* A list that has just come is saved before it can expire or be cancelled. */
-    return nodes_read_spool(nodes, error) && save(pull, nodes, error);
+    return chosen && nodes_read_spool(nodes, error) && save(pull, nodes, error);
 }
 
 bool peers_visit(struct pull *pull, struct error *error)

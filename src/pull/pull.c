@@ -17,12 +17,12 @@ static void *visit_in_thread(void *visit)
     return NULL;
 }
 
-void pull_round(struct pull *pull)
+void pull_round(struct pull *pull, const struct config_peer *peers, size_t count)
 {
-    size_t first = pull->visit_count, count = pull->config->peer_count, started = 0;
+    size_t first = pull->visit_count, started = 0;
     for (size_t i = 0; i < count; i++) {
         pull->visits = mem_grow(pull->visits, pull->visit_count, sizeof(struct visit *));
-        pull->visits[pull->visit_count++] = visit_new(pull, &pull->config->peers[i]);
+        pull->visits[pull->visit_count++] = visit_new(pull, &peers[i]);
     }
     pthread_t *threads = mem_alloc(count, sizeof *threads);
     for (size_t i = 0; i < count; i++)
@@ -124,7 +124,7 @@ static int pull_and_report(struct pull *pull)
     return status;
 }
 
-int pull_run(struct config *config, const struct log *log, const struct pull_options *options)
+int pull_run(const struct config *config, const struct log *log, const struct pull_options *options)
 {
     struct error error;
     int lock = -1;
@@ -144,6 +144,8 @@ int pull_run(struct config *config, const struct log *log, const struct pull_opt
     for (size_t i = 0; i < pull.visit_count; i++)
         visit_free(pull.visits[i]);
     free(pull.visits);
+    peer_list_free(&pull.peers);
+    free(pull.keep);
     cursor_free(&pull.cursor);
     ingest_free(&pull.ingest);
     key_pair_wipe(&pull.node_key);

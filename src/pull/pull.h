@@ -4,6 +4,7 @@
 
 #include "cursor/cursor.h"
 #include "ingest/ingest.h"
+#include "peer/peer_list.h"
 #include "pull/progress.h"
 
 struct pull_options {
@@ -13,25 +14,28 @@ struct pull_options {
 
 /* What the peers' threads share. */
 struct pull {
-    struct config *config;
+    const struct config *config;
     const struct log *log;
     struct pull_options options;
     struct key_pair node_key;
     bool has_node_key;
     struct ingest ingest;
+    char *keep; /* the setting, and the node list's groups */
     struct progress progress;
 
     pthread_mutex_t cursor_lock;
     struct cursor cursor;
 
-    struct visit **visits; /* all that have been made */
+    struct peer_list peers; /* with all that they are asked for */
+    struct visit **visits;  /* one for each of those */
     size_t visit_count;
 };
 
 /* Pulls, expires and reports.  Returns the status to exit with. */
-int pull_run(struct config *config, const struct log *log, const struct pull_options *options);
+int pull_run(const struct config *config, const struct log *log,
+             const struct pull_options *options);
 
-/* Visits the peers in pull->config side by side, and adds them to pull->visits. */
-void pull_round(struct pull *pull);
+/* Visits these peers side by side, and adds them to pull->visits. */
+void pull_round(struct pull *pull, const struct config_peer *peers, size_t count);
 
 #endif

@@ -40,7 +40,7 @@ static bool sift(struct queue *queue, struct error *error)
 bool queue_fill(struct queue *queue, size_t ahead, struct error *error)
 {
     /* With no other peer there is nothing to wait and see, and our own commits hold the lock. */
-    if (queue->visit->pull->config->peer_count == 1)
+    if (queue->visit->pull->visit_count == 1)
         ahead = SIZE_MAX;
     while (queue->wanted - queue->sent < ahead && queue->sifted < queue->ids->count)
         if (!sift(queue, error))

@@ -26,6 +26,7 @@ struct visit *visit_new(struct pull *pull, const struct config_peer *node)
 
 void visit_free(struct visit *visit)
 {
+    carries_free(&visit->carries);
     free(visit);
 }
 
@@ -68,7 +69,14 @@ static bool dial(struct visit *visit, bool first)
     const struct pull *pull = visit->pull;
     struct peer_options options = {.node_key = pull->has_node_key ? &pull->node_key : NULL,
                                    .learn_carries = first};
-    return peer_open(&visit->peer, &visit->node, &options);
+    if (!peer_open(&visit->peer, &visit->node, &options))
+        return false;
+    if (first) {
+        visit->opened = true;
+        visit->carries = visit->peer.carries;
+        visit->peer.carries = (struct carries){0};
+    }
+    return true;
 }
 
 bool visit_redial(struct visit *visit)
@@ -102,7 +110,8 @@ static void compare_clocks(struct visit *visit)
 static void warn_of_uncarried(const struct visit *visit)
 {
     struct buf missing = {0};
-    if (!carries_wildmat(&visit->peer.carries, span_of(visit->node.groups), &missing))
+    if (!visit->node.listed &&
+        !carries_wildmat(&visit->carries, span_of(visit->node.groups), &missing))
         log_notice(visit->pull->log, "%s does not carry %s; add a peer that does", visit->node.name,
                    buf_text(&missing));
     buf_free(&missing);
@@ -157,6 +166,6 @@ void visit_run(struct visit *visit)
     else
         visit_fail(visit);
     peer_close(&visit->peer);
-    if (visit->failure)
+    if (visit->failure && !visit->node.listed)
         log_error(visit->pull->log, "%s: %s", visit->node.name, visit->error.text);
 }

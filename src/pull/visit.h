@@ -12,6 +12,8 @@ struct visit {
     struct source *source;
     struct peer peer; /* the latest connection */
 
+    bool opened;            /* it has answered the opening commands */
+    struct carries carries; /* what it then said */
     bool clocks_agree;
     int64_t clock_lead;        /* seconds that its clock is ahead, if they agree */
     bool limited;              /* by --max-articles */
@@ -27,7 +29,7 @@ struct visit {
 struct visit *visit_new(struct pull *pull, const struct config_peer *node);
 void visit_free(struct visit *visit);
 
-/* Reports a failure as it happens, and keeps it. */
+/* Keeps a failure.  A configured peer's is also reported, as it happens. */
 void visit_run(struct visit *visit);
 
 /* Replaces the connection with a new one. */

@@ -17,6 +17,8 @@ static const char *const carried[][3] = {
     {"{\"carries\":{\"groups\":[\"dk.*\"]}}", "*.snak@*", ""},
     {"{\"carries\":{\"groups\":[\"*\",\"!dk.p.*\"]}}", "dk.*,dk.p.eu@*", "dk.p.eu@*"},
     {"{\"carries\":{\"groups\":[]}}", "dk.*,unseenet.nodes@ph5fc5hop5232qsz", "dk.*"},
+    {"{\"carries\":{\"groups\":[\"alt.*\"]}}", "feed@abcdefghijklmnop,feed@*", ""},
+    {"{\"carries\":{\"groups\":[\"*\"],\"key_bound\":\"none\"}}", "dk.*,feed@*", "feed@*"},
     {"{\"policy\":{\"excludes\":\"dk.x@*\"}}", "dk.*,dk.x@*", "dk.x@*"},
 };
 
