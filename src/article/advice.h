@@ -5,6 +5,6 @@
 
 #include "article/manifest.h"
 
-struct verdict advice_check(const struct manifest *manifest);
+MUST_CHECK struct verdict advice_check(const struct manifest *manifest);
 
 #endif

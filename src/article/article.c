@@ -3,6 +3,7 @@
 #include "article/date.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define FIELD(name, member)                                                                        \
@@ -33,6 +34,8 @@ static const struct {
     FIELD("Tags", tags),
     FIELD("Content-Language", language),
     FIELD("Share-Of", share_of),
+    FIELD("Share-Group", share_group),
+    FIELD("Reaction", reaction),
     FIELD("Comment-Days", comment_days),
     FIELD("Page", page),
 };
@@ -125,12 +128,8 @@ static void classify(struct article *article)
         article->kind = span_is(article->control, "manifest") ? KIND_MANIFEST : KIND_CONTROL;
     } else if (article->encrypted.data) {
         article->kind = KIND_ENCRYPTED;
-    } else if (span_is_nocase(article->message_kind, "reaction")) {
-        article->kind = KIND_REACTION;
-    } else if (span_is_nocase(article->message_kind, "share")) {
-        article->kind = KIND_SHARE;
     } else {
-        article->kind = span_is_nocase(article->message_kind, "chat") ? KIND_CHAT : KIND_POST;
+        article->kind = article_kind_stated(article->message_kind);
     }
 }
 
@@ -168,6 +167,23 @@ static struct verdict check_required(const struct article *article)
     return VERDICT_OK;
 }
 
+/* Reads the date, the ID and the author.  Says whether the last two are well-formed. */
+static bool read_identity(struct article *article)
+{
+    article->dated = date_parse(article->date_text, &article->date);
+    bool named = msgid_parse(article->message_id, &article->id);
+    return key_parse(article->author_key, &article->author) && named;
+}
+
+struct article article_ours(struct span raw)
+{
+    struct article article;
+    struct verdict verdict = article_split(raw, &article);
+    assert(verdict_ok(verdict));
+    read_identity(&article);
+    return article;
+}
+
 struct verdict article_parse(struct span raw, struct article *article)
 {
     *article = (struct article){.raw = raw};
@@ -180,10 +196,8 @@ struct verdict article_parse(struct span raw, struct article *article)
         verdict = check_required(article);
     if (!verdict_ok(verdict))
         return verdict;
-    article->dated = date_parse(article->date_text, &article->date);
-    return verdict_require(msgid_parse(article->message_id, &article->id) &&
-                               key_parse(article->author_key, &article->author),
-                           REASON_SIGNATURE, "its Message-ID or Author-Key is malformed");
+    return verdict_require(read_identity(article), REASON_SIGNATURE,
+                           "its Message-ID or Author-Key is malformed");
 }
 
 void article_strip_transport(struct buf *raw)
@@ -200,24 +214,6 @@ void article_strip_transport(struct buf *raw)
     if (from.len)
         memmove(raw->data + kept, from.data, from.len);
     buf_truncate(raw, kept + from.len);
-}
-
-bool article_kind_is_control(enum article_kind kind)
-{
-    return kind == KIND_MANIFEST || kind == KIND_CONTROL;
-}
-
-const char *article_kind_name(enum article_kind kind)
-{
-    static const char *const names[] = {"post",     "chat",    "reaction", "encrypted",
-                                        "manifest", "control", "share"};
-    return kind < COUNT_OF(names) ? names[kind] : "unknown";
-}
-
-bool article_commands(const struct article *article, const char *verb)
-{
-    struct span rest = article->argument, word;
-    return span_is(article->verb, verb) && text_next_word(&rest, &word) && !rest.len;
 }
 
 struct span article_root(const struct article *article)
@@ -243,18 +239,22 @@ bool article_versions_have(const struct versions *versions, const struct msgid *
     return false;
 }
 
-struct verdict article_versions(const struct article *article, struct versions *versions)
+struct versions article_versions(const struct article *article)
 {
-    bool valid = article->supersedes.len || !article->supersedes.data;
-    versions->count = 0;
-    for (struct span rest = article->supersedes, word; valid && text_next_word(&rest, &word);) {
+    struct versions versions;
+    versions.count = 0;
+    for (struct span rest = article->supersedes, word; text_next_word(&rest, &word);) {
         struct msgid id = msgid_of(word);
-        valid = word.len > 2 && span_starts(word, "<") && span_ends(word, ">") &&
-                versions->count < ARTICLE_MAX_VERSIONS && !article_versions_have(versions, &id);
-        if (valid)
-            versions->ids[versions->count++] = id;
+        if (word.len <= 2 || !span_starts(word, "<") || !span_ends(word, ">") ||
+            versions.count == ARTICLE_MAX_VERSIONS || article_versions_have(&versions, &id))
+            return (struct versions){0};
+        versions.ids[versions.count++] = id;
     }
-    if (!valid)
-        versions->count = 0;
-    return verdict_require(valid, REASON_SYNTAX, "Supersedes is not 1 to 32 different Message-IDs");
+    return versions;
+}
+
+struct verdict article_check_versions(const struct article *article)
+{
+    return verdict_require(!article->supersedes.data || article_versions(article).count,
+                           REASON_SYNTAX, "Supersedes is not 1 to 32 different Message-IDs");
 }

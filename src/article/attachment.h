@@ -26,7 +26,8 @@ struct attachments {
 };
 
 /* Checks the form of each header, not whether they agree. */
-struct verdict attachment_parse(const struct article *article, struct attachments *found);
+MUST_CHECK struct verdict attachment_parse(const struct article *article,
+                                           struct attachments *found);
 
 /* Adds the file's name, decoded but not cleaned. */
 void attachment_add_name(struct buf *out, const struct attachment *file);

@@ -30,8 +30,7 @@ void build_set_header(struct buf *raw, const char *name, struct span value)
 
 static void add_canonical(struct buf *out, struct span raw)
 {
-    struct article article;
-    article_split(raw, &article);
+    struct article article = article_ours(raw);
     canonical_add(out, &article);
 }
 
@@ -70,10 +69,8 @@ void build_sign(struct buf *raw, struct span draft, const char *name, int64_t ti
 
 int build_postage(struct span raw)
 {
-    struct article article;
     struct hash digest = digest_of(raw);
-    article_split(raw, &article);
-    return postage_worth(article.stamp, &digest);
+    return postage_worth(article_ours(raw).stamp, &digest);
 }
 
 void build_stamp(struct buf *raw, int bits)

@@ -11,6 +11,6 @@ void canonical_add(struct buf *out, const struct article *article);
 struct msgid canonical_id(struct span canonical, const struct signature *signature);
 
 /* Checks the author's signature, and that the Message-ID follows from it. */
-struct verdict canonical_verify(const struct article *article, struct span canonical);
+MUST_CHECK struct verdict canonical_verify(const struct article *article, struct span canonical);
 
 #endif

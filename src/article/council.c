@@ -2,7 +2,7 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 
@@ -46,7 +46,7 @@ static bool read_members(const json_t *entries, struct council *council)
         member->full = json_is_true(full);
         member->by_founder = span_is(json_member_span(entry, "by"), "founder");
         if (!json_is_boolean(full) || !key_parse(json_member_span(entry, "key"), &member->key) ||
-            !loose_time(json_member_span(entry, "joined"), &member->joined) ||
+            !lenient_time(json_member_span(entry, "joined"), &member->joined) ||
             council_member(council, &member->key))
             return false;
     }
@@ -59,7 +59,7 @@ static bool read_founding(json_t *field, struct founding *founding)
     struct key founder;
     *founding = (struct founding){field, .max_probation = 2, .renounced = json_is_true(renounced)};
     return !field || (key_parse(json_member_span(field, "founder"), &founder) &&
-                      loose_time(json_member_span(field, "until"), &founding->until) &&
+                      lenient_time(json_member_span(field, "until"), &founding->until) &&
                       read_count(field, "size", &founding->size) && founding->size > 0 &&
                       founding->size <= COUNCIL_MAX_MEMBERS &&
                       read_count(field, "max_probation", &founding->max_probation) &&
@@ -76,7 +76,7 @@ static bool read_place(const json_t *field, struct council *council)
 {
     council->prev = json_member_span(field, "prev");
     if (!read_count(field, "seq", &council->seq) ||
-        !loose_time(json_member_span(field, "date"), &council->date))
+        !lenient_time(json_member_span(field, "date"), &council->date))
         return false;
     return council->seq == 1 ? !is_given(field, "prev")
                              : council->seq && council->prev.len && !is_given(field, "succeeds");

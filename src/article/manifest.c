@@ -4,7 +4,7 @@
 #include "article/emoji.h"
 #include "article/group_id.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 
 #include <string.h>
 
@@ -36,9 +36,10 @@ static bool read_identity(struct manifest *manifest)
     manifest->local = json_is_true(field(manifest, "local"));
     manifest->has_owner = key_parse(json_span(field(manifest, "owner")), &manifest->owner);
     manifest->transfers = json_array_size(field(manifest, "chain"));
-    return loose_json_equals(field(manifest, "v"), 1) && type < COUNT_OF(type_names) &&
+    return lenient_json_equals(field(manifest, "v"), 1) && type < COUNT_OF(type_names) &&
            (manifest->has_owner || (!field(manifest, "owner") && field(manifest, "council"))) &&
-           loose_json_integer(field(manifest, "serial"), &manifest->serial) && manifest->serial > 0;
+           lenient_json_integer(field(manifest, "serial"), &manifest->serial) &&
+           manifest->serial > 0;
 }
 
 static struct span banned_key(const json_t *entry)
@@ -102,12 +103,12 @@ static bool read_minimums(struct manifest *manifest)
 {
     int64_t bits = 0, days = DEFAULT_RETENTION_DAYS, level = 0;
     /* Nodes take any min_ripe, so one that is no level counts as the nearest or the default. */
-    loose_json_integer(field(manifest, "min_ripe"), &level);
+    lenient_json_integer(field(manifest, "min_ripe"), &level);
     manifest->min_ripe = span_is(json_span(field(manifest, "min_ripe")), "-")
                              ? CHAIN_UNRIPE
                              : (int)clamp(level, 0, TOP_LEVEL);
-    bool valid = loose_json_integer(field(manifest, "min_pow"), &bits) &&
-                 loose_json_integer(field(manifest, "retention_days"), &days);
+    bool valid = lenient_json_integer(field(manifest, "min_pow"), &bits) &&
+                 lenient_json_integer(field(manifest, "retention_days"), &days);
     manifest->min_pow = (int)clamp(bits, 0, MAX_BITS);
     manifest->retention_days = clamp(days, -MANIFEST_FOREVER, MANIFEST_FOREVER);
     return valid;
@@ -188,7 +189,7 @@ static bool read_expiry(struct manifest *manifest)
 {
     const json_t *expires = field(manifest, "expires");
     manifest->expires = INT64_MAX;
-    return !expires || loose_time(json_span(expires), &manifest->expires);
+    return !expires || lenient_time(json_span(expires), &manifest->expires);
 }
 
 static void read_chain(struct manifest *manifest)

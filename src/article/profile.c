@@ -2,7 +2,7 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define LETTERS LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -72,7 +72,7 @@ static bool all_differ(const json_t *list)
 bool profile_valid(const json_t *profile)
 {
     const json_t *bot = json_object_get(profile, "bot"), *feeds = json_object_get(profile, "feeds");
-    return loose_json_equals(json_object_get(profile, "v"), 1) &&
+    return lenient_json_equals(json_object_get(profile, "v"), 1) &&
            optional_text(profile, "about", MAX_ABOUT) &&
            optional_text(profile, "about_type", MAX_TYPE) &&
            optional_list(json_object_get(profile, "links"), MAX_LINKS, is_link) &&

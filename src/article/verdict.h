@@ -2,6 +2,8 @@
 #ifndef UNSEEN_ARTICLE_VERDICT_H
 #define UNSEEN_ARTICLE_VERDICT_H
 
+#include "base/mem.h"
+
 #include <stdbool.h>
 
 /* The spool stores these numbers and those of enum lack: add at the end. */
@@ -30,6 +32,7 @@ struct verdict {
     bool by_clock;          /* another time of day might have given another verdict */
     bool by_manifest;       /* so might another manifest of its group */
     bool by_newer_manifest; /* and the group had another when it was written */
+    bool lacks_approval;    /* it may go to the group's moderators instead */
 };
 
 #define VERDICT_OK ((struct verdict){.reason = REASON_NONE})

@@ -12,7 +12,7 @@ enum { ARTICLES_PER_SESSION = 2000 };
 static void add_article(struct output_list *list, const struct article *article)
 {
     struct span about = article->kind == KIND_CONTROL    ? article->control
-                        : article->kind == KIND_REACTION ? article_header(article, "Reaction")
+                        : article->kind == KIND_REACTION ? article->reaction
                                                          : article->subject;
     struct msgid_text id = msgid_format(&article->id);
     struct fingerprint author = key_fingerprint(&article->author);

@@ -15,7 +15,7 @@ static const struct draft_kind *kind_of_text(struct span text)
     if (!verdict_ok(article_split(text, &draft)))
         return NULL;
     if (draft.control.len)
-        return article_commands(&draft, "cancel") ? &kind_cancel : NULL;
+        return span_is(draft.verb, "cancel") ? &kind_cancel : NULL;
     return draft.kind == KIND_REACTION ? &kind_reaction
            : draft.supersedes.len      ? &kind_edit
            : draft.kind == KIND_CHAT   ? &kind_chat

@@ -5,7 +5,6 @@
 #include "base/limits.h"
 #include "render/local.h"
 #include "rules/fees.h"
-#include "rules/posting.h"
 #include "rules/rules.h"
 #include "spool/overview.h"
 
@@ -39,7 +38,7 @@ bool vet_needs_approval(const struct manifest *manifest, const struct key *autho
                         const struct article *draft)
 {
     return manifest->type == GROUP_MODERATED && !manifest_lets_post(manifest, author) &&
-           (draft->kind == KIND_POST || draft->kind == KIND_CHAT);
+           article_kind_is_text(draft->kind);
 }
 
 static bool check_size(const struct config *config, const struct article *draft, bool submitted,
@@ -60,8 +59,7 @@ static bool check_rules(struct spool *spool, const struct config *config,
     struct policy policy = policy_of(config);
     struct verdict verdict = rules_preview(spool, &policy, draft->date, draft);
     /* A node may have the thread that we lack. */
-    if (verdict_ok(verdict) || verdict.lack == LACK_ROOT ||
-        (submitted && posting_lacks_approval(verdict)))
+    if (verdict_ok(verdict) || verdict.lack == LACK_ROOT || (submitted && verdict.lacks_approval))
         return true;
     return error_set(error, EX_DATAERR, "%s",
                      verdict.lack == LACK_MANIFEST ? "the group has expired" : verdict.detail);

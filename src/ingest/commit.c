@@ -206,6 +206,7 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
     } while (judge_prefetched(txn, &candidate->article, verdict.lack));
     if (verdict_ok(verdict))
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
+    txn->source->tally.waived += trial.waived;
     if (trial.reopened)
         msgid_list_add(&txn->source->reopened, msgid_of(candidate->article.argument));
     return wait_for_next_manifest(txn, candidate, verdict);

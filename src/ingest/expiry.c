@@ -1,16 +1,15 @@
 #include "ingest/expiry.h"
 
 #include "base/clock.h"
-#include "rules/councils.h"
-#include "rules/epochs.h"
-#include "rules/pins.h"
+#include "rules/rulebook.h"
 #include "spool/deferred.h"
 #include "spool/forget.h"
 #include "spool/refusals.h"
 
 enum { ROW_OCTETS = 400, KEY_BOUND_GRACE_DAYS = 30 };
 
-/* One session.  A sweep without room is a look: it stops at the first thing that is due. */
+/* One session.  The first only reads, with no room, and stops at the first thing that is due.  So
+ * nothing is written unless something is. */
 struct sweep {
     struct expiry *expiry;
     struct spool *spool;
@@ -42,11 +41,8 @@ static void find_kept(const struct sweep *sweep, struct group *group, struct msg
 {
     if (group->removed || !has_lapsed(sweep, group))
         msgid_list_add(kept, group->manifest_id);
-    if (!group->removed && !has_lapsed(sweep, group)) {
-        councils_add_kept(sweep->spool, group, kept);
-        epochs_add_kept(sweep->spool, group, kept);
-        pins_add_kept(sweep->spool, group, kept);
-    }
+    if (!group->removed && !has_lapsed(sweep, group))
+        rulebook_add_kept(sweep->spool, group, kept);
 }
 
 static bool only_manifest_is_old(const struct sweep *sweep, const struct group *group,

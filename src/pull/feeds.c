@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "nntp/wildmat.h"
+#include "rules/rulebook.h"
 
 /* What is learnt from one header after another.  The first three are sets. */
 struct search {
@@ -17,13 +18,12 @@ static void note_control(struct search *search, struct span number, struct span 
 {
     struct span verb, argument;
     struct msgid target;
+    const struct kind_rules *rules = rulebook_find_control(control);
     span_next_word(&control, &verb);
-    if (search->controls.count == LIMIT_FEED_STATE ||
-        !(span_is(verb, "manifest") || span_is(verb, "pin") || span_is(verb, "unpin")) ||
+    if (search->controls.count == LIMIT_FEED_STATE || rules->state == STATE_NEVER ||
         !map_add(&search->controls, number))
         return;
-    if (span_is(verb, "pin") && span_next_word(&control, &argument) &&
-        msgid_parse(argument, &target))
+    if (rules->sets && span_next_word(&control, &argument) && msgid_parse(argument, &target))
         map_add(&search->targets, msgid_span(&target));
 }
 

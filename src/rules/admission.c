@@ -3,6 +3,7 @@
 #include "article/tags.h"
 #include "base/clock.h"
 #include "rules/pins.h"
+#include "rules/rulebook.h"
 
 struct verdict admission_check_tags(struct trial *trial)
 {
@@ -60,8 +61,9 @@ struct verdict admission_check_manifest(struct trial *trial)
 
 struct verdict admission_check_window(struct trial *trial)
 {
-    if (trial->article->date >= policy_window(trial->policy, trial->group, trial->now) ||
-        span_is(trial->article->verb, "key-update") || pins_would_keep(trial))
+    if (trial->preview || trial->rules->state == STATE_ALWAYS ||
+        trial->article->date >= policy_window(trial->policy, trial->group, trial->now) ||
+        pins_would_keep(trial))
         return VERDICT_OK;
     return verdict_refuse_by_clock(REASON_DATE, "it is older than the retention period");
 }

@@ -4,16 +4,16 @@
 
 #include "rules/trial.h"
 
-struct verdict admission_check_tags(struct trial *trial);
-struct verdict admission_check_date(struct trial *trial);
-struct verdict admission_check_new(struct trial *trial);
-struct verdict admission_check_size(struct trial *trial);
-struct verdict admission_check_carried(struct trial *trial);
+MUST_CHECK struct verdict admission_check_tags(struct trial *trial);
+MUST_CHECK struct verdict admission_check_date(struct trial *trial);
+MUST_CHECK struct verdict admission_check_new(struct trial *trial);
+MUST_CHECK struct verdict admission_check_size(struct trial *trial);
+MUST_CHECK struct verdict admission_check_carried(struct trial *trial);
 
 /* Once this has passed, trial->group and trial->manifest are set. */
-struct verdict admission_check_manifest(struct trial *trial);
+MUST_CHECK struct verdict admission_check_manifest(struct trial *trial);
 
 /* State is taken at any age (UN-RFC 0017). */
-struct verdict admission_check_window(struct trial *trial);
+MUST_CHECK struct verdict admission_check_window(struct trial *trial);
 
 #endif

@@ -37,7 +37,7 @@ void cancels_apply(struct trial *trial)
     struct entry target;
     if (find_held_target(trial, &target))
         edits_withdraw(trial, &id, FATE_CANCELLED);
-    /* Every cancel is remembered, so that a stranger's cannot displace a valid one. */
+    /* Every cancel is remembered, since which of them is valid is known only once the target is. */
     relations_add(trial->spool, RELATION_CANCEL, &id, &trial->entry, SPAN(""));
 }
 

@@ -4,11 +4,11 @@
 
 #include "rules/trial.h"
 
-struct verdict cancels_check(struct trial *trial);
+MUST_CHECK struct verdict cancels_check(struct trial *trial);
 void cancels_apply(struct trial *trial);
 
 /* Refuses a post that was cancelled before it came. */
-struct verdict cancels_check_target(struct trial *trial);
+MUST_CHECK struct verdict cancels_check_target(struct trial *trial);
 
 /* Whether a cancel held in the group is valid for a target by this author.  While the author is
  * unknown, and NULL, any cancel may be. */

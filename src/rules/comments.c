@@ -176,12 +176,6 @@ struct verdict comments_check_thread(struct trial *trial)
     return verdict_ok(verdict) || starts_thread(trial, &root) ? verdict : VERDICT_OK;
 }
 
-bool comments_is_marker(const struct article *article)
-{
-    return article_commands(article, "comments-close") ||
-           article_commands(article, "comments-open");
-}
-
 static struct verdict check_marked_root(const struct trial *trial)
 {
     const struct key *author = &trial->article->author;
@@ -205,14 +199,14 @@ struct verdict comments_check_marker(struct trial *trial)
         verdict = markers_check_note(trial);
     if (verdict_ok(verdict))
         verdict = check_marked_root(trial);
-    return verdict_ok(verdict) ? markers_check_replaced(trial, comments_is_marker) : verdict;
+    return verdict_ok(verdict) ? markers_check_replaced(trial) : verdict;
 }
 
 void comments_apply_marker(struct trial *trial)
 {
     struct msgid root = msgid_of(trial->article->argument);
     struct buf value = {0};
-    markers_add_value(&value, trial->article, span_is(trial->article->verb, "comments-close"));
+    markers_add_value(&value, trial->article);
     relations_add(trial->spool, RELATION_CLOSING, &root, &trial->entry, buf_span(&value));
     buf_free(&value);
 }

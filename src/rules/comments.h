@@ -6,10 +6,10 @@
 #include "rules/trial.h"
 
 /* For a post in a channel that takes comments, by someone who may not start a thread. */
-struct verdict comments_check(const struct trial *trial);
+MUST_CHECK struct verdict comments_check(const struct trial *trial);
 
 /* For any post: a root's Comment-Days, and outside channels whether a reply's thread is open. */
-struct verdict comments_check_thread(struct trial *trial);
+MUST_CHECK struct verdict comments_check_thread(struct trial *trial);
 
 /* Call it while the versions that the post replaces are still held. */
 void comments_apply(struct trial *trial);
@@ -17,8 +17,7 @@ void comments_apply(struct trial *trial);
 /* Whether the article on trial comes later after this root than the group allows. */
 bool comments_have_closed(const struct trial *trial, const struct entry *root);
 
-bool comments_is_marker(const struct article *article);
-struct verdict comments_check_marker(struct trial *trial);
+MUST_CHECK struct verdict comments_check_marker(struct trial *trial);
 void comments_apply_marker(struct trial *trial);
 
 #endif

@@ -165,7 +165,7 @@ void councils_add_lacked(struct buf *out, const struct article *copy)
     json_decref(json);
 }
 
-void councils_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept)
+void councils_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept)
 {
     struct msgid subject = msgid_of(span_of(group->id.text));
     struct relations proofs = relations_to(spool, RELATION_PROOF, &subject);

@@ -10,7 +10,7 @@ bool councils_is_copy(const struct candidate *candidate);
 
 /* Passes any other manifest.  For a copy it sets trial->manifest to the manifest before it, so
  * that the later checks do not depend on how far the chain has got. */
-struct verdict councils_check(struct trial *trial);
+MUST_CHECK struct verdict councils_check(struct trial *trial);
 
 /* Counts the copy, and wakes what waited if the current manifest changes. */
 void councils_apply(struct trial *trial);
@@ -22,6 +22,6 @@ void councils_add_lacked(struct buf *out, const struct article *copy);
 bool councils_disputed(struct spool *spool, struct group *group);
 
 /* Adds the copies that count or yet may, which never expire. */
-void councils_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept);
+void councils_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept);
 
 #endif

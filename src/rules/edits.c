@@ -6,17 +6,17 @@
 #include "spool/relations.h"
 
 /* The value of an edit's relation. */
-struct claim {
+struct edit_facts {
     enum article_kind kind;
     int64_t first_date;
 };
 
-static struct claim claim_of(const struct relation *relation)
+static struct edit_facts facts_of(const struct relation *relation)
 {
     struct span value = buf_span(&relation->value);
-    struct claim claim = {.kind = (enum article_kind)unpack_number(&value, 1)};
-    claim.first_date = unpack_time(&value);
-    return claim;
+    struct edit_facts facts = {.kind = (enum article_kind)unpack_number(&value, 1)};
+    facts.first_date = unpack_time(&value);
+    return facts;
 }
 
 static bool same_kind(enum article_kind a, enum article_kind b)
@@ -50,7 +50,8 @@ static struct verdict check_version(const struct trial *trial, const struct held
 
 struct verdict edits_check(struct trial *trial)
 {
-    struct verdict verdict = article_versions(trial->article, &trial->versions);
+    struct verdict verdict = article_check_versions(trial->article);
+    trial->versions = article_versions(trial->article);
     if (trial->versions.count && trial->manifest->type == GROUP_INBOX)
         return verdict_refuse(REASON_PERMISSION, "private messages cannot be edited");
     for (size_t i = 0; i < trial->versions.count && verdict_ok(verdict); i++) {
@@ -69,7 +70,7 @@ struct verdict edits_check_replaced(struct trial *trial)
         const struct relation *edit = &edits.items[i];
         if (edit->group == trial->group->index &&
             key_equal(&edit->author, &trial->article->author) &&
-            same_kind(claim_of(edit).kind, trial->article->kind))
+            same_kind(facts_of(edit).kind, trial->article->kind))
             trial->withdrawn = FATE_REPLACED;
     }
     relations_free(&edits);
@@ -145,15 +146,15 @@ int64_t edits_first_date(struct spool *spool, const struct entry *current)
     int64_t first = current->date;
     struct relations earlier = relations_from(spool, RELATION_EDIT, &current->id);
     for (size_t i = 0; i < earlier.count; i++)
-        if (claim_of(&earlier.items[i]).first_date < first)
-            first = claim_of(&earlier.items[i]).first_date;
+        if (facts_of(&earlier.items[i]).first_date < first)
+            first = facts_of(&earlier.items[i]).first_date;
     relations_free(&earlier);
     return first;
 }
 
 static int newest_first(const void *a, const void *b)
 {
-    int64_t first = claim_of(a).first_date, second = claim_of(b).first_date;
+    int64_t first = facts_of(a).first_date, second = facts_of(b).first_date;
     return (first < second) - (first > second);
 }
 

@@ -5,10 +5,10 @@
 #include "rules/trial.h"
 
 /* Also sets trial->versions. */
-struct verdict edits_check(struct trial *trial);
+MUST_CHECK struct verdict edits_check(struct trial *trial);
 
 /* Refuses a post that was replaced before it came. */
-struct verdict edits_check_replaced(struct trial *trial);
+MUST_CHECK struct verdict edits_check_replaced(struct trial *trial);
 
 /* For every post that is stored, whether or not it is an edit. */
 void edits_apply(struct trial *trial);

@@ -2,7 +2,7 @@
 
 #include "article/canonical.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 #include "base/pack.h"
 #include "base/text.h"
 #include "spool/relations.h"
@@ -13,11 +13,6 @@ struct epoch {
     bool closes_previous;
 };
 
-bool epochs_is_key_control(const struct article *article)
-{
-    return span_is(article->verb, "key-update") || span_is(article->verb, "key-grant");
-}
-
 static bool parse_number(const struct article *article, uint64_t *number)
 {
     return text_to_number(article->argument, number) && *number < INT64_MAX;
@@ -27,8 +22,8 @@ static bool parse_update(const struct article *article, struct epoch *epoch)
 {
     json_t *body = json_load_canonical(article->body);
     bool valid = parse_number(article, &epoch->number) &&
-                 loose_json_equals(json_object_get(body, "v"), 1) &&
-                 loose_json_equals(json_object_get(body, "epoch"), (int64_t)epoch->number) &&
+                 lenient_json_equals(json_object_get(body, "v"), 1) &&
+                 lenient_json_equals(json_object_get(body, "epoch"), (int64_t)epoch->number) &&
                  json_is_object(json_object_get(body, "envelopes")) &&
                  key_parse(json_member_span(body, "member_key"), &epoch->member_key);
     epoch->closes_previous = json_is_true(json_object_get(body, "closes_previous"));
@@ -36,10 +31,10 @@ static bool parse_update(const struct article *article, struct epoch *epoch)
     return valid;
 }
 
-void epochs_apply(struct trial *trial)
+void epochs_apply_update(struct trial *trial)
 {
     struct epoch epoch;
-    if (!span_is(trial->article->verb, "key-update") || !parse_update(trial->article, &epoch))
+    if (!parse_update(trial->article, &epoch))
         return;
     struct buf value = {0};
     pack_number(&value, epoch.number, 8);
@@ -82,23 +77,32 @@ static bool may_issue_keys(const struct manifest *manifest, const struct key *ke
            (manifest_owned_by(manifest, key) || (member && member->full));
 }
 
-struct verdict epochs_check_control(struct trial *trial)
+static struct verdict check_issued(const struct trial *trial, bool well_formed)
 {
-    const struct article *article = trial->article;
-    bool grant = span_is(article->verb, "key-grant");
-    struct epoch epoch;
-    if (!may_issue_keys(trial->manifest, &article->author))
+    if (!may_issue_keys(trial->manifest, &trial->article->author))
         return verdict_refuse(REASON_PERMISSION,
                               "only a closed group's owner or full members may issue keys");
-    /* What a grant holds is between those who give and get it. */
-    if (!(grant ? parse_number(article, &epoch.number) : parse_update(article, &epoch)))
-        return verdict_refuse(REASON_SYNTAX, "the key update is malformed");
-    if (!trial->manifest->council)
-        return VERDICT_OK;
-    if (grant)
-        return is_opened(trial, epoch.number) ? VERDICT_OK : verdict_defer(LACK_EPOCH);
+    return verdict_require(well_formed, REASON_SYNTAX, "the key update is malformed");
+}
+
+struct verdict epochs_check_update(struct trial *trial)
+{
+    struct epoch epoch = {0};
+    struct verdict verdict = check_issued(trial, parse_update(trial->article, &epoch));
+    if (!verdict_ok(verdict) || !trial->manifest->council)
+        return verdict;
     return verdict_require(!is_opened(trial, epoch.number), REASON_PERMISSION,
                            "another member has opened that epoch already");
+}
+
+struct verdict epochs_check_grant(struct trial *trial)
+{
+    /* Its body is for the member who gets the key, and is not checked. */
+    uint64_t number = 0;
+    struct verdict verdict = check_issued(trial, parse_number(trial->article, &number));
+    if (!verdict_ok(verdict) || !trial->manifest->council)
+        return verdict;
+    return is_opened(trial, number) ? VERDICT_OK : verdict_defer(LACK_EPOCH);
 }
 
 static bool is_member(const struct article *article, const struct key *member_key)
@@ -148,7 +152,7 @@ struct verdict epochs_check_post(const struct trial *trial)
     return check_epoch(trial, number);
 }
 
-void epochs_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept)
+void epochs_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept)
 {
     struct relations updates = updates_of(spool, group);
     uint64_t newest = 0;

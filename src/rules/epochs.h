@@ -4,16 +4,15 @@
 
 #include "rules/trial.h"
 
-/* A key-update or key-grant, well-formed or not. */
-bool epochs_is_key_control(const struct article *article);
+MUST_CHECK struct verdict epochs_check_update(struct trial *trial);
+void epochs_apply_update(struct trial *trial);
 
-struct verdict epochs_check_control(struct trial *trial);
-void epochs_apply(struct trial *trial);
+MUST_CHECK struct verdict epochs_check_grant(struct trial *trial);
 
 /* For a post in a closed group. */
-struct verdict epochs_check_post(const struct trial *trial);
+MUST_CHECK struct verdict epochs_check_post(const struct trial *trial);
 
 /* Adds the key updates of the last two epochs, which never expire. */
-void epochs_add_kept(struct spool *spool, const struct group *group, struct msgid_list *kept);
+void epochs_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept);
 
 #endif

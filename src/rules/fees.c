@@ -114,6 +114,8 @@ static struct verdict check_held_chain(const struct trial *trial, const struct c
 
 struct verdict fees_check(struct trial *trial)
 {
+    if (trial->preview)
+        return VERDICT_OK;
     struct verdict verdict = check_paid(trial, TOP_LEVEL, 0);
     if (!verdict_ok(verdict))
         return verdict;

@@ -4,7 +4,7 @@
 
 #include "rules/trial.h"
 
-struct verdict fees_check(struct trial *trial);
+MUST_CHECK struct verdict fees_check(struct trial *trial);
 
 /* The bits owed by a key of this level, or CHAIN_UNRIPE, where the node and group ask for these. */
 int fees_postage(int node_min_pow, int group_min_pow, int level);
@@ -14,7 +14,7 @@ int fees_postage(int node_min_pow, int group_min_pow, int level);
 bool fees_will_need_proof(const struct candidate *candidate, const struct policy *policy);
 
 /* Whether the chain in the ripe@ manifest on trial is true.  Slow unless checked beforehand. */
-struct verdict fees_check_proof(const struct trial *trial);
+MUST_CHECK struct verdict fees_check_proof(const struct trial *trial);
 
 /* The chain in the ripe@ manifest held for key, which has been verified; or NULL.  It may have
  * expired.  It lasts as groups_manifest says. */

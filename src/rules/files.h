@@ -5,6 +5,6 @@
 #include "rules/trial.h"
 
 /* Also sets trial->extra_bits. */
-struct verdict files_check(struct trial *trial);
+MUST_CHECK struct verdict files_check(struct trial *trial);
 
 #endif

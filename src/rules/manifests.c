@@ -4,8 +4,11 @@
 #include "article/json.h"
 #include "article/profile.h"
 #include "base/clock.h"
+#include "rules/councils.h"
 #include "rules/fees.h"
+#include "rules/files.h"
 #include "rules/transfers.h"
+#include "spool/deferred.h"
 
 enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730 };
 
@@ -76,7 +79,7 @@ static struct verdict check_contents(const struct trial *trial, const struct man
                            "a ripening chain belongs in a ripe@ group");
 }
 
-struct verdict manifests_check(struct trial *trial)
+static struct verdict check_manifest(struct trial *trial)
 {
     const struct manifest *next = trial->candidate->manifest;
     if (!next)
@@ -89,6 +92,16 @@ struct verdict manifests_check(struct trial *trial)
     if (verdict_ok(verdict))
         verdict = check_succession(trial, next);
     return verdict_ok(verdict) ? check_contents(trial, next) : verdict;
+}
+
+struct verdict manifests_check(struct trial *trial)
+{
+    struct verdict verdict = councils_check(trial);
+    if (verdict_ok(verdict))
+        verdict = files_check(trial);
+    if (verdict_ok(verdict))
+        verdict = fees_check(trial);
+    return verdict_ok(verdict) ? check_manifest(trial) : verdict;
 }
 
 static bool becomes_current(const struct trial *trial)
@@ -107,12 +120,22 @@ bool manifests_is_shown(const struct trial *trial)
            (!group_id_key_bound(group) || group_id_named(group, "feed"));
 }
 
-void manifests_apply(struct trial *trial)
+static void make_current(struct trial *trial)
 {
-    if (!becomes_current(trial))
-        return;
     if (trial->group->has_manifest)
         articles_hide(trial->spool, trial->group, &trial->group->manifest_id);
     trial->manifest = trial->candidate->manifest;
     groups_set_manifest(trial->group, trial->manifest);
+}
+
+void manifests_apply(struct trial *trial)
+{
+    if (councils_is_copy(trial->candidate)) {
+        councils_apply(trial);
+        return;
+    }
+    if (becomes_current(trial))
+        make_current(trial);
+    struct msgid group = msgid_of(trial->article->group);
+    deferred_wake(trial->spool, &group);
 }

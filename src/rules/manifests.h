@@ -7,13 +7,13 @@
 /* The current manifest, unless the group is key-bound and it has expired.  group may be NULL. */
 const struct manifest *manifests_in_force(struct spool *spool, struct group *group, int64_t now);
 
-struct verdict manifests_check(struct trial *trial);
+MUST_CHECK struct verdict manifests_check(struct trial *trial);
 
 /* Whether the manifest on trial becomes the "About this group" of a group that people read.
  * A council's is shown only once it counts. */
 bool manifests_is_shown(const struct trial *trial);
 
-/* For one that has an owner. */
+/* Makes it the current one if it is the newest, and wakes what waited for the group. */
 void manifests_apply(struct trial *trial);
 
 #endif

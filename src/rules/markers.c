@@ -3,15 +3,15 @@
 #include "base/map.h"
 #include "base/pack.h"
 #include "base/text.h"
+#include "rules/rulebook.h"
 
 enum { MAX_NOTE_CHARACTERS = 256 };
 
-void markers_add_value(struct buf *value, const struct article *article, bool sets)
+void markers_add_value(struct buf *value, const struct article *article)
 {
     struct msgid target = msgid_of(article->argument);
-    struct versions replaced;
-    article_versions(article, &replaced);
-    pack_number(value, sets, 1);
+    struct versions replaced = article_versions(article);
+    pack_number(value, rulebook_find(article)->sets, 1);
     buf_add(value, msgid_span(&target));
     pack_octets(value, replaced.ids, replaced.count * MSGID_SIZE);
 }
@@ -64,14 +64,14 @@ struct verdict markers_check_note(const struct trial *trial)
                            REASON_SYNTAX, "its note is too long for this group");
 }
 
-struct verdict markers_check_replaced(const struct trial *trial,
-                                      bool (*of_its_family)(const struct article *article))
+struct verdict markers_check_replaced(const struct trial *trial)
 {
-    struct versions replaced;
-    struct verdict verdict = article_versions(trial->article, &replaced);
+    struct versions replaced = article_versions(trial->article);
+    struct verdict verdict = article_check_versions(trial->article);
     for (size_t i = 0; i < replaced.count && verdict_ok(verdict); i++) {
         struct held old;
-        if (articles_load(trial->spool, &replaced.ids[i], &old) && of_its_family(&old.article))
+        if (articles_load(trial->spool, &replaced.ids[i], &old) &&
+            rulebook_find(&old.article)->check == trial->rules->check)
             verdict =
                 verdict_require(old.entry.group == trial->group->index &&
                                     span_equal(old.article.argument, trial->article->argument),

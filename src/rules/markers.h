@@ -19,7 +19,7 @@ struct markers {
 };
 
 /* Adds the value for a marker's relation. */
-void markers_add_value(struct buf *value, const struct article *article, bool sets);
+void markers_add_value(struct buf *value, const struct article *article);
 
 /* The marker points into value. */
 void markers_add(struct markers *markers, const struct msgid *id, int64_t date, struct span value);
@@ -30,11 +30,11 @@ int markers_newest_first(const void *a, const void *b);
 /* Of one target's markers, newest first: the first that no other names. */
 struct marker markers_deciding(const struct marker *markers, size_t count);
 
-struct verdict markers_check_argument(const struct trial *trial);
-struct verdict markers_check_note(const struct trial *trial);
+MUST_CHECK struct verdict markers_check_argument(const struct trial *trial);
+MUST_CHECK struct verdict markers_check_note(const struct trial *trial);
 
-/* Refuses it if Supersedes names a held marker of its family that has another target. */
-struct verdict markers_check_replaced(const struct trial *trial,
-                                      bool (*of_its_family)(const struct article *article));
+/* Refuses it if Supersedes names a held marker of the same pair of verbs that has another target.
+ */
+MUST_CHECK struct verdict markers_check_replaced(const struct trial *trial);
 
 #endif

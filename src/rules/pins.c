@@ -5,6 +5,7 @@
 #include "rules/cancels.h"
 #include "rules/edits.h"
 #include "rules/markers.h"
+#include "rules/rulebook.h"
 #include "spool/refusals.h"
 #include "spool/relations.h"
 
@@ -12,9 +13,9 @@
 
 enum { MAX_KEPT_BLOB_OCTETS = 8 << 20 };
 
-bool pins_is_marker(const struct article *article)
+static bool is_marker(const struct article *article)
 {
-    return article_commands(article, "pin") || article_commands(article, "unpin");
+    return rulebook_find(article)->check == pins_check;
 }
 
 static int by_target(const void *a, const void *b)
@@ -34,7 +35,7 @@ static bool is_withdrawn(struct spool *spool, struct group *group, const struct 
     if (!arriving)
         return cancels_withdraw(spool, group, target, NULL);
     /* A pin comes ahead of its target, and only a moderator's cancel is known to be valid then. */
-    struct msgid about = pins_is_marker(arriving) ? msgid_of(arriving->argument) : arriving->id;
+    struct msgid about = is_marker(arriving) ? msgid_of(arriving->argument) : arriving->id;
     return cancels_withdraw(spool, group, target,
                             msgid_equal(&about, target) ? &arriving->author : NULL);
 }
@@ -70,9 +71,9 @@ static struct markers in_force(struct spool *spool, struct group *group,
          manifest && relation != relations.items + relations.count; relation++)
         if (manifest_moderated_by(manifest, &relation->author))
             markers_add(&markers, &relation->owner, relation->date, buf_span(&relation->value));
-    if (manifest && arriving && pins_is_marker(arriving) &&
+    if (manifest && arriving && is_marker(arriving) &&
         manifest_moderated_by(manifest, &arriving->author)) {
-        markers_add_value(&value, arriving, span_is(arriving->verb, "pin"));
+        markers_add_value(&value, arriving);
         markers_add(&markers, &arriving->id, arriving->date, buf_span(&value));
     }
     if (markers.count) {
@@ -86,9 +87,8 @@ static struct markers in_force(struct spool *spool, struct group *group,
 
 static bool is_version_of(const struct trial *trial, const struct msgid *target)
 {
-    struct versions versions;
+    struct versions versions = article_versions(trial->article);
     struct entry current;
-    article_versions(trial->article, &versions);
     return msgid_equal(&trial->article->id, target) || article_versions_have(&versions, target) ||
            (edits_resolve(trial->spool, trial->group->index, target, &current) == STANDING_HELD &&
             article_versions_have(&versions, &current.id));
@@ -166,8 +166,8 @@ static struct verdict check_target(const struct trial *trial)
         return VERDICT_OK;
     if (target.group != trial->group->index || article_kind_is_control(target.kind))
         return verdict_refuse(REASON_PERMISSION, "only a post in the same group can be pinned");
-    return verdict_require(span_is(trial->article->verb, "unpin") || blobs_fit(trial, &id),
-                           REASON_PERMISSION, "the group's pinned attachments would pass 8 MiB");
+    return verdict_require(!trial->rules->sets || blobs_fit(trial, &id), REASON_PERMISSION,
+                           "the group's pinned attachments would pass 8 MiB");
 }
 
 struct verdict pins_check(struct trial *trial)
@@ -181,17 +181,17 @@ struct verdict pins_check(struct trial *trial)
     verdict = markers_check_note(trial);
     if (verdict_ok(verdict))
         verdict = check_target(trial);
-    return verdict_ok(verdict) ? markers_check_replaced(trial, pins_is_marker) : verdict;
+    return verdict_ok(verdict) ? markers_check_replaced(trial) : verdict;
 }
 
 void pins_apply(struct trial *trial)
 {
     struct msgid group = msgid_of(trial->article->group);
     struct buf value = {0};
-    markers_add_value(&value, trial->article, span_is(trial->article->verb, "pin"));
+    markers_add_value(&value, trial->article);
     relations_add(trial->spool, RELATION_MARKER, &group, &trial->entry, buf_span(&value));
     buf_free(&value);
-    if (!span_is(trial->article->verb, "pin"))
+    if (!trial->rules->sets)
         return;
     /* A node that keeps posts longer than we do may pin one that we let go. */
     struct msgid target = msgid_of(trial->article->argument);

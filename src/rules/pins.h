@@ -4,8 +4,7 @@
 
 #include "rules/trial.h"
 
-bool pins_is_marker(const struct article *article);
-struct verdict pins_check(struct trial *trial);
+MUST_CHECK struct verdict pins_check(struct trial *trial);
 void pins_apply(struct trial *trial);
 
 /* Whether the article on trial is a pin that would be in force, or a version of what one pins. */

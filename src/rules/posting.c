@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "rules/comments.h"
 #include "rules/epochs.h"
-#include "rules/reactions.h"
+#include "rules/rulebook.h"
 #include "rules/shares.h"
 
 struct verdict posting_check_page(struct trial *trial)
@@ -38,13 +38,6 @@ static struct verdict check_private(const struct article *article, const struct 
                            "an inbox takes only messages sealed to its owner");
 }
 
-static const char not_approved[] = "no moderator of the group has approved it";
-
-bool posting_lacks_approval(struct verdict verdict)
-{
-    return verdict.detail == not_approved;
-}
-
 static bool is_approved(const struct article *article, const struct manifest *manifest)
 {
     struct key moderator;
@@ -61,6 +54,16 @@ static bool is_approved(const struct article *article, const struct manifest *ma
     return approved;
 }
 
+static struct verdict check_approved(const struct trial *trial)
+{
+    if (is_approved(trial->article, trial->manifest))
+        return VERDICT_OK;
+    struct verdict verdict =
+        verdict_refuse(REASON_PERMISSION, "no moderator of the group has approved it");
+    verdict.lacks_approval = true;
+    return verdict;
+}
+
 static struct verdict check_plain(const struct trial *trial)
 {
     const struct article *article = trial->article;
@@ -72,7 +75,7 @@ static struct verdict check_plain(const struct trial *trial)
     if (manifest_lets_post(manifest, &article->author))
         return VERDICT_OK;
     if (manifest->type == GROUP_MODERATED)
-        return verdict_require(is_approved(article, manifest), REASON_PERMISSION, not_approved);
+        return check_approved(trial);
     if (manifest->takes_comments)
         return comments_check(trial);
     return verdict_refuse(REASON_PERMISSION, "only the channel's posters may post in it");
@@ -87,10 +90,17 @@ struct verdict posting_check(struct trial *trial)
         return verdict_refuse(REASON_PERMISSION, "its author is banned from the group");
     if (trial->manifest->type == GROUP_CLOSED)
         return epochs_check_post(trial);
-    if (article->kind == KIND_ENCRYPTED)
-        return verdict_refuse(REASON_PERMISSION, "the group takes no encrypted posts");
-    if (article->kind == KIND_REACTION)
-        return reactions_check(trial);
+    return trial->rules->check(trial);
+}
+
+struct verdict posting_check_encrypted(struct trial *trial)
+{
+    (void)trial;
+    return verdict_refuse(REASON_PERMISSION, "the group takes no encrypted posts");
+}
+
+struct verdict posting_check_text(struct trial *trial)
+{
     struct verdict verdict = shares_check(trial);
     return verdict_ok(verdict) ? check_plain(trial) : verdict;
 }

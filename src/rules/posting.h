@@ -4,11 +4,14 @@
 
 #include "rules/trial.h"
 
-struct verdict posting_check_page(struct trial *trial);
-struct verdict posting_check(struct trial *trial);
+MUST_CHECK struct verdict posting_check_page(struct trial *trial);
 
-/* Whether a verdict of posting_check is that the post needs a moderator's approval. */
-bool posting_lacks_approval(struct verdict verdict);
+/* Inboxes, bans and closed groups; and then, in any other group, the check of the article's row. */
+MUST_CHECK struct verdict posting_check(struct trial *trial);
+
+/* Those checks: for a post, a chat line or a share, and for an encrypted article. */
+MUST_CHECK struct verdict posting_check_text(struct trial *trial);
+MUST_CHECK struct verdict posting_check_encrypted(struct trial *trial);
 
 /* Whether it is encrypted in one of the ways that an inbox takes. */
 bool posting_is_sealed(const struct article *article);

@@ -70,9 +70,9 @@ static bool replaces(const struct trial *trial, const struct msgid *earlier)
            articles_find(trial->spool, earlier, &entry) && entry.date <= trial->article->date;
 }
 
-struct verdict reactions_check(const struct trial *trial)
+struct verdict reactions_check(struct trial *trial)
 {
-    struct span emoji = article_header(trial->article, "Reaction");
+    struct span emoji = trial->article->reaction;
     if (!is_well_formed(trial->article, emoji))
         return verdict_refuse(REASON_SYNTAX, "a reaction is one emoji under a post, and no more");
     if (!manifest_takes_reaction(trial->manifest, emoji))
@@ -95,6 +95,6 @@ void reactions_apply(struct trial *trial)
     if (reactions_find(trial->spool, &target, &trial->article->author, &earlier))
         edits_withdraw(trial, &earlier, FATE_REPLACED);
     relations_add(trial->spool, RELATION_REACTION, &target, &trial->entry,
-                  article_header(trial->article, "Reaction"));
+                  trial->article->reaction);
     relations_add(trial->spool, RELATION_REACTOR, &subject, &trial->entry, SPAN(""));
 }

@@ -4,7 +4,7 @@
 
 #include "rules/trial.h"
 
-struct verdict reactions_check(const struct trial *trial);
+MUST_CHECK struct verdict reactions_check(struct trial *trial);
 void reactions_apply(struct trial *trial);
 
 /* Finds the reaction held from author to exactly this version of a post. */

@@ -1,10 +1,5 @@
 #include "rules/removal.h"
 
-bool removal_is_request(const struct article *article)
-{
-    return span_is(article->control, "rmgroup");
-}
-
 struct verdict removal_check(struct trial *trial)
 {
     const struct article *article = trial->article;
@@ -12,8 +7,8 @@ struct verdict removal_check(struct trial *trial)
                                 : group_id_belongs_to(article->group, &article->author);
     if (!group_id_valid(article->group) || !owns)
         return verdict_refuse(REASON_PERMISSION, "only its owner may remove a group");
-    return verdict_require(trial->candidate->postage >= trial->policy->min_pow, REASON_POSTAGE,
-                           "it has too little postage");
+    return verdict_require(trial->preview || trial->candidate->postage >= trial->policy->min_pow,
+                           REASON_POSTAGE, "it has too little postage");
 }
 
 void removal_apply(struct trial *trial)

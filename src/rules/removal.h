@@ -4,8 +4,7 @@
 
 #include "rules/trial.h"
 
-bool removal_is_request(const struct article *article);
-struct verdict removal_check(struct trial *trial);
+MUST_CHECK struct verdict removal_check(struct trial *trial);
 
 /* Only marks the group.  Its articles may be many, so expiry takes them away. */
 void removal_apply(struct trial *trial);

@@ -5,15 +5,11 @@
 #include "rules/comments.h"
 #include "rules/councils.h"
 #include "rules/edits.h"
-#include "rules/epochs.h"
 #include "rules/fees.h"
 #include "rules/files.h"
 #include "rules/manifests.h"
-#include "rules/pins.h"
 #include "rules/posting.h"
-#include "rules/reactions.h"
-#include "rules/removal.h"
-#include "rules/shares.h"
+#include "rules/rulebook.h"
 #include "rules/waivers.h"
 #include "spool/deferred.h"
 
@@ -30,69 +26,36 @@ static struct verdict in_turn(struct trial *trial, check *const *checks)
     return verdict;
 }
 
-static struct verdict check_control(struct trial *trial)
-{
-    if (epochs_is_key_control(trial->article))
-        return epochs_check_control(trial);
-    if (article_commands(trial->article, "cancel"))
-        return cancels_check(trial);
-    if (pins_is_marker(trial->article))
-        return pins_check(trial);
-    if (comments_is_marker(trial->article))
-        return comments_check_marker(trial);
-    return verdict_refuse(REASON_SYNTAX, "its Control header is not one that we know");
-}
-
 static struct verdict check_post(struct trial *trial)
 {
     return IN_TURN(trial, posting_check_page, edits_check, cancels_check_target,
                    edits_check_replaced, posting_check, comments_check_thread);
 }
 
-static struct verdict check_all(struct trial *trial)
+/* The checks of the article's own row, and those that come before them in a group. */
+static struct verdict check_kind(struct trial *trial)
 {
-    struct verdict verdict =
-        IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
-                admission_check_size, admission_check_carried);
-    if (!verdict_ok(verdict))
-        return verdict;
-    if (removal_is_request(trial->article))
-        return removal_check(trial);
-    if (trial->article->kind == KIND_MANIFEST)
-        return IN_TURN(trial, councils_check, files_check, fees_check, manifests_check);
+    const struct kind_rules *rules = trial->rules;
+    if (rules->stands_alone)
+        return rules->check(trial);
     return IN_TURN(trial, admission_check_manifest, admission_check_window, files_check, fees_check,
-                   trial->article->kind == KIND_CONTROL ? check_control : check_post);
+                   rules->verb ? rules->check : check_post);
 }
 
-static void apply_post(struct trial *trial)
+static struct verdict check_all(struct trial *trial)
 {
-    comments_apply(trial);
-    edits_apply(trial);
-    if (trial->article->kind == KIND_REACTION)
-        reactions_apply(trial);
-    else if (trial->article->kind != KIND_ENCRYPTED)
-        shares_apply(trial);
+    return IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
+                   admission_check_size, admission_check_carried, check_kind);
 }
 
 static void take_effect(struct trial *trial)
 {
-    const struct article *article = trial->article;
-    if (councils_is_copy(trial->candidate))
-        councils_apply(trial);
-    else if (article->kind == KIND_MANIFEST)
-        manifests_apply(trial);
-    else if (removal_is_request(article))
-        removal_apply(trial);
-    else if (epochs_is_key_control(article))
-        epochs_apply(trial);
-    else if (article_commands(article, "cancel"))
-        cancels_apply(trial);
-    else if (pins_is_marker(article))
-        pins_apply(trial);
-    else if (comments_is_marker(article))
-        comments_apply_marker(trial);
-    else
-        apply_post(trial);
+    if (!trial->rules->verb) {
+        comments_apply(trial);
+        edits_apply(trial);
+    }
+    if (trial->rules->apply)
+        trial->rules->apply(trial);
 }
 
 static void wake_waiting(const struct trial *trial)
@@ -102,8 +65,7 @@ static void wake_waiting(const struct trial *trial)
     deferred_wake(trial->spool, &trial->article->id);
     for (size_t i = 0; i < trial->versions.count; i++)
         deferred_wake(trial->spool, &trial->versions.ids[i]);
-    if ((trial->article->kind == KIND_MANIFEST && !councils_is_copy(trial->candidate)) ||
-        epochs_is_key_control(trial->article) || removal_is_request(trial->article)) {
+    if (trial->rules->wakes_group) {
         struct msgid group = msgid_of(trial->article->group);
         deferred_wake(trial->spool, &group);
     }
@@ -111,11 +73,11 @@ static void wake_waiting(const struct trial *trial)
 
 static bool is_shown(const struct trial *trial)
 {
-    enum article_kind kind = trial->article->kind;
-    return kind == KIND_POST || kind == KIND_CHAT || kind == KIND_SHARE ||
-           (kind == KIND_MANIFEST && manifests_is_shown(trial));
+    return trial->candidate->manifest ? manifests_is_shown(trial)
+                                      : article_kind_is_readable(trial->article->kind);
 }
 
+/* Whether another manifest of the group might have let the article in. */
 static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
 {
     const struct manifest *manifest = trial->manifest;
@@ -128,8 +90,10 @@ static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
            (reason == REASON_DATE && manifest->retention_days < policy->retention_days);
 }
 
-static void look_up_group(struct trial *trial)
+static void begin(struct trial *trial)
 {
+    trial->article = &trial->candidate->article;
+    trial->rules = rulebook_find(trial->article);
     trial->group = groups_find(trial->spool, trial->article->group);
     trial->manifest = manifests_in_force(trial->spool, trial->group, trial->now);
 }
@@ -138,8 +102,7 @@ struct verdict rules_judge(struct trial *trial)
 {
     if (!verdict_ok(trial->candidate->verdict))
         return trial->candidate->verdict;
-    trial->article = &trial->candidate->article;
-    look_up_group(trial);
+    begin(trial);
     struct verdict verdict = waivers_check(trial, check_all);
     if (verdict_ok(verdict)) {
         trial->group = groups_add(trial->spool, trial->article->group, trial->now);
@@ -164,10 +127,17 @@ struct verdict rules_judge(struct trial *trial)
 struct verdict rules_preview(struct spool *spool, const struct policy *policy, int64_t now,
                              const struct article *article)
 {
-    struct trial trial = {.spool = spool, .policy = policy, .now = now, .article = article};
-    look_up_group(&trial);
-    return IN_TURN(&trial, admission_check_tags, admission_check_carried, admission_check_manifest,
-                   files_check, article->kind == KIND_CONTROL ? check_control : check_post);
+    struct candidate draft = {.article = *article};
+    if (article->kind == KIND_MANIFEST)
+        draft.manifest = manifest_parse(article, &draft.manifest_verdict);
+    struct trial trial = {
+        .spool = spool, .policy = policy, .now = now, .candidate = &draft, .preview = true};
+    begin(&trial);
+    struct verdict verdict = IN_TURN(&trial, admission_check_tags, admission_check_size,
+                                     admission_check_carried, check_kind);
+    manifest_free(trial.predecessor);
+    manifest_free(draft.manifest);
+    return verdict;
 }
 
 void rules_add_lacked(struct buf *out, const struct article *article, enum lack lack)
@@ -177,7 +147,7 @@ void rules_add_lacked(struct buf *out, const struct article *article, enum lack 
         buf_add_text(out, group_id_make("ripe", &article->author).text);
         break;
     case LACK_ROOT:
-        buf_add(out, comments_is_marker(article) ? article->argument : article_root(article));
+        buf_add(out, article->verb.len ? article->argument : article_root(article));
         break;
     case LACK_TARGET:
         buf_add(out, article_parent(article));

@@ -5,11 +5,6 @@
 
 enum { MAX_GROUPS = 3 };
 
-static struct span share_group(const struct article *article)
-{
-    return article_header(article, "Share-Group");
-}
-
 static bool is_in_own_feed(const struct article *article)
 {
     return group_id_named(article->group, "feed") &&
@@ -19,7 +14,7 @@ static bool is_in_own_feed(const struct article *article)
 /* The specification writes the ID with its brackets there, and the reference without. */
 static bool body_is_address(const struct article *share)
 {
-    struct span body = text_trim(share->body), group = share_group(share), id = share->share_of;
+    struct span body = text_trim(share->body), group = share->share_group, id = share->share_of;
     if (!span_eat(&body, "unseenet:") || !span_equal(span_head(body, group.len), group))
         return false;
     body = span_skip(body, group.len);
@@ -31,7 +26,7 @@ static struct verdict check_form(const struct article *share)
 {
     struct span id = share->share_of;
     if (!id.data || id.len <= 2 || !span_starts(id, "<") || !span_ends(id, ">") ||
-        span_has(id, ' ') || !group_id_valid(share_group(share)))
+        span_has(id, ' ') || !group_id_valid(share->share_group))
         return verdict_refuse(REASON_SYNTAX, "a share must name one post and its group");
     if (share->references.len)
         return verdict_refuse(REASON_SYNTAX, "a share must start a thread");
@@ -58,10 +53,9 @@ static struct verdict check_welcome(const struct trial *trial)
 /* Nodes let a share of a plain share through, although the specification does not. */
 static struct verdict check_held_target(const struct trial *trial, const struct article *target)
 {
-    if (!span_equal(target->group, share_group(trial->article)))
+    if (!span_equal(target->group, trial->article->share_group))
         return verdict_refuse(REASON_PERMISSION, "what it shares is not in its Share-Group");
-    if (target->kind == KIND_ENCRYPTED || target->kind == KIND_REACTION ||
-        article_kind_is_control(target->kind))
+    if (!article_kind_is_readable(target->kind))
         return verdict_refuse(REASON_PERMISSION, "only a post that anyone can read may be shared");
     const struct manifest *source =
         groups_manifest(trial->spool, groups_find(trial->spool, target->group));
@@ -128,5 +122,5 @@ void shares_apply(struct trial *trial)
 bool shares_agree(const struct article *a, const struct article *b)
 {
     return span_equal(a->share_of, b->share_of) &&
-           (!a->share_of.len || span_equal(share_group(a), share_group(b)));
+           (!a->share_of.len || span_equal(a->share_group, b->share_group));
 }

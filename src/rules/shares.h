@@ -5,7 +5,7 @@
 #include "rules/trial.h"
 
 /* Both are for any post that is not encrypted, and pass over one that is no share. */
-struct verdict shares_check(const struct trial *trial);
+MUST_CHECK struct verdict shares_check(const struct trial *trial);
 void shares_apply(struct trial *trial);
 
 /* Whether two versions of a post share the same, or nothing. */

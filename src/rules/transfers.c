@@ -2,7 +2,7 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 
 enum { MAX_LINKS = 64 };
 
@@ -36,8 +36,8 @@ static bool read_link(json_t *link, struct span group, struct key *from, struct 
     return key_parse(json_member_span(link, "from"), from) &&
            key_parse(json_member_span(link, "to"), to) && !key_equal(from, to) &&
            span_equal(json_member_span(link, "group"), group) &&
-           loose_time(json_member_span(link, "accepted"), &accepted) &&
-           loose_time(json_member_span(link, "expires"), &expires) && accepted <= expires &&
+           lenient_time(json_member_span(link, "accepted"), &accepted) &&
+           lenient_time(json_member_span(link, "expires"), &expires) && accepted <= expires &&
            is_signed(link, from, to);
 }
 

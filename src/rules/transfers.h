@@ -5,6 +5,7 @@
 #include "article/manifest.h"
 
 /* Whether a manifest that has an owner is that owner's, and proves the group to be so too. */
-struct verdict transfers_check(const struct article *article, const struct manifest *manifest);
+MUST_CHECK struct verdict transfers_check(const struct article *article,
+                                          const struct manifest *manifest);
 
 #endif

@@ -19,13 +19,14 @@ struct trial {
     struct spool *spool;
     const struct policy *policy;
     int64_t now;
-    int64_t
-        peer_lead; /* how far the sender's clock is ahead of ours, if it is and that is excused */
+    int64_t peer_lead; /* seconds by which the sender's clock may be ahead of ours */
     const struct candidate *candidate;
     enum restoring restoring;
+    bool preview; /* it is not signed yet, and owes neither postage nor ripening */
 
     /* Learnt on the way */
     const struct article *article;
+    const struct kind_rules *rules;  /* its row in rules/rulebook.c */
     struct group *group;             /* NULL if the spool has none such */
     const struct manifest *manifest; /* the one in force, or NULL */
     struct manifest *predecessor;    /* of a council manifest; the trial owns it */
@@ -33,7 +34,8 @@ struct trial {
     int extra_bits;                  /* for attachments */
     enum fate withdrawn;             /* FATE_HELD, unless it was cancelled or replaced in advance */
     struct entry entry;              /* once it is stored */
-    bool reopened;                   /* it made an article acceptable that had been turned away */
+    bool waived;                     /* it passed only because it is being restored */
+    bool reopened;                   /* it pins a post that was refused or expired for its age */
 };
 
 #endif

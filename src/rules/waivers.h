@@ -8,6 +8,7 @@
 #include "rules/trial.h"
 
 /* The verdict of check, as far as trial->restoring lets it stand. */
-struct verdict waivers_check(struct trial *trial, struct verdict (*check)(struct trial *trial));
+MUST_CHECK struct verdict waivers_check(struct trial *trial,
+                                        struct verdict (*check)(struct trial *trial));
 
 #endif

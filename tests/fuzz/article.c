@@ -11,11 +11,10 @@
 
 static void read_headers(const struct article *article)
 {
-    struct versions versions;
+    struct versions versions = article_versions(article);
     struct attachments attached;
     struct chain_point point;
     struct buf name = {0};
-    article_versions(article, &versions);
     FUZZ_REQUIRE(versions.count <= ARTICLE_MAX_VERSIONS);
     if (verdict_ok(attachment_parse(article, &attached)))
         for (size_t i = 0; i < attached.file_count; i++)

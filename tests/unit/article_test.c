@@ -4,7 +4,7 @@
 #include "article/date.h"
 #include "article/emoji.h"
 #include "article/json.h"
-#include "article/loose.h"
+#include "article/lenient.h"
 #include "article/tags.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -94,7 +94,7 @@ static bool read_json_integer(struct span text, int64_t *number)
 {
     json_t *value = json_loadb(text.data, text.len, JSON_DECODE_ANY, NULL);
     ck_assert_ptr_nonnull(value);
-    bool read = loose_json_integer(value, number);
+    bool read = lenient_json_integer(value, number);
     json_decref(value);
     return read;
 }
@@ -128,7 +128,7 @@ static const struct reading times[] = {
 
 START_TEST(times_are_loose_but_in_utc)
 {
-    assert_reads(loose_time, times[_i]);
+    assert_reads(lenient_time, times[_i]);
 }
 END_TEST
 

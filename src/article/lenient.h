@@ -1,7 +1,7 @@
-/* Values read as loosely as the reference node reads them.  What it accepts circulates, so a
+/* Values read as leniently as the reference node reads them.  What it accepts circulates, so a
  * stricter leaf would have holes in its threads. */
-#ifndef UNSEEN_ARTICLE_LOOSE_H
-#define UNSEEN_ARTICLE_LOOSE_H
+#ifndef UNSEEN_ARTICLE_LENIENT_H
+#define UNSEEN_ARTICLE_LENIENT_H
 
 #include "base/span.h"
 
@@ -9,12 +9,12 @@
 
 /* An integer, a real (cut), true, false, or a string for text_to_integer.  A NULL value succeeds
  * and leaves *number as it was. */
-bool loose_json_integer(const json_t *value, int64_t *number);
+bool lenient_json_integer(const json_t *value, int64_t *number);
 
 /* Whether value is 1, 1.0 or true, and so on for other numbers. */
-bool loose_json_equals(const json_t *value, int64_t number);
+bool lenient_json_equals(const json_t *value, int64_t number);
 
 /* A UTC time ending in Z, with or without "-" and ":", to the hour or finer. */
-bool loose_time(struct span text, int64_t *time);
+bool lenient_time(struct span text, int64_t *time);
 
 #endif

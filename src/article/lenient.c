@@ -1,10 +1,10 @@
-#include "article/loose.h"
+#include "article/lenient.h"
 
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
 
-bool loose_json_integer(const json_t *value, int64_t *number)
+bool lenient_json_integer(const json_t *value, int64_t *number)
 {
     if (json_is_integer(value)) {
         *number = json_integer_value(value);
@@ -19,7 +19,7 @@ bool loose_json_integer(const json_t *value, int64_t *number)
     return true;
 }
 
-bool loose_json_equals(const json_t *value, int64_t number)
+bool lenient_json_equals(const json_t *value, int64_t number)
 {
     if (json_is_real(value))
         return json_real_value(value) == (double)number;
@@ -28,7 +28,7 @@ bool loose_json_equals(const json_t *value, int64_t number)
     return json_is_integer(value) && json_integer_value(value) == number;
 }
 
-bool loose_time(struct span text, int64_t *time)
+bool lenient_time(struct span text, int64_t *time)
 {
     if (!span_ends(text, "Z"))
         return false;
