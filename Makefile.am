@@ -32,6 +32,7 @@ include src/config/Makemodule.am
 include src/net/Makemodule.am
 include src/spool/Makemodule.am
 include src/cursor/Makemodule.am
+include src/files/Makemodule.am
 include src/identity/Makemodule.am
 include src/outbox/Makemodule.am
 include src/rules/Makemodule.am

@@ -1,21 +1,21 @@
-/* The headers that describe attached files (UN-RFC 0027 section 4). */
+/* The headers that describe attached files (UN-RFC 0027 section 4), and what a group's manifest
+ * says of them (section 5). */
 #ifndef UNSEEN_ARTICLE_ATTACHMENT_H
 #define UNSEEN_ARTICLE_ATTACHMENT_H
 
 #include "article/article.h"
+#include "article/blob.h"
 
-enum { ATTACHMENT_MAX = 4, ATTACHMENT_MAX_OCTETS = 4 << 20, ATTACHMENT_MAX_TOTAL = 8 << 20 };
+#include <jansson.h>
 
-struct blob {
-    struct span id;
-    uint64_t size;
-};
+enum { ATTACHMENT_MAX = 4, ATTACHMENT_MAX_TOTAL = 8 << 20 };
 
+/* The spans point into the header. */
 struct attachment {
-    struct blob blob;
-    struct span type;
-    struct span name; /* in base64; absent if not given */
-    bool has_key;
+    struct blob blob;           /* with the size that Blobs gives it; 0 if Blobs lacks it */
+    uint64_t size;              /* of the file, before any encryption */
+    struct span type;           /* as its author states it */
+    struct span name, alt, key; /* in base64; absent if not given */
 };
 
 struct attachments {
@@ -29,7 +29,27 @@ struct attachments {
 MUST_CHECK struct verdict attachment_parse(const struct article *article,
                                            struct attachments *found);
 
-/* Adds the file's name, decoded but not cleaned. */
-void attachment_add_name(struct buf *out, const struct attachment *file);
+/* The same for a value of Blobs alone.  An absent one lists none. */
+MUST_CHECK bool attachment_parse_blobs(struct span value, struct attachments *found);
+
+/* Whether the files are exactly the blobs, each with a fitting size and, if encrypted, a key. */
+bool attachment_headers_agree(const struct attachments *found, bool encrypted);
+
+/* Whether name is that of an Attachment-n header. */
+bool attachment_is_header(struct span name);
+
+/* The postage that blobs of this many octets add. */
+int attachment_extra_bits(uint64_t total);
+
+/* Whether a manifest's field "attachments", which may be NULL, allows this type. */
+bool attachment_type_allowed(const json_t *rule, struct span type);
+
+/* The largest file that the field allows; 0 for NULL. */
+uint64_t attachment_max_size(const json_t *rule, bool encrypted);
+
+/* Adds a file's name or alt, decoded but not cleaned. */
+void attachment_add_text(struct buf *out, struct span base64);
+
+MUST_CHECK bool attachment_key(const struct attachment *file, uint8_t key[BLOB_KEY_SIZE]);
 
 #endif

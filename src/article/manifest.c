@@ -181,7 +181,7 @@ static bool read_attachments(struct manifest *manifest)
     for (size_t i = 0; i < json_array_size(types); i++)
         if (!json_span(json_array_get(types, i)).len)
             return false;
-    return !rule || (json_is_within(json_object_get(rule, "max_size"), 1, ATTACHMENT_MAX_OCTETS) &&
+    return !rule || (json_is_within(json_object_get(rule, "max_size"), 1, BLOB_MAX_OCTETS) &&
                      (!types || json_is_null(types) || json_is_array(types)));
 }
 

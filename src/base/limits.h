@@ -46,6 +46,14 @@ enum {
     LIMIT_VAULT_MEBIBYTES = 1024,     /* that a vault may ask Argon2id to fill */
     LIMIT_VAULT_PASSES = 32,          /* over that memory */
 
+    /* Pictures */
+    LIMIT_PICTURE_PIXELS = 50000000,    /* in one frame (UN-RFC 0027 section 9.2) */
+    LIMIT_PICTURE_FRAMES = 1000,        /* the same */
+    LIMIT_ANIMATION_PIXELS = 250000000, /* in all frames together */
+    LIMIT_PICTURE_OCTETS = 33554432,    /* of a file to attach, before it is re-encoded */
+    LIMIT_REENCODE_MEBIBYTES = 768,     /* of memory to re-encode one */
+    LIMIT_REENCODE_SECONDS = 120,       /* for the same */
+
     LIMIT_LOCK_SECONDS = 120, /* waiting for another process to leave the spool */
 };
 

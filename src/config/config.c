@@ -17,6 +17,7 @@ void config_init(struct config *config)
     *config = (struct config){
         .groups = CONFIG_DEFAULT_GROUPS,
         .keep = "*",
+        .file_budget = UINT64_C(1) << 30,
         .node_list_group = CONFIG_DEFAULT_NODE_LIST_GROUP,
         .retention_days = 90,
         .min_pow = 18,

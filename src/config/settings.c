@@ -11,7 +11,20 @@
 #include <string.h>
 
 enum section { LEAF, PEER };
-enum form { PATTERNS, NUMBER, RIPENESS, PROXY, ADDRESS, KEY, PUSH, BOOTSTRAP, GROUP, TEXT, PATH };
+enum form {
+    PATTERNS,
+    NUMBER,
+    SIZE,
+    RIPENESS,
+    PROXY,
+    ADDRESS,
+    KEY,
+    PUSH,
+    BOOTSTRAP,
+    GROUP,
+    TEXT,
+    PATH
+};
 
 #define IN_LEAF(field) .section = LEAF, .offset = offsetof(struct config, field)
 #define IN_PEER(field) .section = PEER, .offset = offsetof(struct config_peer, field)
@@ -25,6 +38,8 @@ static const struct setting {
 } settings[] = {
     {"groups", .form = PATTERNS, IN_LEAF(groups)},
     {"keep", .form = PATTERNS, IN_LEAF(keep)},
+    {"files", .form = PATTERNS, IN_LEAF(files)},
+    {"file_budget", .form = SIZE, IN_LEAF(file_budget)},
     {"retention_days", .form = NUMBER, IN_LEAF(retention_days), .min = 1, .max = 36500},
     {"min_pow", .form = NUMBER, IN_LEAF(min_pow), .max = 64},
     {"min_ripe", .form = RIPENESS, IN_LEAF(min_ripe), .max = 4},
@@ -124,6 +139,32 @@ static bool read_number(const struct setting *setting, struct span value, int *f
     return true;
 }
 
+/* "500M", "1.5 GB" or "2GiB", all in powers of 1024; or a number of octets. */
+static bool read_size(struct span value, uint64_t *field, struct error *error)
+{
+    static const char *const endings[] = {"", "B", "iB"};
+    const uint64_t most = UINT64_C(1) << 50;
+    size_t len = 0;
+    while (len < value.len && span_has(SPAN("0123456789."), value.data[len]))
+        len++;
+    struct span fraction = span_head(value, len), unit = span_trim(span_skip(value, len)), whole;
+    span_next_field(&fraction, '.', &whole);
+    uint64_t scale = 1, number, part = 0;
+    for (size_t i = 0; i < 4; i++)
+        if (span_compare_nocase(span_head(unit, 1), span_make(&"KMGT"[i], 1)) == 0)
+            scale <<= 10 * (i + 1);
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        known = known || span_is_nocase(span_skip(unit, scale > 1), endings[i]);
+    /* Three decimals are refused, since "1.000" may mean a thousand. */
+    if (!known || !span_to_number(whole, most / scale, &number) ||
+        (fraction.data && (fraction.len > 2 || !span_to_number(fraction, 99, &part))))
+        return error_set(error, EX_CONFIG, "\"%.*s\" is not a size such as 500M or 1.5G",
+                         SPAN_ARG(value));
+    *field = number * scale + part * scale / (fraction.len == 2 ? 100 : 10);
+    return true;
+}
+
 static bool read_push(struct span value, enum config_push *push, struct error *error)
 {
     if (span_is_nocase(value, "yes") || span_is_nocase(value, "true"))
@@ -165,6 +206,8 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
     case NUMBER:
     case RIPENESS:
         return read_number(setting, value, field, error);
+    case SIZE:
+        return read_size(value, field, error);
     case PROXY:
         return address_parse_proxy(value, field, error);
     case ADDRESS:

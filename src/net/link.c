@@ -10,7 +10,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-enum { CHUNK_OCTETS = 65536 };
+enum { CHUNK_OCTETS = 65536, BULK_OCTETS_PER_TIMEOUT = 262144 };
 
 struct link {
     struct transfer transfer; /* owns the socket */
@@ -20,6 +20,7 @@ struct link {
     struct wire_reader reader;
     uint64_t received;
     int64_t waited;
+    int64_t grace; /* added to the timeout of the next line */
     struct buf queue;
     size_t sent;      /* of the queue */
     int send_events;  /* what sending waits for */
@@ -116,7 +117,8 @@ static enum link_status receive(struct link *link, int64_t deadline, struct erro
 enum link_status link_read_line(struct link *link, size_t limit, struct span *line,
                                 struct error *error)
 {
-    int64_t deadline = deadline_of(link);
+    int64_t deadline = deadline_of(link) + link->grace;
+    link->grace = 0;
     enum wire_status read;
     while ((read = wire_read_line(&link->reader, limit, line)) == WIRE_MORE) {
         enum link_status status = receive(link, deadline, error);
@@ -151,6 +153,28 @@ enum link_status link_read_block(struct link *link, size_t limit, struct buf *te
         return LINK_OK;
     error_set(error, EX_PROTOCOL, "the answer is larger than %zu octets", limit);
     return LINK_TOO_LONG;
+}
+
+enum link_status link_read_octets(struct link *link, size_t len, struct buf *out,
+                                  struct error *error)
+{
+    while (len) {
+        int64_t deadline = deadline_of(link);
+        size_t missing = len < CHUNK_OCTETS ? len : CHUNK_OCTETS;
+        len -= missing;
+        while ((missing -= wire_read_octets(&link->reader, missing, out))) {
+            enum link_status status = receive(link, deadline, error);
+            if (status != LINK_OK)
+                return status;
+        }
+    }
+    return LINK_OK;
+}
+
+void link_queue_bulk(struct link *link, struct span octets)
+{
+    link_queue(link, octets);
+    link->grace += (int64_t)(octets.len / BULK_OCTETS_PER_TIMEOUT) * link->timeout * 1000;
 }
 
 int64_t link_waited(const struct link *link)

@@ -42,6 +42,14 @@ enum link_status link_read_line(struct link *link, size_t limit, struct span *li
 enum link_status link_read_block(struct link *link, size_t limit, struct buf *text,
                                  struct error *error);
 
+/* Adds exactly len octets to out.  Here the timeout is for each 64 KiB. */
+enum link_status link_read_octets(struct link *link, size_t len, struct buf *out,
+                                  struct error *error);
+
+/* Queues octets that may take long to send: the next line may take a further timeout for each
+ * 256 KiB.  We cannot see how far they have come, since the proxy takes them in at once. */
+void link_queue_bulk(struct link *link, struct span octets);
+
 /* The milliseconds that reads have waited so far. */
 int64_t link_waited(const struct link *link);
 

@@ -49,6 +49,15 @@ enum wire_status wire_read_line(struct wire_reader *reader, size_t limit, struct
     }
 }
 
+size_t wire_read_octets(struct wire_reader *reader, size_t len, struct buf *out)
+{
+    struct span octets = span_head(span_skip(buf_span(&reader->input), reader->start), len);
+    buf_add(out, octets);
+    reader->start += octets.len;
+    reader->searched = 0;
+    return octets.len;
+}
+
 /* Like nodes, this drops every CR at the end and keeps a single dot before other text. */
 bool wire_unstuff(struct span *line)
 {

@@ -27,6 +27,9 @@ void wire_reader_free(struct wire_reader *reader);
  * over limit octets gives WIRE_TOO_LONG once, as soon as that is certain, and is passed over. */
 enum wire_status wire_read_line(struct wire_reader *reader, size_t limit, struct span *line);
 
+/* Moves to out at most len octets as they are, and says how many there were. */
+size_t wire_read_octets(struct wire_reader *reader, size_t len, struct buf *out);
+
 /* For a line of a block: false if it is the closing dot, else undoes its stuffing. */
 bool wire_unstuff(struct span *line);
 

@@ -130,6 +130,8 @@ static void take_capability(struct peer_offer *offer, struct span line)
         offer->max_size = stated;
     else if (span_is_nocase(name, "UNSEENET-MANIFESTS") && stated > 0)
         offer->manifests = stated;
+    else if (span_is_nocase(name, "UNSEENET-BLOB") && stated > 0)
+        offer->max_blob = stated;
 }
 
 static bool read_capabilities(struct peer *peer)
@@ -159,7 +161,11 @@ static bool read_carries(struct peer *peer)
 {
     struct buf text = {0};
     bool read = read_optional(peer, "LIST UNSEENET.NODEINFO", 215, &text);
-    carries_parse(&peer->carries, buf_span(&text));
+    json_t *information = json_loadb(buf_text(&text), text.len, JSON_DECODE_INT_AS_REAL, NULL);
+    const json_t *blobs = json_object_get(json_object_get(information, "policy"), "blobs");
+    carries_from_json(&peer->carries, information);
+    peer->offer.encrypted_blobs = json_is_true(json_object_get(blobs, "encrypted"));
+    json_decref(information);
     buf_free(&text);
     return read;
 }

@@ -141,6 +141,19 @@ enum peer_read peer_read_block(struct peer *peer, const char *step, size_t limit
     return PEER_READ_FAILED;
 }
 
+bool peer_read_octets(struct peer *peer, const char *step, size_t len, struct buf *out)
+{
+    struct error cause;
+    enum link_status status = link_read_octets(peer->link, len, out, &cause);
+    return status == LINK_OK || fail_link(peer, step, status, &cause);
+}
+
+bool peer_upload(struct peer *peer, const char *step, struct span octets, struct reply *reply)
+{
+    link_queue_bulk(peer->link, octets);
+    return peer_read_reply(peer, step, reply);
+}
+
 bool peer_keeps_pace(struct peer *peer, const char *step)
 {
     int64_t lag =

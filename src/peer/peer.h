@@ -25,7 +25,9 @@ struct peer_offer {
     int min_pow;
     int min_ripe; /* may be CONFIG_UNRIPE */
     int max_size;
-    int manifests; /* Group IDs in one XUN-MANIFESTS; 0 if it lacks the command */
+    int manifests;        /* Group IDs in one XUN-MANIFESTS; 0 if it lacks the command */
+    int max_blob;         /* octets; 0 if it carries no files */
+    bool encrypted_blobs; /* it says that it keeps those too; needs learn_carries */
     bool post;
     bool streaming;
 };
@@ -87,6 +89,13 @@ enum peer_read {
 
 /* Adds to text a block of at most limit octets, unstuffed and with CRLF. */
 enum peer_read peer_read_block(struct peer *peer, const char *step, size_t limit, struct buf *text);
+
+/* Adds exactly len octets to out, as they come. */
+MUST_CHECK bool peer_read_octets(struct peer *peer, const char *step, size_t len, struct buf *out);
+
+/* Sends octets as they are, and reads the reply to them, allowing for a slow line. */
+MUST_CHECK bool peer_upload(struct peer *peer, const char *step, struct span octets,
+                            struct reply *reply);
 
 /* Fails once the time spent waiting has run two time-outs ahead of what came at LIMIT_PEER_RATE.
  * Call it after each of many answers, which may else come each just in time. */

@@ -116,14 +116,14 @@ void footer_add_attachments(struct buf *out, const struct article *article)
         return;
     for (size_t i = 0; i < found.file_count; i++) {
         struct buf name = {0};
-        attachment_add_name(&name, &found.files[i]);
+        attachment_add_text(&name, found.files[i].name);
         buf_add_text(out, LINE "Attachment, not fetched: ");
         text_add_line(out,
                       name.len ? text_head(buf_span(&name), NAME_CHARACTERS) : SPAN("no name"));
         buf_add_text(out, " (");
         text_add_line(out, text_head(found.files[i].type, NAME_CHARACTERS));
         buf_add_text(out, ", ");
-        add_size(out, found.files[i].blob.size);
+        add_size(out, found.files[i].size);
         buf_add_text(out, ")\r\n");
         buf_free(&name);
     }

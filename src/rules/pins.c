@@ -139,7 +139,7 @@ static uint64_t count_blobs(struct spool *spool, const struct msgid *id, struct 
     uint64_t octets = 0;
     if (articles_load(spool, id, &held) && verdict_ok(attachment_parse(&held.article, &found)))
         for (size_t i = 0; i < found.blob_count; i++)
-            octets += map_add(counted, found.blobs[i].id) ? found.blobs[i].size : 0;
+            octets += map_add(counted, span_of(found.blobs[i].id.text)) ? found.blobs[i].size : 0;
     articles_release(&held);
     return octets;
 }

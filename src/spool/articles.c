@@ -1,6 +1,7 @@
 #include "spool/articles.h"
 
 #include "base/pack.h"
+#include "spool/file_uses.h"
 #include "spool/overview.h"
 #include "spool/relations.h"
 #include "spool/table.h"
@@ -117,6 +118,7 @@ struct entry articles_add(struct spool *spool, struct group *group, const struct
     if (shown)
         entry.number = overview_add(spool, group, article, now);
     put_body(spool, entry.sequence, article->raw);
+    file_uses_add(spool, group->index, article);
     put_entry(spool, &entry);
     table_put(spool, TABLE_MEMBERS, member_key(spool, &entry), msgid_span(&entry.id));
     return entry;
@@ -146,6 +148,7 @@ size_t articles_remove(struct spool *spool, struct group *group, const struct ms
     if (entry.number)
         overview_remove(spool, group, entry.number);
     relations_drop_owned(spool, &entry.id);
+    file_uses_drop(spool, entry.group, &entry.id);
     table_delete(spool, TABLE_MEMBERS, member_key(spool, &entry));
     put_gone(spool, entry, fate, remember_until);
     spool->counters[COUNTER_HELD]--;

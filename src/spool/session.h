@@ -22,6 +22,7 @@ enum table {
     TABLE_REFUSALS,
     TABLE_DEFERRED,
     TABLE_FORGET,
+    TABLE_FILES,
     TABLE_COUNT
 };
 

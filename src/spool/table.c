@@ -12,7 +12,7 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_STATE] = "state",         [TABLE_GROUPS] = "groups",     [TABLE_HISTORY] = "history",
     [TABLE_BODIES] = "bodies",       [TABLE_OVERVIEW] = "overview", [TABLE_MEMBERS] = "members",
     [TABLE_RELATIONS] = "relations", [TABLE_REFUSALS] = "refusals", [TABLE_DEFERRED] = "deferred",
-    [TABLE_FORGET] = "forget",
+    [TABLE_FORGET] = "forget",       [TABLE_FILES] = "files",
 };
 
 static DBT item(struct span span)

@@ -21,6 +21,9 @@ struct upgrade_step {
     enum table table;
 };
 
+/* The steps */
+void upgrade_note_files(struct spool *spool, const struct held *held);
+
 /* Records that the spool has every table and needs no step, as a new one does. */
 void upgrade_mark_current(struct spool *spool);
 

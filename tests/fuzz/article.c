@@ -18,7 +18,7 @@ static void read_headers(const struct article *article)
     FUZZ_REQUIRE(versions.count <= ARTICLE_MAX_VERSIONS);
     if (verdict_ok(attachment_parse(article, &attached)))
         for (size_t i = 0; i < attached.file_count; i++)
-            attachment_add_name(&name, &attached.files[i]);
+            attachment_add_text(&name, attached.files[i].name);
     buf_free(&name);
     chain_parse_point(article->ripening, &point);
     emoji_is_one(article_header(article, "Reaction"));

@@ -30,9 +30,17 @@ class Node(Port):
     """`settings` go into [node] of node.toml; min_pow is 0 unless given (the network's is 18).
 
     `trusts` are the node keys that it lists as peers.  Entering it as a context starts it.
+    With `blobs` it carries files, by default all and of any size; those are its [blobs] settings.
     """
 
-    def __init__(self, folder: Path, *, trusts: Iterable[str] = (), **settings: Any) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        trusts: Iterable[str] = (),
+        blobs: dict[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
         super().__init__()
         self.folder = folder
         self.key = ""  # known once it has started
@@ -40,6 +48,9 @@ class Node(Port):
         self._nowhere = Port()  # where it tries to feed the peers that it lists
         folder.mkdir(parents=True, exist_ok=True)
         text = _table("[node]", {"min_pow": 0} | settings)
+        if blobs is not None:
+            everything = {"enabled": True, "encrypted": True, "max_size": 4 << 20}
+            text += _table("[blobs]", everything | blobs)
         for number, key in enumerate(trusts, 1):
             address = f"{LOOPBACK}:{self._nowhere.port}"
             peer = {"name": f"leaf{number}", "address": address, "key": key, "pull": ""}

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
-from unseenet.core import crypto
+from unseenet.core import blobs, crypto
 from unseenet.core.article import ArticleError
 from unseenet.core.encoding import b64
 from unseenet.core.groups import is_key_bound
@@ -61,6 +61,7 @@ class Peer(Server):
         self.commands: list[str] = []  # every command line, over all connections
         self.manifests_asked: list[str] = []
         self.posted: list[bytes] = []
+        self.blobs: dict[str, bytes] = {}  # by ID
         self.hooks: list[Hook] = []
         super().__init__()
         self.add(*articles)
@@ -87,6 +88,12 @@ class Peer(Server):
             usual = verb in ("manifest", "key-update") and not is_key_bound(article.group)
             is_state = usual if state is None else state
             self.entries[article.id] = Entry(article, arrived or self.now(), is_state, listed)
+
+    def add_blobs(self, *contents: bytes) -> None:
+        """Carries files from now on, and has these."""
+        if (line := f"UNSEENET-BLOB {blobs.MAX_BLOB}") not in self.capabilities:
+            self.capabilities.append(line)
+        self.blobs |= {blobs.blob_id(octets): octets for octets in contents}
 
     def remove(self, *articles: Article) -> None:
         for article in articles:
@@ -259,6 +266,21 @@ class Session:
             return _line("441 duplicate")
         self.peer.add(article)
         return _line(f"240 {article.id}")
+
+    def _answer_blob(self) -> bytes:
+        octets = self.peer.blobs.get(self.arguments[0])
+        if octets is None:
+            return _line("430 no such blob")
+        return _line(f"226 {len(octets)} {self.arguments[0]}") + octets
+
+    def _answer_blobpost(self) -> bytes:
+        if self.arguments[0] not in self.peer.blobs:
+            self.reply("345 send blob")
+            octets = self.input.read(int(self.arguments[1]))
+            if blobs.blob_id(octets) != self.arguments[0]:
+                return _line("445 hash")
+            self.peer.blobs[self.arguments[0]] = octets
+        return _line("245 blob staged")
 
     def _answer_quit(self) -> bytes:
         self.reply("205 bye")

@@ -1,0 +1,72 @@
+#include "article/blob.h"
+
+#include "base/encoding.h"
+#include "crypto/hash.h"
+
+#include <sodium.h>
+
+enum { NONCE_SIZE = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES, PADDING_STEP = 65536 };
+
+/* The associated data, of which the closing zero is a part. */
+static const uint8_t label[] = "UNSEENET-BLOB-ENC-1";
+
+struct blob blob_of(struct span octets)
+{
+    struct hash hash = hash_labelled("UNSEENET-BLOB-1", octets, SPAN(""));
+    struct blob blob = {.id = {BLOB_PREFIX}, .size = octets.len};
+    encoding_to_base32(hash.octets, HASH_SIZE, blob.id.text + strlen(BLOB_PREFIX));
+    return blob;
+}
+
+bool blob_id_equal(const struct blob_id *a, const struct blob_id *b)
+{
+    return strcmp(a->text, b->text) == 0;
+}
+
+bool blob_id_parse(struct span text, struct blob_id *id)
+{
+    return span_eat(&text, BLOB_PREFIX) && blob_id_from_digits(text, id);
+}
+
+bool blob_id_from_digits(struct span digits, struct blob_id *id)
+{
+    if (digits.len != BLOB_DIGITS || !span_only(digits, BASE32_ALPHABET))
+        return false;
+    *id = (struct blob_id){BLOB_PREFIX};
+    memcpy(id->text + strlen(BLOB_PREFIX), digits.data, BLOB_DIGITS);
+    return true;
+}
+
+const char *blob_id_digits(const struct blob_id *id)
+{
+    return id->text + strlen(BLOB_PREFIX);
+}
+
+void blob_encrypt(struct buf *out, struct span file, uint8_t key[BLOB_KEY_SIZE])
+{
+    uint8_t *nonce = (uint8_t *)buf_extend(out, file.len + BLOB_ENCRYPTION_OCTETS);
+    crypto_aead_xchacha20poly1305_ietf_keygen(key);
+    randombytes_buf(nonce, NONCE_SIZE);
+    crypto_aead_xchacha20poly1305_ietf_encrypt(nonce + NONCE_SIZE, NULL, (const uint8_t *)file.data,
+                                               file.len, label, sizeof label, NULL, nonce, key);
+}
+
+bool blob_fits_encrypted(uint64_t blob_size, uint64_t file_size)
+{
+    uint64_t padded = (file_size + PADDING_STEP - 1) / PADDING_STEP * PADDING_STEP;
+    return file_size <= BLOB_MAX_OCTETS && blob_size >= file_size + BLOB_ENCRYPTION_OCTETS &&
+           blob_size <= padded + BLOB_ENCRYPTION_OCTETS;
+}
+
+bool blob_decrypt(struct buf *octets, const uint8_t key[BLOB_KEY_SIZE], uint64_t file_size)
+{
+    if (!blob_fits_encrypted(octets->len, file_size))
+        return false;
+    uint8_t *nonce = (uint8_t *)octets->data, *text = nonce + NONCE_SIZE;
+    if (crypto_aead_xchacha20poly1305_ietf_decrypt(text, NULL, NULL, text, octets->len - NONCE_SIZE,
+                                                   label, sizeof label, nonce, key) != 0)
+        return false;
+    buf_consume(octets, NONCE_SIZE);
+    buf_truncate(octets, (size_t)file_size);
+    return true;
+}

@@ -1,0 +1,83 @@
+"""Attachments: pictures made to order, and the articles that carry them.
+
+photo = File(picture("PNG"), "image/png", "cat.png")
+post = ADA.post(group, headers=headers_for(photo))
+peer.add(post)
+peer.add_blobs(photo.octets)
+"""
+
+import email
+import email.policy
+import io
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from email.message import EmailMessage
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from unseenet.core import blobs
+
+from .articles import Headers
+from .leaf import Leaf
+
+ANY_FILES = {"max_size": blobs.MAX_BLOB}  # for a manifest's `attachments`
+RED, GREY = (255, 0, 0), (128, 128, 128)
+
+
+@dataclass(frozen=True)
+class File:
+    octets: bytes
+    type: str = "application/octet-stream"
+    name: str = "file"
+    alt: str | None = None
+
+    @property
+    def id(self) -> str:
+        return blobs.blob_id(self.octets)
+
+    def for_reference(self) -> tuple[str, str, bytes, str | None]:
+        return self.name, self.type, self.octets, self.alt
+
+
+def noise(octets: int, seed: int = 0) -> File:
+    return File(b"\0" + random.Random(seed).randbytes(octets - 1), name=f"noise{seed}.bin")
+
+
+def drawing(size: tuple[int, int] = (120, 80)) -> Image.Image:
+    """Grey, with a red top left quarter."""
+    image = Image.new("RGB", size, GREY)
+    image.paste(RED, (0, 0, size[0] // 2, size[1] // 2))
+    return image
+
+
+def picture(format: str = "PNG", image: Image.Image | None = None, **options: Any) -> bytes:
+    out = io.BytesIO()
+    (image or drawing()).save(out, format, **options)
+    return out.getvalue()
+
+
+def headers_for(*files: File) -> Headers:
+    return dict(blobs.attachment_headers(file.for_reference() for file in files))
+
+
+def with_files(post: EmailMessage, files: Iterable[File]) -> bytes:
+    """The post as a newsreader would send it with these attached."""
+    for file in files:
+        maintype, subtype = file.type.split("/")
+        post.add_attachment(file.octets, maintype, subtype, filename=file.name)
+    return post.as_bytes(policy=email.policy.SMTP)
+
+
+def files_in(served: bytes) -> list[File]:
+    """The parts after the text of an article as a newsreader gets it."""
+    message = email.message_from_bytes(served, policy=email.policy.default)
+    parts = list(message.iter_parts())[1:]
+    return [File(p.get_payload(decode=True), p.get_content_type(), p.get_filename()) for p in parts]
+
+
+def stored(leaf: Leaf) -> dict[str, Path]:
+    """Every file in the leaf's store, by its name as a blob ID."""
+    paths = (path for path in (leaf.state / "files").rglob("*") if path.is_file())
+    return {blobs.PREFIX + path.name: path for path in paths}
