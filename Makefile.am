@@ -31,6 +31,8 @@ include src/article/Makemodule.am
 include src/config/Makemodule.am
 include src/net/Makemodule.am
 include src/spool/Makemodule.am
+include src/choices/Makemodule.am
+include src/people/Makemodule.am
 include src/cursor/Makemodule.am
 include src/files/Makemodule.am
 include src/identity/Makemodule.am

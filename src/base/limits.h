@@ -37,6 +37,7 @@ enum {
 
     /* From files */
     LIMIT_CONFIG_OCTETS = 1048576,
+    LIMIT_CHOICES_OCTETS = 16777216, /* contacts, subscriptions, and what is ignored or archived */
     LIMIT_PEERS = 32,
     LIMIT_CURSOR_ENTRIES = 256,          /* peers remembered */
     LIMIT_BATCH_ARTICLE_OCTETS = 262144, /* in an rnews batch; a larger one is a fault */

@@ -9,6 +9,7 @@
 #define CONFIG_DEFAULT_GROUPS "*,!ripe@*,!state@*,!inbox@*,!profile@*,!avatar@*,!names@*,!site@*"
 
 #define CONFIG_DEFAULT_NODE_LIST_GROUP "unseenet.nodes@ph5fc5hop5232qsz"
+#define CONFIG_DEFAULT_NAMES_GROUP "unseenet.names@ph5fc5hop5232qsz"
 
 enum { CONFIG_UNRIPE = -1 }; /* min_ripe = - */
 
@@ -44,6 +45,9 @@ struct config {
     struct route route;    /* proxy, ca_file and timeout */
     const char *bootstrap; /* a URL; NULL for the built-in list */
     const char *node_list_group;
+    const char *names_group;
+    const char *archive;
+    const char *on_news;
     const char *name;
     const char *passphrase_file;
     const char *passphrase_command;

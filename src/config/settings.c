@@ -48,6 +48,7 @@ static const struct setting {
     {"timeout", .form = NUMBER, IN_LEAF(route.timeout), .min = 1, .max = 86400},
     {"bootstrap", .form = BOOTSTRAP, IN_LEAF(bootstrap)},
     {"node_list_group", .form = GROUP, IN_LEAF(node_list_group)},
+    {"names_group", .form = GROUP, IN_LEAF(names_group)},
     {"name", .form = TEXT, IN_LEAF(name)},
     {"passphrase_file", .form = PATH, IN_LEAF(passphrase_file)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},

@@ -6,6 +6,7 @@
 #include "config/options.h"
 
 #define CTL_PROGRAM "unseen-ctl"
+#define CTL_WHO_HELP "WHO is a fingerprint, a contact's name or a certified name."
 
 int ctl_init(int argc, char **argv);
 int ctl_status(int argc, char **argv);
@@ -26,5 +27,6 @@ int ctl_post(int argc, char **argv);
 int ctl_queue(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
+int ctl_contact(int argc, char **argv);
 
 #endif

@@ -19,6 +19,7 @@ static const struct command {
     {"why", ctl_why, "say what has happened to an article"},
     {"refused", ctl_refused, "list the refused articles"},
     {"deferred", ctl_deferred, "list the articles that wait for something"},
+    {"contact", ctl_contact, "give keys names of your own"},
     {"key", ctl_key, "make, show, import or export a key"},
     {"ripen", ctl_ripen, "do the work that lets a key post"},
     {"post", ctl_post, "queue a draft for unseen-push"},

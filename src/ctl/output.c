@@ -12,6 +12,20 @@ void output_span(struct span text)
         fwrite(text.data, 1, text.len, stdout);
 }
 
+void output_say(const struct invocation *run, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    struct buf line = {0};
+    text_add_line(&line, span_of(text));
+    if (run->log.level >= LOG_LEVEL_NOTICE)
+        puts(buf_text(&line));
+    buf_free(&line);
+}
+
 void output_json(json_t *value)
 {
     json_dumpf(mem_checked(value), stdout, JSON_ENCODE_ANY);

@@ -15,6 +15,9 @@
 
 void output_span(struct span text);
 
+/* Prints what a command has done as one clean line, unless -q was given. */
+void output_say(const struct invocation *run, const char *format, ...) PRINTF_LIKE(2);
+
 /* Prints value on a line and releases it. */
 void output_json(json_t *value);
 

@@ -37,10 +37,11 @@ size_t forget_due(struct spool *spool, int64_t now, size_t max)
     size_t count = 0;
     struct scan scan = table_scan(spool, TABLE_FORGET, SPAN(""));
     for (; count < max && table_next(&scan) && unpack_time(&scan.key) <= now; count++) {
-        if (unpack_number(&scan.key, 1) == TABLE_REFUSALS)
-            table_delete(spool, TABLE_REFUSALS, scan.key);
-        else if (!is_held_again(spool, scan.key))
-            table_delete(spool, TABLE_HISTORY, scan.key);
+        uint64_t table = unpack_number(&scan.key, 1);
+        if (table >= TABLE_COUNT)
+            session_damaged(spool, "a row is to be forgotten in a table that does not exist");
+        else if (table != TABLE_HISTORY || !is_held_again(spool, scan.key))
+            table_delete(spool, (enum table)table, scan.key);
         table_delete_current(&scan);
     }
     table_end(&scan);

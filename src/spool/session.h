@@ -23,6 +23,8 @@ enum table {
     TABLE_DEFERRED,
     TABLE_FORGET,
     TABLE_FILES,
+    TABLE_CERTIFICATES,
+    TABLE_KNOWN,
     TABLE_COUNT
 };
 
@@ -70,7 +72,7 @@ void session_damaged(struct spool *spool, const char *what);
 /* Writes changed groups back, and releases all. */
 void session_flush_groups(struct spool *spool);
 
-/* Has a row of history or refusals deleted once time has passed. */
+/* Has a row deleted once time has passed. */
 void session_forget_at(struct spool *spool, int64_t time, enum table table, struct span key);
 
 #endif

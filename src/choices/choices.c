@@ -1,0 +1,187 @@
+#include "choices/choices.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static const char *const list_names[CHOICE_LIST_COUNT] = {
+    [CHOICE_CONTACTS] = "contacts",         [CHOICE_KEYS] = "keys",
+    [CHOICE_IGNORED_KEYS] = "ignored_keys", [CHOICE_IGNORED_THREADS] = "ignored_threads",
+    [CHOICE_SUBSCRIBED] = "subscribed",     [CHOICE_UNSUBSCRIBED] = "unsubscribed",
+    [CHOICE_ARCHIVED] = "archived"};
+
+void choices_free(struct choices *choices)
+{
+    json_decref(choices->file);
+    *choices = (struct choices){0};
+}
+
+static bool maps_to_texts(json_t *list)
+{
+    for (void *at = json_object_iter(list); at; at = json_object_iter_next(list, at))
+        if (!json_is_string(json_object_iter_value(at)))
+            return false;
+    return !list || json_is_object(list);
+}
+
+static bool parse(struct choices *choices, struct span text, const char *path, struct error *error)
+{
+    choices->file = json_loadb(text.data, text.len, 0, NULL);
+    json_int_t version = json_integer_value(json_object_get(choices->file, "version"));
+    if (version > FORMAT_VERSION)
+        return error_set(error, EX_IOERR, "cannot read %s: a newer release wrote it", path);
+    bool sound = version == FORMAT_VERSION;
+    for (size_t i = 0; i < CHOICE_LIST_COUNT; i++) {
+        choices->lists[i] = json_object_get(choices->file, list_names[i]);
+        sound = sound && maps_to_texts(choices->lists[i]);
+    }
+    choices->subscriptions = json_integer_value(json_object_get(choices->file, "subscriptions"));
+    return sound || error_set(error, EX_IOERR,
+                              "cannot read %s: it is damaged; restore it from a backup, or move it "
+                              "away to start without contacts, subscriptions and the like",
+                              path);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+static bool read_open_file(struct choices *choices, int fd, const char *path, struct error *error)
+{
+    struct choices fresh = {0};
+    if (fstat(fd, &fresh.loaded) != 0)
+        return error_system(error, EX_IOERR, "cannot read %s", path);
+    if (choices->file && is_same_file(&choices->loaded, &fresh.loaded))
+        return true;
+    struct buf text = {0};
+    bool read = file_read_fd(fd, path, LIMIT_CHOICES_OCTETS, &text, error) == FILE_READ &&
+                parse(&fresh, buf_span(&text), path, error);
+    buf_free(&text);
+    choices_free(read ? choices : &fresh);
+    if (read)
+        *choices = fresh;
+    return read;
+}
+
+bool choices_load(struct choices *choices, const char *state_dir, struct error *error)
+{
+    char *path = mem_printf("%s/choices", state_dir);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool loaded = true;
+    if (fd >= 0) {
+        loaded = read_open_file(choices, fd, path, error);
+        close(fd);
+    } else if (errno == ENOENT) {
+        choices_free(choices);
+    } else {
+        loaded = error_system(error, EX_IOERR, "cannot read %s", path);
+    }
+    free(path);
+    return loaded;
+}
+
+const char *choices_get(const struct choices *choices, enum choice_list list, const char *key)
+{
+    return json_string_value(json_object_get(choices->lists[list], key));
+}
+
+size_t choices_count(const struct choices *choices, enum choice_list list)
+{
+    return json_object_size(choices->lists[list]);
+}
+
+bool choices_next(const struct choices *choices, enum choice_list list, struct choice *choice)
+{
+    json_t *object = choices->lists[list];
+    choice->place =
+        choice->place ? json_object_iter_next(object, choice->place) : json_object_iter(object);
+    choice->key = json_object_iter_key(choice->place);
+    choice->value = json_string_value(json_object_iter_value(choice->place));
+    return choice->place != NULL;
+}
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+    mem_checked(json_object_set_new(object, key, mem_checked(value)) == 0 ? object : NULL);
+}
+
+bool choices_set(struct choices *choices, enum choice_list list, const char *key, struct span value)
+{
+    if (!choices->lists[list]) {
+        choices->lists[list] = json_object();
+        put(choices->file, list_names[list], choices->lists[list]);
+    }
+    json_t *clean = json_clean_string(value);
+    bool changed = !json_equal(json_object_get(choices->lists[list], key), clean);
+    put(choices->lists[list], key, clean);
+    return changed;
+}
+
+bool choices_remove(struct choices *choices, enum choice_list list, const char *key)
+{
+    return json_object_del(choices->lists[list], key) == 0;
+}
+
+bool choices_subscribe(struct choices *choices, const char *group, bool subscribed)
+{
+    choices_remove(choices, subscribed ? CHOICE_UNSUBSCRIBED : CHOICE_SUBSCRIBED, group);
+    bool changed =
+        choices_set(choices, subscribed ? CHOICE_SUBSCRIBED : CHOICE_UNSUBSCRIBED, group, SPAN(""));
+    if (changed && subscribed)
+        put(choices->file, "subscriptions", json_integer(++choices->subscriptions));
+    return changed;
+}
+
+static bool save(const struct choices *choices, const char *state_dir, struct error *error)
+{
+    char *json = mem_checked(json_dumps(choices->file, JSON_INDENT(1)));
+    char *text = mem_printf("%s\n", json), *path = mem_printf("%s/choices", state_dir);
+    bool saved = strlen(text) <= LIMIT_CHOICES_OCTETS
+                     ? file_replace(path, span_of(text), error)
+                     : error_set(error, EX_DATAERR, "cannot add to %s: it would pass %d octets",
+                                 path, LIMIT_CHOICES_OCTETS);
+    free(json);
+    free(text);
+    free(path);
+    return saved;
+}
+
+static bool change_locked(const char *state_dir, choices_changer *change, void *context,
+                          struct error *error)
+{
+    struct choices choices = {0};
+    if (!choices_load(&choices, state_dir, error))
+        return false;
+    if (!choices.file)
+        choices.file = mem_checked(json_pack("{si}", "version", FORMAT_VERSION));
+    bool done = change(context, &choices, error) && save(&choices, state_dir, error);
+    choices_free(&choices);
+    return done;
+}
+
+bool choices_change(const char *state_dir, choices_changer *change, void *context,
+                    struct error *error)
+{
+    if (!file_make_folder(state_dir, error))
+        return false;
+    char *path = mem_printf("%s/choices.lock", state_dir);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
+    bool done = lock >= 0 && lock_until(lock, LOCK_EXCLUSIVE, deadline)
+                    ? change_locked(state_dir, change, context, error)
+                    : error_system(error, EX_IOERR, "cannot lock %s", path);
+    if (lock >= 0)
+        close(lock);
+    free(path);
+    return done;
+}

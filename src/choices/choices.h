@@ -1,0 +1,61 @@
+/* What the user has chosen by command: the file "choices" in the state folder.  It is a JSON object
+ * with a version and one member for each list below, which maps texts to texts.  It lies outside
+ * the spool because nothing on the network could bring it back. */
+#ifndef UNSEEN_CHOICES_CHOICES_H
+#define UNSEEN_CHOICES_CHOICES_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+#include <jansson.h>
+#include <sys/stat.h>
+
+enum choice_list {
+    CHOICE_CONTACTS,        /* fingerprint: the user's name for that key */
+    CHOICE_KEYS,            /* fingerprint: the whole key, where one was given for a contact */
+    CHOICE_IGNORED_KEYS,    /* fingerprint: a label for the list */
+    CHOICE_IGNORED_THREADS, /* Message-ID of a thread's first post: a label */
+    CHOICE_SUBSCRIBED,      /* Group ID: "" */
+    CHOICE_UNSUBSCRIBED,    /* Group ID: "" */
+    CHOICE_ARCHIVED,        /* Message-ID of a post's first version: a label */
+    CHOICE_LIST_COUNT
+};
+
+/* Zeroed, it is empty.  Any number of threads may read it. */
+struct choices {
+    json_t *file;
+    json_t *lists[CHOICE_LIST_COUNT]; /* objects within file, or NULL */
+    int64_t subscriptions;            /* how often a group was ever added to CHOICE_SUBSCRIBED */
+    struct stat loaded;               /* of the file when it was read */
+};
+
+/* Reads the file, unless it is as at the last call.  No file is no choices.  One that is damaged or
+ * of a later version fails with EX_IOERR, and never reads as empty. */
+MUST_CHECK bool choices_load(struct choices *choices, const char *state_dir, struct error *error);
+void choices_free(struct choices *choices);
+
+/* The text under key, or NULL.  It lasts until the choices are changed or loaded. */
+const char *choices_get(const struct choices *choices, enum choice_list list, const char *key);
+size_t choices_count(const struct choices *choices, enum choice_list list);
+
+/* Steps through a list, oldest entry first:
+ *     for (struct choice each = {0}; choices_next(choices, list, &each);) */
+struct choice {
+    const char *key, *value;
+    void *place;
+};
+bool choices_next(const struct choices *choices, enum choice_list list, struct choice *choice);
+
+/* Loads the choices under a lock, calls change, and saves them durably if that returns true.  It
+ * makes the state folder if there is none. */
+typedef bool choices_changer(void *context, struct choices *choices, struct error *error);
+MUST_CHECK bool choices_change(const char *state_dir, choices_changer *change, void *context,
+                               struct error *error);
+
+/* For a changer.  Each says whether anything changed.  value is cleaned to one line. */
+bool choices_set(struct choices *choices, enum choice_list list, const char *key,
+                 struct span value);
+bool choices_remove(struct choices *choices, enum choice_list list, const char *key);
+bool choices_subscribe(struct choices *choices, const char *group, bool subscribed);
+
+#endif

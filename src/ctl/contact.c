@@ -1,0 +1,115 @@
+#include "ctl/ctl.h"
+
+#include "base/text.h"
+#include "choices/choices.h"
+#include "ctl/output.h"
+#include "people/who.h"
+
+enum { NAME_CHARACTERS = 64 };
+
+struct request {
+    const struct invocation *run;
+    struct who who;
+    struct buf name;
+};
+
+/* Otherwise the name could not be used as WHO. */
+static bool check_unused(const struct request *request, const struct choices *choices,
+                         struct error *error)
+{
+    struct buf others = {0};
+    who_find_contacts(choices, buf_span(&request->name), &others);
+    bool unused = !others.len || strstr(buf_text(&others), request->who.fingerprint.text) ||
+                  error_set(error, EX_DATAERR, "%s is already your name for %s",
+                            buf_text(&request->name), buf_text(&others));
+    buf_free(&others);
+    return unused;
+}
+
+static bool add(void *context, struct choices *choices, struct error *error)
+{
+    const struct request *request = context;
+    const struct who *who = &request->who;
+    if (!check_unused(request, choices, error))
+        return false;
+    choices_set(choices, CHOICE_CONTACTS, who->fingerprint.text, buf_span(&request->name));
+    if (who->has_key)
+        choices_set(choices, CHOICE_KEYS, who->fingerprint.text,
+                    span_of(key_format(&who->key).text));
+    return true;
+}
+
+static bool drop(void *context, struct choices *choices, struct error *error)
+{
+    const char *fingerprint = ((const struct request *)context)->who.fingerprint.text;
+    choices_remove(choices, CHOICE_KEYS, fingerprint);
+    return choices_remove(choices, CHOICE_CONTACTS, fingerprint) ||
+           error_set(error, EX_DATAERR, "%s is not a contact", fingerprint);
+}
+
+/* The name is all the remaining words, so that it needs no quotes. */
+static bool read_name(struct request *request, struct error *error)
+{
+    struct buf *name = &request->name;
+    for (char **arg = request->run->args + 2; *arg; arg++)
+        for (struct span rest = span_of(*arg), word; text_next_word(&rest, &word);)
+            buf_printf(name, "%s%.*s", name->len ? " " : "", SPAN_ARG(word));
+    if (!name->len || !text_is_utf8(buf_span(name)) ||
+        text_length(buf_span(name)) > NAME_CHARACTERS)
+        return error_set(error, EX_DATAERR, "a contact's name is 1 to %d characters of UTF-8",
+                         NAME_CHARACTERS);
+    return true;
+}
+
+static bool change(const struct invocation *run, struct error *error)
+{
+    bool adds = strcmp(run->args[0], "add") == 0 && run->arg_count >= 3;
+    if (!adds && (strcmp(run->args[0], "remove") != 0 || run->arg_count != 2))
+        return error_set(error, EX_USAGE, "\"contact\" takes add WHO NAME, or remove WHO");
+    struct request request = {.run = run};
+    bool done = (!adds || read_name(&request, error)) &&
+                who_resolve(&run->config, span_of(run->args[1]), &request.who, error) &&
+                choices_change(run->config.state_dir, adds ? add : drop, &request, error);
+    if (done && adds)
+        output_say(run, "%s is now shown as %s", request.who.fingerprint.text,
+                   buf_text(&request.name));
+    else if (done)
+        output_say(run, "%s is no longer a contact", request.who.fingerprint.text);
+    buf_free(&request.name);
+    return done;
+}
+
+static bool list(const struct invocation *run, bool json, struct error *error)
+{
+    struct output_list output = {.json = json};
+    struct choices choices = {0};
+    bool loaded = choices_load(&choices, run->config.state_dir, error);
+    for (struct choice each = {0}; choices_next(&choices, CHOICE_CONTACTS, &each);)
+        output_add(&output,
+                   json_pack("{ss ss ss?}", "fingerprint", each.key, "name", each.value, "key",
+                             choices_get(&choices, CHOICE_KEYS, each.key)),
+                   "%s %s", each.key, each.value);
+    output_finish(&output, loaded);
+    choices_free(&choices);
+    return loaded;
+}
+
+int ctl_contact(int argc, char **argv)
+{
+    bool json = false;
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "contact",
+        "[add WHO NAME | remove WHO]",
+        "Lists or changes your own names for keys.  They never leave this machine.",
+        CTL_WHO_HELP,
+        options,
+        .max_args = SIZE_MAX};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = run.arg_count ? change(&run, &error) : list(&run, json, &error);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}

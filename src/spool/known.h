@@ -1,0 +1,20 @@
+/* The groups that the user does not keep, each by its newest manifest, so that they can be found
+ * and subscribed to.  These manifests are no held articles: nothing is judged by them. */
+#ifndef UNSEEN_SPOOL_KNOWN_H
+#define UNSEEN_SPOOL_KNOWN_H
+
+#include "article/group_id.h"
+#include "article/manifest.h"
+#include "spool/spool.h"
+
+/* raw is the manifest's article. */
+void known_put(struct spool *spool, struct span id, struct span raw);
+void known_remove(struct spool *spool, struct span id);
+
+/* NULL if the group is not known.  Release the result with manifest_free. */
+MUST_CHECK struct manifest *known_manifest(struct spool *spool, struct span id);
+
+/* Moves *id on to the first known group that sorts after it.  False if there is none. */
+MUST_CHECK bool known_next(struct spool *spool, struct group_id *id);
+
+#endif
