@@ -32,14 +32,14 @@ struct route {
 /* Failures have the status EX_CONFIG and say what is wrong with the text. */
 
 /* "onion:X.onion[:port]" or the same without prefix, "tls:HOST[:port]", "test:HOST:PORT". */
-bool address_parse(struct span text, struct address *address, struct error *error);
+MUST_CHECK bool address_parse(struct span text, struct address *address, struct error *error);
 
 /* "HOST:PORT", with an IPv6 address in brackets.  The port is required if default_port is 0. */
-bool address_parse_endpoint(struct span text, uint16_t default_port, struct endpoint *endpoint,
-                            struct error *error);
+MUST_CHECK bool address_parse_endpoint(struct span text, uint16_t default_port,
+                                       struct endpoint *endpoint, struct error *error);
 
 /* "socks5h://HOST[:port]", or "none". */
-bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error *error);
+MUST_CHECK bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error *error);
 
 bool address_equal(const struct address *a, const struct address *b);
 

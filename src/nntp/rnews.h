@@ -33,6 +33,6 @@ void rnews_reader_free(struct rnews_reader *reader);
 
 /* Adds the next article to out, with CRLF after each line.  In the batch, lines may end in LF or
  * CRLF, and a size may count either, as it does once a file's line endings have been converted. */
-enum rnews_status rnews_read(struct rnews_reader *reader, struct buf *out);
+MUST_CHECK enum rnews_status rnews_read(struct rnews_reader *reader, struct buf *out);
 
 #endif

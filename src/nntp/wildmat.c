@@ -28,7 +28,8 @@ static bool set_has(struct span set, int32_t code)
     return negated;
 }
 
-/* Knowing where the last "]" is spares each unclosed "[" a search to the end. */
+/* The last "]" of the pattern.  A "[" after it opens no set, which is then known without a search.
+ */
 static const char *end_of_sets(struct span pattern)
 {
     const char *last = pattern.len ? memrchr(pattern.data, ']', pattern.len) : NULL;
@@ -98,7 +99,8 @@ bool wildmat_is_valid(struct span wildmat)
     return true;
 }
 
-/* The places within a Group ID, a bit each: sixteen more follow AFTER_AT. */
+/* Where in a Group ID a pattern may have got to, a bit for each place.  The sixteen bits after
+ * AFTER_AT count the characters of the fingerprint. */
 enum { LABEL_START = 1, IN_LABEL = 2, AFTER_AT = 4, COMPLETE = AFTER_AT << 16 };
 #define NAME_STARTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 

@@ -9,7 +9,8 @@
 /* What a NEWNEWS command of 512 octets leaves for its wildmat. */
 enum { WILDMAT_NEWNEWS_OCTETS = 512 - (sizeof "NEWNEWS  yyyymmdd hhmmss GMT\r\n" - 1) };
 
-/* Takes time in proportion to the two lengths multiplied at worst, whatever the input. */
+/* For a group's name.  At worst it takes time in proportion to the two lengths multiplied, so use
+ * nntp/matcher.h for long texts, and for a reader's wildmat against every group. */
 bool wildmat_match(struct span wildmat, struct span name);
 
 /* The same for a single pattern, in which "," and "!" are ordinary characters. */
@@ -25,6 +26,6 @@ bool wildmat_pattern_fits_group(struct span pattern);
  * asked for.  Each piece repeats the later "!" patterns, so together they match what the whole
  * does.  Where those do not all fit, the pieces match more, never less: check what arrives against
  * the whole.  A single pattern longer than room becomes "*". */
-bool wildmat_next_piece(struct span *rest, size_t room, struct buf *piece);
+MUST_CHECK bool wildmat_next_piece(struct span *rest, size_t room, struct buf *piece);
 
 #endif

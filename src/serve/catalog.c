@@ -2,7 +2,7 @@
 #include "serve/catalog.h"
 
 #include "base/clock.h"
-#include "nntp/wildmat.h"
+#include "nntp/matcher.h"
 #include "render/about.h"
 #include "render/access.h"
 #include "serve/inquiry.h"
@@ -64,6 +64,7 @@ enum catalog_status catalog_find(struct client *client, struct span name,
 /* A search for the groups that match, which may take several sessions. */
 struct group_search {
     struct span wildmat;
+    struct matcher *matcher;
     struct group_id after;
     struct group_summaries *found;
 };
@@ -80,7 +81,7 @@ static void consider(const struct inquiry *inquiry, const struct group_search *s
     struct spool *spool = inquiry->spool;
     struct group_id name = rendering_group_name(&inquiry->client->service->style, group->id.text);
     /* The name first, since the second test has to parse the manifest. */
-    if (!wildmat_match(search->wildmat, span_of(name.text)) || !access_is_listed(spool, group))
+    if (!matcher_matches(search->matcher, span_of(name.text)) || !access_is_listed(spool, group))
         return;
     struct group_summary summary = summarise(inquiry, group);
     summary.status = access_status(spool, group, viewer_key(&inquiry->viewer), clock_now());
@@ -92,7 +93,7 @@ static void consider_local(struct inquiry *inquiry, const struct group_search *s
 {
     for (const struct local_group *local = NULL; (local = local_next(local));) {
         struct group_summary summary;
-        if (!wildmat_match(search->wildmat, span_of(local->name)) ||
+        if (!matcher_matches(search->matcher, span_of(local->name)) ||
             !summarise_local(inquiry, local, &summary))
             continue;
         buf_add_text(&summary.title, local->title);
@@ -120,6 +121,7 @@ static bool search_some(struct inquiry *inquiry, void *context)
         for (struct group *group; (group = access_next(inquiry->spool, search->after.text));) {
             consider(inquiry, search, group);
             search->after = group->id;
+            groups_trim(inquiry->spool);
             if (inquiry_should_pause(inquiry))
                 return true;
         }
@@ -131,9 +133,11 @@ static bool search_some(struct inquiry *inquiry, void *context)
 enum catalog_status catalog_list(struct client *client, struct span wildmat,
                                  struct group_summaries *groups)
 {
-    struct group_search search = {.wildmat = wildmat, .found = groups};
+    struct group_search search = {wildmat, matcher_for_wildmat(wildmat), .found = groups};
     *groups = (struct group_summaries){0};
-    return inquiry_run(client, search_some, &search) ? CATALOG_FOUND : CATALOG_FAILED;
+    bool sound = inquiry_run(client, search_some, &search);
+    matcher_free(search.matcher);
+    return sound ? CATALOG_FOUND : CATALOG_FAILED;
 }
 
 void catalog_free(struct group_summaries *groups)

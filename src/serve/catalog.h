@@ -57,4 +57,8 @@ struct query {
 /* Visits the articles in the order of their numbers. */
 MUST_CHECK enum catalog_status catalog_walk(struct client *client, const struct query *query);
 
+/* The same for every article of these groups.  False where the other gives CATALOG_FAILED. */
+MUST_CHECK bool catalog_walk_all(struct client *client, const struct group_summaries *groups,
+                                 const struct query *query);
+
 #endif

@@ -28,7 +28,7 @@ command_handler command_over, command_xover, command_hdr, command_xhdr, command_
     command_list_format, command_list_headers;
 
 /* login.c */
-command_handler command_user, command_pass;
+command_handler command_user, command_pass, command_sasl;
 
 /* post.c */
 command_handler command_post;

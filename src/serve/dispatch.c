@@ -24,6 +24,7 @@ static const struct command {
     {"ARTICLE", NULL, command_article, ONE, .max_args = 1},
     {"AUTHINFO", "USER", command_user, "name", 1, 1, .takes_rest = true, .is_open = true},
     {"AUTHINFO", "PASS", command_pass, "password", 1, 1, .takes_rest = true, .is_open = true},
+    {"AUTHINFO", "SASL", command_sasl, NULL, 1, 2, .is_open = true},
     {"BODY", NULL, command_body, ONE, .max_args = 1},
     {"CAPABILITIES", NULL, command_capabilities, "[keyword]", .max_args = 1, .is_open = true},
     {"DATE", NULL, command_date, .usage = ""},

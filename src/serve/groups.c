@@ -135,13 +135,8 @@ void command_newnews(struct client *client, const struct request *request)
     if (sound)
         client_reply(client, "230 Message-IDs follow");
     /* Whole groups are read, since our clock may have been set back between two arrivals. */
-    for (size_t i = 0; sound && i < groups.count; i++) {
-        struct query query = {groups.items[i].id.text, .range = {0, UINT32_MAX},
-                              .visit = add_if_new, .context = &since};
-        sound = catalog_walk(client, &query) != CATALOG_FAILED &&
-                (client->out.len < CLIENT_PENDING_OCTETS || client_flush(client));
-    }
-    if (sound)
+    struct query query = {.visit = add_if_new, .context = &since};
+    if (sound && catalog_walk_all(client, &groups, &query))
         client_reply(client, ".");
     catalog_free(&groups);
 }

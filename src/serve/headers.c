@@ -1,14 +1,14 @@
 /* The commands for the headers of many articles (RFC 3977 section 8, RFC 2980). */
 #include "serve/commands.h"
 
-#include "nntp/wildmat.h"
+#include "nntp/matcher.h"
 #include "serve/selection.h"
 
 struct table {
     const char *status;
-    bool is_old;         /* a command of RFC 2980 */
-    struct span header;  /* absent for the overview */
-    struct span pattern; /* absent unless only matches are wanted */
+    bool is_old;             /* a command of RFC 2980 */
+    struct span header;      /* absent for the overview */
+    struct matcher *matcher; /* NULL unless only matches are wanted */
     struct buf value;
 };
 
@@ -22,8 +22,8 @@ static struct span value_of(struct table *table, const struct item *item, bool e
 /* Tries the decoded value, which a person would type, and the encoded one, which a program saw. */
 static bool matches(struct table *table, const struct item *item)
 {
-    return wildmat_match_pattern(table->pattern, value_of(table, item, false)) ||
-           wildmat_match_pattern(table->pattern, value_of(table, item, true));
+    return matcher_matches(table->matcher, value_of(table, item, false)) ||
+           matcher_matches(table->matcher, value_of(table, item, true));
 }
 
 static void add_row(struct client *client, const struct item *item, void *context)
@@ -33,7 +33,7 @@ static void add_row(struct client *client, const struct item *item, void *contex
     if (table->status)
         client_reply(client, "%s", table->status);
     table->status = NULL;
-    if (table->pattern.data && !matches(table, item))
+    if (table->matcher && !matches(table, item))
         return;
     if (!item->number && table->is_old && table->header.data)
         buf_add_text(out, msgid_format(&item->id).text);
@@ -74,6 +74,8 @@ static void send_table(struct client *client, struct span argument, struct table
         status = answer_empty_range(client, &query, table);
     if (status == CATALOG_FOUND)
         client_reply(client, ".");
+    else if (status == CATALOG_NONE && query.group && table->is_old && !table->matcher)
+        client_reply(client, "420 no articles are selected"); /* RFC 2980 has no 423 */
     else if (status == CATALOG_NONE)
         selection_refuse(client, argument);
     buf_free(&table->value);
@@ -93,7 +95,9 @@ static void send_header(struct client *client, const struct request *request, bo
 {
     struct span header = request->args[0];
     struct table table = {is_old ? "221 headers follow" : "225 headers follow", is_old, header,
-                          .pattern = request->args[2]};
+                          .matcher = NULL};
+    if (request->count == 3)
+        table.matcher = matcher_for_xpat(request->args[2]);
     if (!arguments_is_header(header))
         client_reply(client, "501 that is no header's name");
     else if (span_starts(header, ":") && !span_is_nocase(header, ":bytes") &&
@@ -101,6 +105,7 @@ static void send_header(struct client *client, const struct request *request, bo
         client_reply(client, "503 the only metadata are :bytes and :lines");
     else
         send_table(client, request->args[1], &table);
+    matcher_free(table.matcher);
 }
 
 void command_hdr(struct client *client, const struct request *request)

@@ -77,3 +77,10 @@ void command_pass(struct client *client, const struct request *request)
         client_reply(client, "481 wrong password");
     }
 }
+
+void command_sasl(struct client *client, const struct request *request)
+{
+    (void)request;
+    if (may_log_in(client))
+        client_reply(client, "503 no SASL mechanism is offered; use AUTHINFO USER");
+}

@@ -26,6 +26,7 @@ static void visit(struct walk *walk, struct view *view, uint32_t number, int64_t
     }
     query->visit(walk->inquiry->client, &item, query->context);
     walk->found = true;
+    groups_trim(view->spool);
 }
 
 static bool is_in_range(const struct walk *walk, uint32_t number)
@@ -113,4 +114,37 @@ enum catalog_status catalog_walk(struct client *client, const struct query *quer
     bool sound = inquiry_run(client, walk_some, &walk);
     render_free(&walk.renderer);
     return !sound ? CATALOG_FAILED : walk.found ? CATALOG_FOUND : CATALOG_NONE;
+}
+
+struct walk_of_groups {
+    const struct group_summaries *groups;
+    size_t done;
+    struct query query;
+    struct walk walk;
+};
+
+static bool walk_some_groups(struct inquiry *inquiry, void *context)
+{
+    struct walk_of_groups *all = context;
+    while (all->done < all->groups->count) {
+        all->query.group = all->groups->items[all->done].id.text;
+        if (walk_some(inquiry, &all->walk))
+            return true;
+        all->done++;
+        all->walk.next = 0;
+        if (inquiry_should_pause(inquiry))
+            return true;
+    }
+    return false;
+}
+
+bool catalog_walk_all(struct client *client, const struct group_summaries *groups,
+                      const struct query *query)
+{
+    struct walk_of_groups all = {groups, .query = *query};
+    all.query.range = (struct range){0, UINT32_MAX};
+    all.walk = (struct walk){.query = &all.query, .renderer.style = &client->service->style};
+    bool sound = inquiry_run(client, walk_some_groups, &all);
+    render_free(&all.walk.renderer);
+    return sound;
 }

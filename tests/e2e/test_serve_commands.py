@@ -81,7 +81,8 @@ def test_ranges(reader):
             assert (reply.code == 423) == (not numbers)
             assert [int(line.split()[0]) for line in reply.lines] == numbers
     assert reader.ask("XOVER 4-4", 224).lines == []
-    reader.ask("XOVER 6-", 423)
+    for command in ("XOVER 6-", "XOVER 9", "XHDR Subject 6-9"):
+        reader.ask(command, 420)
     assert reader.ask("HDR X-None 2-3", 225).lines == ["2 ", "3 "]
     reader.ask("HDR :none 2", 503)
 
@@ -91,6 +92,16 @@ def test_xpat_searches_what_people_read(reader):
     for pattern, numbers in {"*æbler": ["5"], "[Tt]o ord": ["3"], "??": ["2"], "x": []}.items():
         found = reader.ask(f"XPAT Subject 1- {pattern}", 221).lines
         assert [line.split()[0] for line in found] == numbers
+
+
+def test_xpat_takes_a_backslash_and_a_caret(reader, peer, leaf):
+    peer.add(*(BO.post(GROUP, subject) for subject in ("2*3?", "2x3y", r"[a] C:\b")))
+    leaf.pull()
+    reader.group(GROUP)
+    expected = {"2*3?": "67", r"2\*3\?": "6", "2[^*]3?": "7", r"\[a]\ *\\b": "8", r"*[\]b": "8"}
+    for pattern, numbers in expected.items():
+        found = reader.ask(f"XPAT Subject 1- {pattern}", 221).lines
+        assert "".join(line.split()[0] for line in found) == numbers, pattern
 
 
 def test_a_group_has_short_names(reader, peer, leaf):

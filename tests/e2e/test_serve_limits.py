@@ -66,6 +66,7 @@ def test_a_password_is_asked_for(big, leaf, peer):
         reader.ask("authinfo pass luk  dig op, æ", 281)
         reader.ask(f"STAT {big.id}", 223)
         reader.ask("AUTHINFO USER again", 502)
+        reader.ask("AUTHINFO SASL PLAIN", 502)
         assert "AUTHINFO USER" not in reader.ask("CAPABILITIES").lines
 
         guesser.ask("LIST", 480)

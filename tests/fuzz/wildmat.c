@@ -3,6 +3,7 @@
 
 #include "article/group_id.h"
 #include "base/text.h"
+#include "nntp/matcher.h"
 #include "nntp/wildmat.h"
 
 #include <fnmatch.h>
@@ -43,7 +44,12 @@ void fuzz_wildmat(struct span input)
     struct span name;
     if (!span_next_line(&input, &name))
         return;
-    wildmat_match(input, name);
+    struct matcher *matcher = matcher_for_wildmat(input);
+    FUZZ_REQUIRE(matcher_matches(matcher, name) == wildmat_match(input, name));
+    matcher_free(matcher);
+    matcher = matcher_for_xpat(input);
+    matcher_matches(matcher, name);
+    matcher_free(matcher);
     for (struct span rest = input, pattern; span_next_field(&rest, ',', &pattern);)
         check_pattern(pattern, name);
     if (wildmat_is_valid(input))

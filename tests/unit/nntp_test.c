@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "nntp/address.h"
+#include "nntp/matcher.h"
 #include "nntp/wildmat.h"
 #include "nntp/wire.h"
 
@@ -124,6 +125,37 @@ START_TEST(patterns_match_as_in_the_c_library)
 }
 END_TEST
 
+START_TEST(a_matcher_agrees_with_the_plain_way)
+{
+    static const char *const items[] = {"a", "ø",  "b",    "*",     "?", "[!a]",
+                                        ",", ",!", "[]a]", "[b-ø]", "[", "\\"};
+    uint32_t seed = 1;
+    size_t matches = 0;
+    for (int round = 0; round < 3000; round++) {
+        /* The long start carries the rest across a word of the matcher's bits. */
+        struct buf wildmat = {0}, name = {0};
+        size_t shared = round % 2 ? 55 + draw(&seed, 10) : 0;
+        for (size_t i = 0; i < shared; i++)
+            buf_add_char(&wildmat, 'a');
+        buf_add(&name, buf_span(&wildmat));
+        for (size_t count = draw(&seed, 8); count; count--)
+            buf_add_text(&wildmat, items[draw(&seed, COUNT_OF(items))]);
+        struct matcher *matcher = matcher_for_wildmat(buf_span(&wildmat));
+        for (int tries = 0; tries < 6; tries++) {
+            bool expected = wildmat_match(buf_span(&wildmat), buf_span(&name));
+            if (matcher_matches(matcher, buf_span(&name)) != expected)
+                ck_abort_msg("%s against %s", buf_text(&wildmat), buf_text(&name));
+            matches += expected;
+            buf_add_text(&name, items[draw(&seed, 3)]);
+        }
+        matcher_free(matcher);
+        buf_free(&wildmat);
+        buf_free(&name);
+    }
+    ck_assert_uint_gt(matches, 1000);
+}
+END_TEST
+
 START_TEST(many_stars_do_not_explode)
 {
     struct buf pattern = {0}, name = {0};
@@ -238,6 +270,7 @@ UNIT_CASE(nntp)
     tcase_add_test(tests, replies_start_with_a_code);
     tcase_add_test(tests, the_last_matching_pattern_decides);
     tcase_add_test(tests, patterns_match_as_in_the_c_library);
+    tcase_add_test(tests, a_matcher_agrees_with_the_plain_way);
     tcase_add_test(tests, many_stars_do_not_explode);
     tcase_add_loop_test(tests, pieces_together_match_what_the_whole_does, 1, 30);
     tcase_add_test(tests, patterns_that_no_group_id_matches_are_known);
