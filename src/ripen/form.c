@@ -1,12 +1,16 @@
 #include "ripen/form.h"
 
-#include "ripen/euclid.h"
+#include "ripen/binary.h"
 #include "ripen/prime.h"
 
-/* Shanks's NUCOMP and NUDUPL: half of a Euclid run on numbers of the size of a does nearly all the
- * reducing before the product is written out. */
+/* The product of two forms has numbers twice as long as theirs, and reducing it is slow.  Shanks's
+ * NUCOMP (for products) and NUDUPL (for squares) never write it out.  They go in three stages:
+ *
+ *   1. A full GCD gives k, which says what the product's b is.
+ *   2. Half of a run of Euclid on a and k does nearly all the reducing.
+ *   3. The result is put together from that run's remainders r0, r1 and cofactors y0, y1. */
 
-/* Where that run stops: a little below the fourth root of |D| / 4 leaves least to reduce. */
+/* Where stage 2 stops: a little below the fourth root of |D| / 4 leaves least to reduce. */
 enum { HALF_WAY_BITS = PRIME_DISCRIMINANT_BITS / 4 - 1 };
 
 #define NUMBERS_OF(g)                                                                              \
@@ -18,12 +22,15 @@ void form_group_init(struct form_group *group, const struct key *key)
     struct hash seed =
         hash_labelled("UNSEENET-RIPEN-1", span_make(key->octets, KEY_SIZE), SPAN(""));
     mpz_inits(NUMBERS_OF(group), NULL);
+    form_init(&group->odd);
+    euclid_table_init(&group->table);
     prime_discriminant(group->discriminant, &seed);
 }
 
 void form_group_free(struct form_group *group)
 {
     mpz_clears(NUMBERS_OF(group), NULL);
+    form_free(&group->odd);
 }
 
 void form_init(struct form *form)
@@ -115,16 +122,43 @@ static void add_signed(mpz_t sum, int sign, const mpz_t term)
         mpz_sub(sum, sum, term);
 }
 
+/* Goes to an equivalent form whose a is odd, as binary_gcd wants, and no smaller.  It is not
+ * reduced, but nearly.  A form whose c is too long for that stays as it is. */
+static void make_a_odd(struct form *form)
+{
+    if (mpz_odd_p(form->a) || mpz_sizeinbase(form->c, 2) >= EUCLID_BITS)
+        return;
+    if (mpz_even_p(form->c)) {
+        /* Moves b by 2a toward zero and past it.  c becomes c + a - |b|, which is odd, as b is. */
+        int sign = -mpz_sgn(form->b);
+        add_signed(form->b, sign, form->a);
+        add_signed(form->c, sign, form->b);
+        add_signed(form->b, sign, form->a);
+    }
+    mpz_swap(form->a, form->c);
+    mpz_neg(form->b, form->b);
+}
+
+/* Sets gcd to that of a and b, and k from 0 to a - 1 such that k b = gcd * m modulo a. */
+static void find_k(struct form_group *g, const mpz_t a, const mpz_t b)
+{
+    if (binary_gcd(g->gcd, g->k, a, b, g->m))
+        return;
+    euclid_gcd(&g->table, g->gcd, g->t, a, b);
+    mpz_mul(g->k, g->t, g->m);
+    if (mpz_sgn(b) < 0)
+        mpz_neg(g->k, g->k);
+    mpz_mod(g->k, g->k, a);
+}
+
 void form_square(struct form_group *group, struct form *form)
 {
     struct form_group *g = group;
-    /* k = -c / b modulo a.  A factor of both a and b would divide D. */
-    euclid_gcd(g->gcd, g->t, form->a, form->b);
-    mpz_mul(g->k, g->t, form->c);
-    if (mpz_sgn(form->b) > 0)
-        mpz_neg(g->k, g->k);
-    mpz_mod(g->k, g->k, form->a);
-    int sign = euclid_partial(g->r0, g->r1, g->y0, g->y1, form->a, g->k, HALF_WAY_BITS);
+    make_a_odd(form);
+    /* k = -c / b modulo a.  The gcd is 1, as a factor of both a and b would divide D. */
+    mpz_neg(g->m, form->c);
+    find_k(g, form->a, form->b);
+    int sign = euclid_partial(&g->table, g->r0, g->r1, g->y0, g->y1, form->a, g->k, HALF_WAY_BITS);
 
     /* n1 = (b r1 + c y1) / a, and n0 = (y0 n1 - sign b) / y1 */
     mpz_mul(g->t, form->b, g->r1);
@@ -149,18 +183,23 @@ void form_square(struct form_group *group, struct form *form)
     reduce(group, form);
 }
 
-/* With gcd(a1, a2, s) = i a1 + j a2 + h s: sets k = j m - h c2 modulo a1, after moving that common
- * factor out of a1 and a2 and into c2. */
-static void unite(struct form_group *g, const struct form *f1, const struct form *f2)
+/* Stage 1 of a product, where f1 has the larger a.  With s the mean of the two b, m half their
+ * difference, and gcd(a1, a2, s) = i a1 + j a2 + h s, it sets k = j m - h c2 modulo a1.  That
+ * common factor is first moved out of a1 and a2 and into c2. */
+static void start_product(struct form_group *g, const struct form *f1, const struct form *f2)
 {
+    if (mpz_even_p(f1->a)) {
+        form_set(&g->odd, f1);
+        make_a_odd(&g->odd);
+        f1 = &g->odd;
+    }
     mpz_add(g->s, f1->b, f2->b);
     mpz_tdiv_q_2exp(g->s, g->s, 1);
     mpz_sub(g->m, g->s, f2->b);
     mpz_set(g->a1, f1->a);
     mpz_set(g->a2, f2->a);
     mpz_set(g->c2, f2->c);
-    euclid_gcd(g->gcd, g->t, g->a1, g->a2);
-    mpz_mul(g->k, g->t, g->m);
+    find_k(g, g->a1, g->a2);
     if (mpz_cmp_ui(g->gcd, 1) != 0) {
         mpz_gcdext(g->gcd, g->t, g->n0, g->gcd, g->s);
         mpz_mul(g->k, g->k, g->t);
@@ -168,8 +207,8 @@ static void unite(struct form_group *g, const struct form *f1, const struct form
         mpz_divexact(g->a1, g->a1, g->gcd);
         mpz_divexact(g->a2, g->a2, g->gcd);
         mpz_mul(g->c2, g->c2, g->gcd);
+        mpz_mod(g->k, g->k, g->a1);
     }
-    mpz_mod(g->k, g->k, g->a1);
 }
 
 /* Sets out = (y0 in - sign term) / y1. */
@@ -188,11 +227,11 @@ void form_multiply(struct form_group *group, struct form *form, const struct for
         return;
     }
     if (mpz_cmp(form->a, factor->a) >= 0)
-        unite(g, form, factor);
+        start_product(g, form, factor);
     else
-        unite(g, factor, form);
+        start_product(g, factor, form);
     size_t stop = HALF_WAY_BITS + (mpz_sizeinbase(g->a1, 2) - mpz_sizeinbase(g->a2, 2)) / 2;
-    int sign = euclid_partial(g->r0, g->r1, g->y0, g->y1, g->a1, g->k, stop);
+    int sign = euclid_partial(&g->table, g->r0, g->r1, g->y0, g->y1, g->a1, g->k, stop);
 
     /* m1 = (a2 r1 - m y1) / a1, and n1 = (s r1 + c2 y1) / a1 */
     mpz_mul(g->t, g->a2, g->r1);

@@ -5,6 +5,7 @@
 #define UNSEEN_RIPEN_FORM_H
 
 #include "crypto/key.h"
+#include "ripen/euclid.h"
 
 #include <gmp.h>
 
@@ -12,10 +13,12 @@ struct form {
     mpz_t a, b, c;
 };
 
-/* For one thread at a time: all but the discriminant is room to work in. */
+/* For one thread at a time: all but the discriminant and the table is room to work in. */
 struct form_group {
     mpz_t discriminant;
+    struct euclid_table table;
     mpz_t a1, a2, c2, s, m, k, gcd, r0, r1, y0, y1, m0, m1, n0, n1, t;
+    struct form odd;
 };
 
 /* Finds the discriminant, which costs as much as checking several proofs. */

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/encoding.h"
+#include "ripen/binary.h"
 #include "ripen/euclid.h"
 #include "ripen/prime.h"
 #include "ripen/prover.h"
@@ -209,13 +210,13 @@ START_TEST(euclid_keeps_its_invariants_on_awkward_numbers)
     for (int i = 0; sound && i < 30000; i++) {
         mpz_rrandomb(a, chance, i % 2 ? EUCLID_BITS : 1 + gmp_urandomm_ui(chance, EUCLID_BITS));
         mpz_rrandomb(b, chance, i % 3 ? EUCLID_BITS : gmp_urandomm_ui(chance, EUCLID_BITS));
-        euclid_gcd(r0, y0, a, b);
+        euclid_gcd(&group.table, r0, y0, a, b);
         mpz_gcd(t, a, b);
         mpz_mul(y0, y0, b);
         sound = mpz_cmp(r0, t) == 0 && mpz_congruent_p(y0, r0, a);
 
         size_t bits = 1 + gmp_urandomm_ui(chance, EUCLID_BITS);
-        int sign = euclid_partial(r0, r1, y0, y1, a, b, bits);
+        int sign = euclid_partial(&group.table, r0, r1, y0, y1, a, b, bits);
         mpz_mul(t, r1, y0);
         mpz_submul(t, r0, y1);
         mpz_mul_si(t, t, sign);
@@ -226,6 +227,45 @@ START_TEST(euclid_keeps_its_invariants_on_awkward_numbers)
     }
     ck_assert(sound);
     mpz_clears(a, b, r0, r1, y0, y1, t, NULL);
+}
+END_TEST
+
+/* How many of 10,000 cases binary_gcd declines.  It must get the others right. */
+static int declined_among(void (*draw)(mpz_t, gmp_randstate_t, mp_bitcnt_t), bool any_size)
+{
+    mpz_t n[3], gcd, k, t;
+    mpz_inits(n[0], n[1], n[2], gcd, k, t, NULL);
+    int declined = 0;
+    bool sound = true;
+    for (int i = 0; sound && i < 10000; i++) {
+        for (int j = 0; j < 3; j++) {
+            bool full = !any_size || gmp_urandomm_ui(chance, 2);
+            draw(n[j], chance, full ? EUCLID_BITS : gmp_urandomm_ui(chance, EUCLID_BITS));
+            if (j && gmp_urandomm_ui(chance, 2))
+                mpz_neg(n[j], n[j]);
+        }
+        mpz_setbit(n[0], 0);
+        if (!binary_gcd(gcd, k, n[0], n[1], n[2])) {
+            declined++;
+            continue;
+        }
+        mpz_gcd(t, n[0], n[1]);
+        sound = mpz_cmp(gcd, t) == 0 && mpz_sgn(k) >= 0 && mpz_cmp(k, n[0]) < 0;
+        mpz_mul(k, k, n[1]);
+        mpz_mul(t, t, n[2]);
+        sound = sound && mpz_congruent_p(k, t, n[0]);
+    }
+    ck_assert(sound);
+    mpz_clears(n[0], n[1], n[2], gcd, k, t, NULL);
+    return declined;
+}
+
+START_TEST(the_binary_gcd_is_right_or_declines)
+{
+    ck_assert_int_lt(declined_among(mpz_urandomb, false), GMP_NUMB_BITS == 64 ? 20 : 3000);
+    ck_assert_int_lt(declined_among(mpz_urandomb, true), 3000);
+    int awkward = declined_among(mpz_rrandomb, true);
+    ck_assert(awkward > 0 && awkward < 9000);
 }
 END_TEST
 
@@ -291,6 +331,7 @@ UNIT_CASE(ripen)
     tcase_add_test(tests, segments_get_the_verdicts_of_the_vectors);
     tcase_add_test(tests, proofs_equal_those_of_the_vectors);
     tcase_add_test(tests, euclid_keeps_its_invariants_on_awkward_numbers);
+    tcase_add_test(tests, the_binary_gcd_is_right_or_declines);
     tcase_add_test(tests, products_obey_the_group_laws);
     tcase_add_test(tests, a_flipped_bit_is_noticed);
 }
