@@ -2,6 +2,7 @@
 
 #include "rules/manifests.h"
 #include "spool/group_name.h"
+#include "spool/machinery.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,8 @@ bool access_is_listed(struct spool *spool, struct group *group)
     if (!group || is_machinery(span_of(group->id.text)))
         return false;
     const struct manifest *manifest = groups_manifest(spool, group);
-    return manifest && manifest->type != GROUP_INBOX && !span_is(manifest->view, "data");
+    return manifest && manifest->type != GROUP_INBOX && !span_is(manifest->view, "data") &&
+           !machinery_includes(spool, group);
 }
 
 struct group *access_next(struct spool *spool, const char *after)

@@ -1,6 +1,6 @@
 #include "render/local.h"
 
-static const struct local_group *const rows[] = {&local_notices};
+static const struct local_group *const rows[] = {&local_notices, &local_replies};
 
 bool local_end(struct local_reader *reader, struct error *error)
 {

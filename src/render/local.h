@@ -46,6 +46,9 @@ struct local_group {
 
     /* False if it has gone or is not shown.  view is zeroed, and the caller releases it. */
     bool (*view)(struct local_reader *reader, struct local_ref *ref, struct view *view);
+
+    /* The number here of an article from another group, for its Xref, or 0.  May be NULL. */
+    uint32_t (*number_of)(const struct view *view);
 };
 
 /* The row after `after`, or with NULL the first; NULL at the end. */
@@ -59,6 +62,6 @@ MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid 
                                 enum view_scope scope, struct view *view);
 
 /* The rows, each in a file of its own */
-extern const struct local_group local_notices;
+extern const struct local_group local_notices, local_replies;
 
 #endif

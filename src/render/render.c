@@ -4,6 +4,7 @@
 #include "render/about.h"
 #include "render/footer.h"
 #include "render/header.h"
+#include "render/local.h"
 #include "render/marks.h"
 #include "rules/edits.h"
 #include "rules/pins.h"
@@ -182,6 +183,16 @@ static void set_labels(struct rendering *rendering, const struct overview *row)
         buf_add(&rendering->fields[FIELD_LANGUAGE], row->language);
 }
 
+/* With these, reading an article in one group marks it as read in the others. */
+static void add_local_numbers(struct rendering *rendering, const struct view *view)
+{
+    for (const struct local_group *local = NULL; view->group && (local = local_next(local));) {
+        uint32_t number = local->number_of ? local->number_of(view) : 0;
+        if (number)
+            rendering_add_xref(rendering, local->name, number);
+    }
+}
+
 static void describe_manifest(struct renderer *renderer, const struct view *view)
 {
     const struct article *article = &view->held.article;
@@ -219,6 +230,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     if (!renderer->current)
         renderer->current = mem_alloc(CACHED_IDS, sizeof *renderer->current);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
+    add_local_numbers(rendering, view);
     set_from(renderer, view);
     set_references(renderer, view);
     set_labels(rendering, row);

@@ -50,6 +50,15 @@ static void add_number(struct buf *out, size_t number)
     buf_add(out, span_make(start, (size_t)(digits + sizeof digits - start)));
 }
 
+void rendering_add_xref(struct rendering *rendering, const char *group, uint32_t number)
+{
+    struct buf *xref = &rendering->fields[FIELD_XREF];
+    buf_add(xref, xref->len ? SPAN(" ") : SPAN(SERVER " "));
+    buf_add_text(xref, group);
+    buf_add_char(xref, ':');
+    add_number(xref, number);
+}
+
 void rendering_start(struct rendering *rendering, const struct style *style, const char *group,
                      uint32_t number, const struct msgid *id, int64_t date)
 {
@@ -65,12 +74,8 @@ void rendering_start(struct rendering *rendering, const struct style *style, con
     buf_add_text(&fields[FIELD_NEWSGROUPS], name.text);
     buf_add_text(&fields[FIELD_MESSAGE_ID], msgid_format(id).text);
     buf_add_text(&fields[FIELD_DATE], clock_format_header(date).text);
-    if (!number)
-        return;
-    buf_add(&fields[FIELD_XREF], SPAN(SERVER " "));
-    buf_add_text(&fields[FIELD_XREF], name.text);
-    buf_add_char(&fields[FIELD_XREF], ':');
-    add_number(&fields[FIELD_XREF], number);
+    if (number)
+        rendering_add_xref(rendering, name.text, number);
 }
 
 static void add_address(struct buf *out, struct span address)

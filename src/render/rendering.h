@@ -43,6 +43,9 @@ void rendering_free(struct rendering *rendering);
 void rendering_start(struct rendering *rendering, const struct style *style, const char *group,
                      uint32_t number, const struct msgid *id, int64_t date);
 
+/* Names one more place of the article in its Xref. */
+void rendering_add_xref(struct rendering *rendering, const char *group, uint32_t number);
+
 /* name is clean, and has no quotation mark or backslash. */
 void rendering_set_from(struct rendering *rendering, const struct style *style, struct span name,
                         struct span address);

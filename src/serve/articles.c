@@ -44,7 +44,7 @@ static enum catalog_status send_first(struct client *client, struct query *query
 
 static void retrieve(struct client *client, struct span argument, enum part part)
 {
-    struct query query = {0};
+    struct query query = {.takes_old_number = true};
     if (selection_parse(client, argument, false, &query) &&
         send_first(client, &query, part) == CATALOG_NONE)
         selection_refuse(client, argument);

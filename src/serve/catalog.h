@@ -47,6 +47,7 @@ struct query {
     struct range range;
     bool backwards;
     bool first_only;
+    bool takes_old_number; /* the one number of the range may be that of a replaced version */
     enum depth depth;
 
     /* May add to client->out, which is sent between sessions, but must not wait for anything. */

@@ -3,6 +3,7 @@
 
 #include "render/render.h"
 #include "serve/inquiry.h"
+#include "spool/old_numbers.h"
 
 struct walk {
     const struct query *query;
@@ -56,6 +57,18 @@ static bool visit_row(void *context, const struct overview *row)
     return advance(walk, row->number);
 }
 
+static void visit_by_old_number(struct walk *walk)
+{
+    struct inquiry *inquiry = walk->inquiry;
+    uint32_t number = walk->query->range.from;
+    struct msgid id;
+    struct view view = {0};
+    if (old_numbers_find(inquiry->spool, walk->group, number, &id) &&
+        view_find(&view, &inquiry->viewer, inquiry->spool, walk->group, &id, VIEW_SHOWN))
+        visit(walk, &view, number, 0);
+    view_release(&view);
+}
+
 static void walk_group(struct walk *walk)
 {
     struct spool *spool = walk->inquiry->spool;
@@ -66,6 +79,8 @@ static void walk_group(struct walk *walk)
         overview_walk_back(spool, walk->group, walk->next, visit_row, walk);
     else
         overview_walk(spool, walk->group, walk->next, visit_row, walk);
+    if (!walk->found && walk->query->takes_old_number)
+        visit_by_old_number(walk);
 }
 
 static void walk_local(struct walk *walk, const struct local_group *local)

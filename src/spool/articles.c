@@ -2,6 +2,9 @@
 
 #include "base/pack.h"
 #include "spool/file_uses.h"
+#include "spool/lists.h"
+#include "spool/machinery.h"
+#include "spool/old_numbers.h"
 #include "spool/overview.h"
 #include "spool/relations.h"
 #include "spool/table.h"
@@ -119,6 +122,7 @@ struct entry articles_add(struct spool *spool, struct group *group, const struct
         entry.number = overview_add(spool, group, article, now);
     put_body(spool, entry.sequence, article->raw);
     file_uses_add(spool, group->index, article);
+    machinery_note(spool, &entry, article);
     put_entry(spool, &entry);
     table_put(spool, TABLE_MEMBERS, member_key(spool, &entry), msgid_span(&entry.id));
     return entry;
@@ -147,6 +151,9 @@ size_t articles_remove(struct spool *spool, struct group *group, const struct ms
         freed += scan.value.len;
     if (entry.number)
         overview_remove(spool, group, entry.number);
+    if (entry.number && fate == FATE_REPLACED)
+        old_numbers_add(spool, &entry, remember_until);
+    lists_remove(spool, &entry.id);
     relations_drop_owned(spool, &entry.id);
     file_uses_drop(spool, entry.group, &entry.id);
     table_delete(spool, TABLE_MEMBERS, member_key(spool, &entry));

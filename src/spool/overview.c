@@ -6,6 +6,24 @@
 
 enum { EXCERPT_CHARACTERS = 80 };
 
+bool overview_is_markdown(struct span content_type)
+{
+    struct span type = {0};
+    span_next_field(&content_type, ';', &type);
+    return span_is_nocase(span_trim(type), "text/markdown");
+}
+
+/* Whether a header changes the text that is shown, or adds a footer to it. */
+static bool has_telling_header(const struct article *article)
+{
+    for (struct span head = article->head, name, value; article_next_header(&head, &name, &value);)
+        if ((span_is_nocase(name, "Content-Type") && overview_is_markdown(value)) ||
+            span_is_nocase(name, "Origin-Network") || span_is_nocase(name, "Origin-Date") ||
+            span_is_nocase(name, "Link-Card"))
+            return true;
+    return false;
+}
+
 struct overview overview_of(const struct article *article)
 {
     struct overview row = {.id = article->id,
@@ -19,10 +37,11 @@ struct overview overview_of(const struct article *article)
                            .references = article->references,
                            .tags = article->tags,
                            .language = article->language};
-    row.needs_body = article->kind == KIND_MANIFEST || article->blobs.data ||
-                     article->share_of.data || !text_is_clean_lines(article->body);
-    for (struct span rest = article->body, line; span_next_line(&rest, &line);)
-        row.body_lines++;
+    row.needs_body = article->kind == KIND_MANIFEST || article->share_of.data ||
+                     article->blobs.data || !text_is_clean_lines(article->body) ||
+                     has_telling_header(article);
+    for (struct span rest = article->body, line; span_next_line(&rest, &line); row.body_lines++)
+        row.needs_body |= line.len > OVERVIEW_LONGEST_LINE;
     if (!article->subject.len && article->kind != KIND_MANIFEST)
         row.excerpt = text_head(text_trim(article->body), EXCERPT_CHARACTERS);
     return row;
@@ -36,16 +55,14 @@ static struct span row_key(struct spool *spool, const struct group *group, uint6
     return buf_span(key);
 }
 
-uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
-                      int64_t now)
+static void put(struct spool *spool, const struct group *group, struct overview row)
 {
-    struct overview row = overview_of(article);
     struct buf *record = table_value(spool);
     buf_add(record, msgid_span(&row.id));
     pack_number(record, row.kind, 1);
     pack_octets(record, &row.author, KEY_SIZE);
     pack_time(record, row.date);
-    pack_time(record, now);
+    pack_time(record, row.arrived);
     pack_number(record, row.edited, 1);
     pack_number(record, row.body_octets, 2);
     pack_number(record, row.body_lines, 2);
@@ -56,7 +73,16 @@ uint32_t overview_add(struct spool *spool, struct group *group, const struct art
     pack_text(record, row.excerpt);
     pack_text(record, row.language);
     pack_number(record, row.needs_body, 1);
-    table_put(spool, TABLE_OVERVIEW, row_key(spool, group, ++group->high), buf_span(record));
+    table_put(spool, TABLE_OVERVIEW, row_key(spool, group, row.number), buf_span(record));
+}
+
+uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
+                      int64_t now)
+{
+    struct overview row = overview_of(article);
+    row.number = ++group->high;
+    row.arrived = now;
+    put(spool, group, row);
     group->count++;
     group->changed = true;
     return group->high;
@@ -90,6 +116,20 @@ static struct overview decode(struct span key, struct span record)
     row.language = unpack_text(&record);
     row.needs_body = unpack_number(&record, 1);
     return row;
+}
+
+void overview_renew(struct spool *spool, const struct held *held)
+{
+    const struct group *group = groups_find(spool, held->article.group);
+    struct overview row = overview_of(&held->article);
+    struct span record;
+    row.number = held->entry.number;
+    if (!group || !table_get(spool, TABLE_OVERVIEW, row_key(spool, group, row.number), &record))
+        return;
+    struct overview old = decode(SPAN(""), record);
+    row.arrived = old.arrived;
+    if (row.needs_body != old.needs_body)
+        put(spool, group, row);
 }
 
 static void walk(struct scan scan, bool (*step)(struct scan *), overview_visitor *visit,

@@ -5,6 +5,9 @@
 
 #include "spool/articles.h"
 
+/* A served line has at most 998 octets (RFC 5322 section 2.1.1), and may gain a dot on its way. */
+enum { OVERVIEW_LONGEST_LINE = 997 };
+
 struct overview {
     uint32_t number;
     struct msgid id;
@@ -22,6 +25,8 @@ struct overview {
 
 /* What would be stored for an article, but for number and arrived.  It points into article. */
 struct overview overview_of(const struct article *article);
+
+bool overview_is_markdown(struct span content_type);
 
 /* Visits the group's articles from number `from` upwards, or downwards, until visit returns false.
  * The row's spans last for that call.  visit may use the session. */
@@ -44,5 +49,8 @@ uint32_t overview_low(struct spool *spool, const struct group *group);
 uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
                       int64_t now);
 void overview_remove(struct spool *spool, struct group *group, uint32_t number);
+
+/* For the upgrade: brings needs_body of a numbered article up to date. */
+void overview_renew(struct spool *spool, const struct held *held);
 
 #endif

@@ -19,6 +19,8 @@ enum relation_kind {
     RELATION_SHARER,     /* subject: a share's target and author together */
     RELATION_DEADLINE,   /* subject: the owner, a root.  value: its Comment-Days */
     RELATION_CLOSING,    /* subject: the root whose comments it closes or opens */
+    RELATION_MACHINERY,  /* subject: a group that a council manifest names, and its signer together
+                          */
 };
 
 struct relation {

@@ -25,6 +25,8 @@ enum table {
     TABLE_FILES,
     TABLE_CERTIFICATES,
     TABLE_KNOWN,
+    TABLE_LISTS,
+    TABLE_OLD_NUMBERS,
     TABLE_COUNT
 };
 

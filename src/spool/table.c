@@ -9,13 +9,21 @@ enum { PAGE_SIZE_OCTETS = 4096, TABLES_IN_FORMAT_1 = TABLE_FORGET + 1 };
 enum { ROW_OVERHEAD = 200 };
 
 static const char *const names[TABLE_COUNT] = {
-    [TABLE_STATE] = "state",         [TABLE_GROUPS] = "groups",
-    [TABLE_HISTORY] = "history",     [TABLE_BODIES] = "bodies",
-    [TABLE_OVERVIEW] = "overview",   [TABLE_MEMBERS] = "members",
-    [TABLE_RELATIONS] = "relations", [TABLE_REFUSALS] = "refusals",
-    [TABLE_DEFERRED] = "deferred",   [TABLE_FORGET] = "forget",
-    [TABLE_FILES] = "files",         [TABLE_CERTIFICATES] = "certificates",
+    [TABLE_STATE] = "state",
+    [TABLE_GROUPS] = "groups",
+    [TABLE_HISTORY] = "history",
+    [TABLE_BODIES] = "bodies",
+    [TABLE_OVERVIEW] = "overview",
+    [TABLE_MEMBERS] = "members",
+    [TABLE_RELATIONS] = "relations",
+    [TABLE_REFUSALS] = "refusals",
+    [TABLE_DEFERRED] = "deferred",
+    [TABLE_FORGET] = "forget",
+    [TABLE_FILES] = "files",
+    [TABLE_CERTIFICATES] = "certificates",
     [TABLE_KNOWN] = "known",
+    [TABLE_LISTS] = "lists",
+    [TABLE_OLD_NUMBERS] = "old_numbers",
 };
 
 static DBT item(struct span span)

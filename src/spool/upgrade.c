@@ -10,6 +10,7 @@
 /* A spool counts the steps that it has been through, so add at the end and remove none. */
 static const struct upgrade_step steps[] = {
     {.article = upgrade_note_files},
+    {.article = upgrade_for_reading},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };

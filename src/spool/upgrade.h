@@ -32,4 +32,8 @@ bool upgrade_is_due(const struct spool *spool);
 /* Takes the lock for one transaction at a time, and shows its progress on a terminal. */
 MUST_CHECK bool upgrade_run(const char *state_dir, struct error *error);
 
+/* Format 1 served Markdown, long lines, origins and link cards as they were, so its overview does
+ * not say that they need their bodies.  Nor did it note the groups that councils name. */
+void upgrade_for_reading(struct spool *spool, const struct held *held);
+
 #endif
