@@ -9,10 +9,13 @@
 /* All is UTF-8 without NUL.  A buf whose data is NULL stands for a header that was not given. */
 struct decoded {
     struct buf newsgroups, subject, references, supersedes, control, keywords, language;
-    struct buf address;  /* from From.  It is for hiding, and never sent */
-    struct buf left_out; /* the names of the headers that were not taken, with commas */
-    struct buf text;     /* in lines that end in LF */
+    struct buf in_reply_to; /* is also at the end of references */
+    struct buf address;     /* from From.  It is for hiding, and never sent */
+    struct buf left_out;    /* the names of the headers that were not taken, with commas */
+    struct buf text;        /* in lines that end in LF */
+    struct buf charset;     /* the label that the text had */
     bool markdown;
+    bool was_signed; /* by OpenPGP or S/MIME, and that signature is left out */
 };
 
 /* Fails with EX_DATAERR.  Call decode_free either way. */
