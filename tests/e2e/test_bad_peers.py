@@ -14,6 +14,8 @@ from harness.hostile import bounded_pull, endless, flood, made_up_ids, trickle
 from harness.limits import LIMITS
 from harness.wire import block
 
+pytestmark = pytest.mark.sanitized
+
 EARLY_STEPS = ["GREETING", "XUN-PEER", "CAPABILITIES", "DATE", "LIST", "NEWNEWS"]
 STEPS = [*EARLY_STEPS, "ARTICLE", "XUN-MANIFESTS"]
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\u202e\x08\x7f"

@@ -9,6 +9,8 @@ from harness import ADA, BO, CY, DAY, Author, ids, now
 from harness.councils import Council, member
 from harness.reader import Reader
 
+pytestmark = pytest.mark.sanitized
+
 A, B, C, D, E, F, STRANGER = (Author.unripe(name) for name in "ABCDEFS")
 START = (now() - 1500 * DAY).replace(microsecond=0)
 SECOND = 1 / 86400

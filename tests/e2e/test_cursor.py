@@ -10,6 +10,8 @@ import pytest
 
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, ids, now
 
+pytestmark = pytest.mark.sanitized
+
 
 def set_time(time, *clocks):
     for each in clocks:

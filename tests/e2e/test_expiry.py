@@ -68,6 +68,7 @@ def test_a_pull_that_met_no_peer_expires_nothing_but_ctl_expire_does(peer, leaf,
     assert leaf.held() == ids(group)
 
 
+@pytest.mark.slow
 def test_after_a_year_of_daily_pulls_the_spool_has_stopped_growing(peer, leaf):
     start = now()
     club = ADA.manifest("dk.klub", "closed")

@@ -8,7 +8,7 @@ import pytest
 from harness import ADA, BO, CY, DAY, now
 from harness.faults import FAULTS, each_step
 
-pytestmark = pytest.mark.parametrize("fault", FAULTS)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("fault", FAULTS)]
 
 
 def outcome(leaf):

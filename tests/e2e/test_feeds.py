@@ -5,6 +5,8 @@ import pytest
 from harness import ADA, BO, DAY, ids, now
 from harness.wire import block
 
+pytestmark = pytest.mark.sanitized
+
 FEED = f"feed@{ADA.fingerprint}"
 
 

@@ -43,12 +43,14 @@ def unknown_groups(count):
     return (f"dk.nr{number}@{STRANGER.fingerprint}" for number in range(count))
 
 
+@pytest.mark.slow
 def test_a_listing_of_a_million_ids(peer, beside):
     flood(peer, made_up_ids(1_000_000))
     pulled = beside().peers["peer1"]
     assert (pulled["result"], pulled["gone"]) == ("complete", 1_000_000)
 
 
+@pytest.mark.slow
 def test_a_flood_of_rubbish_is_recorded_only_up_to_the_limit(peer, leaf, beside):
     limit, rubbish = LIMITS["REFUSALS"], b"220 0\r\nrubbish\r\n.\r\n"
     listed = made_up_ids(limit + 2000)
@@ -65,6 +67,7 @@ def test_a_flood_of_rubbish_is_recorded_only_up_to_the_limit(peer, leaf, beside)
     assert refused.count("peer1") == limit
 
 
+@pytest.mark.slow
 def test_a_flood_that_can_only_wait_is_kept_only_up_to_the_limits(peer, leaf, group, beside):
     waiting = BO.post(f"dk.senere@{BO.fingerprint}")
     beside.healthy.add(waiting)
@@ -87,6 +90,7 @@ def test_a_flood_that_can_only_wait_is_kept_only_up_to_the_limits(peer, leaf, gr
     leaf.ctl("check")
 
 
+@pytest.mark.slow
 def test_bodies_past_the_limit_are_dropped_and_fetched_again(peer, leaf, beside):
     late = CY.manifest("dk.senere")
     first, lost = CY.posts(late, 2)
@@ -105,6 +109,7 @@ def test_bodies_past_the_limit_are_dropped_and_fetched_again(peer, leaf, beside)
     leaf.ctl("check")
 
 
+@pytest.mark.slow
 def test_large_articles_behind_a_request_for_manifests(peer, beside):
     small = unpaid(STRANGER, unknown_groups(1100))
     large = [replace(small[0], id=name, raw=b"x" * 65_000) for name in made_up_ids(3000)]
@@ -113,6 +118,7 @@ def test_large_articles_behind_a_request_for_manifests(peer, beside):
 
 
 @pytest.mark.parametrize("on_request", [False, True], ids=["listed", "on request"])
+@pytest.mark.slow
 def test_manifests_that_swell_when_they_are_read(peer, beside, on_request):
     def swollen(number):
         return STRANGER.manifest(f"dk.nr{number}", filler=[{}] * 20_000, bits=0)
@@ -140,12 +146,14 @@ def test_a_flood_of_false_chains(peer, leaf, beside):
     assert beside().peers["peer1"]["refused"] == {"ripening": 60}
 
 
+@pytest.mark.slow
 def test_a_flood_of_true_chains_of_tiny_segments(peer, beside):
     author = STRANGER.but(chain=tiny_segments(STRANGER, 64))
     flood(peer, [], [author.ripe(serial=serial) for serial in range(1, 101)])
     assert beside().peers["peer1"]["refused"] == {"ripening": 100}
 
 
+@pytest.mark.slow
 def test_chains_that_are_checked_under_the_lock_let_others_in(peer, leaf, group, beside):
     """A held manifest that waives ripening lets its successors past the look ahead."""
     peer.add(CY.ripe(serial=2, min_ripe="-"))

@@ -34,6 +34,7 @@ def last_log(leaf):
     return max(path.name for path in leaf.spool.glob("log.*"))
 
 
+@pytest.mark.slow
 def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, group, disk, tmp_path):
     """There, Berkeley DB reports a commit as done although its log could not be written."""
     # New pages bypass the log, so expiry first leaves used ones.

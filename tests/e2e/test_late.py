@@ -7,6 +7,8 @@ from unseenet.core.ripening import Chain
 
 from harness import ADA, BO, CY, DAY, ids, now
 
+pytestmark = pytest.mark.sanitized
+
 
 def test_a_first_pull_gets_a_closed_group_whose_key_update_is_a_year_old(node, make_leaf):
     founder = ADA.but(date=now() - 365 * DAY)

@@ -110,6 +110,7 @@ def test_a_second_pull_is_turned_away_at_once(peer, leaf, group):
     assert (first.wait(), peer.connections) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_any_page_is_reported_and_never_served(peer, leaf, group):
     posts = ADA.posts(group, 8, body="Tekst.\n" * 100)
     peer.add(*posts)
@@ -165,6 +166,7 @@ def test_the_manuals_way_out_of_a_damaged_spool_keeps_keys_and_drafts(peer, leaf
     assert (leaf.ctl("key", "show").out, leaf.ctl("queue").out) == (key, queue)
 
 
+@pytest.mark.slow
 def test_a_thousand_idle_runs_do_not_grow_the_state(peer, leaf, group):
     def sizes():
         return {path: path.stat().st_size for path in leaf.state.rglob("*")}

@@ -6,6 +6,8 @@ import pytest
 
 from harness import ADA
 
+pytestmark = pytest.mark.sanitized
+
 
 def tell(peer, information):
     answer = f"215 follows\r\n{json.dumps(information)}\r\n.\r\n".encode()

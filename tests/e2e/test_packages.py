@@ -11,6 +11,8 @@ import pytest
 
 from harness import ADA, BO, SOURCE, usage
 
+pytestmark = pytest.mark.slow
+
 JOBS = f"-j{os.cpu_count()}"
 CONFIGURE = ["--quiet", "--disable-dependency-tracking", "CFLAGS=-O0"]
 

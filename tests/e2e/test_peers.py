@@ -7,6 +7,8 @@ import pytest
 
 from harness import ADA, BO, Author, Port, ids, onion
 
+pytestmark = pytest.mark.sanitized
+
 OTHER_KEY = Author.unripe("someone else").key
 
 

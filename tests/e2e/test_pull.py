@@ -2,7 +2,11 @@
 
 from collections import Counter
 
+import pytest
+
 from harness import ADA, BO, CY, Article, Author, Link, ids
+
+pytestmark = pytest.mark.sanitized
 
 
 def test_the_spool_holds_the_signed_octets_under_the_default_policy(make_node, make_leaf):
@@ -69,6 +73,7 @@ def test_a_second_run_fetches_only_what_is_new(node, make_leaf):
     assert leaf.held() == ids(group, first, reply)
 
 
+@pytest.mark.slow
 def test_2000_articles_take_at_most_30_round_trips(node, make_leaf, stack):
     group = ADA.manifest("dk.snak")
     authors = [ADA, BO, CY]

@@ -13,6 +13,8 @@ from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port,
 from harness.posting import Gate, adopt, post, queue, text_of, written_by
 from harness.web import Web
 
+pytestmark = pytest.mark.sanitized
+
 GROUP = BO.manifest("dk.snak")
 ROOT = BO.post(GROUP)
 

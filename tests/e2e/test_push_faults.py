@@ -14,6 +14,8 @@ from harness.faults import FAULTS, each_step
 from harness.posting import Gate, adopt, post, queue, source, text_of, written_by
 from harness.reader import Reader
 
+pytestmark = pytest.mark.slow
+
 GROUP = BO.manifest("dk.snak")
 ROOT = BO.post(GROUP)
 MODERATED = BO.manifest("dk.styret", "moderated", moderators=[CY.key])

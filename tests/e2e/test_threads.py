@@ -3,8 +3,12 @@ ThreadSanitizer, which makes a data race a wrong exit status."""
 
 import threading
 
+import pytest
+
 from harness import ADA, BO, CY, Session, ids
 from harness.hostile import flood, made_up_ids
+
+pytestmark = pytest.mark.sanitized
 
 
 def test_peers_bring_what_the_others_lack(make_peer, make_leaf):

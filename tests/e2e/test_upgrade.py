@@ -10,7 +10,7 @@ from harness.articles import Article
 from harness.faults import FAULTS, SmallDisk, each_step
 from harness.released import RELEASES, observe, restore
 
-pytestmark = pytest.mark.parametrize("release", RELEASES)
+pytestmark = [pytest.mark.sanitized, pytest.mark.parametrize("release", RELEASES)]
 
 
 def assert_keeps(old, new, where=""):

@@ -9,6 +9,8 @@ import pytest
 
 from harness import ADA, VECTORS, Article, ids
 
+pytestmark = pytest.mark.sanitized
+
 # A leaf wakes deferred articles and expires after a pull, so these may end either way.
 EITHER_WAY = {
     ("closed group", "before any key update: not deferred"),
