@@ -80,6 +80,19 @@ bool map_add(struct map *map, struct span key)
     return fresh;
 }
 
+void map_remove(struct map *map, struct span key)
+{
+    struct map_item **link = map->count ? bucket_of(map, key) : NULL;
+    while (link && *link && !span_equal(span_make((*link)->key, (*link)->len), key))
+        link = &(*link)->next;
+    if (!link || !*link)
+        return;
+    struct map_item *item = *link;
+    *link = item->next;
+    map->count--;
+    free(item);
+}
+
 void map_free(struct map *map, void (*release)(void *value))
 {
     for (size_t i = 0; i < map->bucket_count; i++)

@@ -22,6 +22,9 @@ void **map_slot(struct map *map, struct span key);
 /* For a map used as a set: adds key, and says whether it was new. */
 bool map_add(struct map *map, struct span key);
 
+/* Takes key out, if it is there, and with it the place that map_slot gave. */
+void map_remove(struct map *map, struct span key);
+
 /* Empties the map, passing each value but NULL to release unless that is NULL. */
 void map_free(struct map *map, void (*release)(void *value));
 

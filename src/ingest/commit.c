@@ -306,27 +306,49 @@ static void judge_batch(struct transaction *txn, struct batch *batch, size_t *ne
     }
 }
 
-/* Sets *more if the work did not fit. */
-static bool transact(struct source *source, const struct commit_mode *mode, struct batch *batch,
-                     size_t *next, bool *more, struct error *error)
+/* How far a commit has come. */
+struct remainder {
+    struct commit_part *part, *last;
+    size_t next; /* in that part */
+    bool more;   /* the last transaction left work */
+};
+
+static size_t room_for(const struct remainder *rest)
 {
     enum { SPARE = 256 << 10 }; /* for what is woken, or was prefetched */
-    size_t room = *more ? INGEST_OCTETS : batch->octets + batch->count * ROW_OVERHEAD + SPARE;
-    struct transaction txn = {.source = source,
-                              .mode = mode,
-                              .ingest = source->ingest,
-                              .room = room < INGEST_OCTETS ? room : INGEST_OCTETS};
-    txn.spool = spool_open_to_write(source->ingest->state_dir, txn.room, error);
+    size_t room = rest->more ? INGEST_OCTETS : SPARE;
+    for (const struct commit_part *part = rest->part; part <= rest->last; part++)
+        room += part->batch.octets + part->batch.count * ROW_OVERHEAD;
+    return room < INGEST_OCTETS ? room : INGEST_OCTETS;
+}
+
+static void judge_parts(struct transaction *txn, struct remainder *rest)
+{
+    for (;; rest->part++, rest->next = 0) {
+        txn->source = rest->part->source;
+        txn->mode = &rest->part->mode;
+        judge_batch(txn, &rest->part->batch, &rest->next);
+        rest->more = rest->next < rest->part->batch.count || deferred_any_awake(txn->spool);
+        if (rest->more || rest->part == rest->last)
+            return;
+    }
+}
+
+static bool transact(struct ingest *ingest, struct remainder *rest, struct error *error)
+{
+    struct transaction txn = {.ingest = ingest, .room = room_for(rest)};
+    txn.spool = spool_open_to_write(ingest->state_dir, txn.room, error);
     if (!txn.spool)
         return false;
     txn.now = clock_now();
     txn.began = clock_ticks();
-    struct tally before = source->tally;
-    judge_batch(&txn, batch, next);
-    *more = *next < batch->count || deferred_any_awake(txn.spool);
+    for (struct source *source = ingest->sources; source; source = source->next)
+        source->durable = source->tally;
+    judge_parts(&txn, rest);
     if (spool_close(txn.spool, error))
         return true;
-    source->tally = before;
+    for (struct source *source = ingest->sources; source; source = source->next)
+        source->tally = source->durable;
     return false;
 }
 
@@ -346,16 +368,25 @@ struct tally commit_tally(const struct source *source)
     return tally;
 }
 
+bool commit_parts(struct commit_part *parts, size_t count, struct error *error)
+{
+    struct ingest *ingest = parts->source->ingest;
+    struct remainder rest = {.part = parts, .last = parts + count - 1};
+    bool done;
+    do {
+        take_turn(ingest);
+        done = transact(ingest, &rest, error);
+        pthread_mutex_unlock(&ingest->commit_lock);
+    } while (done && rest.more);
+    for (size_t i = 0; i < count; i++)
+        batch_free(&parts[i].batch);
+    return done;
+}
+
 bool commit_batch(struct source *source, struct batch *batch, struct commit_mode mode,
                   struct error *error)
 {
-    bool done, more = false;
-    size_t next = 0;
-    do {
-        take_turn(source->ingest);
-        done = transact(source, &mode, batch, &next, &more, error);
-        pthread_mutex_unlock(&source->ingest->commit_lock);
-    } while (done && more);
-    batch_free(batch);
-    return done;
+    struct commit_part part = {.source = source, .mode = mode, .batch = *batch};
+    *batch = (struct batch){0};
+    return commit_parts(&part, 1, error);
 }

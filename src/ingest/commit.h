@@ -27,6 +27,16 @@ struct commit_mode {
 MUST_CHECK bool commit_batch(struct source *source, struct batch *batch, struct commit_mode mode,
                              struct error *error);
 
+struct commit_part {
+    struct source *source;
+    struct commit_mode mode;
+    struct batch batch;
+};
+
+/* The same for batches from several sources of one ingest, in this order and in as few transactions
+ * as they need together.  count is at least 1. */
+MUST_CHECK bool commit_parts(struct commit_part *parts, size_t count, struct error *error);
+
 /* A copy of the source's tally, for use while other sources may be committing. */
 struct tally commit_tally(const struct source *source);
 

@@ -41,6 +41,7 @@ struct source {
     struct ingest *ingest;
     struct origin origin;
     struct tally tally;         /* others' commits change it */
+    struct tally durable;       /* the tally before the transaction that is under way */
     struct msgid_list reopened; /* worth fetching after all; the owner may empty it */
     struct verdict last;        /* on the last article that it brought */
     struct prefetched prefetched;

@@ -21,6 +21,7 @@ struct link {
     uint64_t received;
     int64_t waited;
     int64_t grace; /* added to the timeout of the next line */
+    const atomic_bool *give_up;
     struct buf queue;
     size_t sent;      /* of the queue */
     int send_events;  /* what sending waits for */
@@ -73,6 +74,8 @@ void link_queue(struct link *link, struct span octets)
 static bool await(struct link *link, int events, int64_t began, int64_t deadline,
                   struct error *error)
 {
+    if (link->give_up && *link->give_up)
+        return error_set(error, EX_TEMPFAIL, "its answers are no longer needed");
     if (link->waited >= deadline)
         return error_set(error, EX_TEMPFAIL, "timed out after %d s", link->timeout);
     struct pollfd wanted = {.fd = link->fd, .events = (short)(events | link->send_events)};
@@ -175,6 +178,11 @@ void link_queue_bulk(struct link *link, struct span octets)
 {
     link_queue(link, octets);
     link->grace += (int64_t)(octets.len / BULK_OCTETS_PER_TIMEOUT) * link->timeout * 1000;
+}
+
+void link_give_up_when(struct link *link, const atomic_bool *flag)
+{
+    link->give_up = flag;
 }
 
 int64_t link_waited(const struct link *link)

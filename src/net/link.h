@@ -7,6 +7,8 @@
 #include "base/buf.h"
 #include "nntp/address.h"
 
+#include <stdatomic.h>
+
 struct link;
 
 enum link_status {
@@ -49,6 +51,10 @@ enum link_status link_read_octets(struct link *link, size_t len, struct buf *out
 /* Queues octets that may take long to send: the next line may take a further timeout for each
  * 256 KiB.  We cannot see how far they have come, since the proxy takes them in at once. */
 void link_queue_bulk(struct link *link, struct span octets);
+
+/* From now on a read times out at once if it has to wait while *flag is true.  Another thread may
+ * set that. */
+void link_give_up_when(struct link *link, const atomic_bool *flag);
 
 /* The milliseconds that reads have waited so far. */
 int64_t link_waited(const struct link *link);

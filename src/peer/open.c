@@ -193,6 +193,9 @@ bool peer_open(struct peer *peer, const struct config_peer *node,
     peer_send(peer, "DATE");
     if (options->learn_carries)
         peer_send(peer, "LIST UNSEENET.NODEINFO");
-    return (!proving || read_proof_reply(peer)) && read_capabilities(peer) && read_date(peer) &&
-           (!options->learn_carries || read_carries(peer));
+    int64_t asked_at = peer_waited(peer);
+    if ((proving && !read_proof_reply(peer)) || !read_capabilities(peer))
+        return false;
+    peer->round_trip = peer_waited(peer) - asked_at;
+    return read_date(peer) && (!options->learn_carries || read_carries(peer));
 }

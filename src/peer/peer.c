@@ -103,6 +103,16 @@ void peer_flush(struct peer *peer)
     link_flush(peer->link);
 }
 
+void peer_give_up_when(struct peer *peer, const atomic_bool *flag)
+{
+    link_give_up_when(peer->link, flag);
+}
+
+int64_t peer_waited(const struct peer *peer)
+{
+    return link_waited(peer->link);
+}
+
 static bool read_line(struct peer *peer, const char *step, struct span *line)
 {
     struct error cause;

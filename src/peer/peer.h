@@ -9,6 +9,8 @@
 #include "nntp/wire.h"
 #include "peer/carries.h"
 
+#include <stdatomic.h>
+
 enum peer_failure {
     PEER_NO_FAILURE,
     PEER_UNREACHABLE,    /* EX_TEMPFAIL: it never greeted us */
@@ -38,7 +40,8 @@ struct peer_options {
 };
 
 struct peer {
-    int64_t date; /* its clock when we opened */
+    int64_t date;       /* its clock when we opened */
+    int64_t round_trip; /* milliseconds, as measured then */
     struct peer_offer offer;
     struct carries carries;
     bool authenticated;
@@ -56,8 +59,8 @@ struct peer {
 
 /* Connects, checks the node's key before anything else is said, and learns the rest in one round
  * trip.  Call peer_close after a failure too. */
-bool peer_open(struct peer *peer, const struct config_peer *node,
-               const struct peer_options *options);
+MUST_CHECK bool peer_open(struct peer *peer, const struct config_peer *node,
+                          const struct peer_options *options);
 
 /* Says QUIT without waiting for the answer.  All but carries stays readable. */
 void peer_close(struct peer *peer);
@@ -71,14 +74,18 @@ void peer_send_block(struct peer *peer, struct span text);
 /* Sends what will go without waiting.  Call it before long work, to keep the node busy. */
 void peer_flush(struct peer *peer);
 
+/* As link_give_up_when and link_waited. */
+void peer_give_up_when(struct peer *peer, const atomic_bool *flag);
+int64_t peer_waited(const struct peer *peer);
+
 /* The next reply, valid until the next read.  A 400 is the node taking its leave. */
-bool peer_read_reply(struct peer *peer, const char *step, struct reply *reply);
+MUST_CHECK bool peer_read_reply(struct peer *peer, const char *step, struct reply *reply);
 
 /* The same, but 400 is a reply like any other, as it is to XUN-MANIFESTS. */
-bool peer_read_any_reply(struct peer *peer, const char *step, struct reply *reply);
+MUST_CHECK bool peer_read_any_reply(struct peer *peer, const char *step, struct reply *reply);
 
 /* Reads a reply, and fails unless it has this code. */
-bool peer_expect(struct peer *peer, const char *step, int code);
+MUST_CHECK bool peer_expect(struct peer *peer, const char *step, int code);
 
 enum peer_read {
     PEER_READ,
@@ -99,11 +106,11 @@ MUST_CHECK bool peer_upload(struct peer *peer, const char *step, struct span oct
 
 /* Fails once the time spent waiting has run two time-outs ahead of what came at LIMIT_PEER_RATE.
  * Call it after each of many answers, which may else come each just in time. */
-bool peer_keeps_pace(struct peer *peer, const char *step);
+MUST_CHECK bool peer_keeps_pace(struct peer *peer, const char *step);
 
 /* The next line of a block of any size, valid until the next read.  The block must keep pace, and
  * all on one connection stay within LIMIT_LISTING_LINES. */
-enum peer_read peer_read_listing(struct peer *peer, const char *step, struct span *line);
+MUST_CHECK enum peer_read peer_read_listing(struct peer *peer, const char *step, struct span *line);
 
 /* End the conversation for the caller's own reason, or for a reply that makes no sense.  Both
  * return false. */

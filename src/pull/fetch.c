@@ -1,6 +1,7 @@
 #include "pull/fetch.h"
 
 #include "pull/pipeline.h"
+#include "pull/sift.h"
 #include "spool/deferred.h"
 
 #include <inttypes.h>
@@ -28,36 +29,35 @@ static bool find_leftovers(struct pipeline *line, struct leftovers *left)
     if (spool) {
         left->awake = deferred_any_awake(spool);
         wants_add_deferred(&line->wants, spool);
-        if (!line->refetching)
+        if (line->listed)
             deferred_walk(spool, NULL, note_bodiless, left);
     }
     return (spool && spool_close(spool, &error)) || visit_fail_here(line->visit, &error);
 }
 
-static bool finish_waking(struct pipeline *line)
+/* A run that was stopped may have left articles that were woken, but not yet judged. */
+static bool finish_waking(struct visit *visit)
 {
     struct batch none = {0};
     struct error error;
-    return commit_batch(line->visit->source, &none, pipeline_mode(line), &error) ||
-           visit_fail_here(line->visit, &error);
+    return commit_batch(visit->source, &none, visit_commit_mode(visit), &error) ||
+           visit_fail_here(visit, &error);
 }
 
 /* Says whether there was more to do, and it went well. */
 static bool another_round(struct pipeline *line)
 {
-    struct source *source = line->visit->source;
+    struct visit *visit = line->visit;
+    struct source *source = visit->source;
     struct leftovers left = {.source = source};
-    if (!find_leftovers(line, &left) || (left.awake && !finish_waking(line))) {
-        free(left.bodiless.items);
-        return false;
-    }
-    line->refetching = true;
+    bool more = find_leftovers(line, &left) && (!left.awake || finish_waking(visit));
     for (; source->reopened.count; source->reopened.count--)
         msgid_list_add(&left.bodiless, source->reopened.items[source->reopened.count - 1]);
-    bool more = left.bodiless.count || wants_pending(&line->wants);
-    queue_restart(&line->queue, &left.bodiless);
+    more = more && (left.bodiless.count || wants_pending(&line->wants)) &&
+           (visit->peer.link || visit_redial(visit) || visit_fail(visit)) &&
+           pipeline_refetch(line, &left.bodiless);
     free(left.bodiless.items);
-    return more && pipeline_run(line);
+    return more;
 }
 
 /* An ID that was kept to be fetched again is no use once the peer has lost the article. */
@@ -74,35 +74,28 @@ static void forget_gone(struct visit *visit, struct msgid_list *gone)
         visit_fail_here(visit, &error);
 }
 
-static bool count_the_rest(struct pipeline *line)
-{
-    struct error error;
-    return queue_fill(&line->queue, SIZE_MAX, &error) || visit_fail_here(line->visit, &error);
-}
-
-static void fetch_in_rounds(struct pipeline *line)
+static void fetch_in_rounds(struct pipeline *line, struct backlog *listed)
 {
     struct visit *visit = line->visit;
-    if (!pipeline_run(line) || !count_the_rest(line))
+    if (!pipeline_fetch(line, listed))
         return;
-    visit->limited = line->queue.answered < line->queue.wanted;
     while (another_round(line))
         continue;
     while (line->gone.count && !visit->failure)
         forget_gone(visit, &line->gone);
 }
 
-void fetch_all(struct visit *visit, struct msgid_list *listed)
+void fetch_all(struct visit *visit, struct backlog *listed)
 {
-    struct pipeline line;
-    pipeline_init(&line, visit, listed);
     progress_add(&visit->pull->progress, (int64_t)listed->count, 0);
-    if (visit->pull->options.dry_run)
-        count_the_rest(&line);
-    else
-        fetch_in_rounds(&line);
+    if (visit->pull->options.dry_run) {
+        sift_count(visit, listed, &(uint64_t){0});
+        return;
+    }
+    struct pipeline *line = pipeline_new(visit);
+    fetch_in_rounds(line, listed);
     if (visit->unhandled)
-        visit_leave_off(visit, "%s; %" PRIu64 " left for the next pull", line.trouble.text,
+        visit_leave_off(visit, "%s; %" PRIu64 " left for the next pull", line->trouble.text,
                         visit->unhandled);
-    pipeline_free(&line);
+    pipeline_free(line);
 }

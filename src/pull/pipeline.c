@@ -1,74 +1,81 @@
+/* The peer answers in the order of our requests.  An article goes through these stages here:
+ *
+ *   requested   its ID was taken from the share (share.h), and is in the ring of requests
+ *   open        it has come, and is in the batch that is being filled
+ *   parked      that batch is closed, and seems to lack manifests.  They are asked for behind the
+ *               requests already sent, and meanwhile the next batch fills
+ *   delivered   it has been examined, and the share sees to its commit
+ *
+ * When the connection breaks, what has come is delivered, the unanswered requests go back to the
+ * share, and we dial again (redial.h). */
 #include "pull/pipeline.h"
 
 #include "base/clock.h"
 #include "base/limits.h"
-#include "nntp/wildmat.h"
+#include "pull/sift.h"
 
 enum {
-    /* Requests on their way.  A Tor round trip takes a second, in which a fast circuit carries some
-     * hundreds of articles; large articles are asked for fewer at a time, to bound memory. */
-    WINDOW_ARTICLES = 1024,
-    WINDOW_OCTETS = 4 << 20,
-    FIRST_WINDOW = 256,
     BATCH_ARTICLES = 1024,
     BATCH_OCTETS = 2 << 20,
     BATCH_TICKS = 2000,
     TRANSPORT_OCTETS = 1024, /* allowed for Path and Xref */
 };
 
-struct commit_mode pipeline_mode(const struct pipeline *line)
+static size_t on_their_way(const struct pipeline *line)
 {
-    const struct visit *visit = line->visit;
-    /* Split into pieces, a wildmat may ask for more than it means. */
-    bool split = strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
-    return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
-                                .has_gaps = visit->unhandled > 0,
-                                .clock_lead = visit->clock_lead,
-                                .counted_before = line->refetching,
-                                .only_groups = split ? visit->node.groups : NULL};
+    return (size_t)(line->sent - line->answered);
 }
 
-static bool fail_here(struct pipeline *line)
+static const struct request *next_request(const struct pipeline *line)
 {
-    return visit_fail_here(line->visit, &line->intake.error);
+    return &line->requests[line->answered % WINDOW_MOST];
 }
 
 /* How many more may be asked for under --max-articles. */
 static uint64_t allowance(const struct pipeline *line)
 {
-    uint64_t spent = line->fetched + (line->queue.sent - line->queue.answered);
-    return (uint64_t)line->visit->pull->options.max_articles - spent;
+    return (uint64_t)line->visit->pull->options.max_articles - line->received - on_their_way(line);
+}
+
+static void send_request(struct pipeline *line, struct msgid id)
+{
+    struct peer *peer = &line->visit->peer;
+    line->requests[line->sent % WINDOW_MOST] =
+        (struct request){.id = id, .ahead = on_their_way(line), .sent_at = peer_waited(peer)};
+    line->sent++;
+    peer_send(peer, "ARTICLE %s", msgid_format(&id).text);
 }
 
 static bool send_requests(struct pipeline *line)
 {
-    struct queue *queue = &line->queue;
-    size_t window = WINDOW_OCTETS / (line->usual_octets + 1);
-    window = window < line->window ? window : line->window;
+    size_t window = window_size(&line->window);
     /* In bursts, so that each write carries many. */
-    size_t on_their_way = queue->sent - queue->answered;
-    if (on_their_way + window / 16 >= window)
+    if (on_their_way(line) + window / 16 >= window)
         return true;
-    if (!queue_fill(queue, window - on_their_way, &line->intake.error))
-        return fail_here(line);
-    for (; on_their_way < window && queue->sent < queue->wanted && allowance(line); on_their_way++)
-        peer_send(&line->visit->peer, "ARTICLE %s",
-                  msgid_format(&queue->ids->items[queue->sent++]).text);
+    if (line->listed && !sift_into_queue(line->visit, line->listed, line->fetcher))
+        return false;
+    struct msgid ids[WINDOW_MOST];
+    size_t room = window - on_their_way(line);
+    size_t count =
+        share_take(line->fetcher, ids, room < allowance(line) ? room : (size_t)allowance(line));
+    for (size_t i = 0; i < count; i++)
+        send_request(line, ids[i]);
     peer_flush(&line->visit->peer);
     return true;
 }
 
-static void leave_unhandled(struct pipeline *line, const struct error *why)
+/* Passes on the answer to the next request.  False if another peer has made it needless. */
+static bool note_answer(struct pipeline *line, enum share_answer answer)
 {
-    if (!line->visit->unhandled++)
-        line->trouble = *why;
+    bool needed = share_answer(line->fetcher, &next_request(line)->id, answer);
+    line->answered++;
+    return needed;
 }
 
-static void advance(struct pipeline *line)
+static void note_withheld(struct pipeline *line, const struct error *why)
 {
-    line->queue.answered++;
-    line->window += line->window < WINDOW_ARTICLES ? 2 : 0;
-    progress_add(&line->visit->pull->progress, 0, 1);
+    if (note_answer(line, SHARE_WITHHELD) && !line->trouble.status)
+        line->trouble = *why;
 }
 
 static bool read_article(struct pipeline *line, const struct msgid *id)
@@ -78,6 +85,10 @@ static bool read_article(struct pipeline *line, const struct msgid *id)
         peer_read_block(&line->visit->peer, "ARTICLE", ARTICLE_MAX + TRANSPORT_OCTETS, &line->raw);
     if (read == PEER_READ_FAILED)
         return false;
+    window_note_octets(&line->window, line->raw.len);
+    line->received++;
+    if (!note_answer(line, SHARE_CAME))
+        return true;
     article_strip_transport(&line->raw);
     struct candidate *candidate = candidate_new(id, buf_span(&line->raw));
     if (read == PEER_READ_TOO_LARGE)
@@ -85,50 +96,73 @@ static bool read_article(struct pipeline *line, const struct msgid *id)
     if (!line->open.count)
         line->open_since = clock_ticks();
     batch_add(&line->open, candidate);
-    line->usual_octets = (7 * line->usual_octets + line->raw.len) / 8;
-    line->fetched++;
-    line->visit->fetched += !line->refetching;
     return true;
+}
+
+static void note_gone(struct pipeline *line, const struct msgid *id)
+{
+    if (!note_answer(line, SHARE_GONE))
+        return;
+    if (line->listed)
+        line->visit->gone++;
+    else
+        msgid_list_add(&line->gone, *id);
 }
 
 static bool read_answer(struct pipeline *line)
 {
     struct peer *peer = &line->visit->peer;
-    const struct msgid *id = &line->queue.ids->items[line->queue.answered];
+    struct request request = *next_request(line);
     struct reply reply;
     if (!peer_keeps_pace(peer, "ARTICLE") || !peer_read_reply(peer, "ARTICLE", &reply))
         return false;
     if (reply.code == 430) {
-        if (line->refetching)
-            msgid_list_add(&line->gone, *id);
-        else
-            line->visit->gone++;
+        note_gone(line, &request.id);
     } else if (reply.code > 400) {
+        /* The conversation goes on, so the words are put together on the side. */
         struct peer quoted = {0};
         peer_unexpected(&quoted, "ARTICLE", &reply);
-        leave_unhandled(line, &quoted.error);
+        note_withheld(line, &quoted.error);
     } else if (reply.code != 220) {
         return peer_unexpected(peer, "ARTICLE", &reply);
-    } else if (!read_article(line, id)) {
+    } else if (!read_article(line, &request.id)) {
         return false;
     }
-    advance(line);
+    window_note_answer(&line->window, peer_waited(peer) - request.sent_at, request.ahead);
     redial_note_progress(&line->redial);
     return true;
 }
 
-static bool hand_over(struct pipeline *line, struct batch *batch)
+static bool deliver(struct pipeline *line, struct batch *batch)
 {
-    return intake_add(&line->intake, batch, pipeline_mode(line)) || fail_here(line);
+    struct visit *visit = line->visit;
+    struct error error;
+    bool delivered =
+        ingest_examine(visit->source, batch, visit->pull->options.retry_refused, &error) &&
+        share_deliver(line->fetcher, batch, &error);
+    batch_free(batch);
+    return delivered || visit_fail_here(visit, &error);
 }
 
-static void ask(struct pipeline *line, bool last_round)
+/* Without waiting for manifests: what lacks one is deferred until it comes. */
+static bool deliver_all(struct pipeline *line)
+{
+    batch_take(&line->parked, &line->open);
+    return !line->parked.count || deliver(line, &line->parked);
+}
+
+static void ask_for_manifests(struct pipeline *line, bool last_round)
 {
     line->asking = wants_ask(&line->wants, last_round);
-    line->answers_at = line->queue.sent;
+    line->manifests_at = line->sent;
 }
 
-/* The manifests go first, and then the batch that waited for them. */
+static bool manifests_are_next(const struct pipeline *line)
+{
+    return line->asking && line->answered == line->manifests_at;
+}
+
+/* The manifests are delivered first, and then the batch that waited for them. */
 static bool read_manifests(struct pipeline *line)
 {
     struct batch batch = {0};
@@ -139,23 +173,17 @@ static bool read_manifests(struct pipeline *line)
     line->asking = false;
     redial_note_progress(&line->redial);
     batch_take(&batch, &line->parked);
-    return hand_over(line, &batch);
-}
-
-/* Without the manifests: what lacks one is deferred until it comes. */
-static bool hand_over_all(struct pipeline *line)
-{
-    batch_take(&line->parked, &line->open);
-    return hand_over(line, &line->parked);
+    return deliver(line, &batch);
 }
 
 static bool close_batch(struct pipeline *line)
 {
-    if (!wants_add_lacked(&line->wants, &line->open, &line->intake.error))
-        return fail_here(line);
+    struct error error;
+    if (!wants_add_lacked(&line->wants, &line->open, &error))
+        return visit_fail_here(line->visit, &error);
     batch_take(&line->parked, &line->open);
-    ask(line, false);
-    return line->asking || hand_over(line, &line->parked);
+    ask_for_manifests(line, false);
+    return line->asking || deliver(line, &line->parked);
 }
 
 static bool batch_is_due(const struct pipeline *line)
@@ -163,13 +191,8 @@ static bool batch_is_due(const struct pipeline *line)
     const struct batch *open = &line->open;
     return open->count && !line->asking &&
            (open->count >= BATCH_ARTICLES || open->octets >= BATCH_OCTETS ||
-            open->weight >= INGEST_WEIGHT || line->queue.answered == line->queue.sent ||
+            open->weight >= INGEST_WEIGHT || !on_their_way(line) ||
             clock_ticks() - line->open_since >= BATCH_TICKS);
-}
-
-static bool manifests_are_next(const struct pipeline *line)
-{
-    return line->asking && line->queue.answered == line->answers_at;
 }
 
 /* A peer that is never done would keep every later run from starting. */
@@ -181,63 +204,137 @@ static bool has_time(struct pipeline *line)
                            LIMIT_PEER_HOURS);
 }
 
-/* Until all is answered or something fails. */
+static bool wait_for_others(struct pipeline *line, bool *done)
+{
+    struct error error;
+    *done = !allowance(line);
+    return *done || share_wait(line->fetcher, done, &error) || visit_fail_here(line->visit, &error);
+}
+
+/* Until every ID is settled, or something fails. */
 static bool converse(struct pipeline *line)
 {
-    for (bool going = true; going && has_time(line) && send_requests(line);) {
+    bool done = false;
+    for (bool going = true; going && !done && has_time(line) && send_requests(line);) {
         if (manifests_are_next(line))
             going = read_manifests(line);
         else if (batch_is_due(line))
             going = close_batch(line);
         else if (line->open.weight >= INGEST_WEIGHT)
-            going = hand_over_all(line);
-        else if (line->queue.answered < line->queue.sent)
+            going = deliver_all(line);
+        else if (on_their_way(line))
             going = read_answer(line);
         else
-            return true;
+            going = wait_for_others(line, &done);
     }
-    return false;
+    return done && !line->visit->failure;
 }
 
+static void give_back_requests(struct pipeline *line)
+{
+    while (on_their_way(line))
+        note_answer(line, SHARE_NONE);
+    line->asking = false;
+    wants_rewind(&line->wants);
+}
+
+/* After the connection has failed.  True if there is a new one to go on with. */
 static bool recover(struct pipeline *line)
 {
     struct visit *visit = line->visit;
     if (visit->failure)
         return false;
-    bool at_manifests = manifests_are_next(line);
+    if (*share_overtaken(line->fetcher)) {
+        give_back_requests(line);
+        wants_drop(&line->wants);
+        peer_close(&visit->peer);
+        return false;
+    }
+    bool at_manifests = manifests_are_next(line), suspect = false;
+    struct msgid suspect_id = next_request(line)->id;
     enum redial_plan plan = redial_decide(&line->redial, &visit->peer);
     if (plan == REDIAL_GIVE_UP)
         return visit_fail(visit);
-    if (plan == REDIAL_PASS_OVER && at_manifests) {
-        line->wants.declined = true;
+    if (at_manifests) {
+        line->wants.declined = line->wants.declined || plan == REDIAL_PASS_OVER;
     } else if (plan == REDIAL_PASS_OVER) {
-        leave_unhandled(line, &visit->peer.error);
-        advance(line);
+        note_withheld(line, &visit->peer.error);
+    } else {
+        suspect = true;
+        line->answered++;
     }
+    give_back_requests(line);
     /* What has come is stored first: the peer may be long in answering again. */
-    line->asking = false;
-    line->queue.sent = line->queue.answered;
-    if (!hand_over_all(line))
+    if (!deliver_all(line))
         return false;
     if (!visit_redial(visit))
         return visit_fail(visit);
+    peer_give_up_when(&visit->peer, share_overtaken(line->fetcher));
     /* One request alone, so that another break is known to be that one's doing. */
-    line->window = 1;
-    wants_rewind(&line->wants);
+    line->window.size = 1;
+    if (suspect)
+        send_request(line, suspect_id);
     if (at_manifests)
-        ask(line, true);
+        ask_for_manifests(line, true);
     return true;
 }
 
-void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list *ids)
+static void begin(struct pipeline *line, struct backlog *listed)
 {
-    *line = (struct pipeline){
-        .visit = visit,
-        .queue = {.visit = visit, .ids = ids},
-        .wants = {.source = visit->source, .peer = &visit->peer},
-        .intake = {.source = visit->source, .retry_refused = visit->pull->options.retry_refused},
-        .began = clock_ticks(),
-        .window = FIRST_WINDOW};
+    struct commit_mode mode = visit_commit_mode(line->visit);
+    mode.counted_before = !listed;
+    line->listed = listed;
+    share_begin(line->fetcher, mode);
+}
+
+static bool run(struct pipeline *line, struct share_counts *counts)
+{
+    struct visit *visit = line->visit;
+    struct error error;
+    peer_give_up_when(&visit->peer, share_overtaken(line->fetcher));
+    ask_for_manifests(line, true);
+    while (!converse(line) && recover(line))
+        continue;
+    deliver_all(line);
+    if (!share_finish(line->fetcher, counts, &error))
+        visit_fail_here(visit, &error);
+    visit->unhandled += counts->withheld;
+    return !visit->failure;
+}
+
+bool pipeline_fetch(struct pipeline *line, struct backlog *listed)
+{
+    struct visit *visit = line->visit;
+    struct share_counts counts;
+    begin(line, listed);
+    share_add(line->fetcher, NULL, 0, !listed->count);
+    bool fetched = run(line, &counts) && sift_count(visit, listed, &counts.left);
+    visit->fetched += counts.fetched;
+    visit->known += counts.by_others;
+    visit->limited = fetched && counts.left;
+    return fetched;
+}
+
+bool pipeline_refetch(struct pipeline *line, const struct msgid_list *ids)
+{
+    struct share_counts counts;
+    begin(line, NULL);
+    progress_add(&line->visit->pull->progress, (int64_t)ids->count, 0);
+    share_add(line->fetcher, ids->items, ids->count, true);
+    bool fetched = run(line, &counts);
+    line->visit->refetched += counts.fetched;
+    return fetched;
+}
+
+struct pipeline *pipeline_new(struct visit *visit)
+{
+    struct pipeline *line = mem_alloc(1, sizeof *line);
+    line->visit = visit;
+    line->wants.visit = visit;
+    line->began = clock_ticks();
+    line->window = window_make(visit->peer.round_trip, share_has_others(visit->share));
+    line->fetcher = share_join(visit->share, visit->source, window_patience(&line->window));
+    return line;
 }
 
 void pipeline_free(struct pipeline *line)
@@ -245,16 +342,5 @@ void pipeline_free(struct pipeline *line)
     wants_free(&line->wants);
     buf_free(&line->raw);
     free(line->gone.items);
-}
-
-bool pipeline_run(struct pipeline *line)
-{
-    ask(line, true);
-    while (!converse(line) && recover(line))
-        continue;
-    batch_take(&line->parked, &line->open);
-    if (line->parked.count)
-        intake_add(&line->intake, &line->parked, pipeline_mode(line));
-    return (intake_finish(&line->intake, pipeline_mode(line)) || fail_here(line)) &&
-           !line->visit->failure;
+    free(line);
 }

@@ -1,43 +1,51 @@
-/* Keeps many requests on their way to a peer, and turns the answers into batches.  A batch that
- * lacks manifests waits for them while the next one fills. */
+/* Keeps many requests on their way to a peer, and turns the answers into examined batches. */
 #ifndef UNSEEN_PULL_PIPELINE_H
 #define UNSEEN_PULL_PIPELINE_H
 
-#include "pull/intake.h"
-#include "pull/queue.h"
+#include "pull/backlog.h"
 #include "pull/redial.h"
 #include "pull/wants.h"
+#include "pull/window.h"
+
+/* An ARTICLE command that has not been answered. */
+struct request {
+    struct msgid id;
+    size_t ahead;    /* requests on their way when it was sent */
+    int64_t sent_at; /* by peer_waited */
+};
 
 struct pipeline {
     struct visit *visit;
-    struct queue queue;
+    struct fetcher *fetcher;
     struct wants wants;
-    struct error trouble;   /* why the first ID was left unhandled */
+    struct backlog *listed; /* what is yet to be sifted; NULL when fetching again */
+    struct error trouble;   /* why the first ID was withheld */
     struct msgid_list gone; /* of those fetched again, the IDs answered with 430 */
-    bool refetching;        /* the listing is done, and what it asks for now has been counted */
-    uint64_t fetched;
-    int64_t began; /* ticks */
+    uint64_t received;      /* articles, for --max-articles */
+    int64_t began;          /* ticks */
 
-    struct intake intake;
     struct redial redial;
-    size_t window;
-    size_t usual_octets;
+    struct window window;
+    struct request requests[WINDOW_MOST]; /* a ring, which these two count round */
+    uint64_t sent, answered;
     struct buf raw;
     struct batch open; /* being filled */
     int64_t open_since;
-    struct batch parked; /* waiting for manifests */
-    bool asking;
-    size_t answers_at; /* they come when this many articles have been answered */
+    struct batch parked;   /* waiting for manifests */
+    bool asking;           /* for those manifests */
+    uint64_t manifests_at; /* they come when this many requests have been answered */
 };
 
-void pipeline_init(struct pipeline *line, struct visit *visit, struct msgid_list *ids);
+struct pipeline *pipeline_new(struct visit *visit);
 void pipeline_free(struct pipeline *line);
 
-/* How what has come so far is to be committed. */
-struct commit_mode pipeline_mode(const struct pipeline *line);
+/* Both fetch up to --max-articles, with the manifests in wants, and commit.  False if the visit has
+ * failed; what came whole is committed even then. */
 
-/* Fetches what is in wants and in queue, up to --max-articles, and commits it.  False if the visit
- * has failed; what came whole is committed even then. */
-bool pipeline_run(struct pipeline *line);
+/* Fetches what we lack of a listing. */
+MUST_CHECK bool pipeline_fetch(struct pipeline *line, struct backlog *listed);
+
+/* Fetches articles that were counted when they first came. */
+MUST_CHECK bool pipeline_refetch(struct pipeline *line, const struct msgid_list *ids);
 
 #endif

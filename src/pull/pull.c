@@ -20,9 +20,10 @@ static void *visit_in_thread(void *visit)
 void pull_round(struct pull *pull, const struct config_peer *peers, size_t count)
 {
     size_t first = pull->visit_count, started = 0;
+    struct share *share = share_new(pull->config->state_dir, count, &pull->progress);
     for (size_t i = 0; i < count; i++) {
         pull->visits = mem_grow(pull->visits, pull->visit_count, sizeof(struct visit *));
-        pull->visits[pull->visit_count++] = visit_new(pull, &peers[i]);
+        pull->visits[pull->visit_count++] = visit_new(pull, &peers[i], share);
     }
     pthread_t *threads = mem_alloc(count, sizeof *threads);
     for (size_t i = 0; i < count; i++)
@@ -34,6 +35,7 @@ void pull_round(struct pull *pull, const struct config_peer *peers, size_t count
     while (started)
         pthread_join(threads[--started], NULL);
     free(threads);
+    share_free(share);
 }
 
 static bool unlock_node_key(struct pull *pull, struct error *error)

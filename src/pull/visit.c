@@ -2,22 +2,21 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
-#include "ingest/commit.h"
-#include "pull/claim.h"
+#include "nntp/wildmat.h"
 #include "pull/fetch.h"
-#include "pull/listing.h"
+#include "pull/newnews.h"
+#include "pull/resume.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LISTING_TRIES = 3 };
-
-struct visit *visit_new(struct pull *pull, const struct config_peer *node)
+struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share)
 {
     struct visit *visit = mem_alloc(1, sizeof *visit);
     visit->pull = pull;
+    visit->share = share;
     visit->node = *node;
     visit->address = address_format(&node->address);
     visit->source = ingest_add_source(&pull->ingest, node->name, visit->address.text, node->groups);
@@ -57,6 +56,16 @@ bool visit_leave_off(struct visit *visit, const char *format, ...)
     va_end(args);
     visit->failure = PEER_INTERRUPTED;
     return error_set(&visit->error, EX_TEMPFAIL, "%s", text);
+}
+
+struct commit_mode visit_commit_mode(const struct visit *visit)
+{
+    /* Split into pieces, a wildmat may ask for more than it means. */
+    bool split = strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
+    return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
+                                .has_gaps = visit->unhandled > 0,
+                                .clock_lead = visit->clock_lead,
+                                .only_groups = split ? visit->node.groups : NULL};
 }
 
 const char *visit_result(const struct visit *visit)
@@ -117,18 +126,6 @@ static void warn_of_uncarried(const struct visit *visit)
     buf_free(&missing);
 }
 
-static bool list(struct visit *visit, int64_t since, struct listing *listing)
-{
-    for (int tries = 1; !listing_get(listing, &visit->peer, visit->node.groups, since); tries++)
-        if (tries == LISTING_TRIES || visit->peer.failure != PEER_INTERRUPTED ||
-            visit->peer.timed_out || !visit_redial(visit))
-            return visit_fail(visit);
-    visit->listed = listing->ids.count + listing->repeats;
-    visit->known = listing->repeats;
-    visit->junk = listing->junk;
-    return true;
-}
-
 static bool all_handled(struct visit *visit)
 {
     struct tally tally = commit_tally(visit->source);
@@ -146,17 +143,18 @@ static bool all_handled(struct visit *visit)
 
 static void catch_up(struct visit *visit)
 {
-    struct claim claim;
-    struct listing listing = {0};
+    const struct pull *pull = visit->pull;
+    struct resume_plan plan;
+    struct backlog listed = {.folder = pull->options.dry_run ? NULL : pull->config->state_dir};
     compare_clocks(visit);
     warn_of_uncarried(visit);
-    if (claim_plan(&claim, visit) && list(visit, claim.since, &listing)) {
-        fetch_all(visit, &listing.ids);
+    if (resume_make_plan(&plan, visit) && newnews_list(visit, plan.since, &listed)) {
+        fetch_all(visit, &listed);
         peer_close(&visit->peer);
-        if (all_handled(visit) && !visit->pull->options.dry_run)
-            claim_make(&claim, visit);
+        if (all_handled(visit) && !pull->options.dry_run)
+            resume_move_cursor(&plan, visit);
     }
-    free(listing.ids.items);
+    backlog_free(&listed);
 }
 
 void visit_run(struct visit *visit)

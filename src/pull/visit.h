@@ -4,13 +4,15 @@
 
 #include "peer/peer.h"
 #include "pull/pull.h"
+#include "pull/share.h"
 
 struct visit {
     struct pull *pull;
     struct config_peer node;
     struct address_text address;
     struct source *source;
-    struct peer peer; /* the latest connection */
+    struct share *share; /* with the other visits of its round */
+    struct peer peer;    /* the latest connection */
 
     bool opened;            /* it has answered the opening commands */
     struct carries carries; /* what it then said */
@@ -21,19 +23,20 @@ struct visit {
     struct error error;
 
     uint64_t listed, known, fetched, gone;
+    uint64_t refetched; /* articles that had come before, and were not kept then */
     uint64_t junk;      /* lines of the listing that are no Message-ID */
     uint64_t unhandled; /* IDs that the peer would not or could not send */
 };
 
 /* Not for several threads at once. */
-struct visit *visit_new(struct pull *pull, const struct config_peer *node);
+struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share);
 void visit_free(struct visit *visit);
 
 /* Keeps a failure.  A configured peer's is also reported, as it happens. */
 void visit_run(struct visit *visit);
 
 /* Replaces the connection with a new one. */
-bool visit_redial(struct visit *visit);
+MUST_CHECK bool visit_redial(struct visit *visit);
 
 /* Ends the visit for the connection's failure, or for ours.  The first failure is kept, unless ours
  * follows.  Both return false. */
@@ -42,6 +45,9 @@ bool visit_fail_here(struct visit *visit, const struct error *error);
 
 /* The same where the connection is sound, but articles are left unhandled. */
 bool visit_leave_off(struct visit *visit, const char *format, ...) PRINTF_LIKE(2);
+
+/* How what it brings is to be judged, as things stand. */
+struct commit_mode visit_commit_mode(const struct visit *visit);
 
 /* "complete", "limited", or the name of the failure. */
 const char *visit_result(const struct visit *visit);

@@ -29,7 +29,7 @@ static void enqueue(struct wants *wants, struct group_id group)
 
 static bool may_ask(const struct wants *wants, size_t requests)
 {
-    return !wants->declined && wants->peer->offer.manifests > 0 && wants->requests < requests;
+    return !wants->declined && wants->visit->peer.offer.manifests > 0 && wants->requests < requests;
 }
 
 void wants_add(struct wants *wants, struct span group)
@@ -42,7 +42,8 @@ void wants_add(struct wants *wants, struct span group)
     enqueue(wants, id);
 }
 
-struct survey {
+/* One look through a batch for what it lacks. */
+struct batch_check {
     struct wants *wants;
     struct spool *spool; /* opened only if a batch names something new */
     struct error *error;
@@ -50,46 +51,47 @@ struct survey {
 };
 
 /* Wants the group's manifest, unless one is held and has a chain at least this long. */
-static void consider(struct survey *survey, struct span id, uint64_t iterations)
+static void consider(struct batch_check *check, struct span id, uint64_t iterations)
 {
-    if (survey->failed || !group_id_valid(id) || !map_add(&survey->wants->considered, id))
+    if (check->failed || !group_id_valid(id) || !map_add(&check->wants->considered, id))
         return;
-    if (!survey->spool)
-        survey->spool = spool_open_to_read(survey->wants->source->ingest->state_dir, survey->error);
-    survey->failed = !survey->spool;
-    if (survey->failed)
+    if (!check->spool)
+        check->spool =
+            spool_open_to_read(check->wants->visit->source->ingest->state_dir, check->error);
+    check->failed = !check->spool;
+    if (check->failed)
         return;
-    struct group *group = groups_find(survey->spool, id);
+    struct group *group = groups_find(check->spool, id);
     bool lacked = !group || (!group->has_manifest && !group->removed);
     if (!lacked && iterations) {
-        const struct manifest *held = groups_manifest(survey->spool, group);
+        const struct manifest *held = groups_manifest(check->spool, group);
         lacked = held && held->chain && chain_iterations(held->chain) < iterations;
     }
     if (lacked)
-        wants_add(survey->wants, id);
+        wants_add(check->wants, id);
 }
 
-static void consider_article(struct survey *survey, const struct candidate *candidate)
+static void consider_article(struct batch_check *check, const struct candidate *candidate)
 {
     const struct article *article = &candidate->article;
-    const struct policy *policy = &survey->wants->source->ingest->policy;
+    const struct policy *policy = &check->wants->visit->source->ingest->policy;
     struct chain_point point;
     if (!verdict_ok(candidate->verdict) || !policy_keeps(policy, article->group))
         return;
-    consider(survey, article->group, 0);
+    consider(check, article->group, 0);
     if (!article->ripening.len)
         return;
     struct group_id ripe = group_id_make("ripe", &article->author);
     /* Where unripe keys are taken, a chain matters only if it lowers the postage. */
-    if (!map_get(&survey->wants->considered, span_of(ripe.text)) &&
+    if (!map_get(&check->wants->considered, span_of(ripe.text)) &&
         chain_parse_point(article->ripening, &point) &&
         chain_level(point.iterations) >= (policy->min_ripe == CHAIN_UNRIPE ? 1 : 0))
-        consider(survey, span_of(ripe.text), point.iterations);
+        consider(check, span_of(ripe.text), point.iterations);
 }
 
 bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error)
 {
-    struct survey survey = {.wants = wants, .error = error};
+    struct batch_check check = {.wants = wants, .error = error};
     if (clock_ticks() - wants->asked_at >= PAUSE_TICKS)
         wants->requests = 0;
     if (!may_ask(wants, EARLY_REQUESTS))
@@ -103,8 +105,8 @@ bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct err
             map_add(&wants->considered, candidate->article.group);
     }
     for (size_t i = 0; i < batch->count; i++)
-        consider_article(&survey, batch->items[i]);
-    return !survey.failed && (!survey.spool || spool_close(survey.spool, error));
+        consider_article(&check, batch->items[i]);
+    return !check.failed && (!check.spool || spool_close(check.spool, error));
 }
 
 static bool lacks_manifest(const struct deferral *deferral)
@@ -115,7 +117,7 @@ static bool lacks_manifest(const struct deferral *deferral)
 static bool want_for_own(void *context, const struct deferral *deferral)
 {
     struct wants *wants = context;
-    if (lacks_manifest(deferral) && deferral->origin.tag == wants->source->origin.tag)
+    if (lacks_manifest(deferral) && deferral->origin.tag == wants->visit->source->origin.tag)
         wants_add(wants, span_of(deferral->lacked));
     return true;
 }
@@ -140,7 +142,7 @@ void wants_add_deferred(struct wants *wants, struct spool *spool)
 
 static size_t request_size(const struct wants *wants, size_t left)
 {
-    size_t most = (size_t)wants->peer->offer.manifests;
+    size_t most = (size_t)wants->visit->peer.offer.manifests;
     return left < most ? left : most;
 }
 
@@ -149,10 +151,10 @@ bool wants_ask(struct wants *wants, bool last_round)
     size_t end = wants->count < GROUPS_AT_ONCE ? wants->count : GROUPS_AT_ONCE;
     for (; wants->sent < end && may_ask(wants, last_round ? ALL_REQUESTS : EARLY_REQUESTS);
          wants->requests++) {
-        peer_send(wants->peer, STEP);
+        peer_send(&wants->visit->peer, STEP);
         for (size_t left = request_size(wants, end - wants->sent); left; left--)
-            peer_send(wants->peer, "%s", wants->waiting[wants->sent++].text);
-        peer_send(wants->peer, ".");
+            peer_send(&wants->visit->peer, "%s", wants->waiting[wants->sent++].text);
+        peer_send(&wants->visit->peer, ".");
     }
     return wants->sent > 0;
 }
@@ -160,7 +162,7 @@ bool wants_ask(struct wants *wants, bool last_round)
 static bool read_manifest(struct wants *wants, struct batch *batch)
 {
     struct buf raw = {0};
-    enum peer_read read = peer_read_block(wants->peer, STEP, ARTICLE_MAX + 1024, &raw);
+    enum peer_read read = peer_read_block(&wants->visit->peer, STEP, ARTICLE_MAX + 1024, &raw);
     article_strip_transport(&raw);
     struct candidate *manifest = candidate_new(NULL, buf_span(&raw));
     buf_free(&raw);
@@ -176,7 +178,7 @@ static bool read_manifest(struct wants *wants, struct batch *batch)
 static bool read_request(struct wants *wants, size_t first, size_t count, struct batch *batch)
 {
     struct reply reply;
-    if (!peer_read_any_reply(wants->peer, STEP, &reply))
+    if (!peer_read_any_reply(&wants->visit->peer, STEP, &reply))
         return false;
     if (reply.code >= 400) {
         wants->declined = true;
@@ -187,9 +189,10 @@ static bool read_request(struct wants *wants, size_t first, size_t count, struct
     if (reply.code != 296 ||
         !span_next_word(&(struct span){reply.text.data, reply.text.len}, &word) ||
         !span_to_number(word, count, &answers))
-        return peer_unexpected(wants->peer, STEP, &reply);
+        return peer_unexpected(&wants->visit->peer, STEP, &reply);
     for (size_t i = 0; i < answers; i++) {
-        if (!peer_keeps_pace(wants->peer, STEP) || !peer_read_reply(wants->peer, STEP, &reply))
+        if (!peer_keeps_pace(&wants->visit->peer, STEP) ||
+            !peer_read_reply(&wants->visit->peer, STEP, &reply))
             return false;
         bool again = reply.code == 431 || (reply.code == 220 && batch->weight >= ANSWERS_WEIGHT);
         if (reply.code == 220 && !read_manifest(wants, batch))
@@ -197,7 +200,7 @@ static bool read_request(struct wants *wants, size_t first, size_t count, struct
         if (again)
             enqueue(wants, wants->waiting[first + i]);
         else if (reply.code != 220 && reply.code != 223 && reply.code < 400)
-            return peer_unexpected(wants->peer, STEP, &reply);
+            return peer_unexpected(&wants->visit->peer, STEP, &reply);
     }
     return true;
 }
@@ -219,6 +222,13 @@ bool wants_read(struct wants *wants, struct batch *batch)
     memmove(wants->waiting, wants->waiting + wants->sent, wants->count * sizeof *wants->waiting);
     wants->sent = 0;
     return true;
+}
+
+void wants_drop(struct wants *wants)
+{
+    while (wants->count)
+        map_remove(&wants->asked, span_of(wants->waiting[--wants->count].text));
+    wants->sent = 0;
 }
 
 void wants_rewind(struct wants *wants)

@@ -3,13 +3,11 @@
 #ifndef UNSEEN_PULL_WANTS_H
 #define UNSEEN_PULL_WANTS_H
 
-#include "ingest/ingest.h"
-#include "peer/peer.h"
+#include "pull/visit.h"
 
-/* Set the first two and zero the rest. */
+/* Set visit and zero the rest. */
 struct wants {
-    const struct source *source;
-    struct peer *peer;
+    struct visit *visit;
 
     struct map considered; /* Group IDs that a batch has brought, or named */
     struct map asked;
@@ -27,7 +25,8 @@ void wants_add(struct wants *wants, struct span group);
 
 /* Adds what the batch lacks and the spool lacks too.  This looks only at headers, so it is a guess:
  * what it misses is deferred, and found by wants_add_deferred. */
-bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct error *error);
+MUST_CHECK bool wants_add_lacked(struct wants *wants, const struct batch *batch,
+                                 struct error *error);
 
 /* Adds what deferred articles from any run still wait for: this peer's, and then some of the
  * others', whose floods must not use up what it allows us. */
@@ -36,12 +35,15 @@ void wants_add_deferred(struct wants *wants, struct spool *spool);
 /* Whether a last round would ask for anything. */
 bool wants_pending(const struct wants *wants);
 
-/* Queues requests and says whether there were any.  Before the last round, some of what the peer
- * allows a reader is saved for that. */
+/* Queues requests and says whether there were any.  A peer allows only so many, and unless
+ * this is a last round, some are held back for that. */
 bool wants_ask(struct wants *wants, bool last_round);
 
 /* Reads the answers to those requests, and adds the manifests to batch. */
-bool wants_read(struct wants *wants, struct batch *batch);
+MUST_CHECK bool wants_read(struct wants *wants, struct batch *batch);
+
+/* Drops what has not been answered, as if it had never been wanted. */
+void wants_drop(struct wants *wants);
 
 /* After a broken connection: what was sent is to be sent again. */
 void wants_rewind(struct wants *wants);

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import threading
 from collections.abc import Iterator
 from email.utils import format_datetime
 from typing import Any
@@ -40,6 +41,18 @@ def trickle(start: bytes = b"", drop: bytes = b"2", pause: float = 0.1) -> Actio
 
 def endless(start: bytes, piece: bytes) -> Action:
     return trickle(start, piece * (2**20 // len(piece)), pause=0)
+
+
+def meet(peers: list[Peer], verb: str, then: Action = Session.answer) -> None:
+    """Has each peer hold back its first answer to the command until all have been asked."""
+    all_asked = threading.Barrier(len(peers), timeout=120)
+
+    def act(session: Session) -> None:
+        all_asked.wait()
+        then(session)
+
+    for peer in peers:
+        peer.on(verb, act, times=1)
 
 
 def made_up_ids(count: int) -> list[str]:

@@ -1,4 +1,4 @@
-#include "pull/claim.h"
+#include "pull/resume.h"
 
 #include "base/clock.h"
 
@@ -41,7 +41,7 @@ static bool is_believed(const struct visit *visit, const struct cursor_entry *ol
     return !doubt && old->scope == visit->source->origin.scope;
 }
 
-bool claim_plan(struct claim *claim, struct visit *visit)
+bool resume_make_plan(struct resume_plan *plan, struct visit *visit)
 {
     const struct pull *pull = visit->pull;
     struct cursor_entry old;
@@ -56,40 +56,40 @@ bool claim_plan(struct claim *claim, struct visit *visit)
     if ((!resumes || now - old.day_listed >= DAY) && since > now - DAILY_REACH)
         since = now - DAILY_REACH;
     /* The exact second would name our last visit. */
-    claim->since = clock_coarse(since < 0 ? 0 : since);
-    claim->entry =
+    plan->since = clock_coarse(since < 0 ? 0 : since);
+    plan->entry =
         (struct cursor_entry){.scope = visit->source->origin.scope,
                               .token = token_known ? old.token : 0,
                               .time = now,
                               .day_listed = since <= now - DAILY_REACH ? now : old.day_listed};
-    snprintf(claim->entry.address, sizeof claim->entry.address, "%s", visit->address.text);
+    snprintf(plan->entry.address, sizeof plan->entry.address, "%s", visit->address.text);
     return true;
 }
 
 /* The claim rests on all that the spool holds now, whichever peer brought it.  A copy of the spool
  * from before must not know its token. */
-static bool renew_token(struct claim *claim, struct visit *visit)
+static bool renew_token(struct resume_plan *plan, struct visit *visit)
 {
     bool stale;
     struct error error;
-    if (!ask_spool(visit, claim->entry.token, origin_token_is_stale, &stale))
+    if (!ask_spool(visit, plan->entry.token, origin_token_is_stale, &stale))
         return false;
     if (!stale)
         return true;
     struct spool *spool = spool_open_to_write(visit->pull->config->state_dir, 0, &error);
     if (spool)
-        claim->entry.token = origin_issue_token(spool, &visit->source->origin, claim->entry.token);
+        plan->entry.token = origin_issue_token(spool, &visit->source->origin, plan->entry.token);
     return (spool && spool_close(spool, &error)) || visit_fail_here(visit, &error);
 }
 
-bool claim_make(struct claim *claim, struct visit *visit)
+bool resume_move_cursor(struct resume_plan *plan, struct visit *visit)
 {
     struct pull *pull = visit->pull;
     struct error error;
-    if (!renew_token(claim, visit))
+    if (!renew_token(plan, visit))
         return false;
     pthread_mutex_lock(&pull->cursor_lock);
-    cursor_set(&pull->cursor, &claim->entry);
+    cursor_set(&pull->cursor, &plan->entry);
     bool saved = cursor_save(&pull->cursor, pull->config->state_dir, &error);
     pthread_mutex_unlock(&pull->cursor_lock);
     return saved || visit_fail_here(visit, &error);

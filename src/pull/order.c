@@ -1,0 +1,129 @@
+/* When a copy's turn has come to be judged, and when a job is settled. */
+#include "pull/jobs.h"
+
+/* A copy in hand also waits for its batch to fill, for manifests, and for its turn. */
+enum { IN_HAND_PATIENCES = 3 };
+
+bool order_is_overdue(const struct fetcher *fetcher, const struct job *job)
+{
+    int64_t now = fetcher->share->now;
+    if (job->state == JOB_FREE || job->state == JOB_ASKED)
+        return now - job->since > fetcher->patience;
+    if (job->state == JOB_ARRIVED && now - job->holder->heard_at > fetcher->patience)
+        return true;
+    return job->state <= JOB_READY && now - job->since > IN_HAND_PATIENCES * fetcher->patience;
+}
+
+void order_release(struct job *job)
+{
+    struct fetcher *holder = job->holder;
+    holder->ready--;
+    holder->ready_weight -= job->copy->weight;
+    holder->counts.fetched++;
+    job->state = JOB_COMMITTING;
+    intake_add(holder, job->copy, job);
+    job->copy = NULL;
+}
+
+static bool is_settled(const struct fetcher *fetcher, const struct job *job)
+{
+    return job->state == JOB_STORED || (job->done & fetcher->bit);
+}
+
+/* The fetcher whose READY copy this one waits for, or NULL. */
+static const struct fetcher *awaited_by(const struct fetcher *fetcher)
+{
+    const struct job *job =
+        fetcher->passed < fetcher->count ? fetcher->queue[fetcher->passed] : NULL;
+    return job && job->state == JOB_READY && job->holder != fetcher && !is_settled(fetcher, job)
+               ? job->holder
+               : NULL;
+}
+
+/* Peers that list in different orders can come to wait for one another. */
+static bool waits_in_a_ring(const struct fetcher *fetcher)
+{
+    const struct fetcher *next = awaited_by(fetcher);
+    for (size_t i = 0; next && next != fetcher && i < fetcher->share->fetcher_count; i++)
+        next = awaited_by(next);
+    return next == fetcher;
+}
+
+/* Whether the fetcher's later copies need not wait for this job.  Sets *released if it sent the
+ * job's copy on. */
+static bool pass(struct fetcher *fetcher, struct job *job, bool *released)
+{
+    if (is_settled(fetcher, job))
+        return true;
+    if (job->state == JOB_READY) {
+        bool own = job->holder == fetcher;
+        /* Manifests come in long runs, and what they lack only defers them. */
+        if (own && fetcher->unsure && !job->copy->manifest) {
+            intake_hurry(fetcher->share);
+            return false;
+        }
+        if (!own && !waits_in_a_ring(fetcher) && !order_is_overdue(fetcher, job))
+            return false;
+        order_release(job);
+        *released = true;
+    }
+    if (job->state == JOB_COMMITTING) {
+        fetcher->unsure = fetcher->unsure || (job->decisive && job->holder != fetcher);
+        return true;
+    }
+    bool others_may_bring_it = job->queued & ~job->done & ~job->withheld;
+    if (!(job->withheld & fetcher->bit) || (others_may_bring_it && !order_is_overdue(fetcher, job)))
+        return false;
+    job->done |= fetcher->bit;
+    fetcher->mode.has_gaps = true;
+    return true;
+}
+
+static void count_unfetched(struct fetcher *fetcher, const struct job *job)
+{
+    if (job->state == JOB_STORED)
+        fetcher->counts.by_others++;
+    else if (job->withheld & fetcher->bit)
+        fetcher->counts.withheld++;
+    else
+        fetcher->counts.left++;
+}
+
+void order_drop_first(struct fetcher *fetcher)
+{
+    struct job *job = fetcher->queue[fetcher->head++];
+    uint32_t bit = fetcher->bit;
+    /* What is gone, or was judged, has been counted. */
+    if (!(job->done & ~job->withheld & bit))
+        count_unfetched(fetcher, job);
+    fetcher->lost_a_job = fetcher->lost_a_job || (job->asking & bit);
+    job->queued &= ~bit;
+    job->asking &= ~bit;
+    job->done &= ~bit;
+    job->withheld &= ~bit;
+    if (job->queued)
+        return;
+    map_remove(&fetcher->share->jobs, msgid_span(&job->id));
+    free(job);
+    progress_add(fetcher->share->progress, 0, 1);
+}
+
+void order_advance(struct share *share)
+{
+    struct fetcher *end = share->fetchers + share->fetcher_count;
+    for (bool released = true; released;) {
+        released = false;
+        for (struct fetcher *fetcher = share->fetchers; fetcher != end; fetcher++)
+            while (fetcher->passed < fetcher->count &&
+                   pass(fetcher, fetcher->queue[fetcher->passed], &released))
+                fetcher->passed++;
+    }
+    for (struct fetcher *fetcher = share->fetchers; fetcher != end; fetcher++) {
+        while (fetcher->head < fetcher->passed &&
+               is_settled(fetcher, fetcher->queue[fetcher->head]))
+            order_drop_first(fetcher);
+        if (fetcher->complete && fetcher->head == fetcher->count && fetcher->lost_a_job)
+            fetcher->overtaken = true;
+    }
+    pthread_cond_broadcast(&share->changed);
+}

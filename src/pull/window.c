@@ -1,0 +1,44 @@
+#include "pull/window.h"
+
+enum { FIRST_SIZE = 256, LEAST_SIZE = 8, MOST_OCTETS = 4 << 20 };
+
+/* Peers that share are each given this much work beyond a round trip: enough to ride out a hiccup,
+ * and the same for all, so that they finish together however their speeds differ. */
+enum { BACKLOG_TICKS = 1000 };
+
+struct window window_make(int64_t round_trip, bool shared)
+{
+    return (struct window){.size = FIRST_SIZE, .round_trip = round_trip, .shared = shared};
+}
+
+size_t window_size(const struct window *window)
+{
+    size_t fitting = MOST_OCTETS / (window->usual_octets + 1);
+    return fitting < window->size ? fitting : window->size;
+}
+
+int64_t window_patience(const struct window *window)
+{
+    return window->round_trip * 3 / 2 + (int64_t)2 * BACKLOG_TICKS;
+}
+
+void window_note_answer(struct window *window, int64_t took, size_t ahead)
+{
+    int64_t backlog = took - window->round_trip;
+    if (!window->shared || backlog < BACKLOG_TICKS / 4) {
+        window->size += 2;
+    } else {
+        /* What the peer gets through in a round trip and the backlog, at this answer's pace. */
+        size_t fitting =
+            (size_t)((int64_t)(ahead + 1) * (window->round_trip + BACKLOG_TICKS) / took);
+        if (backlog < BACKLOG_TICKS ? fitting > window->size : fitting < window->size)
+            window->size = fitting > LEAST_SIZE ? fitting : LEAST_SIZE;
+    }
+    if (window->size > WINDOW_MOST)
+        window->size = WINDOW_MOST;
+}
+
+void window_note_octets(struct window *window, size_t octets)
+{
+    window->usual_octets = (7 * window->usual_octets + octets) / 8;
+}
