@@ -52,6 +52,9 @@ struct config {
     const char *passphrase_file;
     const char *passphrase_command;
     const char *reader_password_file;
+    const char *reader_address; /* address */
+    bool dotted_names;          /* group_names = dotted */
+    bool markdown_source;       /* markdown = source */
 
     struct config_peer *peers;
     size_t peer_count;

@@ -22,6 +22,8 @@ enum form {
     PUSH,
     BOOTSTRAP,
     GROUP,
+    EITHER,
+    MAILBOX,
     TEXT,
     PATH
 };
@@ -35,6 +37,7 @@ static const struct setting {
     enum form form;
     enum section section;
     int min, max;
+    const char *no, *yes; /* the two words of an EITHER */
 } settings[] = {
     {"groups", .form = PATTERNS, IN_LEAF(groups)},
     {"keep", .form = PATTERNS, IN_LEAF(keep)},
@@ -53,6 +56,9 @@ static const struct setting {
     {"passphrase_file", .form = PATH, IN_LEAF(passphrase_file)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},
     {"reader_password_file", .form = PATH, IN_LEAF(reader_password_file)},
+    {"group_names", .form = EITHER, IN_LEAF(dotted_names), .no = "at", .yes = "dotted"},
+    {"markdown", .form = EITHER, IN_LEAF(markdown_source), .no = "text", .yes = "source"},
+    {"address", .form = MAILBOX, IN_LEAF(reader_address)},
     {"address", .form = ADDRESS, IN_PEER(address)},
     {"key", .form = KEY, IN_PEER(key)},
     {"groups", .form = PATTERNS, IN_PEER(groups)},
@@ -179,6 +185,31 @@ static bool read_push(struct span value, enum config_push *push, struct error *e
     return true;
 }
 
+static bool read_either(const struct setting *setting, struct span value, bool *field,
+                        struct error *error)
+{
+    *field = span_is_nocase(value, setting->yes);
+    return *field || span_is_nocase(value, setting->no) ||
+           error_set(error, EX_CONFIG, "\"%.*s\" is not %s or %s", SPAN_ARG(value), setting->no,
+                     setting->yes);
+}
+
+/* Cuts "Bo <bo@example.org>" down to the address. */
+static bool read_mailbox(struct span *value, struct error *error)
+{
+    struct span address = *value;
+    const char *open = memrchr(value->data, '<', value->len);
+    if (open && span_ends(*value, ">"))
+        address = span_make(open + 1, value->len - (size_t)(open - value->data) - 2);
+    if (!address_is_mailbox(address))
+        return error_set(error, EX_CONFIG,
+                         "\"%.*s\" is not a mail address such as bo@example.org; a node's address "
+                         "belongs under [peer NAME]",
+                         SPAN_ARG(*value));
+    *value = address;
+    return true;
+}
+
 static bool read_bootstrap(struct config *config, struct span value, struct error *error)
 {
     if (span_is_nocase(value, "builtin"))
@@ -223,6 +254,12 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
         if (!group_id_valid(value))
             return error_set(error, EX_CONFIG, "\"%.*s\" is not a Group ID (name@fingerprint)",
                              SPAN_ARG(value));
+        break;
+    case EITHER:
+        return read_either(setting, value, field, error);
+    case MAILBOX:
+        if (!read_mailbox(&value, error))
+            return false;
         break;
     case TEXT:
     case PATH:

@@ -48,6 +48,7 @@ static bool hide_addresses(struct queueing *queueing, struct error *error)
 {
     if (!aliases_load(queueing->config->state_dir, &queueing->aliases, error))
         return false;
+    aliases_add(&queueing->aliases, span_of(queueing->config->reader_address));
     queueing->new_alias = aliases_add(&queueing->aliases, buf_span(&queueing->post.address));
     char *stand_in =
         mem_printf("%s@" MARK_DOMAIN,

@@ -154,3 +154,11 @@ struct address_text address_format_endpoint(const struct endpoint *endpoint)
 {
     return format("", endpoint);
 }
+
+bool address_is_mailbox(struct span text)
+{
+    return text.len <= ADDRESS_MAILBOX_MAX && span_has(text, '@') && !span_starts(text, "@") &&
+           !span_ends(text, "@") &&
+           span_only(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                           "!#$%&'*+-/=?^_`{|}~.@");
+}

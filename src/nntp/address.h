@@ -50,4 +50,9 @@ struct address_text address_format_endpoint(const struct endpoint *endpoint);
 /* Whether a name is Tor's to resolve, and must never be shown to DNS (RFC 7686). */
 bool address_is_onion(const struct endpoint *endpoint);
 
+enum { ADDRESS_MAILBOX_MAX = 254 };
+
+/* Whether text is a mail address in ASCII that is safe between "<" and ">". */
+bool address_is_mailbox(struct span text);
+
 #endif

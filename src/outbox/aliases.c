@@ -1,22 +1,15 @@
 #include "outbox/aliases.h"
 
 #include "article/json.h"
+#include "nntp/address.h"
 #include "outbox/record.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static bool is_address(struct span address)
-{
-    return address.len <= ALIAS_MAX && span_has(address, '@') && !span_starts(address, "@") &&
-           !span_ends(address, "@") &&
-           span_only(address, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                              "!#$%&'*+-/=?^_`{|}~.@");
-}
-
 bool aliases_add(struct aliases *aliases, struct span address)
 {
-    if (!is_address(address) || span_is(address, aliases->addresses[0]))
+    if (!address_is_mailbox(address) || span_is(address, aliases->addresses[0]))
         return false;
     size_t newer = 0;
     while (newer < ALIASES_KEPT - 1 && !span_is(address, aliases->addresses[newer]))

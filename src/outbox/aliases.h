@@ -4,10 +4,9 @@
 #ifndef UNSEEN_OUTBOX_ALIASES_H
 #define UNSEEN_OUTBOX_ALIASES_H
 
-#include "base/error.h"
-#include "base/span.h"
+#include "nntp/address.h"
 
-enum { ALIASES_KEPT = 16, ALIAS_MAX = 254 };
+enum { ALIASES_KEPT = 16, ALIAS_MAX = ADDRESS_MAILBOX_MAX };
 
 /* Newest first; what is unused is "".  Each is ASCII, with an "@", and safe between "<" and ">". */
 struct aliases {

@@ -8,6 +8,7 @@
 /* Zeroed, it is a stranger: enough for view_find, but not for the local groups. */
 struct viewer {
     const char *state_dir;
+    bool wants_source; /* of Markdown */
     bool has_user;
     struct key user;
     char user_address[ALIAS_MAX + 1]; /* that the user's own posts are shown with, unless "" */

@@ -28,6 +28,7 @@ int main(int argc, char **argv)
         return run.status;
     service.config = &run.config;
     service.log = &run.log;
+    service.style.dotted_names |= run.config.dotted_names;
     bool served =
         login_load(&service, &error) && (address ? listener_serve(&service, address, &error)
                                                  : listener_serve_standard(&service, &error));
