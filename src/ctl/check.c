@@ -1,11 +1,13 @@
 #include "ctl/ctl.h"
 
 #include "base/parallel.h"
+#include "base/plural.h"
+#include "files/store.h"
 #include "ingest/batch.h"
 #include "spool/articles.h"
 #include "spool/audit.h"
+#include "spool/file_uses.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 enum { BATCH_OCTETS = 2 << 20 };
@@ -59,20 +61,65 @@ static bool check_tables(const char *state_dir, struct error *error)
     return spool && spool_close(spool, error);
 }
 
+static bool note_user(void *article, const struct file_use *use)
+{
+    *(struct msgid_text *)article = msgid_format(&use->article);
+    return false;
+}
+
+static void report_damaged(const struct invocation *run, const char *path, const struct blob_id *id)
+{
+    struct msgid_text article = {""};
+    struct error unreported;
+    struct spool *spool = spool_open_to_read(run->config.state_dir, &unreported);
+    if (spool)
+        file_uses_walk(spool, id, note_user, &article);
+    if (spool && spool_close(spool, &unreported) && *article.text)
+        log_error(&run->log, "%s is damaged; remove it, and run: unseen-pull --article '%s'", path,
+                  article.text);
+    else
+        log_error(&run->log, "%s is damaged; remove it", path);
+}
+
+static bool check_files(const struct invocation *run, uint64_t *count, struct error *error)
+{
+    struct store_list list;
+    struct buf octets = {0};
+    uint64_t damaged = 0;
+    bool read = store_list(run->config.state_dir, false, &list, error);
+    for (size_t i = 0; read && i < list.count; i++) {
+        const struct stored *item = &list.items[i];
+        char *path = store_path(run->config.state_dir, item->part, &item->blob.id);
+        enum store_status status = store_read_path(path, &item->blob.id, &octets, error);
+        if (status == STORE_DAMAGED)
+            report_damaged(run, path, &item->blob.id);
+        damaged += status == STORE_DAMAGED;
+        *count += status == STORE_READ;
+        read = status != STORE_FAILED;
+        free(path);
+    }
+    buf_free(&octets);
+    free(list.items);
+    return read && (!damaged || error_set(error, EX_IOERR, "the articles are sound, but not %s",
+                                          plural(damaged, "attached file").text));
+}
+
 int ctl_check(int argc, char **argv)
 {
     const struct program program = {
         CTL_PROGRAM, "check",
-        .summary = "Checks every page of the spool, its indexes, and every article's signature."};
+        .summary = "Checks every page of the spool, its indexes, every article's signature,\n"
+                   "and every attached file's hash."};
     struct invocation run;
     struct error error;
-    uint64_t count = 0;
+    uint64_t count = 0, files = 0;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
     if (!check_tables(run.config.state_dir, &error) ||
-        !check_articles(run.config.state_dir, &count, &error))
+        !check_articles(run.config.state_dir, &count, &error) || !check_files(&run, &files, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("%" PRIu64 " articles, no damage\n", count);
+        printf("%s%s%s, no damage\n", plural(count, "article").text, files ? " and " : "",
+               files ? plural(files, "file").text : "");
     return options_finish(&run, EX_OK);
 }

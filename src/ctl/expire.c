@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "files/budget.h"
 #include "ingest/expiry.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ int ctl_expire(int argc, char **argv)
         return run.status;
     struct policy policy = policy_of(&run.config);
     struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true};
-    if (!expiry_run(&expiry, &error))
+    if (!expiry_run(&expiry, &error) || !budget_sweep(&run.config, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     if (run.log.level >= LOG_LEVEL_NOTICE)
         printf("%" PRIu64 " articles expired, %" PRIu64 " deferred ones given up\n",

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "ctl/output.h"
+#include "files/budget.h"
 #include "outbox/outbox.h"
 
 #include <inttypes.h>
@@ -102,8 +103,10 @@ static bool drop(struct request *request, struct outbox_item *item, struct error
         item->place != OUTBOX_REFUSED)
         log_notice(&request->run->log, "draft %" PRIu32 " has been offered, so a node may have it",
                    item->number);
+    bool had_files = queued.blobs.len;
     queued_free(&queued);
-    return outbox_remove(state_dir, item, error);
+    return outbox_remove(state_dir, item, error) &&
+           (!had_files || budget_sweep(&request->run->config, error));
 }
 
 static const struct action {

@@ -38,6 +38,7 @@ void status_print_time(struct status_report *report, int64_t time);
 
 /* The parts */
 void status_add_spool(struct status_report *report);
+void status_add_files(struct status_report *report);
 void status_add_pulls(struct status_report *report);
 void status_add_outbox(struct status_report *report);
 void status_add_key(struct status_report *report);

@@ -9,6 +9,9 @@ bool store_draft(const struct config *config, const struct draft_kind *kind, str
 {
     struct queued queued = {.written = clock_now()};
     buf_add_text(&queued.kind, kind->name);
+    struct article draft;
+    if (verdict_ok(article_split(text, &draft)))
+        buf_add(&queued.blobs, draft.blobs);
     if (!kind->seal)
         buf_add(&queued.text, text);
     bool stored = (!kind->seal || kind->seal(config, text, &queued, error)) &&

@@ -12,6 +12,7 @@ void queued_free(struct queued *queued)
     buf_free(&queued->kind);
     buf_free(&queued->text);
     buf_free(&queued->sealed);
+    buf_free(&queued->blobs);
     json_decref(queued->state);
     buf_free(&queued->article);
     buf_free(&queued->envelope);
@@ -71,8 +72,9 @@ void queued_add_source(struct buf *out, const struct queued *queued, const char 
 json_t *queued_to_json(const struct queued *queued)
 {
     return mem_checked(
-        json_pack("{ss ss* sO* sI ss sI ss ss ss ss ss sI}", "kind", buf_text(&queued->kind),
-                  "sealed", queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
+        json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI}", "kind", buf_text(&queued->kind),
+                  "blobs", queued->blobs.len ? queued->blobs.data : NULL, "sealed",
+                  queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
                   "written", (json_int_t)queued->written, "note", buf_text(&queued->note), "noted",
                   (json_int_t)queued->noted, "text", buf_text(&queued->text), "article",
                   buf_text(&queued->article), "envelope", buf_text(&queued->envelope), "inboxes",
@@ -106,6 +108,7 @@ bool queued_from_json(const json_t *object, struct queued *queued)
     *queued = (struct queued){.state = json_incref(json_object_get(object, "state"))};
     buf_add(&queued->kind, json_member_span(object, "kind"));
     buf_add(&queued->sealed, json_member_span(object, "sealed"));
+    buf_add(&queued->blobs, json_member_span(object, "blobs"));
     return read_text(object, "text", &queued->text) &&
            read_text(object, "article", &queued->article) &&
            read_text(object, "envelope", &queued->envelope) &&

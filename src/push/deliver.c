@@ -12,6 +12,7 @@
 #include "push/outgoing.h"
 #include "push/publish.h"
 #include "push/submit.h"
+#include "push/upload.h"
 
 /* What the spool says about a draft. */
 struct lookup {
@@ -137,7 +138,9 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
 {
     enum send_result result = make(job, error);
     if (result == SEND_OK)
-        result = outgoing_stamp(job->sender, &job->queued.article, postage(job), error);
+        result =
+            outgoing_stamp(job->sender, &job->queued.article,
+                           postage(job) + upload_extra_bits(buf_span(&job->queued.article)), error);
     return result == SEND_OK ? submit_article(job, moderators, error) : result;
 }
 
@@ -175,6 +178,8 @@ static enum send_result send_until_finished(struct job *job, struct error *error
         enum send_result result = look_up(job, &found, error);
         if (result == SEND_OK && !found.arrived)
             result = send_article(job, &found, error);
+        if (result == SEND_OK && !job->submitted)
+            result = upload_confirm(job, buf_span(&job->queued.article), error);
         if (result == SEND_OK)
             result = finish(job, error);
         if (result != SEND_OK || job->queued.article.len)
@@ -205,6 +210,7 @@ enum send_result deliver_draft(struct job *job, struct error *error)
         result = send_until_finished(job, error);
     if (sender->upstream.anonymous)
         upstream_set_anonymous(&sender->upstream, false);
+    own_release(&job->hold);
     buf_free(&job->sending.text);
     return result;
 }

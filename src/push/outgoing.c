@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "push/upload.h"
 #include "rules/fees.h"
 
 enum {
@@ -37,9 +38,10 @@ enum send_result outgoing_stamp(struct sender *sender, struct buf *raw, int bits
 {
     if (build_postage(buf_span(raw)) >= bits)
         return SEND_OK;
-    if (bits > LIMIT_POSTAGE_BITS)
-        return SEND_REFUSED(error, "it needs %d bits of postage, and the limit is %d", bits,
-                            LIMIT_POSTAGE_BITS);
+    /* What files add is the user's own choice, and no demand of a node's. */
+    int most = LIMIT_POSTAGE_BITS + upload_extra_bits(buf_span(raw));
+    if (bits > most)
+        return SEND_REFUSED(error, "it needs %d bits of postage, and the limit is %d", bits, most);
     if (bits > QUICK_BITS)
         upstream_hang_up(&sender->upstream);
     log_detail(sender->log, "minting %d bits of postage", bits);
@@ -109,13 +111,20 @@ enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *
     int most = outgoing->sender->upstream.peer.offer.max_size;
     if (most <= 0 || most > ARTICLE_MAX)
         most = ARTICLE_MAX;
-    for (int round = 0, bits = outgoing->bits;; round++) {
-        enum send_result result = outgoing_stamp(outgoing->sender, outgoing->raw, bits, error);
+    enum send_result result = upload_check_policy(outgoing->sender, buf_span(outgoing->raw), error);
+    if (result != SEND_OK)
+        return result;
+    int bits = outgoing->bits + upload_extra_bits(buf_span(outgoing->raw));
+    for (int round = 0;; round++) {
+        result = outgoing_stamp(outgoing->sender, outgoing->raw, bits, error);
         if (result != SEND_OK)
             return result;
         if (outgoing->raw->len > (size_t)most)
             return SEND_REFUSED(error, "it has %zu octets, and %s takes at most %d",
                                 outgoing->raw->len, outgoing->sender->upstream.node->name, most);
+        result = upload_stage(outgoing->sender, buf_span(outgoing->raw), error);
+        if (result != SEND_OK)
+            return result;
         if (!offer_once(outgoing, answer, error))
             return SEND_STOP;
         if (answer->reason != REASON_POSTAGE || round == TOP_UPS)

@@ -6,6 +6,7 @@
 
 #include "base/lock.h"
 #include "draft/store.h"
+#include "files/budget.h"
 #include "identity/identity.h"
 #include "peer/nodes.h"
 #include "push/deliver.h"
@@ -109,6 +110,8 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
     if (result == SEND_OK) {
         report_draft(&push->report, job->item->number, &job->queued,
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
+        if (job->files_lost)
+            report_lost_files(&push->report, job->item->number, job->files_lost);
         return outbox_remove(state_dir, job->item, error);
     }
     if (result == SEND_STOP) {
@@ -168,6 +171,8 @@ static bool send_all(struct push *push, struct error *error)
         return false;
     bool done = handle_all(push, error);
     close(lock);
+    /* A cancel takes its post's files with it. */
+    done = done && (!push->started || push->stop.status || budget_sweep(push->config, error));
     size_t left = push->report.counts[OUTCOME_WAITING];
     if (push->stop.status && left)
         log_notice(push->sender.log, "%zu %s for the next run", left,

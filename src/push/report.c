@@ -2,6 +2,7 @@
 
 #include "article/article.h"
 #include "article/json.h"
+#include "base/plural.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -54,6 +55,16 @@ void report_draft(struct report *report, uint32_t number, const struct queued *q
         log_notice(report->log, "draft %" PRIu32 " was sent%s", number,
                    outcome == OUTCOME_SUBMITTED ? " to the moderators" : "");
     }
+}
+
+void report_lost_files(struct report *report, uint32_t number, unsigned count)
+{
+    note_status(report, EX_DATAERR);
+    log_error(report->log, "draft %" PRIu32 " arrived without %s, which %s did not keep", number,
+              plural(count, "file").text, report->peer);
+    if (report->drafts)
+        json_object_set_new(json_array_get(report->drafts, json_array_size(report->drafts) - 1),
+                            "files_lost", json_integer(count));
 }
 
 void report_failure(struct report *report, const struct error *error)

@@ -3,6 +3,7 @@
 #define UNSEEN_PUSH_SENDER_H
 
 #include "draft/kinds.h"
+#include "files/own.h"
 #include "outbox/outbox.h"
 #include "push/upstream.h"
 
@@ -28,6 +29,8 @@ struct job {
     struct sending sending; /* what the kind is lent */
     int min_ripe;           /* the group's */
     bool submitted;         /* it goes to the moderators */
+    unsigned files_lost;    /* it was sent, but the peer did not keep this many of its files */
+    struct own_hold hold;   /* for files that are stored while it is sent */
 };
 
 /* The name for From. */

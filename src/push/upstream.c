@@ -10,7 +10,7 @@
 
 enum { QUOTED_CHARACTERS = 60, TRANSPORT_OCTETS = 1024 };
 
-static bool give_up(struct upstream *upstream, struct error *error)
+bool upstream_give_up(struct upstream *upstream, struct error *error)
 {
     *error = upstream->peer.error;
     upstream_hang_up(upstream);
@@ -21,13 +21,13 @@ static bool unexpected(struct upstream *upstream, const char *step, const struct
                        struct error *error)
 {
     peer_unexpected(&upstream->peer, step, reply);
-    return give_up(upstream, error);
+    return upstream_give_up(upstream, error);
 }
 
 static bool read_reply(struct upstream *upstream, const char *step, struct reply *reply,
                        struct error *error)
 {
-    return peer_read_reply(&upstream->peer, step, reply) || give_up(upstream, error);
+    return peer_read_reply(&upstream->peer, step, reply) || upstream_give_up(upstream, error);
 }
 
 static bool cannot_stream(struct upstream *upstream, const char *cause, struct error *error)
@@ -37,7 +37,7 @@ static bool cannot_stream(struct upstream *upstream, const char *cause, struct e
                   ? "push = stream needs a node key"
                   : "it takes no POST, and so needs a node key",
               cause);
-    return give_up(upstream, error);
+    return upstream_give_up(upstream, error);
 }
 
 static bool start_streaming(struct upstream *upstream, struct error *error)
@@ -58,10 +58,10 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
         return cannot_stream(upstream, "name another peer in the configuration", error);
     if (upstream->streaming && !upstream->node_key)
         return cannot_stream(upstream, "make one with unseen-ctl key new --node", error);
-    const struct peer_options options = {upstream->streaming ? upstream->node_key : NULL, false};
+    const struct peer_options options = {upstream->streaming ? upstream->node_key : NULL, true};
     upstream->connected = true;
     if (!peer_open(&upstream->peer, upstream->node, &options))
-        return give_up(upstream, error);
+        return upstream_give_up(upstream, error);
     upstream->opened = clock_ticks();
     if (!upstream->streaming)
         return upstream->peer.offer.post || start_streaming(upstream, error);
@@ -71,7 +71,7 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
             upstream, "ask its operator to list ours, which unseen-ctl key show --node prints",
             error);
     peer_send(&upstream->peer, "MODE STREAM");
-    return peer_expect(&upstream->peer, "MODE STREAM", 203) || give_up(upstream, error);
+    return peer_expect(&upstream->peer, "MODE STREAM", 203) || upstream_give_up(upstream, error);
 }
 
 void upstream_hang_up(struct upstream *upstream)
@@ -79,6 +79,7 @@ void upstream_hang_up(struct upstream *upstream)
     if (upstream->connected)
         peer_close(&upstream->peer);
     upstream->connected = false;
+    upstream->staged = (struct blob_id){0};
 }
 
 void upstream_set_anonymous(struct upstream *upstream, bool anonymous)
@@ -221,7 +222,7 @@ bool upstream_manifest(struct upstream *upstream, const char *group, struct buf 
     peer_send(peer, "%s", step);
     peer_send_block(peer, span_of(group));
     if (!peer_expect(peer, step, 296) || !peer_read_reply(peer, step, &reply))
-        return give_up(upstream, error);
+        return upstream_give_up(upstream, error);
     if (reply.code == 431)
         peer_fail(peer, PEER_INTERRUPTED, "%s: the peer says to ask again later", step);
     else if (reply.code == 220)
@@ -229,7 +230,7 @@ bool upstream_manifest(struct upstream *upstream, const char *group, struct buf 
     else if (reply.code != 411)
         peer_unexpected(peer, step, &reply);
     if (peer->failure)
-        return give_up(upstream, error);
+        return upstream_give_up(upstream, error);
     article_strip_transport(raw);
     *manifest = genuine_manifest(group, buf_span(raw));
     return true;

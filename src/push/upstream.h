@@ -3,6 +3,7 @@
 #ifndef UNSEEN_PUSH_UPSTREAM_H
 #define UNSEEN_PUSH_UPSTREAM_H
 
+#include "article/blob.h"
 #include "article/manifest.h"
 #include "peer/peer.h"
 
@@ -13,8 +14,9 @@ struct upstream {
 
     struct peer peer; /* its offer stays readable between connections */
     bool connected, streaming;
-    bool anonymous; /* see upstream_set_anonymous */
-    int64_t opened; /* by clock_ticks */
+    bool anonymous;        /* see upstream_set_anonymous */
+    int64_t opened;        /* by clock_ticks */
+    struct blob_id staged; /* the first file of an article that it may not have taken, or "" */
 };
 
 /* What a node said to an article. */
@@ -30,6 +32,9 @@ MUST_CHECK bool upstream_dial(struct upstream *upstream, struct error *error);
 
 /* Call it before long work too, so that no connection is left idle. */
 void upstream_hang_up(struct upstream *upstream);
+
+/* For after a call on peer has failed: hangs up, fills error and returns false. */
+bool upstream_give_up(struct upstream *upstream, struct error *error);
 
 /* Hangs up, so that what is sent next shares no connection with what went before.  While anonymous,
  * the node key is not shown, and so only POST will do. */

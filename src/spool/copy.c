@@ -44,10 +44,14 @@ static bool copy_octets(int in, int out)
     return got == 0;
 }
 
-static bool copy_file(int in, const char *from, const char *to, struct error *error)
+/* The time is kept, since attached files make way by it. */
+static bool copy_file(int in, struct timespec written, const char *from, const char *to,
+                      struct error *error)
 {
     int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool copied = out >= 0 && copy_octets(in, out);
+    if (copied)
+        futimens(out, (struct timespec[]){written, written});
     if (out >= 0 && close(out) != 0)
         copied = false;
     return copied || error_system(error, EX_IOERR, "cannot copy %s to %s", from, to);
@@ -84,7 +88,7 @@ static bool copy_entry(const char *from, const char *to, struct error *error)
     if (fd < 0 || fstat(fd, &status) != 0)
         copied = errno == ENOENT || error_system(error, EX_IOERR, "cannot read %s", from);
     else if (!S_ISDIR(status.st_mode))
-        copied = !S_ISREG(status.st_mode) || copy_file(fd, from, to, error);
+        copied = !S_ISREG(status.st_mode) || copy_file(fd, status.st_mtim, from, to, error);
     /* Drafts move between the outbox's folders only under a lock on it. */
     else if (lock_until(fd, LOCK_SHARED, clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS))
         copied = copy_folder(from, to, is_state, error);

@@ -1,0 +1,106 @@
+#include "files/budget.h"
+
+#include "files/own.h"
+#include "spool/file_uses.h"
+
+enum { FILES_PER_SESSION = 1024 };
+
+struct search {
+    enum store_part part;
+    bool used;
+};
+
+static bool note_use(void *context, const struct file_use *use)
+{
+    struct search *search = context;
+    search->used = (use->group == FILE_USE_MAIL) == (search->part == STORE_MAIL);
+    return !search->used;
+}
+
+/* The file is removed within the session, so no article that names it can come in between. */
+static bool sort_out(struct budget *budget, struct spool *spool, struct stored item,
+                     struct error *error)
+{
+    struct search search = {.part = item.part};
+    if (item.part == STORE_OWN)
+        return true;
+    file_uses_walk(spool, &item.blob.id, note_use, &search);
+    if (!search.used)
+        return !spool_ok(spool) || store_remove(budget->config->state_dir, &item, error);
+    budget->used += store_cost(item.blob.size);
+    budget->removable.items[budget->removable.count++] = item;
+    return true;
+}
+
+static bool make_room(struct budget *budget, uint64_t wanted, struct error *error)
+{
+    while (budget->used + wanted > budget->config->file_budget &&
+           budget->next < budget->removable.count) {
+        const struct stored *oldest = &budget->removable.items[budget->next++];
+        if (!store_remove(budget->config->state_dir, oldest, error))
+            return false;
+        budget->used -= store_cost(oldest->blob.size);
+    }
+    return true;
+}
+
+bool budget_open(struct budget *budget, const struct config *config, struct error *error)
+{
+    struct store_list all;
+    bool sound = store_list(config->state_dir, true, &all, error);
+    *budget = (struct budget){config, .removable.items = all.items};
+    sound = sound && own_sweep(config->state_dir, &all, error);
+    for (size_t i = 0; sound && i < all.count;) {
+        struct spool *spool = spool_open_to_read(config->state_dir, error);
+        if (!spool)
+            return false;
+        for (size_t end = i + FILES_PER_SESSION; sound && i < end && i < all.count; i++)
+            sound = sort_out(budget, spool, all.items[i], error);
+        sound = spool_close(spool, error) && sound;
+    }
+    return sound && make_room(budget, 0, error);
+}
+
+void budget_close(struct budget *budget)
+{
+    free(budget->removable.items);
+    *budget = (struct budget){0};
+}
+
+bool budget_sweep(const struct config *config, struct error *error)
+{
+    struct budget budget;
+    bool swept = budget_open(&budget, config, error);
+    budget_close(&budget);
+    return swept;
+}
+
+uint64_t budget_room(const struct budget *budget)
+{
+    uint64_t limit = budget->config->file_budget;
+    return budget->staying < limit ? limit - budget->staying : 0;
+}
+
+void budget_spare(struct budget *budget, const struct blob_id *id)
+{
+    struct store_list *list = &budget->removable;
+    size_t kept = budget->next;
+    for (size_t i = kept; i < list->count; i++)
+        if (blob_id_equal(&list->items[i].blob.id, id))
+            budget->staying += store_cost(list->items[i].blob.size);
+        else
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+bool budget_put(struct budget *budget, enum store_part part, const struct blob_id *id,
+                struct span octets, struct error *error)
+{
+    uint64_t cost = store_cost(octets.len);
+    if (!make_room(budget, cost, error) ||
+        !store_put(budget->config->state_dir, part, id, octets, error))
+        return false;
+    budget->used += cost;
+    budget->staying += cost;
+    return true;
+}

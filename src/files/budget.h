@@ -1,0 +1,37 @@
+/* Keeps the store to what held articles use, and fetched files within the setting file_budget.
+ * Those fetched longest ago go first.  Removing works on a full disk. */
+#ifndef UNSEEN_FILES_BUDGET_H
+#define UNSEEN_FILES_BUDGET_H
+
+#include "config/config.h"
+#include "files/store.h"
+
+/* All amounts are by store_cost. */
+struct budget {
+    const struct config *config;
+    uint64_t used;
+    uint64_t staying;            /* of that, what will not make way */
+    struct store_list removable; /* the rest, from next on */
+    size_t next;
+};
+
+/* Removes the files that no held article names, and then what is over the budget.  Call it outside
+ * a spool session, and call budget_close either way. */
+MUST_CHECK bool budget_open(struct budget *budget, const struct config *config,
+                            struct error *error);
+void budget_close(struct budget *budget);
+
+/* Both of those. */
+MUST_CHECK bool budget_sweep(const struct config *config, struct error *error);
+
+/* How much can be added, if all that may make way does. */
+uint64_t budget_room(const struct budget *budget);
+
+/* Has a held file stay for as long as the budget is open. */
+void budget_spare(struct budget *budget, const struct blob_id *id);
+
+/* Makes room for a checked blob and stores it.  It too stays while the budget is open. */
+MUST_CHECK bool budget_put(struct budget *budget, enum store_part part, const struct blob_id *id,
+                           struct span octets, struct error *error);
+
+#endif

@@ -1,0 +1,121 @@
+#include "files/describe.h"
+
+#include "article/build.h"
+#include "article/json.h"
+#include "base/encoding.h"
+#include "files/picture.h"
+
+#include <inttypes.h>
+
+static void add_description(struct buf *out, struct span octets, size_t number)
+{
+    struct file_type type = type_of(octets);
+    struct picture picture;
+    struct error unreported;
+    bool is_picture = picture_inspect(octets, &picture, &unreported);
+    char *name = mem_printf("%s-%zu.%s", is_picture ? "image" : "file", number, type.extension);
+    buf_printf(out, "; type=%s; size=%zu; name=", type.media, octets.len);
+    encoding_add_base64(out, name, strlen(name));
+    if (is_picture)
+        buf_printf(out, "; dim=%" PRIu32 "x%" PRIu32, picture.width, picture.height);
+    free(name);
+}
+
+static void add_headers(struct buf *text, const struct attachments *had, const struct blob *blob,
+                        struct span octets, const uint8_t *key)
+{
+    struct buf value = {0};
+    for (size_t i = 0; i <= had->blob_count; i++) {
+        const struct blob *next = i < had->blob_count ? &had->blobs[i] : blob;
+        buf_printf(&value, "%s%s=%" PRIu64, i ? " " : "", next->id.text, next->size);
+    }
+    build_set_header(text, "Blobs", buf_span(&value));
+    buf_truncate(&value, 0);
+    buf_add_text(&value, blob->id.text);
+    add_description(&value, octets, had->file_count + 1);
+    if (key) {
+        buf_add_text(&value, "; key=");
+        encoding_add_base64(&value, key, BLOB_KEY_SIZE);
+    }
+    char *name = mem_printf("Attachment-%zu", had->file_count + 1);
+    build_set_header(text, name, buf_span(&value));
+    free(name);
+    buf_free(&value);
+}
+
+static bool read_headers(struct span text, struct attachments *found, struct error *error)
+{
+    struct article article;
+    struct verdict verdict = article_split(text, &article);
+    if (verdict_ok(verdict))
+        verdict = attachment_parse(&article, found);
+    return verdict_ok(verdict) || error_set(error, EX_DATAERR, "%s", verdict.detail);
+}
+
+bool describe_add_file(struct buf *text, struct span octets, bool encrypt, struct own_hold *hold,
+                       const char *state_dir, struct error *error)
+{
+    struct attachments had = {0};
+    if (!read_headers(buf_span(text), &had, error))
+        return false;
+    struct blob blob = blob_of(octets);
+    for (size_t i = 0; i < had.blob_count; i++)
+        if (blob_id_equal(&had.blobs[i].id, &blob.id))
+            return own_put(hold, state_dir, octets, &blob, error);
+    if (had.file_count == ATTACHMENT_MAX)
+        return error_set(error, EX_DATAERR, "a post can have at most %d files", ATTACHMENT_MAX);
+    if (had.total + octets.len + (encrypt ? BLOB_ENCRYPTION_OCTETS : 0) > ATTACHMENT_MAX_TOTAL)
+        return error_set(error, EX_DATAERR, "a post can have at most %d MiB of files",
+                         ATTACHMENT_MAX_TOTAL >> 20);
+    struct buf encrypted = {0};
+    uint8_t key[BLOB_KEY_SIZE];
+    if (encrypt)
+        blob_encrypt(&encrypted, octets, key);
+    bool stored = own_put(hold, state_dir, encrypt ? buf_span(&encrypted) : octets, &blob, error);
+    if (stored)
+        add_headers(text, &had, &blob, octets, encrypt ? key : NULL);
+    buf_free(&encrypted);
+    return stored;
+}
+
+static bool refuse_type(struct span type, const json_t *rule, struct error *error)
+{
+    enum { NAMED_TYPES = 6, TYPE_OCTETS = 40 };
+    const json_t *types = json_object_get(rule, "types");
+    struct buf list = {0};
+    for (size_t i = 0; i < json_array_size(types) && i < NAMED_TYPES; i++)
+        buf_printf(&list, "%s%.*s", i ? ", " : "",
+                   SPAN_ARG(span_head(json_span(json_array_get(types, i)), TYPE_OCTETS)));
+    error_set(error, EX_DATAERR, "it is %.*s, but only these are taken there: %s%s", SPAN_ARG(type),
+              list.len ? buf_text(&list) : "none",
+              json_array_size(types) > NAMED_TYPES ? " and more" : "");
+    buf_free(&list);
+    return false;
+}
+
+bool describe_check_file(struct span type, uint64_t size, bool encrypted, const json_t *rule,
+                         struct error *error)
+{
+    uint64_t most = attachment_max_size(rule, encrypted);
+    if (!rule)
+        return error_set(error, EX_DATAERR, "no attachments are taken there; send the text alone");
+    if (!attachment_type_allowed(rule, type))
+        return refuse_type(type, rule, error);
+    return size <= most ||
+           error_set(error, EX_DATAERR,
+                     "it is too large: %" PRIu64 " octets, and at most %" PRIu64 " are taken there",
+                     size, most);
+}
+
+bool describe_check(struct span text, const json_t *rule, struct error *error)
+{
+    struct attachments found = {0};
+    if (!read_headers(text, &found, error))
+        return false;
+    for (size_t i = 0; i < found.file_count; i++) {
+        const struct attachment *file = &found.files[i];
+        if (!describe_check_file(file->type, file->size, file->key.data, rule, error))
+            return error_wrap(error, "file %zu", i + 1);
+    }
+    return true;
+}

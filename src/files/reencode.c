@@ -1,0 +1,180 @@
+#include "files/reencode.h"
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "files/type.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BEST_QUALITY = 90, WORST_QUALITY = 60, QUALITY_STEP = 10, NOT_STARTED = 127, STREAMS = 3 };
+
+static bool cap(int resource, rlim_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0)
+        return false;
+    if (limit.rlim_cur > most)
+        limit.rlim_cur = most;
+    return setrlimit(resource, &limit) == 0;
+}
+
+/* In the child.  Returns only if vips cannot be started. */
+static void start_vips(const char *const *arguments, const int streams[STREAMS])
+{
+    /* One thread keeps the cap on memory meaningful; the threshold keeps pixels out of /tmp; and
+     * vector code is compiled at run time, which the systemd units forbid. */
+    static const char *const environment[] = {"VIPS_CONCURRENCY=1",
+                                              "MALLOC_ARENA_MAX=1",
+                                              "VIPS_DISC_THRESHOLD=64g",
+                                              "VIPS_WARNING=0",
+                                              "VIPS_NOVECTOR=1",
+                                              "VIPS_BLOCK_UNTRUSTED=1",
+                                              NULL};
+    for (int i = 0; i < STREAMS; i++)
+        if (dup2(streams[i], i) < 0)
+            return;
+    if (!cap(RLIMIT_DATA, (rlim_t)LIMIT_REENCODE_MEBIBYTES << 20) ||
+        !cap(RLIMIT_FSIZE, LIMIT_PICTURE_OCTETS) || !cap(RLIMIT_CORE, 0))
+        return;
+    signal(SIGALRM, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    alarm(LIMIT_REENCODE_SECONDS);
+    execvpe(arguments[0], (char *const *)arguments, (char *const *)environment);
+}
+
+static bool read_back(int stream, struct buf *out, struct error *error)
+{
+    return (lseek(stream, 0, SEEK_SET) == 0 || error_system(error, EX_OSERR, "cannot seek")) &&
+           file_read_fd(stream, "the output of vips", LIMIT_PICTURE_OCTETS, out, error) ==
+               FILE_READ;
+}
+
+static bool explain_failure(int status, int complaints, struct error *error)
+{
+    int killer = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (killer == SIGALRM)
+        return error_set(error, EX_DATAERR, "re-encoding it takes over %d s; make it smaller",
+                         LIMIT_REENCODE_SECONDS);
+    if (killer == SIGXFSZ)
+        return error_set(error, EX_DATAERR, "it is far too large; make it smaller");
+    if (killer)
+        return error_set(error, EX_DATAERR,
+                         "it is damaged, or needs over %d MiB to re-encode (vips: %s)",
+                         LIMIT_REENCODE_MEBIBYTES, strsignal(killer));
+    if (WEXITSTATUS(status) == NOT_STARTED)
+        return error_set(error, EX_UNAVAILABLE,
+                         "cannot run vips, which takes the metadata out of pictures; install "
+                         "libvips-tools");
+    struct buf text = {0};
+    if (read_back(complaints, &text, error)) {
+        struct span rest = span_trim(buf_span(&text)), line = {0};
+        span_next_line(&rest, &line);
+        error_set(error, EX_DATAERR, "the picture cannot be re-encoded (%.*s)",
+                  SPAN_ARG(span_head(line, 200)));
+    }
+    buf_free(&text);
+    return false;
+}
+
+static bool run_with(const char *const *arguments, const int streams[STREAMS], struct buf *out,
+                     struct error *error)
+{
+    pid_t child = fork();
+    if (child < 0)
+        return error_system(error, EX_OSERR, "cannot start vips");
+    if (child == 0) {
+        start_vips(arguments, streams);
+        _exit(NOT_STARTED);
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return error_system(error, EX_OSERR, "cannot wait for vips");
+    return status ? explain_failure(status, streams[STDERR_FILENO], error)
+                  : read_back(streams[STDOUT_FILENO], out, error);
+}
+
+/* The child's three streams are files in memory, so neither side ever waits for the other. */
+static bool run(const char *const *arguments, struct span in, struct buf *out, struct error *error)
+{
+    int streams[STREAMS], made = 0;
+    while (made < STREAMS && (streams[made] = memfd_create("picture", MFD_CLOEXEC)) >= 0)
+        made++;
+    bool ready = made == STREAMS && file_write_fd(streams[STDIN_FILENO], in) &&
+                 lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0;
+    bool done = ready ? run_with(arguments, streams, out, error)
+                      : error_system(error, EX_OSERR, "cannot hand the picture to vips");
+    while (made)
+        close(streams[--made]);
+    return done;
+}
+
+static bool is_lossy(enum type_family family, const struct picture *picture)
+{
+    return family != TYPE_PNG && family != TYPE_GIF && !picture->lossless;
+}
+
+/* The format to write, in the notation of vips.  Free it. */
+static char *format_for(enum type_family family, const struct picture *picture, int quality)
+{
+    if (family == TYPE_PNG)
+        return mem_printf(".png[strip,compression=9,%s]",
+                          picture->has_palette ? "palette,dither=0" : "filter=all");
+    if (family == TYPE_GIF)
+        return mem_printf(".gif[strip,dither=0]");
+    if (family == TYPE_WEBP)
+        return mem_printf(".webp[strip,Q=%d%s]", quality, picture->lossless ? ",lossless" : "");
+    return mem_printf(".jpg[strip,optimize_coding,Q=%d]", quality);
+}
+
+static bool encode(struct buf *out, struct span original, const struct picture *picture,
+                   int quality, struct error *error)
+{
+    enum type_family family = type_of(original).family;
+    char *format = format_for(family, picture, quality);
+    /* A thumbnail that is never made smaller: no other command both turns and converts. */
+    const char *arguments[12] = {"vips", "thumbnail_source", "[descriptor=0]",
+                                 format, "10000000",         "--size=down"};
+    size_t count = 6;
+    arguments[count++] = picture->frames > 1 ? "--option-string=n=-1,fail_on=truncated"
+                                             : "--option-string=fail_on=truncated";
+    /* Converting colours that have no profile would only shift them. */
+    if (picture->has_profile || family == TYPE_HEIF) {
+        arguments[count++] = "--import-profile=srgb";
+        arguments[count++] = "--export-profile=srgb";
+    }
+    buf_truncate(out, 0);
+    bool done = run(arguments, original, out, error);
+    free(format);
+    return done;
+}
+
+bool reencode_picture(struct buf *out, struct span original, uint64_t limit,
+                      struct picture *picture, struct error *error)
+{
+    enum type_family family = type_of(original).family;
+    struct picture source = {0};
+    if (family != TYPE_HEIF && !picture_inspect(original, &source, error))
+        return false;
+    if (family == TYPE_PNG && source.frames > 1)
+        return error_set(error, EX_DATAERR,
+                         "an animated PNG cannot be re-encoded; save it as GIF or WebP");
+    struct buf encoded = {0};
+    int quality = BEST_QUALITY;
+    bool done;
+    do {
+        buf_truncate(out, 0);
+        /* In spite of "strip", libvips 8.14 leaves EXIF and XMP in a WebP. */
+        done = encode(&encoded, original, &source, quality, error) &&
+               picture_add_bare(out, buf_span(&encoded), picture, error);
+        quality -= QUALITY_STEP;
+    } while (done && out->len > limit && original.len <= limit && is_lossy(family, &source) &&
+             quality >= WORST_QUALITY);
+    buf_free(&encoded);
+    return done;
+}

@@ -1,0 +1,33 @@
+/* What a file is, by its content.  No type here is one that a reader runs or loads more for: HTML
+ * and SVG are plain text. */
+#ifndef UNSEEN_FILES_TYPE_H
+#define UNSEEN_FILES_TYPE_H
+
+#include "base/span.h"
+
+enum type_family {
+    TYPE_JPEG,
+    TYPE_PNG,
+    TYPE_GIF,
+    TYPE_WEBP,
+    TYPE_HEIF,          /* or AVIF: a phone's picture, which we send as a JPEG */
+    TYPE_OTHER_PICTURE, /* one that may hold a position, and that we cannot re-encode whole */
+    TYPE_TEXT,
+    TYPE_OTHER,
+};
+
+struct file_type {
+    enum type_family family;
+    const char *media;     /* "image/png" */
+    const char *extension; /* "png" */
+};
+
+struct file_type type_of(struct span octets);
+
+/* Whether it is one of the four that the network uses for pictures. */
+bool type_is_picture(struct file_type type);
+
+/* Whether a file that is stated to be a picture is none. */
+bool type_belies(struct file_type type, struct span stated);
+
+#endif
