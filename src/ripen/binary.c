@@ -66,7 +66,10 @@ static inline bool apply_to_remainders(struct steps_pair *pair, struct steps ste
     signed_wide sum0 = (signed_wide)((wide)s.p0 * u[0] - (wide)s.q0 * v[0]);
     signed_wide sum1 = (signed_wide)((wide)s.q1 * v[0] - (wide)s.p1 * u[0]);
     size_t top = pair->r_len - 1;
-    for (size_t i = 0; i < top; i++) {
+    STEPS_UNROLLED
+    for (size_t i = 0; i < LIMBS - 1; i++) {
+        if (i == top)
+            break;
         limb bit0 = (limb)sum0 >> HALVINGS, bit1 = (limb)sum1 >> HALVINGS;
         sum0 = (sum0 >> LIMB_BITS) + (signed_wide)((wide)s.p0 * u[i + 1] - (wide)s.q0 * v[i + 1]);
         sum1 = (sum1 >> LIMB_BITS) + (signed_wide)((wide)s.q1 * v[i + 1] - (wide)s.p1 * u[i + 1]);

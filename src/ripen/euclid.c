@@ -133,7 +133,11 @@ static void apply_to_remainders(struct steps_pair *pair, struct steps steps)
     const limb *u = pair->r[steps.odd], *v = pair->r[!steps.odd];
     struct steps s = steps_made_even(steps);
     signed_wide sum0 = 0, sum1 = 0;
-    for (size_t i = 0, len = pair->r_len; i < len; i++) {
+    size_t len = pair->r_len;
+    STEPS_UNROLLED
+    for (size_t i = 0; i < LIMBS; i++) {
+        if (i == len)
+            break;
         sum0 = (sum0 >> LIMB_BITS) + (signed_wide)((wide)s.p0 * u[i] - (wide)s.q0 * v[i]);
         sum1 = (sum1 >> LIMB_BITS) + (signed_wide)((wide)s.q1 * v[i] - (wide)s.p1 * u[i]);
         pair->r[0][i] = (limb)sum0;

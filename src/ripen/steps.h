@@ -23,6 +23,10 @@ typedef int64_t signed_wide;
 
 enum { LIMB_BITS = GMP_NUMB_BITS, LIMBS = EUCLID_BITS / LIMB_BITS };
 
+/* Goes before a loop over limbs that has a constant bound.  Written out, such loops save a few
+ * percent of a squaring. */
+#define STEPS_UNROLLED _Pragma("GCC unroll 20")
+
 /* Takes (u, v) to (p0 u - q0 v, q1 v - p1 u), or to their negatives if the two have changed places
  * an odd number of times.  No factor may exceed half the range of a limb. */
 struct steps {
@@ -47,6 +51,7 @@ static inline size_t steps_bits_in(limb value)
 static inline void steps_start(struct steps_pair *pair, const mpz_t a, const mpz_t b)
 {
     size_t a_len = mpz_size(a), b_len = mpz_size(b);
+    STEPS_UNROLLED
     for (mp_size_t i = 0; i < LIMBS + 2; i++) {
         pair->r[0][i] = mpz_getlimbn(a, i);
         pair->r[1][i] = mpz_getlimbn(b, i);
@@ -89,7 +94,10 @@ static inline void steps_apply_to_cofactors(struct steps_pair *pair, struct step
     limb *y0 = pair->y[0], *y1 = pair->y[1];
     wide sum0 = 0, sum1 = 0;
     size_t len = pair->y_len;
-    for (size_t i = 0; i < len; i++) {
+    STEPS_UNROLLED
+    for (size_t i = 0; i < LIMBS; i++) {
+        if (i == len)
+            break;
         sum0 = (sum0 >> LIMB_BITS) + (wide)s.p0 * y0[i] + (wide)s.q0 * y1[i];
         sum1 = (sum1 >> LIMB_BITS) + (wide)s.p1 * y0[i] + (wide)s.q1 * y1[i];
         y0[i] = (limb)sum0;
