@@ -26,16 +26,16 @@ struct chain_point {
 };
 
 /* Reads the "ripening" object of a manifest, as loosely as nodes do.  NULL is malformed. */
-bool chain_from_json(const json_t *ripening, struct chain *chain);
+MUST_CHECK bool chain_from_json(const json_t *ripening, struct chain *chain);
 
 /* The same for its "segments" array alone.  After a failure of either, the chain is empty. */
-bool chain_from_segments(const json_t *segments, struct chain *chain);
+MUST_CHECK bool chain_from_segments(const json_t *segments, struct chain *chain);
 
 /* A new "ripening" object. */
 json_t *chain_to_json(const struct chain *chain);
 
 /* Reads a Key-Ripening value.  A count past 64 bits gives 0 iterations, which no chain has. */
-bool chain_parse_point(struct span header_value, struct chain_point *point);
+MUST_CHECK bool chain_parse_point(struct span header_value, struct chain_point *point);
 
 /* Adds the Key-Ripening value for the end of chain, which must not be empty. */
 void chain_add_point(struct buf *out, const struct chain *chain);

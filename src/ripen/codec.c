@@ -117,7 +117,8 @@ static bool read_fields(const uint8_t octets[FORM_SIZE], struct fields *f)
     return mpz_sgn(f->a) && mpz_sgn(f->e) && mpz_sgn(f->g);
 }
 
-/* Sets a and |b|.  As b^2 = D modulo a, the small number e b is the plain root of e^2 D. */
+/* Sets a and |b|.  Modulo a, b^2 = D and so (e b)^2 = e^2 D.  As e b modulo a is below the root of
+ * a, an ordinary square root finds it. */
 static bool expand(struct form_group *group, const struct fields *f, struct form *form)
 {
     mpz_mul(form->b, f->e, f->e);
@@ -150,7 +151,8 @@ bool codec_decode(struct form_group *group, const uint8_t octets[FORM_SIZE], str
            form_complete(group, form);
 }
 
-/* Packed is a, then (a + b) div 2, which lies from 0 to a and names b because b is odd. */
+/* A packed form is a, then (a + b) div 2, which is never negative.  The bit that the halving drops
+ * is not needed, because b is always odd. */
 
 void codec_pack(struct form_group *group, const struct form *form,
                 uint8_t octets[CODEC_PACKED_SIZE])

@@ -10,7 +10,7 @@
  *   2. Half of a run of Euclid on a and k does nearly all the reducing.
  *   3. The result is put together from that run's remainders r0, r1 and cofactors y0, y1. */
 
-/* Where stage 2 stops: a little below the fourth root of |D| / 4 leaves least to reduce. */
+/* Stage 2 stops here: a little below the fourth root of |D| / 4 leaves least to reduce. */
 enum { HALF_WAY_BITS = PRIME_DISCRIMINANT_BITS / 4 - 1 };
 
 #define NUMBERS_OF(g)                                                                              \
@@ -54,7 +54,8 @@ void form_set_identity(struct form_group *group, struct form *form)
 {
     mpz_set_ui(form->a, 1);
     mpz_set_ui(form->b, 1);
-    form_complete(group, form);
+    mpz_ui_sub(form->c, 1, group->discriminant);
+    mpz_tdiv_q_2exp(form->c, form->c, 2);
 }
 
 bool form_is_identity(const struct form *form)

@@ -4,6 +4,7 @@
 #ifndef UNSEEN_RIPEN_FORM_H
 #define UNSEEN_RIPEN_FORM_H
 
+#include "base/mem.h"
 #include "crypto/key.h"
 #include "ripen/euclid.h"
 
@@ -35,7 +36,7 @@ bool form_is_identity(const struct form *form);
 bool form_equal(const struct form *f, const struct form *g);
 
 /* Given any a and b in form, finds c and reduces.  False if no form has them. */
-bool form_complete(struct form_group *group, struct form *form);
+MUST_CHECK bool form_complete(struct form_group *group, struct form *form);
 
 void form_invert(struct form *form);
 void form_square(struct form_group *group, struct form *form);

@@ -25,12 +25,14 @@ static void next_candidate(mpz_t candidate, uint8_t *counter, size_t len, size_t
     mpz_import(candidate, bits / 8, 1, 1, 0, 0, octets);
 }
 
+/* Hashes a big-endian counter into candidates of so many bits, until one is prime. */
 static void hash_to_prime(mpz_t prime, uint8_t *counter, size_t len, size_t bits, uint8_t low_bits)
 {
     const unsigned long tiny_primes = 3UL * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29;
     mpz_t small_primes, common;
     mpz_inits(small_primes, common, NULL);
-    /* Looking for factors pays up to about here; GMP itself stops much earlier. */
+    /* A GCD with the primes up to this bound rejects most candidates more cheaply than the full
+     * test, whose own trial division stops much earlier. */
     mpz_primorial_ui(small_primes, bits * bits / 32);
     for (;;) {
         next_candidate(prime, counter, len, bits, low_bits);

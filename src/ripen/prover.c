@@ -5,12 +5,17 @@
 
 #include <string.h>
 
-/* The proof is x^Q, where Q = 2^t div B, and B is known only once the t squarings are done.  So the
- * squarings leave checkpoints, one every digit_bits * rows.  Q's digits are then laid out with a
- * column for each checkpoint, and each row is folded into the proof by sorting the checkpoints into
- * buckets by digit.
+/* A segment is y, the start x squared t times, and the proof x^Q, where Q = 2^t div B.  The prime B
+ * is a hash of x and y, so Q is known only at the end.  To avoid squaring t times again, the prover
+ * works in two phases:
  *
- * A step is the squarings up to the next checkpoint or to y, or else one row. */
+ *   1. It squares, and saves a checkpoint after every digit_bits * rows squarings.  A step runs to
+ *      the next checkpoint, or to y, and that form is its record.
+ *   2. It writes Q in digits of digit_bits, in a grid with one column for each checkpoint.  A step
+ *      handles one row, the most significant first: it raises each checkpoint to its digit in that
+ *      row, and multiplies them all into the proof.  Checkpoints with the same digit are first
+ *      multiplied together in a bucket, so each costs one product.  The record is the proof so far.
+ */
 
 enum { MAX_DIGIT_BITS = 16 };
 
@@ -48,6 +53,7 @@ static uint64_t products_in_row(struct plan plan)
     return plan.columns + bucket_count(plan);
 }
 
+/* Longer digits mean fewer rows, but more buckets to combine in each. */
 static struct plan cheapest_plan(uint64_t iterations, size_t max_checkpoints)
 {
     struct plan best = {0};
@@ -60,6 +66,7 @@ static struct plan cheapest_plan(uint64_t iterations, size_t max_checkpoints)
     return best;
 }
 
+/* The squarings from one checkpoint to the next. */
 static uint64_t spacing(const struct prover *prover)
 {
     return (uint64_t)prover->plan.digit_bits * prover->plan.rows;
@@ -126,7 +133,9 @@ static bool encode_checkpoint(struct prover *prover, size_t number, uint8_t octe
            codec_encode(&prover->factor, octets);
 }
 
-/* A digit of Q in Booth's signed form, from the remainder of the long division just before it. */
+/* A digit of Q, from the remainder that the long division of 2^t by B has just before it.  A digit
+ * in the upper half of its range is made negative, and the next higher one gains 1 (Booth's
+ * recoding).  That halves the buckets, since inverting a form costs nothing. */
 static long signed_digit(const mpz_t remainder, const mpz_t challenge, unsigned bits, bool lowest,
                          mpz_t scratch)
 {
@@ -139,7 +148,8 @@ static long signed_digit(const mpz_t remainder, const mpz_t challenge, unsigned 
 static void add_to_bucket(struct prover *prover, size_t column, long digit)
 {
     uint8_t *bucket = prover->buckets[labs(digit)];
-    codec_unpack(prover->group, prover->checkpoints[column], &prover->product);
+    if (!codec_unpack(prover->group, prover->checkpoints[column], &prover->product))
+        return; /* damaged in memory: prover_finish will find the proof wrong */
     if (digit < 0)
         form_invert(&prover->product);
     if (codec_unpack(prover->group, bucket, &prover->factor))
@@ -153,7 +163,7 @@ static void fill_buckets(struct prover *prover, size_t row)
     uint8_t x[FORM_SIZE] = {0}, y[FORM_SIZE] = {0};
     mpz_t challenge, remainder, stride, scratch;
     mpz_inits(challenge, remainder, stride, scratch, NULL);
-    /* Should either fail, so does prover_finish. */
+    /* If either cannot be encoded, prover_finish fails for the same reason. */
     encode_checkpoint(prover, 0, x);
     encode_checkpoint(prover, prover->plan.columns, y);
     prime_challenge(challenge, x, y);
@@ -163,6 +173,7 @@ static void fill_buckets(struct prover *prover, size_t row)
         uint64_t place = column * spacing(prover) + (uint64_t)row * bits;
         if (place + bits > prover->iterations)
             continue;
+        /* Only the first remainder takes a power; each later one follows from the one before. */
         if (mpz_sgn(remainder) == 0)
             prime_power_of_two(remainder, prover->iterations - place - bits, challenge);
         long digit = signed_digit(remainder, challenge, bits, place == 0, scratch);
@@ -174,7 +185,7 @@ static void fill_buckets(struct prover *prover, size_t row)
     mpz_clears(challenge, remainder, stride, scratch, NULL);
 }
 
-static void fold_row(struct prover *prover)
+static void add_row_to_proof(struct prover *prover)
 {
     struct form *proof = &prover->latest;
     fill_buckets(prover, prover->plan.rows - 1 - rows_done(prover));
@@ -182,7 +193,8 @@ static void fold_row(struct prover *prover)
         form_set_identity(prover->group, proof);
     for (unsigned i = 0; i < prover->plan.digit_bits; i++)
         form_square(prover->group, proof);
-    /* Bucket d is in the running product d times over. */
+    /* Going down, product holds all buckets so far and is multiplied into the proof each time.  So
+     * bucket d goes in d times, which raises it to the power d. */
     form_set_identity(prover->group, &prover->product);
     for (size_t digit = bucket_count(prover->plan); --digit;) {
         if (codec_unpack(prover->group, prover->buckets[digit], &prover->factor))
@@ -202,7 +214,7 @@ void prover_step(struct prover *prover, uint8_t record[PROVER_RECORD_SIZE])
     uint64_t squarings =
         squarings_after(prover, prover->steps + 1) - squarings_after(prover, prover->steps);
     if (!squarings)
-        fold_row(prover);
+        add_row_to_proof(prover);
     while (squarings--)
         form_square(prover->group, &prover->latest);
     codec_pack(prover->group, &prover->latest, record);

@@ -16,8 +16,8 @@ enum { PROVER_CHECKPOINTS = 1 << 17 };
 struct prover;
 
 /* Borrows group.  iterations is from 1 to 2^32.  NULL if start is no form of the group. */
-struct prover *prover_new(struct form_group *group, const uint8_t start[FORM_SIZE],
-                          uint64_t iterations, size_t max_checkpoints);
+MUST_CHECK struct prover *prover_new(struct form_group *group, const uint8_t start[FORM_SIZE],
+                                     uint64_t iterations, size_t max_checkpoints);
 void prover_free(struct prover *prover);
 
 bool prover_done(const struct prover *prover);
@@ -29,9 +29,9 @@ double prover_progress(const struct prover *prover);
 void prover_step(struct prover *prover, uint8_t record[PROVER_RECORD_SIZE]);
 
 /* Takes a record in place of a step.  False, with nothing changed, if it is damaged or surplus. */
-bool prover_restore(struct prover *prover, const uint8_t record[PROVER_RECORD_SIZE]);
+MUST_CHECK bool prover_restore(struct prover *prover, const uint8_t record[PROVER_RECORD_SIZE]);
 
 /* The result of a prover that is done.  False if it does not verify. */
-bool prover_finish(struct prover *prover, struct chain_segment *segment);
+MUST_CHECK bool prover_finish(struct prover *prover, struct chain_segment *segment);
 
 #endif

@@ -33,7 +33,7 @@ static void recode(int digits[DIGITS], const mpz_t exponent)
     mpz_clear(rest);
 }
 
-/* Leaves base squared. */
+/* Finds base^1, base^3, base^5 and so on.  base itself is left squared. */
 static void power_init(struct power *power, struct form_group *group, struct form *base,
                        const mpz_t exponent)
 {
@@ -68,7 +68,7 @@ static void apply_digit(struct form_group *group, struct form *product, struct p
         form_invert(factor);
 }
 
-/* Spoils x and proof. */
+/* Overwrites x and proof. */
 static bool equation_holds(struct form_group *group, struct form *x, const struct form *y,
                            struct form *proof, uint64_t iterations)
 {
@@ -117,7 +117,8 @@ bool verify_chain(const struct key *key, const struct chain *chain, size_t trust
 {
     if (trusted >= chain->count)
         return true;
-    /* Longest first: whoever makes us check one more proof has worked for each before it. */
+    /* Longest first, and stop at the first bad proof.  To make us check another, a forger must
+     * really have done the longer segments before it. */
     size_t order[CHAIN_MAX_SEGMENTS], count = 0;
     for (size_t i = trusted; i < chain->count; i++) {
         size_t at = count++;

@@ -6,11 +6,11 @@
 #include "ripen/form.h"
 
 /* Whether segment's y is the form start squared so many times. */
-bool verify_segment(struct form_group *group, const uint8_t start[FORM_SIZE],
-                    const struct chain_segment *segment);
+MUST_CHECK bool verify_segment(struct form_group *group, const uint8_t start[FORM_SIZE],
+                               const struct chain_segment *segment);
 
 /* Whether the segments from number trusted on are key's work.  A forged chain mostly costs one
  * proof, as the longest segment is checked first.  With nothing to check it costs nothing. */
-bool verify_chain(const struct key *key, const struct chain *chain, size_t trusted);
+MUST_CHECK bool verify_chain(const struct key *key, const struct chain *chain, size_t trusted);
 
 #endif

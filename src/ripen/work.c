@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The file is MAGIC, an octet of version, the iterations, the start and then the records.  Those
- * need no checksum, as a damaged one is no form of the group. */
+/* The file is MAGIC, an octet of version, the iterations, the start and then the records.  Records
+ * need no checksum: damage all but certainly leaves numbers that are not a form of the group. */
 #define MAGIC "unseen-work"
 enum { VERSION_AT = sizeof MAGIC - 1, HEADER_SIZE = VERSION_AT + 1 + 8 + FORM_SIZE };
 enum { WRITE_OCTETS = 65536, WRITE_MILLISECONDS = 1000, SYNC_MILLISECONDS = 30000 };

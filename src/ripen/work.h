@@ -19,7 +19,7 @@ struct work {
 /* Adds a segment of 1 to 2^32 iterations to a verified chain that has room.  The file is taken up
  * as far as it is whole and belongs to this segment.  It stays, for the caller to remove once the
  * chain is stored. */
-bool work_extend(const struct work *work, struct chain *chain, uint64_t iterations,
-                 struct error *error);
+MUST_CHECK bool work_extend(const struct work *work, struct chain *chain, uint64_t iterations,
+                            struct error *error);
 
 #endif

@@ -20,7 +20,7 @@ static void read_headers(const struct article *article)
         for (size_t i = 0; i < attached.file_count; i++)
             attachment_add_text(&name, attached.files[i].name);
     buf_free(&name);
-    chain_parse_point(article->ripening, &point);
+    FUZZ_REQUIRE(!chain_parse_point(article->ripening, &point) || article->ripening.len);
     emoji_is_one(article_header(article, "Reaction"));
     FUZZ_REQUIRE(!article_root(article).len == !article_parent(article).len);
     FUZZ_REQUIRE(!group_id_valid(article->group) || article->group.len <= GROUP_ID_MAX);
