@@ -10,6 +10,7 @@ import pytest
 from unseenet.core import ripening
 
 from harness import ADA, BO
+from harness.paths import VECTORS
 
 LEFT = 1 << 17
 ALMOST_A_SEGMENT = {
@@ -67,6 +68,15 @@ def test_a_killed_run_is_resumed_and_equals_chiavdf(ada):
     assert ada.ctl("key", "show", "--json").json["level"] == 0
     assert not key_file(ada, "work").exists()
     assert "level 0" in ada.ctl("ripen").out
+
+
+def test_work_that_release_a9d7715_left_unfinished_is_resumed(ada):
+    adopt(ada, ALMOST_RIPE)
+    unfinished = (VECTORS / "a9d7715.work").read_bytes()
+    key_file(ada, "work").write_bytes(unfinished)
+    assert "taking up a segment at 1.2%" in ada.ctl("ripen", "-v").err  # as that release says
+    theirs = ripening.prove_segment(ADA.identity.public_key, ALMOST_RIPE.end, LEFT)
+    assert held_chain(ada).segments == [*ALMOST_RIPE.segments, theirs]
 
 
 def test_one_run_at_a_time_at_low_priority_with_progress_on_a_terminal(ada):
