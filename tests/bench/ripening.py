@@ -1,5 +1,7 @@
 """Proving and verifying beside chiavdf, in CPU time. Both must give the same octets."""
 
+import platform
+import re
 import subprocess
 import time
 from collections.abc import Callable
@@ -48,6 +50,14 @@ def means(rows: list[list[float]]) -> list[float]:
     return [sum(column) / len(rows) for column in zip(*rows, strict=True)]
 
 
+def processor() -> str:
+    """Its name, and the numbers that tell its generation where a virtual machine hides that."""
+    info = Path("/proc/cpuinfo").read_text()
+    fields = dict(re.findall(r"^(model name|cpu family|model)\s*: (.*)", info, re.MULTILINE))
+    name = fields.pop("model name", platform.machine())
+    return ", ".join([name, *(f"{field} {value}" for field, value in fields.items())])
+
+
 def run(build: Path) -> list[str]:
     subprocess.run(["make", "-s", "-C", build, DRIVER], check=True, stdout=subprocess.DEVNULL)
     our_rows, their_rows = [], []
@@ -62,10 +72,11 @@ def run(build: Path) -> list[str]:
     find, prove, verify = means(our_rows)
     their_find, their_prove, their_verify = means(their_rows)
     return [
+        f"processor: {processor()}",
         (
             f"prove: {ITERATIONS / prove:,.0f} iterations/s,"
             f" chiavdf {ITERATIONS / their_prove:,.0f}:"
-            f" {their_prove / prove:.2f} times as fast (target 1.5, aim 2.3)"
+            f" {their_prove / prove:.2f} times as fast (target 1.7, aim 2.3)"
         ),
         (
             f"verify a segment: {verify * 1000:.2f} ms, chiavdf {their_verify * 1000:.2f}:"
