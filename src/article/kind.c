@@ -48,3 +48,8 @@ bool article_kind_is_readable(enum article_kind kind)
 {
     return traits_of(kind).readable;
 }
+
+bool article_kind_may_equal(enum article_kind a, enum article_kind b)
+{
+    return a == b || a == KIND_ENCRYPTED || b == KIND_ENCRYPTED;
+}

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_RETENTION_DAYS = 90, DEFAULT_PINS = 5, MAX_PINS = 25 };
+enum { DEFAULT_RETENTION_DAYS = 90, DEFAULT_PINS = 5 };
 enum { MAX_BAN_REASON = 200, MAX_REACTIONS = 12, MAX_BITS = 256, TOP_LEVEL = 4 };
 enum { MAX_READERS = 16, MAX_TEAM_NAME = 64 };
 
@@ -150,7 +150,7 @@ static bool read_pins(struct manifest *manifest)
 {
     const json_t *pins = field(manifest, "max_pins");
     manifest->max_pins = pins ? (size_t)json_integer_value(pins) : DEFAULT_PINS;
-    return !pins || json_is_within(pins, 0, MAX_PINS);
+    return !pins || json_is_within(pins, 0, MANIFEST_MAX_PINS);
 }
 
 static bool lists_emoji(const json_t *list, size_t count, struct span emoji)
@@ -299,6 +299,13 @@ bool manifest_owned_by(const struct manifest *manifest, const struct key *key)
 bool manifest_moderated_by(const struct manifest *manifest, const struct key *key)
 {
     return manifest_owned_by(manifest, key) || manifest_lists(&manifest->moderators, key);
+}
+
+bool manifest_same_moderators(const struct manifest *a, const struct manifest *b)
+{
+    return (a->has_owner ? manifest_owned_by(b, &a->owner) : !b->has_owner) &&
+           span_equal(span_make(a->moderators.keys, a->moderators.count * sizeof(struct key)),
+                      span_make(b->moderators.keys, b->moderators.count * sizeof(struct key)));
 }
 
 bool manifest_lets_post(const struct manifest *manifest, const struct key *key)

@@ -25,6 +25,8 @@ struct key_list {
 /* No count of days exceeds this in size, so that they can be turned into seconds. */
 #define MANIFEST_FOREVER INT64_C(10000000)
 
+enum { MANIFEST_MAX_PINS = 25 };
+
 struct manifest {
     json_t *json; /* all of it, for the fields that only people read */
     struct msgid id;
@@ -69,6 +71,9 @@ bool manifest_owned_by(const struct manifest *manifest, const struct key *key);
 
 /* The owner or a moderator. */
 bool manifest_moderated_by(const struct manifest *manifest, const struct key *key);
+
+/* Whether both have the same owner, and the same moderators in the same order. */
+bool manifest_same_moderators(const struct manifest *a, const struct manifest *b);
 
 /* Whether key needs no approval and may start threads.  Bans are not considered. */
 bool manifest_lets_post(const struct manifest *manifest, const struct key *key);

@@ -5,8 +5,8 @@
 #include "ctl/output.h"
 #include "rules/edits.h"
 #include "spool/deferred.h"
+#include "spool/indexes.h"
 #include "spool/refusals.h"
-#include "spool/relations.h"
 
 #include <stdio.h>
 
@@ -65,14 +65,6 @@ static void tell_gone(struct story *story, enum fate fate)
         buf_add_text(next_sentence(story, fates[fate].state), fates[fate].text);
 }
 
-static bool any_cancel_of(struct spool *spool, const struct msgid *id)
-{
-    struct relations cancels = relations_to(spool, RELATION_CANCEL, id);
-    bool any = cancels.count > 0;
-    relations_free(&cancels);
-    return any;
-}
-
 static const char *outlook(struct spool *spool, const struct deferral *deferral)
 {
     struct msgid lacked = msgid_of(span_of(deferral->lacked));
@@ -80,7 +72,7 @@ static const char *outlook(struct spool *spool, const struct deferral *deferral)
         return "only its ID is kept, and the next pull fetches it again";
     if (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN)
         return "each pull asks for that again, and another peer may have it";
-    if (any_cancel_of(spool, &lacked))
+    if (indexes_has_cancel(spool, &lacked, 0, NULL))
         return "that post was cancelled and is gone, so this one is lost, as on every node that "
                "comes late";
     return "it is stored once any peer brings that; if that is gone everywhere, this one is lost "
@@ -152,7 +144,7 @@ static void tell(struct story *story)
     refusals_walk(story->spool, &story->id, tell_refusal, story);
     if (story->state || tell_edit(story))
         return;
-    if (any_cancel_of(story->spool, &story->id))
+    if (indexes_has_cancel(story->spool, &story->id, 0, NULL))
         buf_add_text(
             next_sentence(story, "unknown"),
             "It was never seen here, but a cancel of it was, so peers have likely dropped it.");

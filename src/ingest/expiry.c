@@ -1,6 +1,7 @@
 #include "ingest/expiry.h"
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "rules/rulebook.h"
 #include "spool/deferred.h"
 #include "spool/forget.h"
@@ -63,11 +64,14 @@ static void sweep_group(struct sweep *sweep, struct group *group)
     if (!whole && only_manifest_is_old(sweep, group, before))
         return;
     struct msgid_list kept = {0}, old = {0};
+    struct map spared = {0};
     find_kept(sweep, group, &kept);
+    for (size_t i = 0; i < kept.count; i++)
+        map_add(&spared, msgid_span(&kept.items[i]));
     articles_dated_before(sweep->spool, group, before, kept.count + sweep->room / ROW_OCTETS + 2,
                           &old);
     for (size_t i = 0; i < old.count; i++) {
-        if (msgid_list_has(&kept, &old.items[i]))
+        if (map_get(&spared, msgid_span(&old.items[i])))
             continue;
         if (!may_go_on(sweep))
             break;
@@ -78,6 +82,7 @@ static void sweep_group(struct sweep *sweep, struct group *group)
                                                   policy_memory(policy, sweep->now)));
         sweep->expiry->articles++;
     }
+    map_free(&spared, NULL);
     free(kept.items);
     free(old.items);
 }

@@ -1,7 +1,8 @@
 #include "rules/cancels.h"
 
 #include "rules/edits.h"
-#include "spool/relations.h"
+#include "rules/pins.h"
+#include "spool/indexes.h"
 
 static bool may_cancel(const struct manifest *manifest, const struct key *canceller,
                        const struct key *author)
@@ -36,23 +37,26 @@ void cancels_apply(struct trial *trial)
     struct msgid id = msgid_of(trial->article->argument);
     struct entry target;
     if (find_held_target(trial, &target))
-        edits_withdraw(trial, &id, FATE_CANCELLED);
+        edits_withdraw(trial, &target, FATE_CANCELLED);
     /* Every cancel is remembered, since which of them is valid is known only once the target is. */
-    relations_add(trial->spool, RELATION_CANCEL, &id, &trial->entry, SPAN(""));
+    indexes_add_cancel(trial->spool, &id, &trial->entry);
+    pins_reconsider(trial, &id);
 }
 
 bool cancels_withdraw(struct spool *spool, struct group *group, const struct msgid *target,
                       const struct key *author)
 {
-    struct relations cancels = relations_to(spool, RELATION_CANCEL, target);
-    bool withdrawn = false;
-    for (size_t i = 0; i < cancels.count && !withdrawn; i++) {
-        const struct relation *cancel = &cancels.items[i];
-        withdrawn = cancel->group == group->index &&
-                    (!author || may_cancel(groups_manifest(spool, group), &cancel->author, author));
-    }
-    relations_free(&cancels);
-    return withdrawn;
+    if (!indexes_has_cancel(spool, target, group->index, NULL))
+        return false;
+    if (indexes_has_cancel(spool, target, group->index, author))
+        return true;
+    const struct manifest *manifest = groups_manifest(spool, group);
+    if (!manifest)
+        return false;
+    for (size_t i = 0; i < manifest->moderators.count; i++)
+        if (indexes_has_cancel(spool, target, group->index, &manifest->moderators.keys[i]))
+            return true;
+    return manifest->has_owner && indexes_has_cancel(spool, target, group->index, &manifest->owner);
 }
 
 struct verdict cancels_check_target(struct trial *trial)

@@ -4,7 +4,7 @@
 #include "base/pack.h"
 #include "rules/edits.h"
 #include "rules/markers.h"
-#include "spool/relations.h"
+#include "spool/decisions.h"
 
 static bool is_late(const struct trial *trial, const struct entry *root, int64_t days)
 {
@@ -79,53 +79,13 @@ void comments_apply(struct trial *trial)
     buf_free(&value);
 }
 
-/* A close does not reach back: what was written before it is not lost by coming after it. */
-static bool decide_to_close(const struct trial *trial, struct markers *markers)
-{
-    bool closed = false;
-    if (markers->count) {
-        qsort(markers->items, markers->count, sizeof *markers->items, markers_newest_first);
-        struct marker marker = markers_deciding(markers->items, markers->count);
-        closed = marker.sets && marker.date <= trial->article->date;
-    }
-    free(markers->items);
-    return closed;
-}
-
-/* A marker may name any version of the root. */
-static bool is_closed(const struct trial *trial, const struct entry *root)
-{
-    struct msgid_list versions = {0};
-    struct markers authors = {0}, moderators = {0};
-    msgid_list_add(&versions, root->id);
-    edits_add_earlier(trial->spool, root, &versions);
-    struct relations *found = mem_alloc(versions.count, sizeof *found);
-    for (size_t i = 0; i < versions.count; i++) {
-        found[i] = relations_to(trial->spool, RELATION_CLOSING, &versions.items[i]);
-        for (size_t j = 0; j < found[i].count; j++) {
-            const struct relation *marker = &found[i].items[j];
-            if (key_equal(&marker->author, &root->author))
-                markers_add(&authors, &marker->owner, marker->date, buf_span(&marker->value));
-            if (manifest_moderated_by(trial->manifest, &marker->author))
-                markers_add(&moderators, &marker->owner, marker->date, buf_span(&marker->value));
-        }
-    }
-    bool by_author = decide_to_close(trial, &authors);
-    bool by_moderator = decide_to_close(trial, &moderators);
-    for (size_t i = 0; i < versions.count; i++)
-        relations_free(&found[i]);
-    free(found);
-    free(versions.items);
-    return by_author || by_moderator;
-}
-
 static struct verdict check_open(const struct trial *trial, const struct entry *root)
 {
     if (comments_have_closed(trial, root) ||
         is_late(trial, root, own_days(trial->spool, &root->id)))
         return verdict_refuse(REASON_PERMISSION, "comments on that thread have closed");
-    return verdict_require(!is_closed(trial, root), REASON_PERMISSION,
-                           "its author or a moderator has closed that thread");
+    return verdict_require(!decisions_closed_by(trial->spool, root, trial->article->date),
+                           REASON_PERMISSION, "its author or a moderator has closed that thread");
 }
 
 static bool starts_thread(const struct trial *trial, const struct entry *root)
@@ -204,9 +164,5 @@ struct verdict comments_check_marker(struct trial *trial)
 
 void comments_apply_marker(struct trial *trial)
 {
-    struct msgid root = msgid_of(trial->article->argument);
-    struct buf value = {0};
-    markers_add_value(&value, trial->article);
-    relations_add(trial->spool, RELATION_CLOSING, &root, &trial->entry, buf_span(&value));
-    buf_free(&value);
+    markers_apply(trial, RELATION_CLOSING);
 }

@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "base/pack.h"
+#include "rules/manifests.h"
 #include "spool/deferred.h"
 #include "spool/relations.h"
 
@@ -114,11 +115,8 @@ static size_t vote(struct trial *trial, const struct council *next)
 
 static void make_current(struct trial *trial, const struct manifest *manifest)
 {
-    struct group *group = trial->group;
-    if (group->has_manifest)
-        articles_hide(trial->spool, group, &group->manifest_id);
-    groups_set_manifest(group, manifest);
-    articles_show(trial->spool, group, &manifest->id, trial->now);
+    manifests_make_current(trial, manifest);
+    articles_show(trial->spool, trial->group, &manifest->id, trial->now);
 }
 
 /* The later copies go first, so that posts are judged by the manifest at the end of the chain. */

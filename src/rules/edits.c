@@ -1,28 +1,8 @@
 #include "rules/edits.h"
 
-#include "base/pack.h"
 #include "base/text.h"
 #include "rules/shares.h"
-#include "spool/relations.h"
-
-/* The value of an edit's relation. */
-struct edit_facts {
-    enum article_kind kind;
-    int64_t first_date;
-};
-
-static struct edit_facts facts_of(const struct relation *relation)
-{
-    struct span value = buf_span(&relation->value);
-    struct edit_facts facts = {.kind = (enum article_kind)unpack_number(&value, 1)};
-    facts.first_date = unpack_time(&value);
-    return facts;
-}
-
-static bool same_kind(enum article_kind a, enum article_kind b)
-{
-    return a == b || a == KIND_ENCRYPTED || b == KIND_ENCRYPTED;
-}
+#include "spool/decisions.h"
 
 static bool same_words(struct span a, struct span b)
 {
@@ -43,7 +23,7 @@ static struct verdict check_version(const struct trial *trial, const struct held
         return verdict_refuse(REASON_PERMISSION, "control articles cannot be edited");
     if (!shares_agree(&old->article, edit))
         return verdict_refuse(REASON_PERMISSION, "an edit may not change what a post shares");
-    return verdict_require(same_kind(old->entry.kind, edit->kind) &&
+    return verdict_require(article_kind_may_equal(old->entry.kind, edit->kind) &&
                                same_words(old->article.references, edit->references),
                            REASON_PERMISSION, "an edit must keep the post's kind and thread");
 }
@@ -65,110 +45,120 @@ struct verdict edits_check(struct trial *trial)
 
 struct verdict edits_check_replaced(struct trial *trial)
 {
-    struct relations edits = relations_to(trial->spool, RELATION_EDIT, &trial->article->id);
-    for (size_t i = 0; i < edits.count; i++) {
-        const struct relation *edit = &edits.items[i];
-        if (edit->group == trial->group->index &&
-            key_equal(&edit->author, &trial->article->author) &&
-            same_kind(facts_of(edit).kind, trial->article->kind))
-            trial->withdrawn = FATE_REPLACED;
-    }
-    relations_free(&edits);
-    return verdict_require(trial->withdrawn == FATE_HELD, REASON_PERMISSION,
-                           "it was replaced by an edit before it came");
+    const struct article *post = trial->article;
+    struct entry version = {
+        .id = post->id, .kind = post->kind, .author = post->author, .group = trial->group->index};
+    if (!lineage_has_replaced(trial->spool, &version))
+        return VERDICT_OK;
+    trial->withdrawn = FATE_REPLACED;
+    return verdict_refuse(REASON_PERMISSION, "it was replaced by an edit before it came");
 }
 
-void edits_withdraw(struct trial *trial, const struct msgid *id, enum fate fate)
+/* Removes a held post, and returns its lineage. */
+static struct lineage take_out(struct trial *trial, const struct entry *post, enum fate fate)
 {
-    struct relations earlier = relations_from(trial->spool, RELATION_EDIT, id);
-    articles_remove(trial->spool, trial->group, id, fate, policy_memory(trial->policy, trial->now));
-    for (size_t i = 0; i < earlier.count; i++) {
-        earlier.items[i].owner = trial->entry.id;
-        relations_put(trial->spool, &earlier.items[i]);
-    }
-    relations_free(&earlier);
+    struct lineage lineage = lineage_detach(trial->spool, post);
+    articles_remove(trial->spool, trial->group, &post->id, fate,
+                    policy_memory(trial->policy, trial->now));
+    return lineage;
 }
 
-static void replace(struct trial *trial, const struct msgid *id)
+void edits_withdraw(struct trial *trial, const struct entry *post, enum fate fate)
 {
-    struct entry old;
-    int64_t first_date = trial->entry.date;
-    if (articles_find(trial->spool, id, &old)) {
-        if (old.group != trial->entry.group || !key_equal(&old.author, &trial->entry.author))
-            return;
-        if (old.fate == FATE_HELD)
-            edits_withdraw(trial, id, FATE_REPLACED);
-        first_date = old.date;
-    }
-    struct buf value = {0};
-    pack_number(&value, trial->entry.kind, 1);
-    pack_time(&value, first_date);
-    relations_add(trial->spool, RELATION_EDIT, id, &trial->entry, buf_span(&value));
-    buf_free(&value);
+    struct lineage earlier = take_out(trial, post, fate);
+    if (fate == FATE_CANCELLED)
+        lineage_end(trial->spool, &earlier);
+    struct lineage own = lineage_detach(trial->spool, &trial->entry);
+    lineage_merge(trial->spool, &own, earlier);
+    lineage_attach(trial->spool, &own, &trial->entry);
+}
+
+/* A version that the edit on trial names, and may replace. */
+struct replaced {
+    struct entry entry; /* of one that we never saw, only the ID and the edit's date */
+    bool seen;
+    struct msgid first; /* of the post that it has been a version of until now */
+};
+
+static bool look_up(const struct trial *trial, const struct msgid *id, struct replaced *old)
+{
+    const struct entry *edit = &trial->entry;
+    struct lineage lineage;
+    old->first = *id;
+    old->seen = articles_find(trial->spool, id, &old->entry);
+    if (!old->seen)
+        old->entry = (struct entry){.id = *id, .fate = FATE_REPLACED, .date = edit->date};
+    else if (old->entry.group != edit->group || !key_equal(&old->entry.author, &edit->author))
+        return false;
+    if (old->entry.fate == FATE_HELD)
+        old->first = lineage_of(trial->spool, &old->entry).first;
+    else if (lineage_containing(trial->spool, id, edit->group, &edit->author, &lineage))
+        old->first = lineage.first;
+    return true;
+}
+
+/* Supersedes has the oldest last.  One that we have seen is surely a version of the post. */
+static const struct replaced *oldest_of(const struct replaced *olds, size_t count)
+{
+    for (size_t i = count; i--;)
+        if (olds[i].seen)
+            return &olds[i];
+    return &olds[count - 1];
 }
 
 void edits_apply(struct trial *trial)
 {
+    struct replaced olds[ARTICLE_MAX_VERSIONS];
+    size_t count = 0;
     for (size_t i = 0; i < trial->versions.count; i++)
-        replace(trial, &trial->versions.ids[i]);
+        count += look_up(trial, &trial->versions.ids[i], &olds[count]);
+    if (!count)
+        return;
+    struct lineage lineage = {.first = oldest_of(olds, count)->first,
+                              .first_date = trial->entry.date};
+    for (size_t i = 0; i < count; i++)
+        if (olds[i].entry.fate == FATE_HELD)
+            lineage_merge(trial->spool, &lineage, take_out(trial, &olds[i].entry, FATE_REPLACED));
+    for (size_t i = 0; i < count; i++) {
+        lineage_add(trial->spool, &lineage, &olds[i].entry.id, olds[i].entry.date, &trial->entry);
+        decisions_carry(trial->spool, &trial->entry, &olds[i].first, &lineage.first);
+    }
+    lineage_attach(trial->spool, &lineage, &trial->entry);
 }
 
 enum standing edits_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
                             struct entry *current)
 {
-    bool seen = articles_find(spool, id, current);
-    if (seen && current->fate == FATE_HELD)
-        return STANDING_HELD;
-    enum standing standing = seen ? STANDING_GONE : STANDING_UNKNOWN;
-    /* Of a post that we never saw, the first to edit it is taken for its author: a node refuses
-     * anyone else's edit for as long as it holds the post. */
-    struct key author = seen ? current->author : (struct key){{0}};
-    bool author_known = seen;
-    struct relations edits = relations_to(spool, RELATION_EDIT, id);
-    for (size_t i = 0; i < edits.count; i++) {
-        const struct relation *edit = &edits.items[i];
-        struct entry owner;
-        if ((group && edit->group != group) || (author_known && !key_equal(&edit->author, &author)))
-            continue;
-        author = edit->author;
-        author_known = true;
-        if (articles_find(spool, &edit->owner, &owner) && !article_kind_is_control(owner.kind)) {
-            *current = owner;
-            standing = STANDING_HELD;
-        }
-    }
-    relations_free(&edits);
-    return standing;
+    return lineage_resolve(spool, group, id, current);
+}
+
+struct msgid edits_first(struct spool *spool, const struct entry *current)
+{
+    struct lineage lineage = lineage_of(spool, current);
+    struct entry resolved;
+    /* An edit may name a post that has not come, and that turns out to be someone else's. */
+    bool is_own =
+        lineage.size &&
+        lineage_resolve(spool, current->group, &lineage.first, &resolved) == STANDING_HELD &&
+        !msgid_equal(&resolved.id, &lineage.first) && key_equal(&resolved.author, &current->author);
+    return is_own ? lineage.first : current->id;
 }
 
 int64_t edits_first_date(struct spool *spool, const struct entry *current)
 {
-    int64_t first = current->date;
-    struct relations earlier = relations_from(spool, RELATION_EDIT, &current->id);
-    for (size_t i = 0; i < earlier.count; i++)
-        if (facts_of(&earlier.items[i]).first_date < first)
-            first = facts_of(&earlier.items[i]).first_date;
-    relations_free(&earlier);
-    return first;
-}
-
-static int newest_first(const void *a, const void *b)
-{
-    int64_t first = facts_of(a).first_date, second = facts_of(b).first_date;
-    return (first < second) - (first > second);
+    return lineage_of(spool, current).first_date;
 }
 
 void edits_add_earlier(struct spool *spool, const struct entry *current, struct msgid_list *ids)
 {
-    struct relations earlier = relations_from(spool, RELATION_EDIT, &current->id);
-    if (earlier.count > 1)
-        qsort(earlier.items, earlier.count, sizeof *earlier.items, newest_first);
+    struct lineage lineage = lineage_of(spool, current);
+    struct msgid_list earlier = {0};
+    lineage_list(spool, &lineage, &earlier);
     for (size_t i = 0; i < earlier.count; i++) {
-        const struct msgid *id = &earlier.items[i].subject;
         struct entry resolved;
-        if (edits_resolve(spool, current->group, id, &resolved) == STANDING_HELD &&
+        if (lineage_resolve(spool, current->group, &earlier.items[i], &resolved) == STANDING_HELD &&
             msgid_equal(&resolved.id, &current->id))
-            msgid_list_add(ids, *id);
+            msgid_list_add(ids, earlier.items[i]);
     }
-    relations_free(&earlier);
+    free(earlier.items);
 }

@@ -3,6 +3,7 @@
 #define UNSEEN_RULES_EDITS_H
 
 #include "rules/trial.h"
+#include "spool/lineage.h"
 
 /* Also sets trial->versions. */
 MUST_CHECK struct verdict edits_check(struct trial *trial);
@@ -15,18 +16,16 @@ void edits_apply(struct trial *trial);
 
 /* Removes a held post on behalf of the stored article on trial.  The versions that the post had
  * replaced stay replaced. */
-void edits_withdraw(struct trial *trial, const struct msgid *id, enum fate fate);
+void edits_withdraw(struct trial *trial, const struct entry *post, enum fate fate);
 
-enum standing {
-    STANDING_HELD,    /* itself, or a later version */
-    STANDING_GONE,    /* it was here, and nothing stands in for it */
-    STANDING_UNKNOWN, /* it has not come */
-};
+/* These three take a few steps, however often the post was edited. */
 
-/* Finds the version of a post that is held.  Only an edit in the group with this index stands in
- * for it; with 0, one in any group.  *current is set for STANDING_HELD. */
+/* The newest version of a post: see lineage_resolve. */
 enum standing edits_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
                             struct entry *current);
+
+/* The first version of a held post, which is itself if it is no edit.  Later edits keep it. */
+struct msgid edits_first(struct spool *spool, const struct entry *current);
 
 /* The earliest date known of any version of a held post. */
 int64_t edits_first_date(struct spool *spool, const struct entry *current);

@@ -3,15 +3,8 @@
 #include "article/canonical.h"
 #include "article/json.h"
 #include "article/lenient.h"
-#include "base/pack.h"
 #include "base/text.h"
-#include "spool/relations.h"
-
-struct epoch {
-    uint64_t number;
-    struct key member_key;
-    bool closes_previous;
-};
+#include "spool/indexes.h"
 
 static bool parse_number(const struct article *article, uint64_t *number)
 {
@@ -34,40 +27,16 @@ static bool parse_update(const struct article *article, struct epoch *epoch)
 void epochs_apply_update(struct trial *trial)
 {
     struct epoch epoch;
-    if (!parse_update(trial->article, &epoch))
-        return;
-    struct buf value = {0};
-    pack_number(&value, epoch.number, 8);
-    pack_octets(&value, &epoch.member_key, KEY_SIZE);
-    pack_number(&value, epoch.closes_previous, 1);
     struct msgid group = msgid_of(trial->article->group);
-    relations_add(trial->spool, RELATION_EPOCH, &group, &trial->entry, buf_span(&value));
-    buf_free(&value);
-}
-
-static struct relations updates_of(struct spool *spool, const struct group *group)
-{
-    struct msgid subject = msgid_of(span_of(group->id.text));
-    return relations_to(spool, RELATION_EPOCH, &subject);
-}
-
-static struct epoch epoch_of(const struct relation *relation)
-{
-    struct span value = buf_span(&relation->value);
-    struct epoch epoch = {.number = unpack_number(&value, 8)};
-    unpack_octets(&value, &epoch.member_key, KEY_SIZE);
-    epoch.closes_previous = unpack_number(&value, 1);
-    return epoch;
+    if (parse_update(trial->article, &epoch))
+        indexes_add_epoch(trial->spool, &group, &epoch, &trial->entry);
 }
 
 static bool is_opened(const struct trial *trial, uint64_t number)
 {
-    struct relations updates = updates_of(trial->spool, trial->group);
-    bool opened = false;
-    for (size_t i = 0; i < updates.count; i++)
-        opened = opened || epoch_of(&updates.items[i]).number == number;
-    relations_free(&updates);
-    return opened;
+    struct msgid group = msgid_of(trial->article->group);
+    struct key member_key;
+    return indexes_find_epoch(trial->spool, &group, number, &member_key);
 }
 
 static bool may_issue_keys(const struct manifest *manifest, const struct key *key)
@@ -118,24 +87,13 @@ static bool is_member(const struct article *article, const struct key *member_ke
 
 static struct verdict check_epoch(const struct trial *trial, uint64_t number)
 {
-    struct relations updates = updates_of(trial->spool, trial->group);
-    struct epoch named;
-    bool known = false, over = false;
-    for (size_t i = 0; i < updates.count; i++) {
-        struct epoch epoch = epoch_of(&updates.items[i]);
-        over =
-            over || (epoch.number > number && (epoch.closes_previous || epoch.number - number > 1));
-        if (epoch.number == number) {
-            named = epoch;
-            known = true;
-        }
-    }
-    relations_free(&updates);
-    if (over)
+    struct msgid group = msgid_of(trial->article->group);
+    struct key member_key;
+    if (indexes_epoch_is_over(trial->spool, &group, number))
         return verdict_refuse(REASON_PERMISSION, "its epoch is closed or too old");
-    if (!known)
+    if (!indexes_find_epoch(trial->spool, &group, number, &member_key))
         return verdict_defer(LACK_EPOCH);
-    return verdict_require(is_member(trial->article, &named.member_key), REASON_PERMISSION,
+    return verdict_require(is_member(trial->article, &member_key), REASON_PERMISSION,
                            "it is not signed as a member of the group");
 }
 
@@ -154,13 +112,6 @@ struct verdict epochs_check_post(const struct trial *trial)
 
 void epochs_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept)
 {
-    struct relations updates = updates_of(spool, group);
-    uint64_t newest = 0;
-    for (size_t i = 0; i < updates.count; i++)
-        if (epoch_of(&updates.items[i]).number > newest)
-            newest = epoch_of(&updates.items[i]).number;
-    for (size_t i = 0; i < updates.count; i++)
-        if (newest - epoch_of(&updates.items[i]).number <= 1)
-            msgid_list_add(kept, updates.items[i].owner);
-    relations_free(&updates);
+    struct msgid subject = msgid_of(span_of(group->id.text));
+    indexes_add_last_epochs(spool, &subject, kept);
 }

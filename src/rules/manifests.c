@@ -7,7 +7,9 @@
 #include "rules/councils.h"
 #include "rules/fees.h"
 #include "rules/files.h"
+#include "rules/pins.h"
 #include "rules/transfers.h"
+#include "spool/decisions.h"
 #include "spool/deferred.h"
 
 enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730 };
@@ -120,12 +122,23 @@ bool manifests_is_shown(const struct trial *trial)
            (!group_id_key_bound(group) || group_id_named(group, "feed"));
 }
 
-static void make_current(struct trial *trial)
+void manifests_decide_anew(struct spool *spool, struct group *group)
 {
-    if (trial->group->has_manifest)
-        articles_hide(trial->spool, trial->group, &trial->group->manifest_id);
-    trial->manifest = trial->candidate->manifest;
-    groups_set_manifest(trial->group, trial->manifest);
+    decisions_remake(spool, group);
+    pins_reconsider_all(spool, group);
+}
+
+void manifests_make_current(struct trial *trial, const struct manifest *manifest)
+{
+    struct group *group = trial->group;
+    const struct manifest *before = groups_manifest(trial->spool, group);
+    bool same_moderators = before && manifest_same_moderators(before, manifest);
+    if (group->has_manifest)
+        articles_hide(trial->spool, group, &group->manifest_id);
+    trial->manifest = manifest;
+    groups_set_manifest(group, manifest);
+    if (!same_moderators)
+        manifests_decide_anew(trial->spool, group);
 }
 
 void manifests_apply(struct trial *trial)
@@ -135,7 +148,7 @@ void manifests_apply(struct trial *trial)
         return;
     }
     if (becomes_current(trial))
-        make_current(trial);
+        manifests_make_current(trial, trial->candidate->manifest);
     struct msgid group = msgid_of(trial->article->group);
     deferred_wake(trial->spool, &group);
 }

@@ -16,4 +16,9 @@ bool manifests_is_shown(const struct trial *trial);
 /* Makes it the current one if it is the newest, and wakes what waited for the group. */
 void manifests_apply(struct trial *trial);
 
+/* Makes a held manifest of the trial's group the current one.  If it has other moderators, other
+ * markers count. */
+void manifests_make_current(struct trial *trial, const struct manifest *manifest);
+void manifests_decide_anew(struct spool *spool, struct group *group);
+
 #endif

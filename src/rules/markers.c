@@ -1,50 +1,9 @@
 #include "rules/markers.h"
 
-#include "base/map.h"
-#include "base/pack.h"
 #include "base/text.h"
 #include "rules/rulebook.h"
 
 enum { MAX_NOTE_CHARACTERS = 256 };
-
-void markers_add_value(struct buf *value, const struct article *article)
-{
-    struct msgid target = msgid_of(article->argument);
-    struct versions replaced = article_versions(article);
-    pack_number(value, rulebook_find(article)->sets, 1);
-    buf_add(value, msgid_span(&target));
-    pack_octets(value, replaced.ids, replaced.count * MSGID_SIZE);
-}
-
-void markers_add(struct markers *markers, const struct msgid *id, int64_t date, struct span value)
-{
-    struct marker marker = {.id = *id, .date = date, .sets = unpack_number(&value, 1)};
-    unpack_octets(&value, &marker.target, MSGID_SIZE);
-    marker.replaced = value;
-    markers->items = mem_grow(markers->items, markers->count, sizeof marker);
-    markers->items[markers->count++] = marker;
-}
-
-int markers_newest_first(const void *a, const void *b)
-{
-    const struct marker *first = a, *second = b;
-    if (first->date != second->date)
-        return first->date > second->date ? -1 : 1;
-    return msgid_compare(&first->id, &second->id);
-}
-
-struct marker markers_deciding(const struct marker *markers, size_t count)
-{
-    struct map named = {0};
-    for (size_t i = 0; i < count; i++)
-        for (struct span ids = markers[i].replaced; ids.len; ids = span_skip(ids, MSGID_SIZE))
-            map_add(&named, span_head(ids, MSGID_SIZE));
-    size_t head = 0;
-    while (head < count && map_get(&named, msgid_span(&markers[head].id)))
-        head++;
-    map_free(&named, NULL);
-    return markers[head < count ? head : 0];
-}
 
 struct verdict markers_check_argument(const struct trial *trial)
 {
@@ -79,4 +38,10 @@ struct verdict markers_check_replaced(const struct trial *trial)
         articles_release(&old);
     }
     return verdict;
+}
+
+void markers_apply(struct trial *trial, enum relation_kind kind)
+{
+    decisions_add(trial->spool, trial->group, kind, &trial->entry, trial->article,
+                  trial->rules->sets);
 }

@@ -7,118 +7,119 @@
 #include "rules/markers.h"
 #include "rules/rulebook.h"
 #include "spool/refusals.h"
-#include "spool/relations.h"
-
-#include <string.h>
 
 enum { MAX_KEPT_BLOB_OCTETS = 8 << 20 };
 
-static bool is_marker(const struct article *article)
-{
-    return rulebook_find(article)->check == pins_check;
-}
-
-static int by_target(const void *a, const void *b)
-{
-    const struct marker *first = a, *second = b;
-    int order = memcmp(&first->target, &second->target, MSGID_SIZE);
-    return order ? order : markers_newest_first(a, b);
-}
-
+/* Whether the target is cancelled, which takes its pin out of force.  Whether a cancel is valid
+ * depends on the target's author.  If we never saw the target, that is `author`, or NULL for
+ * anyone. */
 static bool is_withdrawn(struct spool *spool, struct group *group, const struct msgid *target,
-                         const struct article *arriving)
+                         const struct key *author)
 {
     struct entry entry;
-    if (articles_find(spool, target, &entry))
-        return entry.fate == FATE_CANCELLED ||
-               (entry.fate != FATE_HELD && cancels_withdraw(spool, group, target, &entry.author));
-    if (!arriving)
-        return cancels_withdraw(spool, group, target, NULL);
-    /* A pin comes ahead of its target, and only a moderator's cancel is known to be valid then. */
-    struct msgid about = is_marker(arriving) ? msgid_of(arriving->argument) : arriving->id;
-    return cancels_withdraw(spool, group, target,
-                            msgid_equal(&about, target) ? &arriving->author : NULL);
+    if (!articles_find(spool, target, &entry))
+        return cancels_withdraw(spool, group, target, author);
+    return entry.fate == FATE_CANCELLED ||
+           (entry.fate != FATE_HELD && cancels_withdraw(spool, group, target, &entry.author));
 }
 
-static void keep_deciding_pins(struct spool *spool, struct group *group, struct markers *markers,
-                               const struct article *arriving)
+/* Newest first. */
+struct in_force {
+    size_t count;
+    struct marker pins[MANIFEST_MAX_PINS];
+};
+
+static struct in_force find_in_force(struct spool *spool, struct group *group)
 {
-    struct marker *items = markers->items;
-    size_t count = markers->count;
-    qsort(items, count, sizeof *items, by_target);
-    markers->count = 0;
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && msgid_equal(&items[end].target, &items[start].target))
-            end++;
-        struct marker marker = markers_deciding(&items[start], end - start);
-        if (marker.sets && !is_withdrawn(spool, group, &marker.target, arriving))
-            items[markers->count++] = marker;
+    struct in_force found = {0};
+    struct ranked place = {0};
+    for (struct marker pin; decisions_next_standing(spool, group, &place, &pin);) {
+        const struct manifest *manifest = groups_manifest(spool, group);
+        if (!manifest || found.count == manifest->max_pins)
+            break;
+        if (!is_withdrawn(spool, group, &pin.target, NULL))
+            found.pins[found.count++] = pin;
     }
-    qsort(items, markers->count, sizeof *items, markers_newest_first);
+    return found;
 }
 
-/* The pins in force, newest first, were `arriving` held too.  Their `replaced` is not valid. */
-static struct markers in_force(struct spool *spool, struct group *group,
-                               const struct article *arriving)
+/* Whether a pin that decides on its target would be in force, were the article on trial held. */
+static bool has_place(const struct trial *trial, const struct in_force *others,
+                      const struct marker *pin)
 {
-    struct msgid subject = msgid_of(span_of(group->id.text));
-    struct relations relations = relations_to(spool, RELATION_MARKER, &subject);
-    const struct manifest *manifest =
-        relations.count || arriving ? groups_manifest(spool, group) : NULL;
-    struct markers markers = {0};
-    struct buf value = {0};
-    for (const struct relation *relation = relations.items;
-         manifest && relation != relations.items + relations.count; relation++)
-        if (manifest_moderated_by(manifest, &relation->author))
-            markers_add(&markers, &relation->owner, relation->date, buf_span(&relation->value));
-    if (manifest && arriving && is_marker(arriving) &&
-        manifest_moderated_by(manifest, &arriving->author)) {
-        markers_add_value(&value, arriving);
-        markers_add(&markers, &arriving->id, arriving->date, buf_span(&value));
-    }
-    if (markers.count) {
-        keep_deciding_pins(spool, group, &markers, arriving);
-        markers.count = markers.count < manifest->max_pins ? markers.count : manifest->max_pins;
-    }
-    buf_free(&value);
-    relations_free(&relations);
-    return markers;
+    size_t newer = 0;
+    for (size_t i = 0; i < others->count; i++)
+        newer += !msgid_equal(&others->pins[i].target, &pin->target) &&
+                 decisions_is_newer(&others->pins[i], pin);
+    /* On trial is the target itself, or else a moderator's pin of it.  Either way, only a cancel by
+     * that author or by a moderator is known to be valid. */
+    return newer < trial->manifest->max_pins &&
+           !is_withdrawn(trial->spool, trial->group, &pin->target, &trial->article->author);
 }
 
-static bool is_version_of(const struct trial *trial, const struct msgid *target)
+static bool would_keep_pin(const struct trial *trial, const struct in_force *others)
+{
+    struct marker pin = decisions_marker_of(trial->article, true);
+    struct versions replaced = article_versions(trial->article);
+    return trial->rules->sets && manifest_moderated_by(trial->manifest, &trial->article->author) &&
+           decisions_would_decide(trial->spool, trial->group, &pin, &replaced) &&
+           has_place(trial, others, &pin);
+}
+
+static bool is_edit_of(const struct trial *trial, const struct msgid *target)
 {
     struct versions versions = article_versions(trial->article);
     struct entry current;
-    return msgid_equal(&trial->article->id, target) || article_versions_have(&versions, target) ||
+    return article_versions_have(&versions, target) ||
            (edits_resolve(trial->spool, trial->group->index, target, &current) == STANDING_HELD &&
             article_versions_have(&versions, &current.id));
 }
 
 bool pins_would_keep(const struct trial *trial)
 {
-    struct markers pins = in_force(trial->spool, trial->group, trial->article);
-    bool kept = false;
-    for (size_t i = 0; i < pins.count && !kept; i++)
-        kept = trial->article->kind == KIND_CONTROL
-                   ? msgid_equal(&pins.items[i].id, &trial->article->id)
-                   : is_version_of(trial, &pins.items[i].target);
-    free(pins.items);
-    return kept;
+    struct in_force found = find_in_force(trial->spool, trial->group);
+    struct marker pin;
+    if (trial->rules->verb)
+        return trial->rules->state == STATE_WHILE_IN_FORCE && would_keep_pin(trial, &found);
+    for (size_t i = 0; i < found.count; i++)
+        if (is_edit_of(trial, &found.pins[i].target))
+            return true;
+    return decisions_find_pin(trial->spool, trial->group, &trial->article->id, &pin) &&
+           has_place(trial, &found, &pin);
 }
 
-static void add_in_force(struct spool *spool, struct group *group, struct msgid_list *targets,
-                         struct msgid_list *markers)
+/* Finds the held version of what a pin pins. */
+static bool find_pinned(struct spool *spool, const struct group *group, const struct marker *pin,
+                        struct entry *post)
 {
-    struct markers pins = in_force(spool, group, NULL);
-    for (size_t i = 0; i < pins.count; i++) {
-        struct entry current;
-        if (markers)
-            msgid_list_add(markers, pins.items[i].id);
-        if (edits_resolve(spool, group->index, &pins.items[i].target, &current) == STANDING_HELD &&
-            current.group == group->index && !article_kind_is_control(current.kind))
-            msgid_list_add(targets, current.id);
+    return edits_resolve(spool, group->index, &pin->target, post) == STANDING_HELD &&
+           post->group == group->index && !article_kind_is_control(post->kind);
+}
+
+bool pins_find(struct spool *spool, struct group *group, const struct msgid *post,
+               struct msgid *pin)
+{
+    struct in_force found = find_in_force(spool, group);
+    struct entry pinned;
+    for (size_t i = 0; i < found.count; i++)
+        if (find_pinned(spool, group, &found.pins[i], &pinned) && msgid_equal(&pinned.id, post)) {
+            *pin = found.pins[i].id;
+            return true;
+        }
+    return false;
+}
+
+static void add_in_force(struct spool *spool, struct group *group, struct msgid_list *posts,
+                         struct msgid_list *pins)
+{
+    struct in_force found = find_in_force(spool, group);
+    for (size_t i = 0; i < found.count; i++) {
+        struct entry post;
+        if (pins)
+            msgid_list_add(pins, found.pins[i].id);
+        if (find_pinned(spool, group, &found.pins[i], &post))
+            msgid_list_add(posts, post.id);
     }
-    free(pins.items);
 }
 
 void pins_add_pinned(struct spool *spool, struct group *group, struct msgid_list *pinned)
@@ -129,6 +130,22 @@ void pins_add_pinned(struct spool *spool, struct group *group, struct msgid_list
 void pins_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept)
 {
     add_in_force(spool, group, kept, kept);
+}
+
+void pins_reconsider(const struct trial *trial, const struct msgid *target)
+{
+    struct marker pin;
+    if (decisions_find_pin(trial->spool, trial->group, target, &pin))
+        decisions_set_standing(trial->spool, trial->group, &pin,
+                               !is_withdrawn(trial->spool, trial->group, target, NULL));
+}
+
+void pins_reconsider_all(struct spool *spool, struct group *group)
+{
+    struct ranked place = {0};
+    for (struct marker pin; decisions_next_standing(spool, group, &place, &pin);)
+        if (is_withdrawn(spool, group, &pin.target, NULL))
+            decisions_set_standing(spool, group, &pin, false);
 }
 
 /* The octets of a held post's blobs that are not yet in counted. */
@@ -149,6 +166,10 @@ static bool blobs_fit(const struct trial *trial, const struct msgid *target)
     struct msgid_list pinned = {0};
     struct map counted = {0};
     uint64_t kept = 0;
+    bool has_blobs = count_blobs(trial->spool, target, &counted) > 0;
+    map_free(&counted, NULL);
+    if (!has_blobs)
+        return true;
     pins_add_pinned(trial->spool, trial->group, &pinned);
     for (size_t i = 0; i < pinned.count; i++)
         kept += count_blobs(trial->spool, &pinned.items[i], &counted);
@@ -186,15 +207,12 @@ struct verdict pins_check(struct trial *trial)
 
 void pins_apply(struct trial *trial)
 {
-    struct msgid group = msgid_of(trial->article->group);
-    struct buf value = {0};
-    markers_add_value(&value, trial->article);
-    relations_add(trial->spool, RELATION_MARKER, &group, &trial->entry, buf_span(&value));
-    buf_free(&value);
+    struct msgid target = msgid_of(trial->article->argument);
+    markers_apply(trial, RELATION_PIN);
+    pins_reconsider(trial, &target);
     if (!trial->rules->sets)
         return;
     /* A node that keeps posts longer than we do may pin one that we let go. */
-    struct msgid target = msgid_of(trial->article->argument);
     bool had_expired = articles_readmit(trial->spool, &target);
     trial->reopened = refusals_forget(trial->spool, &target, REASON_DATE) || had_expired;
 }

@@ -10,6 +10,18 @@ void pins_apply(struct trial *trial);
 /* Whether the article on trial is a pin that would be in force, or a version of what one pins. */
 bool pins_would_keep(const struct trial *trial);
 
+/* Call it once a post or a cancel of it has come, which may change whether its pin stands. */
+void pins_reconsider(const struct trial *trial, const struct msgid *target);
+
+/* The same for every pin that stands. */
+void pins_reconsider_all(struct spool *spool, struct group *group);
+
+/* The rest cost the same however many pins the group has had. */
+
+/* Finds the pin in force that pins this held post, or an earlier version of it. */
+MUST_CHECK bool pins_find(struct spool *spool, struct group *group, const struct msgid *post,
+                          struct msgid *pin);
+
 /* Adds the held posts that are pinned, each as its current version, newest pin first. */
 void pins_add_pinned(struct spool *spool, struct group *group, struct msgid_list *pinned);
 

@@ -92,8 +92,10 @@ void reactions_apply(struct trial *trial)
 {
     struct msgid target = msgid_of(article_parent(trial->article)), earlier;
     struct msgid subject = reactor(&target, &trial->article->author);
-    if (reactions_find(trial->spool, &target, &trial->article->author, &earlier))
-        edits_withdraw(trial, &earlier, FATE_REPLACED);
+    struct entry entry;
+    if (reactions_find(trial->spool, &target, &trial->article->author, &earlier) &&
+        articles_find(trial->spool, &earlier, &entry))
+        edits_withdraw(trial, &entry, FATE_REPLACED);
     relations_add(trial->spool, RELATION_REACTION, &target, &trial->entry,
                   trial->article->reaction);
     relations_add(trial->spool, RELATION_REACTOR, &subject, &trial->entry, SPAN(""));

@@ -8,6 +8,7 @@
 #include "rules/fees.h"
 #include "rules/files.h"
 #include "rules/manifests.h"
+#include "rules/pins.h"
 #include "rules/posting.h"
 #include "rules/rulebook.h"
 #include "rules/waivers.h"
@@ -53,6 +54,7 @@ static void take_effect(struct trial *trial)
     if (!trial->rules->verb) {
         comments_apply(trial);
         edits_apply(trial);
+        pins_reconsider(trial, &trial->article->id);
     }
     if (trial->rules->apply)
         trial->rules->apply(trial);
@@ -113,6 +115,7 @@ struct verdict rules_judge(struct trial *trial)
     } else if (trial->withdrawn != FATE_HELD) {
         articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
                            policy_memory(trial->policy, trial->now));
+        pins_reconsider(trial, &trial->article->id);
         wake_waiting(trial);
     } else {
         verdict.by_manifest = manifest_may_be_why(trial, verdict.reason);

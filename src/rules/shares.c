@@ -1,6 +1,7 @@
 #include "rules/shares.h"
 
 #include "base/text.h"
+#include "spool/indexes.h"
 #include "spool/relations.h"
 
 enum { MAX_GROUPS = 3 };
@@ -84,17 +85,10 @@ static struct msgid sharer(const struct article *share)
 static struct verdict check_spread(const struct trial *trial)
 {
     struct msgid subject = sharer(trial->article);
-    struct relations shares = relations_to(trial->spool, RELATION_SHARER, &subject);
-    uint32_t groups[MAX_GROUPS + 1] = {trial->group->index};
     size_t count = 1;
-    for (size_t i = 0; i < shares.count && count <= MAX_GROUPS; i++) {
-        size_t known = 0;
-        while (known < count && groups[known] != shares.items[i].group)
-            known++;
-        if (known == count)
-            groups[count++] = shares.items[i].group;
-    }
-    relations_free(&shares);
+    for (uint32_t group = 0;
+         count <= MAX_GROUPS && (group = indexes_next_shared_into(trial->spool, &subject, group));)
+        count += group != trial->group->index;
     return verdict_require(count <= MAX_GROUPS || is_in_own_feed(trial->article), REASON_PERMISSION,
                            "its author has shared that post into three groups already");
 }
@@ -116,7 +110,7 @@ void shares_apply(struct trial *trial)
     if (!trial->article->share_of.data || is_in_own_feed(trial->article))
         return;
     struct msgid subject = sharer(trial->article);
-    relations_add(trial->spool, RELATION_SHARER, &subject, &trial->entry, SPAN(""));
+    indexes_add_share(trial->spool, &subject, &trial->entry);
 }
 
 bool shares_agree(const struct article *a, const struct article *b)

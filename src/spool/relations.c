@@ -1,10 +1,8 @@
 #include "spool/relations.h"
 
 #include "base/pack.h"
+#include "spool/ranked.h"
 #include "spool/table.h"
-
-/* Each relation has a second, empty row under this kind, by which its owner finds it. */
-enum { BY_OWNER = 0 };
 
 static struct span subject_key(struct spool *spool, const struct relation *relation)
 {
@@ -18,7 +16,7 @@ static struct span subject_key(struct spool *spool, const struct relation *relat
 static struct span owner_key(struct spool *spool, const struct relation *relation)
 {
     struct buf *key = table_key(spool);
-    pack_number(key, BY_OWNER, 1);
+    pack_number(key, RELATION_BY_OWNER, 1);
     buf_add(key, msgid_span(&relation->owner));
     pack_number(key, relation->kind, 1);
     buf_add(key, msgid_span(&relation->subject));
@@ -47,16 +45,22 @@ struct msgid relations_subject(const struct msgid *id, struct span more)
     return subject;
 }
 
+struct relation relations_make(enum relation_kind kind, const struct msgid *subject,
+                               const struct entry *owner)
+{
+    return (struct relation){.kind = kind,
+                             .subject = *subject,
+                             .owner = owner->id,
+                             .author = owner->author,
+                             .group = owner->group,
+                             .date = owner->date,
+                             .sequence = owner->sequence};
+}
+
 void relations_add(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
                    const struct entry *owner, struct span value)
 {
-    struct relation relation = {.kind = kind,
-                                .subject = *subject,
-                                .owner = owner->id,
-                                .author = owner->author,
-                                .group = owner->group,
-                                .date = owner->date,
-                                .sequence = owner->sequence};
+    struct relation relation = relations_make(kind, subject, owner);
     put(spool, &relation, value);
 }
 
@@ -71,13 +75,27 @@ void relations_delete(struct spool *spool, const struct relation *relation)
     table_delete(spool, TABLE_RELATIONS, owner_key(spool, relation));
 }
 
+static void read_record(struct relation *relation, struct span record)
+{
+    unpack_octets(&record, &relation->author, KEY_SIZE);
+    relation->group = (uint32_t)unpack_number(&record, 4);
+    relation->date = unpack_time(&record);
+    relation->sequence = unpack_number(&record, 6);
+    buf_add(&relation->value, record);
+}
+
+struct relation relations_decode(struct span key, struct span record)
+{
+    struct relation relation = {.kind = (enum relation_kind)unpack_number(&key, 1)};
+    unpack_octets(&key, &relation.subject, MSGID_SIZE);
+    unpack_octets(&key, &relation.owner, MSGID_SIZE);
+    read_record(&relation, record);
+    return relation;
+}
+
 static void collect(struct relations *relations, struct relation relation, struct span record)
 {
-    unpack_octets(&record, &relation.author, KEY_SIZE);
-    relation.group = (uint32_t)unpack_number(&record, 4);
-    relation.date = unpack_time(&record);
-    relation.sequence = unpack_number(&record, 6);
-    buf_add(&relation.value, record);
+    read_record(&relation, record);
     relations->items = mem_grow(relations->items, relations->count, sizeof relation);
     relations->items[relations->count++] = relation;
 }
@@ -129,15 +147,44 @@ void relations_free(struct relations *relations)
     *relations = (struct relations){0};
 }
 
-void relations_drop_owned(struct spool *spool, const struct msgid *owner)
+size_t relations_count(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
+                       size_t max)
 {
-    struct relation relation = {.owner = *owner};
+    struct relation relation = {.kind = kind, .subject = *subject};
+    struct scan scan = table_scan(spool, TABLE_RELATIONS,
+                                  span_head(subject_key(spool, &relation), 1 + MSGID_SIZE));
+    size_t count = 0;
+    while (count < max && table_next(&scan))
+        count++;
+    table_end(&scan);
+    return count;
+}
+
+/* Says whether the owner held a lineage, and then sets *lineage to that. */
+static bool drop_rows(struct spool *spool, struct msgid owner, struct msgid *lineage)
+{
+    bool held = false;
+    struct relation relation = {.owner = owner};
     struct scan scan =
         table_scan(spool, TABLE_RELATIONS, span_head(owner_key(spool, &relation), 1 + MSGID_SIZE));
     while (table_next(&scan)) {
-        relation.kind = (enum relation_kind)unpack_number(&scan.key, 1);
-        unpack_octets(&scan.key, &relation.subject, MSGID_SIZE);
+        /* What is left of the key is the kind, the subject and any rank. */
+        struct buf *key = table_key(spool);
+        buf_add(key, scan.key);
+        buf_add(key, msgid_span(&owner));
+        if (unpack_number(&scan.key, 1) == RANKED_LINEAGE) {
+            unpack_octets(&scan.key, lineage, MSGID_SIZE);
+            held = true;
+        }
         table_delete_current(&scan);
-        table_delete(spool, TABLE_RELATIONS, subject_key(spool, &relation));
+        table_delete(spool, TABLE_RELATIONS, buf_span(key));
     }
+    return held;
+}
+
+void relations_drop_owned(struct spool *spool, const struct msgid *owner)
+{
+    struct msgid lineage;
+    if (drop_rows(spool, *owner, &lineage))
+        drop_rows(spool, lineage, &lineage);
 }

@@ -5,22 +5,25 @@
 
 #include "spool/articles.h"
 
-/* Stored numbers: add at the end. */
+/* Stored numbers: add at the end, or see spool/ranked.h for what one subject may have many of.
+ * Those that end in _1 are in format 1 alone. */
 enum relation_kind {
-    RELATION_CANCEL = 1, /* subject: its target */
-    RELATION_EDIT,       /* subject: an earlier version */
-    RELATION_REACTION,   /* subject: its target.  value: the emoji */
-    RELATION_REACTOR,    /* subject: a reaction's target and author together */
-    RELATION_MARKER,     /* subject: the group of a pin or unpin */
-    RELATION_EPOCH,      /* subject: the group of a key update */
-    RELATION_VOTE,       /* subject: the group and body of a council manifest together */
-    RELATION_PROOF,      /* subject: the group of such a vote */
-    RELATION_LINK,       /* subject: a group and seq, where this vote completed a quorum */
-    RELATION_SHARER,     /* subject: a share's target and author together */
-    RELATION_DEADLINE,   /* subject: the owner, a root.  value: its Comment-Days */
-    RELATION_CLOSING,    /* subject: the root whose comments it closes or opens */
-    RELATION_MACHINERY,  /* subject: a group that a council manifest names, and its signer together
-                          */
+    RELATION_BY_OWNER, /* each relation has a second row, of this kind, by which its owner finds it
+                        */
+    RELATION_CANCEL_1,
+    RELATION_EDIT_1,
+    RELATION_REACTION, /* subject: its target.  value: the emoji */
+    RELATION_REACTOR,  /* subject: a reaction's target and author together */
+    RELATION_PIN,      /* subject: the group of a pin or unpin.  value: see spool/decisions.c */
+    RELATION_EPOCH_1,
+    RELATION_VOTE,  /* subject: the group and body of a council manifest together */
+    RELATION_PROOF, /* subject: the group of such a vote */
+    RELATION_LINK,  /* subject: a group and seq, where this vote completed a quorum */
+    RELATION_SHARER_1,
+    RELATION_DEADLINE, /* subject: the owner, a root.  value: its Comment-Days */
+    RELATION_CLOSING_1,
+    RELATION_MACHINERY, /* subject: a group that a council manifest names, with its signer */
+    RELATION_CLOSING,   /* as RELATION_PIN, for a marker that closes or opens a thread */
 };
 
 struct relation {
@@ -45,8 +48,11 @@ struct msgid relations_subject(const struct msgid *id, struct span more);
 void relations_add(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
                    const struct entry *owner, struct span value);
 
-/* Stores a relation again, as when its owner or value has been changed. */
+/* The same in two steps.  The value starts empty, and is the caller's to free. */
+struct relation relations_make(enum relation_kind kind, const struct msgid *subject,
+                               const struct entry *owner);
 void relations_put(struct spool *spool, const struct relation *relation);
+
 void relations_delete(struct spool *spool, const struct relation *relation);
 
 /* In the order in which their owners arrived.  Release the result with relations_free. */
@@ -56,7 +62,12 @@ struct relations relations_from(struct spool *spool, enum relation_kind kind,
                                 const struct msgid *owner);
 void relations_free(struct relations *relations);
 
-/* For spool/articles.c */
+/* How many relations_to would give, counting no further than max. */
+size_t relations_count(struct spool *spool, enum relation_kind kind, const struct msgid *subject,
+                       size_t max);
+
+/* For this folder.  The first reads a row of the table; free its value. */
+struct relation relations_decode(struct span key, struct span record);
 void relations_drop_owned(struct spool *spool, const struct msgid *owner);
 
 #endif

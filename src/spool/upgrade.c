@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/pack.h"
 #include "spool/table.h"
+#include "spool/upgrade_relations.h"
 
 #include <errno.h>
 
@@ -11,6 +12,8 @@
 static const struct upgrade_step steps[] = {
     {.article = upgrade_note_files},
     {.article = upgrade_for_reading},
+    {.row = upgrade_relations_rank, .table = TABLE_RELATIONS},
+    {.row = upgrade_relations_decide, .table = TABLE_GROUPS},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };
