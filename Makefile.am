@@ -2,14 +2,16 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -DOPENSSL_API_COMPAT=0x10101000L -DSYSCONFDIR='"$(sysconfdir)"' \
 	-I$(srcdir)/src -I$(builddir)/src $(SODIUM_CFLAGS) $(CRYPTO_CFLAGS) $(SSL_CFLAGS) \
-	$(CURL_CFLAGS) $(GMP_CFLAGS) $(JANSSON_CFLAGS) $(UTF8PROC_CFLAGS) $(GMIME_CFLAGS)
+	$(CURL_CFLAGS) $(GMP_CFLAGS) $(JANSSON_CFLAGS) $(UTF8PROC_CFLAGS) $(GMIME_CFLAGS) \
+	$(MD4C_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = $(HARDENING_LDFLAGS)
 ARFLAGS = cr
 
-# A program names the network and MIME libraries itself, so that it cannot gain them unnoticed.
+# A program names the network and readers' libraries itself, so that it cannot gain them unnoticed.
 CORE_LIBS = libunseen.a $(DB_LIBS) $(SODIUM_LIBS) $(CRYPTO_LIBS) $(GMP_LIBS) $(JANSSON_LIBS) \
 	$(UTF8PROC_LIBS)
+READER_LIBS = $(GMIME_LIBS) $(MD4C_LIBS)
 NET_LIBS = $(CURL_LIBS) $(SSL_LIBS) $(CRYPTO_LIBS)
 
 noinst_LIBRARIES = libunseen.a

@@ -48,6 +48,7 @@ PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
 PKG_CHECK_MODULES([GMP], [gmp >= 6.2])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
+PKG_CHECK_MODULES([MD4C], [md4c >= 0.4.8 md4c-html])
 PKG_CHECK_MODULES([GMIME], [gmime-3.0])
 # GLib's headers do not pass our warnings.
 GMIME_CFLAGS=`echo " $GMIME_CFLAGS" | $SED 's/ -I/ -isystem /g'`

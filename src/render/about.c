@@ -3,8 +3,10 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "render/markdown.h"
 #include "render/marks.h"
 #include "rules/councils.h"
+#include "spool/overview.h"
 
 #include <inttypes.h>
 
@@ -24,6 +26,20 @@ static void add_paragraph(struct buf *out, struct span text)
         return;
     text_add_lines(out, text, "\r\n");
     buf_add_text(out, "\r\n\r\n");
+}
+
+/* "rules" is the charter's older name (UN-RFC 0014). */
+static void add_charter(struct buf *out, const json_t *json)
+{
+    bool is_old = !json_member_span(json, "charter").data;
+    struct span charter = json_member_span(json, is_old ? "rules" : "charter");
+    if (charter.len &&
+        overview_is_markdown(json_member_span(json, is_old ? "rules_type" : "charter_type"))) {
+        markdown_add_text(out, charter);
+        buf_add_text(out, "\r\n");
+    } else {
+        add_paragraph(out, charter);
+    }
 }
 
 /* Keys are shown as the addresses that their posts have. */
@@ -129,10 +145,8 @@ static void add_rules(struct buf *out, struct spool *spool, struct span group,
 void about_add_text(struct buf *out, struct spool *spool, struct span group,
                     const struct manifest *manifest)
 {
-    /* "rules" is the charter's older name (UN-RFC 0014). */
-    struct span charter = json_member_span(manifest->json, "charter");
     add_paragraph(out, json_member_span(manifest->json, "title"));
     add_paragraph(out, json_member_span(manifest->json, "description"));
-    add_paragraph(out, charter.data ? charter : json_member_span(manifest->json, "rules"));
+    add_charter(out, manifest->json);
     add_rules(out, spool, group, manifest);
 }

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "render/header.h"
+#include "render/markdown.h"
 #include "render/marks.h"
 #include "rules/edits.h"
 #include "spool/relations.h"
@@ -136,8 +137,9 @@ static void add_line(struct buf *out, const char *label, struct span text)
     buf_add_text(out, "\r\n");
 }
 
-static void add_card(struct buf *out, const struct article *target, const struct article *share)
+static void add_card(struct buf *out, const struct view *view, const struct article *share)
 {
+    const struct article *target = &view->held.article;
     struct fingerprint author = key_fingerprint(&target->author);
     add_line(out, "Shared from ", target->group);
     buf_add_text(out, LINE "By ");
@@ -150,9 +152,12 @@ static void add_card(struct buf *out, const struct article *target, const struct
     if (target->subject.len)
         add_line(out, "Subject: ", text_head(target->subject, NAME_CHARACTERS));
     add_line(out, "", SPAN(""));
-    struct span start = text_head(target->body, SHARED_CHARACTERS), rest = start;
-    for (struct span line; span_next_line(&rest, &line);)
+    struct span start = text_head(target->body, SHARED_CHARACTERS);
+    struct buf text = {0};
+    markdown_add_body(&text, view, start);
+    for (struct span rest = buf_span(&text), line; span_next_line(&rest, &line);)
         add_line(out, line.len ? "  " : "", line);
+    buf_free(&text);
     if (start.len < target->body.len)
         add_line(out, "The original goes on.", SPAN(""));
     footer_add_attachments(out, target);
@@ -185,7 +190,7 @@ void footer_add_share(struct buf *out, struct buf *title, const struct view *vie
     if (group && !group->removed &&
         view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
         (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT)) {
-        add_card(out, &target.held.article, article);
+        add_card(out, &target, article);
         buf_add(title, target.held.article.subject.len ? target.held.article.subject
                                                        : target.held.article.body);
     } else {

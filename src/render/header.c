@@ -2,18 +2,18 @@
 
 #include "base/text.h"
 
+#include <sodium.h>
 #include <string.h>
 
 enum {
     WORD_OCTETS = 54,     /* within an encoded word, so that it fits after "Keywords: " */
-    LONGEST_PLAIN = 900,  /* a line may have 998 octets */
     NAME_CHARACTERS = 64, /* of a claimed name */
     NAME_FINGERPRINT = 4, /* characters after the "~" */
 };
 
 bool header_needs_encoding(struct span text)
 {
-    return text.len > LONGEST_PLAIN || !text_is_ascii(text) ||
+    return text.len > HEADER_LONGEST_PLAIN || !text_is_ascii(text) ||
            (text.len && memmem(text.data, text.len, "=?", 2));
 }
 
@@ -37,28 +37,51 @@ static size_t encode_character(struct span character, char *code)
     return len;
 }
 
-static void add_word(struct buf *out, struct span encoded, bool last)
+/* Writes the start of text that fits one word in the Q encoding, and returns how much that is. */
+static size_t encode_q(struct span text, char *word, size_t *len)
 {
-    buf_add(out, SPAN("=?UTF-8?Q?"));
-    buf_add(out, encoded);
-    buf_add(out, last ? SPAN("?=") : SPAN("?= "));
+    struct span rest = text;
+    size_t taken = 0;
+    *len = 0;
+    for (int32_t code; text_next(&rest, &code); taken = text.len - rest.len) {
+        struct span character = span_skip(span_head(text, text.len - rest.len), taken);
+        size_t added = encode_character(character, word + *len);
+        if (*len + added > WORD_OCTETS)
+            break;
+        *len += added;
+    }
+    return taken;
+}
+
+/* How much of text fits one word in the B encoding.  It must be whole characters, and but for the
+ * last word need no padding: GMime 3.2.13, and so Pan, loses all that follows a padded word. */
+static size_t fitting_b(struct span text)
+{
+    size_t len = (size_t)WORD_OCTETS / 4 * 3;
+    if (text.len <= len)
+        return text.len;
+    while (len && (text.data[len] & 0xc0) == 0x80)
+        len -= 3;
+    return len;
 }
 
 void header_add_encoded(struct buf *out, struct span text)
 {
-    char word[WORD_OCTETS + 3 * 4];
-    size_t len = 0;
-    struct span rest = text;
-    for (int32_t code; text_next(&rest, &code); text = rest) {
-        size_t added = encode_character(span_head(text, text.len - rest.len), word + len);
-        if (len + added > WORD_OCTETS) {
-            add_word(out, span_make(word, len), false);
-            memmove(word, word + len, added);
-            len = 0;
+    do {
+        char word[WORD_OCTETS + 3 * 4];
+        size_t len, taken = encode_q(text, word, &len);
+        /* Q can be read by eye.  B takes Russian or Chinese in half the room. */
+        bool in_b = taken < text.len && fitting_b(text) > taken;
+        if (in_b) {
+            taken = fitting_b(text);
+            len = strlen(sodium_bin2base64(word, sizeof word, (const uint8_t *)text.data, taken,
+                                           sodium_base64_VARIANT_ORIGINAL));
         }
-        len += added;
-    }
-    add_word(out, span_make(word, len), true);
+        text = span_skip(text, taken);
+        buf_add(out, in_b ? SPAN("=?UTF-8?B?") : SPAN("=?UTF-8?Q?"));
+        buf_add(out, span_make(word, len));
+        buf_add(out, text.len ? SPAN("?= ") : SPAN("?="));
+    } while (text.len);
 }
 
 /* The last space within room, else the first after it; NULL if there is none.  value starts with a

@@ -5,6 +5,9 @@
 #include "base/buf.h"
 #include "crypto/key.h"
 
+/* Longer text is sent as encoded words, which can be folded anywhere. */
+enum { HEADER_LONGEST_PLAIN = 900 };
+
 /* Whether a clean line, as it stands, would be misread or could not be folded. */
 bool header_needs_encoding(struct span text);
 

@@ -5,41 +5,22 @@
 #include "render/footer.h"
 #include "render/header.h"
 #include "render/local.h"
+#include "render/markdown.h"
 #include "render/marks.h"
-#include "rules/edits.h"
+#include "render/remarks.h"
 #include "rules/pins.h"
 
 #include <string.h>
 
-enum {
-    FIRST_WORDS_CHARACTERS = 50,
-    FOREIGN_ID_OCTETS = 250, /* RFC 5536 section 3.1.3 */
-    CACHED_IDS = 16384,
-};
+enum { FIRST_WORDS_CHARACTERS = 50, LANGUAGE_OCTETS = 250 };
 
 void render_free(struct renderer *renderer)
 {
     rendering_free(&renderer->rendering);
-    map_free(&renderer->pinned, NULL);
-    map_free(&renderer->groups_seen, NULL);
-    free(renderer->current);
+    free(renderer->references.ids);
+    free(renderer->pinned.items);
     buf_free(&renderer->text);
     buf_free(&renderer->footer);
-}
-
-static bool is_pinned(struct renderer *renderer, const struct view *view)
-{
-    struct group *group = view->group;
-    if (group && group->index != renderer->last_group) {
-        struct msgid_list pinned = {0};
-        renderer->last_group = group->index;
-        if (map_add(&renderer->groups_seen, span_of(group->id.text)))
-            pins_add_pinned(view->spool, group, &pinned);
-        for (size_t i = 0; i < pinned.count; i++)
-            map_add(&renderer->pinned, msgid_span(&pinned.items[i]));
-        free(pinned.items);
-    }
-    return map_get(&renderer->pinned, msgid_span(&view->row.id));
 }
 
 static struct buf *emptied(struct buf *buf)
@@ -74,7 +55,7 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
 {
     const struct overview *row = &view->row;
     struct buf *out = &renderer->rendering.fields[FIELD_SUBJECT];
-    if (is_pinned(renderer, view))
+    if (msgid_list_has(&renderer->pinned, &row->id))
         buf_add_text(out, MARK_PINNED);
     if (row->kind == KIND_MANIFEST) {
         buf_printf(out, MARK_ABOUT "%s%.*s", topic.len ? ": " : "", SPAN_ARG(topic));
@@ -116,58 +97,28 @@ static void set_from(struct renderer *renderer, const struct view *view)
                        span_of(own ? viewer->user_address : address));
 }
 
-static bool is_foreign_id(struct span word)
+/* Looks up what holds for all articles of a group, unless the last article was of the same one. */
+static void enter_group(struct renderer *renderer, const struct view *view)
 {
-    for (size_t i = 1; i + 1 < word.len; i++)
-        if (word.data[i] <= ' ' || word.data[i] > '~' || strchr("<>", word.data[i]))
-            return false;
-    return word.len <= FOREIGN_ID_OCTETS && span_starts(word, "<") && span_ends(word, ">") &&
-           span_has(word, '@') && !header_needs_encoding(word);
+    uint32_t index = view->group ? view->group->index : 0;
+    if (index == renderer->group)
+        return;
+    const struct manifest *manifest = groups_manifest(view->spool, view->group);
+    renderer->group = index;
+    renderer->has_owner = manifest && manifest->has_owner;
+    if (renderer->has_owner)
+        renderer->owner = manifest->owner;
+    free(renderer->pinned.items);
+    renderer->pinned = (struct msgid_list){0};
+    if (view->group)
+        pins_add_pinned(view->spool, view->group, &renderer->pinned);
 }
 
-/* The cache's slot for the ID that text starts with.  An ID is a hash already, so its first letters
- * serve as the index. */
-static char *cache_slot(const struct renderer *renderer, const char *text)
+/* In a header that readers show beside From, and that no author can write. */
+static void mark_owner(struct renderer *renderer, const struct view *view)
 {
-    const unsigned char *id = (const unsigned char *)text;
-    return renderer->current[(((id[1] * 97U + id[2]) * 97U + id[3]) * 97U + id[4]) % CACHED_IDS]
-        .text;
-}
-
-/* Takes the next reference, as the ID of the version that is shown now.  What is no Message-ID
- * becomes empty. */
-static struct span next_reference(struct renderer *renderer, const struct view *view,
-                                  struct span *rest)
-{
-    struct span word = span_head(*rest, MSGID_LENGTH);
-    if (word.len == MSGID_LENGTH && *word.data == '<' &&
-        memcmp(cache_slot(renderer, word.data), word.data, word.len) == 0 &&
-        (rest->len == word.len || rest->data[word.len] == ' ')) {
-        *rest = span_skip(*rest, word.len);
-        return word;
-    }
-    struct msgid id;
-    struct entry entry;
-    span_next_word(rest, &word);
-    if (!msgid_parse(word, &id))
-        return is_foreign_id(word) ? word : SPAN("");
-    if (view->group && edits_resolve(view->spool, view->group->index, &id, &entry) == STANDING_HELD)
-        id = entry.id;
-    struct msgid_text shown = msgid_format(&id);
-    return span_of(memcpy(cache_slot(renderer, shown.text), shown.text, sizeof shown.text));
-}
-
-static void set_references(struct renderer *renderer, const struct view *view)
-{
-    struct buf *out = &renderer->rendering.fields[FIELD_REFERENCES];
-    for (struct span rest = view->row.references; (rest = span_trim(rest)).len;) {
-        struct span id = next_reference(renderer, view, &rest);
-        if (id.len && out->len)
-            buf_add_char(out, ' ');
-        buf_add(out, id);
-    }
-    const char *own = buf_text(&renderer->rendering.fields[FIELD_MESSAGE_ID]);
-    memcpy(cache_slot(renderer, own), own, MSGID_LENGTH);
+    if (renderer->has_owner && key_equal(&renderer->owner, &view->row.author))
+        buf_add_text(&renderer->rendering.fields[FIELD_ORGANIZATION], "Owner of this group");
 }
 
 static void set_labels(struct rendering *rendering, const struct overview *row)
@@ -178,7 +129,7 @@ static void set_labels(struct rendering *rendering, const struct overview *row)
         buf_add_text(keywords, tag.len && keywords->len ? ", " : "");
         text_add_line(keywords, tag);
     }
-    if (row->language.len < FOREIGN_ID_OCTETS &&
+    if (row->language.len < LANGUAGE_OCTETS &&
         span_only(row->language, "abcdefghijklmnopqrstuvwxyz, "))
         buf_add(&rendering->fields[FIELD_LANGUAGE], row->language);
 }
@@ -212,12 +163,14 @@ static void describe_post(struct renderer *renderer, const struct view *view)
 {
     const struct article *article = &view->held.article;
     struct buf shared = {0};
-    text_add_lines(&renderer->text, article->body, "\r\n");
-    if (article->body.len && !span_ends(article->body, "\n"))
-        buf_add_text(&renderer->text, "\r\n");
+    bool laid_out = markdown_add_body(&renderer->text, view, article->body);
+    remarks_add_origin(&renderer->footer, article);
+    remarks_add_link_card(&renderer->footer, article);
     footer_add_share(&renderer->footer, &shared, view);
     footer_add_attachments(&renderer->footer, article);
-    struct span topic = view->row.kind == KIND_CONTROL ? article->control : view->row.excerpt;
+    struct span topic = view->row.kind == KIND_CONTROL ? article->control
+                        : laid_out                     ? buf_span(&renderer->text)
+                                                       : view->row.excerpt;
     set_subject(renderer, view, view->row.kind == KIND_SHARE ? buf_span(&shared) : topic);
     buf_free(&shared);
 }
@@ -227,12 +180,12 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     struct rendering *rendering = &renderer->rendering;
     const struct overview *row = &view->row;
     bool loaded = (with_body || row->needs_body) && view_load(view);
-    if (!renderer->current)
-        renderer->current = mem_alloc(CACHED_IDS, sizeof *renderer->current);
+    enter_group(renderer, view);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
     add_local_numbers(rendering, view);
     set_from(renderer, view);
-    set_references(renderer, view);
+    references_add(&rendering->fields[FIELD_REFERENCES], &renderer->references, view);
+    mark_owner(renderer, view);
     set_labels(rendering, row);
     emptied(&renderer->text);
     emptied(&renderer->footer);
@@ -246,6 +199,8 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         describe_post(renderer, view);
     }
     rendering_add_text(rendering, buf_span(&renderer->text));
+    if (msgid_list_has(&renderer->pinned, &row->id))
+        remarks_add_pin_note(&renderer->footer, view);
     footer_add_reactions(&renderer->footer, view);
     if (renderer->footer.len) {
         rendering_add_text(rendering, SPAN("\r\n" MARK_FOOTER "\r\n"));

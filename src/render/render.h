@@ -3,20 +3,21 @@
 #ifndef UNSEEN_RENDER_RENDER_H
 #define UNSEEN_RENDER_RENDER_H
 
-#include "base/map.h"
+#include "render/references.h"
 #include "render/rendering.h"
 #include "render/view.h"
 
-/* Set style and zero the rest.  It may outlast a session, but it remembers what is pinned and where
- * references lead, so make a new one for each request. */
+/* Set style and zero the rest.  It may outlast a session, but it remembers where references lead,
+ * so make a new one for each request. */
 struct renderer {
     const struct style *style;
     struct rendering rendering; /* the last that was made */
 
-    struct map pinned;          /* a set of Message-IDs */
-    struct map groups_seen;     /* the groups whose pins are in it */
-    uint32_t last_group;        /* the index of one of those */
-    struct msgid_text *current; /* a cache of IDs known to name a newest version */
+    struct references_cache references;
+    uint32_t group; /* the index of the group that the next three are for */
+    struct msgid_list pinned;
+    bool has_owner;
+    struct key owner;
     struct buf text, footer;
 };
 

@@ -16,6 +16,7 @@ enum field {
     FIELD_NEWSGROUPS,
     FIELD_KEYWORDS,
     FIELD_LANGUAGE,
+    FIELD_ORGANIZATION,
     FIELD_XREF,
     FIELD_COUNT
 };
@@ -31,8 +32,10 @@ struct rendering {
     struct buf fields[FIELD_COUNT];  /* clean lines of UTF-8; an empty one is left out */
     struct buf encoded[FIELD_COUNT]; /* what is sent instead, unless empty */
     struct buf body;                 /* clean lines with CRLF, if it was asked for */
-    size_t body_octets, body_lines;  /* whether or not it was */
-    struct buf head;                 /* all headers, without the empty line */
+    size_t body_octets, body_lines;  /* as it is sent, whether or not it was */
+    bool is_quoted_printable;        /* since it has a line that is too long to send */
+    struct buf encoded_body;
+    struct buf head; /* all headers, without the empty line */
 };
 
 void rendering_free(struct rendering *rendering);
@@ -55,10 +58,14 @@ void rendering_add_text(struct rendering *rendering, struct span lines);
 
 void rendering_finish(struct rendering *rendering, const struct style *style);
 
+/* The body in lines of at most 998 octets, in the transfer encoding that the head names. */
+struct span rendering_body_as_sent(const struct rendering *rendering);
+
 /* The octets of the whole article. */
 size_t rendering_size(const struct rendering *rendering);
 
-/* Adds its overview line after the number: each field with a tab before it. */
+/* Adds its overview line after the number: each field with a tab before it.  A subject is cut
+ * where the line would pass 998 octets. */
 void rendering_add_overview(struct buf *out, const struct rendering *rendering);
 
 /* Adds the value of any header, or of ":bytes" or ":lines", as it is sent or else as it reads. */

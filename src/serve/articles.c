@@ -24,7 +24,8 @@ static void add_article(struct client *client, const struct item *item, void *co
         buf_add(&client->out, buf_span(&item->rendering->head));
     if (part == PART_WHOLE)
         buf_add(&client->out, SPAN("\r\n"));
-    wire_add_block(&client->out, part == PART_HEAD ? SPAN("") : buf_span(&item->rendering->body));
+    wire_add_block(&client->out,
+                   part == PART_HEAD ? SPAN("") : rendering_body_as_sent(item->rendering));
 }
 
 /* Sends the first article that the query finds.  One found by number becomes the current one. */

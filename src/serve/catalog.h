@@ -50,7 +50,8 @@ struct query {
     bool takes_old_number; /* the one number of the range may be that of a replaced version */
     enum depth depth;
 
-    /* May add to client->out, which is sent between sessions, but must not wait for anything. */
+    /* May add to client->out, which is sent between sessions, but must not wait for anything.  With
+     * DEPTH_BODY, which needs first_only, it is called after the session. */
     void (*visit)(struct client *client, const struct item *item, void *context);
     void *context;
 };

@@ -10,6 +10,7 @@ struct walk {
     struct renderer renderer;
     uint32_t next; /* the number to go on from */
     bool found;
+    struct item whole; /* with DEPTH_BODY: the one article, visited once the session has ended */
 
     /* In one session */
     struct inquiry *inquiry;
@@ -25,7 +26,10 @@ static void visit(struct walk *walk, struct view *view, uint32_t number, int64_t
         render_view(&walk->renderer, view, query->depth == DEPTH_BODY);
         item.rendering = &walk->renderer.rendering;
     }
-    query->visit(walk->inquiry->client, &item, query->context);
+    if (query->depth == DEPTH_BODY)
+        walk->whole = item;
+    else
+        query->visit(walk->inquiry->client, &item, query->context);
     walk->found = true;
     groups_trim(view->spool);
 }
@@ -127,6 +131,8 @@ enum catalog_status catalog_walk(struct client *client, const struct query *quer
                         .renderer.style = &client->service->style,
                         .next = query->backwards ? query->range.to : query->range.from};
     bool sound = inquiry_run(client, walk_some, &walk);
+    if (sound && walk.whole.rendering)
+        query->visit(client, &walk.whole, query->context);
     render_free(&walk.renderer);
     return !sound ? CATALOG_FAILED : walk.found ? CATALOG_FOUND : CATALOG_NONE;
 }

@@ -58,7 +58,7 @@ def share(author, target, comment=None, **options):
 
 
 def test_a_post_is_plain_mime_with_an_address(arrive, reader):
-    headers = {"Content-Type": "text/markdown", "Tags": "mad,rødgrød", "Content-Language": "da"}
+    headers = {"Tags": "mad,rødgrød", "Content-Language": "da"}
     text = "# Grød\n.\n..\n\tmed *fløde*\n"
     post = BO.but(name="Søren Ærø").post(GROUP, "Rødgrød 日本", text, headers=headers)
     arrive(post)
@@ -167,7 +167,7 @@ def test_a_thread_holds_together_after_its_root_is_edited(arrive, reader, leaf):
     arrive(second, late, ADA.react(second, "❤"), third, CY.react(third))
     rows = {row["Message-ID"]: row for row in reader.overview(GROUP).values()}
     assert list(rows) == [GROUP.id, early.id, late.id, third.id]
-    assert rows[early.id]["References"] == rows[late.id]["References"] == third.id
+    assert rows[early.id]["References"] == rows[late.id]["References"] == f"{first.id} {third.id}"
     for version in (first, second, third):
         shown = reader.article(version)
         assert (shown["Message-ID"], shown["Subject"]) == (third.id, "Rod [edited]")

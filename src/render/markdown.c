@@ -1,0 +1,431 @@
+/* md4c parses, and calls us as it enters and leaves each block and span.  The text of the innermost
+ * block gathers in `text`, and is laid out when that block ends or another begins. */
+#include "render/markdown.h"
+
+#include "base/text.h"
+#include "render/layout.h"
+#include "render/shortcodes.h"
+
+#include <md4c-html.h>
+#include <stdio.h>
+
+enum {
+    MAX_DEPTH = 32, /* of blocks, and of spans */
+    MAX_GROWTH = 4, /* a link that is defined once can be used thousands of times */
+    SPARE_OCTETS = 16384,
+    TAB_COLUMNS = 4,
+};
+
+struct container {
+    MD_BLOCKTYPE type;
+    size_t outer_indent;
+    bool tight;      /* a list or an item without empty lines */
+    char mark;       /* a list's bullet, or what follows its numbers */
+    unsigned number; /* of the next item */
+};
+
+struct converter {
+    struct span source;
+    const char *position; /* in source, after the last text that md4c has passed on */
+    struct layout layout;
+    struct buf text;
+    bool gave_up;
+
+    struct container containers[MAX_DEPTH];
+    size_t depth;
+    bool wants_gap; /* an empty line before the next block */
+
+    size_t span_starts[MAX_DEPTH]; /* in text */
+    size_t span_depth;
+    bool in_address; /* in a word that has "://" */
+
+    bool in_code_block, in_table;
+    struct buf alignments;
+};
+
+/* What a callback returns: a negative number stops md4c. */
+static int outcome(struct converter *c)
+{
+    c->gave_up |= c->layout.out->len + c->text.len > c->layout.limit;
+    return c->gave_up ? -1 : 0;
+}
+
+static void flush_text(struct converter *c)
+{
+    if (c->text.len)
+        layout_add_wrapped(&c->layout, buf_span(&c->text));
+    buf_truncate(&c->text, 0);
+    c->in_address = false;
+}
+
+/* Blocks */
+
+static void enter_container(struct converter *c, MD_BLOCKTYPE type, const void *detail)
+{
+    if (c->depth == MAX_DEPTH) {
+        c->gave_up = true;
+        return;
+    }
+    struct container *new = &c->containers[c->depth++];
+    *new = (struct container){.type = type, .outer_indent = c->layout.indent.len};
+    if (type == MD_BLOCK_QUOTE) {
+        layout_indent(&c->layout, "> ", "> ");
+    } else if (type == MD_BLOCK_UL) {
+        const MD_BLOCK_UL_DETAIL *list = detail;
+        new->tight = list->is_tight;
+        new->mark = list->mark;
+    } else if (type == MD_BLOCK_OL) {
+        const MD_BLOCK_OL_DETAIL *list = detail;
+        new->tight = list->is_tight;
+        new->mark = list->mark_delimiter;
+        new->number = list->start;
+    } else if (c->depth > 1) {
+        struct container *list = new - 1;
+        char bullet[16] = {list->mark, ' '};
+        if (list->type == MD_BLOCK_OL)
+            snprintf(bullet, sizeof bullet, "%u%c ", list->number++, list->mark);
+        new->tight = list->tight;
+        layout_indent(&c->layout, bullet, "                ");
+    }
+}
+
+static void leave_container(struct converter *c)
+{
+    /* An empty item still shows its bullet. */
+    if (!span_equal(buf_span(&c->layout.lead), buf_span(&c->layout.indent)))
+        layout_add_line(&c->layout, SPAN(""));
+    if (c->depth)
+        layout_outdent(&c->layout, c->containers[--c->depth].outer_indent);
+}
+
+static void add_fence(struct converter *c, const MD_BLOCK_CODE_DETAIL *code, bool opening)
+{
+    char fence = code->fence_char;
+    buf_printf(&c->text, "%c%c%c%.*s", fence, fence, fence, opening ? (int)code->info.size : 0,
+               code->info.size ? code->info.text : "");
+    layout_add_line(&c->layout, buf_span(&c->text));
+    buf_truncate(&c->text, 0);
+}
+
+static void mark_code_block(struct converter *c, const MD_BLOCK_CODE_DETAIL *code, bool opening)
+{
+    c->in_code_block = opening;
+    if (code->fence_char)
+        add_fence(c, code, opening);
+    else if (opening)
+        layout_indent(&c->layout, "    ", "    ");
+    else
+        layout_outdent(&c->layout, c->layout.indent.len - strlen("    "));
+}
+
+static void add_alignment(struct converter *c, const MD_BLOCK_TD_DETAIL *cell)
+{
+    buf_add_text(&c->alignments, cell->align == MD_ALIGN_RIGHT    ? "r"
+                                 : cell->align == MD_ALIGN_CENTER ? "c"
+                                                                  : "l");
+}
+
+static bool is_container(MD_BLOCKTYPE type)
+{
+    return type == MD_BLOCK_QUOTE || type == MD_BLOCK_UL || type == MD_BLOCK_OL ||
+           type == MD_BLOCK_LI;
+}
+
+static int enter_block(MD_BLOCKTYPE type, void *detail, void *context)
+{
+    struct converter *c = context;
+    if (type == MD_BLOCK_TH)
+        add_alignment(c, detail);
+    if (c->in_table || c->gave_up)
+        return outcome(c);
+    flush_text(c);
+    if (c->wants_gap)
+        layout_add_line(&c->layout, SPAN(""));
+    c->wants_gap = false;
+    c->in_table = type == MD_BLOCK_TABLE;
+    if (is_container(type))
+        enter_container(c, type, detail);
+    else if (type == MD_BLOCK_CODE)
+        mark_code_block(c, detail, true);
+    else if (type == MD_BLOCK_H)
+        buf_printf(&c->text, "%.*s ", (int)((MD_BLOCK_H_DETAIL *)detail)->level, "######");
+    else if (type == MD_BLOCK_HR)
+        buf_add_text(&c->text, "----------");
+    return outcome(c);
+}
+
+static void leave_table_part(struct converter *c, MD_BLOCKTYPE type)
+{
+    c->in_address = false;
+    if (type == MD_BLOCK_TH || type == MD_BLOCK_TD) {
+        buf_add_char(&c->text, '\t');
+    } else if (type == MD_BLOCK_TR) {
+        buf_add_char(&c->text, '\n');
+    } else if (type == MD_BLOCK_TABLE) {
+        layout_add_table(&c->layout, buf_span(&c->text), buf_span(&c->alignments));
+        buf_truncate(&c->text, 0);
+        buf_truncate(&c->alignments, 0);
+        c->in_table = false;
+    }
+}
+
+static int leave_block(MD_BLOCKTYPE type, void *detail, void *context)
+{
+    struct converter *c = context;
+    if (c->in_table)
+        leave_table_part(c, type);
+    if (c->in_table || c->gave_up)
+        return outcome(c);
+    flush_text(c);
+    if (is_container(type))
+        leave_container(c);
+    else if (type == MD_BLOCK_CODE)
+        mark_code_block(c, detail, false);
+    c->wants_gap = !(c->depth && c->containers[c->depth - 1].tight);
+    return outcome(c);
+}
+
+/* Spans */
+
+/* In a table a tab would end the cell. */
+static void add_inline(struct converter *c, struct span text)
+{
+    if (c->in_table)
+        text_add_line(&c->text, text);
+    else
+        buf_add(&c->text, text);
+}
+
+static int enter_span(MD_SPANTYPE type, void *detail, void *context)
+{
+    static const char *const openings[] = {[MD_SPAN_EM] = "*",
+                                           [MD_SPAN_STRONG] = "**",
+                                           [MD_SPAN_A] = "",
+                                           [MD_SPAN_IMG] = "[image: ",
+                                           [MD_SPAN_CODE] = "`"};
+    struct converter *c = context;
+    (void)detail;
+    c->gave_up |= c->span_depth == MAX_DEPTH || type >= COUNT_OF(openings);
+    if (!c->gave_up) {
+        c->span_starts[c->span_depth++] = c->text.len;
+        if (type == MD_SPAN_CODE)
+            buf_add_char(&c->text, LAYOUT_KEEP);
+        buf_add_text(&c->text, openings[type]);
+    }
+    return outcome(c);
+}
+
+/* Emphasis keeps the author's "*" or "_", or __init__ and many an address would change.  md4c does
+ * not say which it was, but it is the next in the source. */
+static void close_emphasis(struct converter *c, size_t start, size_t len)
+{
+    const char *mark = strpbrk(c->position, "*_");
+    char octet = (char)(mark ? *mark : '*');
+    if (mark)
+        c->position = mark + (mark[1] == octet ? len : 1);
+    memset(c->text.data + start, octet, len);
+    memset(buf_extend(&c->text, len), octet, len);
+}
+
+/* A link always shows where it goes. */
+static void close_link(struct converter *c, size_t start, const MD_ATTRIBUTE *href)
+{
+    struct span target = span_make(href->text, href->size);
+    if (span_equal(span_skip(buf_span(&c->text), start), target))
+        buf_truncate(&c->text, start);
+    buf_printf(&c->text, "%s%c<", c->text.len > start ? " " : "", LAYOUT_KEEP);
+    add_inline(c, target);
+    buf_printf(&c->text, ">%c", LAYOUT_KEPT);
+}
+
+static int leave_span(MD_SPANTYPE type, void *detail, void *context)
+{
+    struct converter *c = context;
+    if (c->gave_up || !c->span_depth)
+        return outcome(c);
+    size_t start = c->span_starts[--c->span_depth];
+    if (type == MD_SPAN_A)
+        close_link(c, start, &((MD_SPAN_A_DETAIL *)detail)->href);
+    else if (type == MD_SPAN_IMG)
+        buf_add_text(&c->text, span_ends(buf_span(&c->text), ": ") ? "no description]" : "]");
+    else if (type == MD_SPAN_CODE)
+        buf_printf(&c->text, "`%c", LAYOUT_KEPT);
+    else
+        close_emphasis(c, start, type == MD_SPAN_STRONG ? 2 : 1);
+    return outcome(c);
+}
+
+/* Text */
+
+static void gather(const char *octets, MD_SIZE len, void *buf)
+{
+    buf_add(buf, span_make(octets, len));
+}
+
+/* The table of entities is only to be had through md4c's HTML writer, which writes four of them as
+ * entities again. */
+static void add_entity(struct converter *c, struct span entity)
+{
+    static const char *const escaped[][2] = {
+        {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}};
+    struct buf html = {0};
+    if (md_html(entity.data, (MD_SIZE)entity.len, gather, &html, 0, 0) != 0)
+        mem_checked(NULL);
+    struct span text =
+        span_skip(span_head(buf_span(&html), html.len - strlen("</p>\n")), strlen("<p>"));
+    for (size_t i = 0; i < COUNT_OF(escaped); i++)
+        if (span_eat(&text, escaped[i][0])) {
+            buf_add_text(&c->text, escaped[i][1]);
+            break;
+        }
+    text_add_line(&c->text, text);
+    buf_free(&html);
+}
+
+static void add_words(struct converter *c, struct span text)
+{
+    size_t done = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        c->in_address &= text.data[i] != ' ';
+        if (text.data[i] != ':' || c->in_address)
+            continue;
+        struct span rest = span_skip(text, i);
+        c->in_address = span_starts(rest, "://");
+        const char *emoji = shortcodes_take(&rest);
+        if (!emoji)
+            continue;
+        add_inline(c, span_skip(span_head(text, i), done));
+        buf_add_text(&c->text, emoji);
+        done = text.len - rest.len;
+        i = done - 1;
+    }
+    add_inline(c, span_skip(text, done));
+}
+
+static bool is_in_source(const struct converter *c, const char *text)
+{
+    return (uintptr_t)text - (uintptr_t)c->source.data < c->source.len;
+}
+
+static size_t next_column(size_t column, char octet)
+{
+    return octet == '\t' ? (column / TAB_COLUMNS + 1) * TAB_COLUMNS : column + 1;
+}
+
+/* md4c gives the indentation of a line of code as spaces, which are in c->text by now, and drops
+ * the spaces at its end.  A Makefile needs its tabs, so both are taken from the source. */
+static void add_code_line(struct converter *c, const char *start)
+{
+    const char *from = start;
+    while (from > c->source.data && from[-1] != '\n')
+        from--;
+    size_t columns = 0;
+    for (const char *each = from; each < start; each++)
+        columns = next_column(columns, *each);
+    size_t column = 0;
+    while (from < start && column + c->text.len < columns)
+        column = next_column(column, *from++);
+    if (column + c->text.len == columns)
+        buf_truncate(&c->text, 0);
+    else
+        from = start;
+    buf_add(&c->text, span_make(from, (size_t)(start - from) + strcspn(start, "\n")));
+}
+
+static void add_code(struct converter *c, struct span text)
+{
+    if (is_in_source(c, text.data)) {
+        add_code_line(c, text.data);
+    } else if (span_is(text, "\n")) {
+        layout_add_line(&c->layout, buf_span(&c->text));
+        buf_truncate(&c->text, 0);
+    } else {
+        buf_add(&c->text, text);
+    }
+}
+
+static int add_text(MD_TEXTTYPE type, const char *octets, MD_SIZE len, void *context)
+{
+    struct converter *c = context;
+    struct span text = span_make(octets, len);
+    if (is_in_source(c, octets))
+        c->position = octets + len;
+    if (c->in_code_block) {
+        add_code(c, text);
+    } else if (type == MD_TEXT_BR || type == MD_TEXT_SOFTBR) {
+        /* The official clients break the line too. */
+        buf_add_char(&c->text, c->in_table ? ' ' : '\n');
+        c->in_address = false;
+    } else if (type == MD_TEXT_ENTITY) {
+        add_entity(c, text);
+    } else if (type == MD_TEXT_NORMAL) {
+        add_words(c, text);
+    } else {
+        add_inline(c, text);
+    }
+    return outcome(c);
+}
+
+/* source is clean lines with LF, and a NUL follows it somewhere.  False if we gave up. */
+static bool convert(struct buf *out, struct span source)
+{
+    /* Strikethrough is left out, since its "~~" would be put back anyway. */
+    static const MD_PARSER parser = {.flags = MD_FLAG_NOHTML | MD_FLAG_TABLES,
+                                     .enter_block = enter_block,
+                                     .leave_block = leave_block,
+                                     .enter_span = enter_span,
+                                     .leave_span = leave_span,
+                                     .text = add_text};
+    struct converter c = {
+        source, source.data,
+        .layout = {out, .limit = out->len + MAX_GROWTH * source.len + SPARE_OCTETS}};
+    /* md4c itself fails only for lack of memory. */
+    if (md_parse(source.data, (MD_SIZE)source.len, &parser, &c) != 0 && !c.gave_up)
+        mem_checked(NULL);
+    layout_free(&c.layout);
+    buf_free(&c.text);
+    buf_free(&c.alignments);
+    return !c.gave_up;
+}
+
+/* The length of what comes before the signature, which is never Markdown. */
+static size_t before_signature(struct span lines)
+{
+    size_t len = lines.len;
+    for (struct span rest = lines, line; span_next_line(&rest, &line);)
+        if (span_is(line, "-- "))
+            len = (size_t)(line.data - lines.data);
+    return len;
+}
+
+void markdown_add_text(struct buf *out, struct span source)
+{
+    struct buf clean = {0};
+    text_add_lines(&clean, source, "\n");
+    if (clean.len && !span_ends(buf_span(&clean), "\n"))
+        buf_add_char(&clean, '\n');
+    size_t start = out->len, len = before_signature(buf_span(&clean));
+    if (!convert(out, span_head(buf_span(&clean), len))) {
+        buf_truncate(out, start);
+        len = 0;
+    }
+    if (len < clean.len && out->len > start)
+        buf_add_text(out, "\r\n");
+    text_add_lines(out, span_skip(buf_span(&clean), len), "\r\n");
+    buf_free(&clean);
+}
+
+bool markdown_add_body(struct buf *out, const struct view *view, struct span body)
+{
+    const struct viewer *viewer = view->viewer;
+    bool lay_out = overview_is_markdown(article_header(&view->held.article, "Content-Type")) &&
+                   !viewer->wants_source &&
+                   !(viewer->has_user && key_equal(&viewer->user, &view->row.author));
+    if (lay_out) {
+        markdown_add_text(out, body);
+    } else {
+        text_add_lines(out, body, "\r\n");
+        buf_add_text(out, body.len && !span_ends(body, "\n") ? "\r\n" : "");
+    }
+    return lay_out;
+}

@@ -1,0 +1,18 @@
+/* Markdown (UN-RFC 0031) as text for a newsreader.  Escapes, entities and shortcodes become what
+ * they stand for, paragraphs are wrapped and tables aligned.  Code and link targets stay exact, and
+ * the marks that read well as they are stay too: "#", ">", bullets, "*" and backticks. */
+#ifndef UNSEEN_RENDER_MARKDOWN_H
+#define UNSEEN_RENDER_MARKDOWN_H
+
+#include "render/view.h"
+
+/* Adds clean lines with CRLF.  A text that is nested very deeply, or would grow manyfold, is added
+ * as it was written. */
+void markdown_add_text(struct buf *out, struct span source);
+
+/* Adds the body of a loaded view, or its start, as clean lines with CRLF.  Markdown is laid out,
+ * and then this returns true, unless the viewer wants the source.  The user's own posts always stay
+ * as written, so that an edit of one keeps its source. */
+bool markdown_add_body(struct buf *out, const struct view *view, struct span body);
+
+#endif

@@ -1,0 +1,17 @@
+/* The References of an article as served.  A reader that remembers has threaded a post under the ID
+ * of its first version, and a new reader knows only that of the newest.  So a reference to an
+ * edited post becomes both, and an edit refers to its own first version. */
+#ifndef UNSEEN_RENDER_REFERENCES_H
+#define UNSEEN_RENDER_REFERENCES_H
+
+#include "render/view.h"
+
+/* Remembers IDs that stand for themselves alone, as most do.  Zeroed, it is empty; free its ids. */
+struct references_cache {
+    struct msgid_text *ids;
+};
+
+/* Fills out, which is empty.  Of very many, it takes the first and the last ones. */
+void references_add(struct buf *out, struct references_cache *cache, const struct view *view);
+
+#endif
