@@ -68,6 +68,9 @@ static void tell_gone(struct story *story, enum fate fate)
 static const char *outlook(struct spool *spool, const struct deferral *deferral)
 {
     struct msgid lacked = msgid_of(span_of(deferral->lacked));
+    if (deferral->shed_octets)
+        return "there is no room for it meanwhile, so it is fetched again when that comes, or when "
+               "there is";
     if (!deferral->octets)
         return "only its ID is kept, and the next pull fetches it again";
     if (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN)

@@ -16,7 +16,10 @@
 #include "base/clock.h"
 #include "nntp/wildmat.h"
 #include "rules/rules.h"
+#include "rules/transfers.h"
+#include "spool/aside.h"
 #include "spool/deferred.h"
+#include "spool/futile.h"
 #include "spool/refusals.h"
 
 #include <stdio.h>
@@ -34,6 +37,7 @@ struct transaction {
     int64_t now;
     int64_t began; /* ticks */
     size_t articles, octets, room;
+    bool any_aside;
 };
 
 static struct verdict judge(struct transaction *txn, const struct candidate *candidate,
@@ -44,6 +48,11 @@ static bool has_room(const struct transaction *txn)
     return spool_ok(txn->spool) && txn->articles < INGEST_ARTICLES && txn->octets < txn->room &&
            groups_weight(txn->spool) < GROUPS_WEIGHT &&
            (!txn->articles || clock_ticks() - txn->began < TRANSACTION_TICKS);
+}
+
+static int64_t remember_until(const struct transaction *txn)
+{
+    return policy_memory(&txn->ingest->policy, txn->now);
 }
 
 static bool is_in_doubt(const struct transaction *txn, struct verdict verdict)
@@ -85,14 +94,13 @@ static void defer(struct transaction *txn, struct deferral deferral,
 }
 
 static struct deferral fresh_deferral(const struct transaction *txn,
-                                      const struct candidate *candidate)
+                                      const struct candidate *candidate, bool counted)
 {
     /* An article waits until its date leaves the window.  One that may be state is taken at any
      * age, so its wait is counted from now. */
     const struct article *article = &candidate->article;
     bool may_be_state = article_kind_is_control(article->kind) ||
                         article->date < policy_window(&txn->ingest->policy, NULL, txn->now);
-    bool counted = !candidate->on_request && !txn->mode->counted_before;
     return (struct deferral){.id = candidate->id,
                              .origin = txn->source->origin,
                              .since = may_be_state ? txn->now : article->date,
@@ -111,8 +119,7 @@ static void record(struct transaction *txn, const struct deferral *how,
     if (deferred_find(txn->spool, &how->origin, &how->id, &earlier))
         deferred_remove(txn->spool, &earlier);
     if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
-        refusals_add(txn->spool, &how->origin, &how->id, verdict, txn->now,
-                     policy_memory(&txn->ingest->policy, txn->now));
+        refusals_add(txn->spool, &how->origin, &how->id, verdict, txn->now, remember_until(txn));
 }
 
 /* The article is stored, so a copy that another source left waiting is a duplicate. */
@@ -137,15 +144,30 @@ static bool is_waiting(const struct transaction *txn, const struct candidate *ca
            earlier.origin.scope == origin->scope;
 }
 
+/* Marks what comes aside, and unmarks what the public pull brings. */
+static void mind_aside(struct transaction *txn, struct candidate *candidate)
+{
+    if (!verdict_ok(candidate->verdict))
+        return;
+    if (txn->mode->aside)
+        aside_mark(txn->spool, &candidate->article, remember_until(txn));
+    else if (txn->any_aside && !aside_unmark(txn->spool, &candidate->article))
+        candidate->verdict = verdict_refuse(REASON_POSTAGE, "its stamp has been changed");
+}
+
 static void take_requested(struct transaction *txn, struct candidate *manifest)
 {
+    if (txn->mode->aside)
+        mind_aside(txn, manifest);
+    futile_note_answer(txn->spool, &txn->source->origin, manifest->article.group, &manifest->id,
+                       remember_until(txn));
     /* Leave it to the copy that waits, which may have been listed and is in the tally as such. */
     if (is_waiting(txn, manifest)) {
         candidate_free(manifest);
         return;
     }
     struct verdict verdict = judge(txn, manifest, RESTORING_NO);
-    struct deferral how = fresh_deferral(txn, manifest);
+    struct deferral how = fresh_deferral(txn, manifest, false);
     if (!is_in_doubt(txn, verdict))
         record(txn, &how, manifest, verdict);
     txn->source->tally.manifests += verdict_ok(verdict);
@@ -188,6 +210,23 @@ static struct verdict wait_for_next_manifest(struct transaction *txn,
     return verdict;
 }
 
+/* We refuse a site's manifest, so the rest of the site would wait for it for ever. */
+static struct verdict refuse_sites(struct transaction *txn, const struct candidate *candidate,
+                                   struct verdict verdict)
+{
+    const struct manifest *manifest = candidate->manifest;
+    struct span group = candidate->article.group;
+    if (verdict.lack == LACK_MANIFEST && futile_is_site(txn->spool, group))
+        return verdict_refuse(REASON_GROUP, "it belongs to a site, and sites are not carried");
+    if (manifest && verdict.reason == REASON_GROUP && span_is(manifest->view, "pages") &&
+        manifest->has_owner && verdict_ok(transfers_check(&candidate->article, manifest))) {
+        struct msgid lacked = msgid_of(group);
+        futile_note_site(txn->spool, group, remember_until(txn));
+        deferred_wake(txn->spool, &lacked);
+    }
+    return verdict;
+}
+
 static struct verdict judge(struct transaction *txn, const struct candidate *candidate,
                             enum restoring restoring)
 {
@@ -209,7 +248,7 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
     txn->source->tally.waived += trial.waived;
     if (trial.reopened)
         msgid_list_add(&txn->source->reopened, msgid_of(candidate->article.argument));
-    return wait_for_next_manifest(txn, candidate, verdict);
+    return wait_for_next_manifest(txn, candidate, refuse_sites(txn, candidate, verdict));
 }
 
 static void judge_woken(struct transaction *txn, struct deferral *deferral, struct span raw)
@@ -233,12 +272,23 @@ static void judge_woken(struct transaction *txn, struct deferral *deferral, stru
     candidate_free(candidate);
 }
 
+/* Without its body it cannot be judged, and is due to be fetched again. */
+static void wake_shed(struct transaction *txn, struct deferral *deferral)
+{
+    txn->articles++;
+    txn->octets += ROW_OVERHEAD;
+    deferred_add(txn->spool, deferral, SPAN(""));
+}
+
 static void judge_all_woken(struct transaction *txn)
 {
     struct deferral deferral;
     struct buf raw = {0};
     while (has_room(txn) && deferred_take_awake(txn->spool, &deferral, &raw)) {
-        judge_woken(txn, &deferral, buf_span(&raw));
+        if (raw.len)
+            judge_woken(txn, &deferral, buf_span(&raw));
+        else
+            wake_shed(txn, &deferral);
         buf_truncate(&raw, 0);
     }
     buf_free(&raw);
@@ -247,8 +297,24 @@ static void judge_all_woken(struct transaction *txn)
 static void take_prefetched(struct transaction *txn, struct candidate *manifest)
 {
     struct msgid group = msgid_of(manifest->article.group);
+    /* One that is held aside would never be needed, and so never judged. */
+    if (!txn->mode->aside)
+        mind_aside(txn, manifest);
     if (deferred_awaits(txn->spool, &group) || !prefetched_keep(&txn->source->prefetched, manifest))
         take_requested(txn, manifest);
+}
+
+/* An article that this very run deferred and shed is counted anew when it comes again.  Takes it
+ * out of the tally, and says whether it was there. */
+static bool uncount_shed(struct transaction *txn, const struct msgid *id)
+{
+    struct tally *tally = &txn->source->tally;
+    struct deferral earlier;
+    bool counted = tally->deferred &&
+                   deferred_find(txn->spool, &txn->source->origin, id, &earlier) &&
+                   earlier.run == txn->ingest->run;
+    tally->deferred -= counted;
+    return counted;
 }
 
 static void take_listed(struct transaction *txn, struct candidate *candidate)
@@ -258,6 +324,8 @@ static void take_listed(struct transaction *txn, struct candidate *candidate)
     if (mode->only_groups && verdict_ok(candidate->verdict) &&
         !wildmat_match(span_of(mode->only_groups), candidate->article.group))
         candidate->verdict = verdict_refuse(REASON_GROUP, "the setting \"groups\" leaves it out");
+    mind_aside(txn, candidate);
+    bool counts = !mode->counted_before || uncount_shed(txn, &candidate->id);
     source->last = judge(txn, candidate, mode->restoring);
     if (is_in_doubt(txn, source->last)) {
         source->tally.untimely++;
@@ -265,12 +333,12 @@ static void take_listed(struct transaction *txn, struct candidate *candidate)
                !deferred_has_room(txn->spool, &source->origin, &candidate->id)) {
         source->tally.turned_away++;
     } else {
-        struct deferral how = fresh_deferral(txn, candidate);
+        struct deferral how = fresh_deferral(txn, candidate, counts);
         record(txn, &how, candidate, source->last);
-        if (mode->counted_before)
-            source->tally.released += verdict_ok(source->last);
-        else
+        if (counts)
             count(&source->tally, source->last);
+        else
+            source->tally.released += verdict_ok(source->last);
     }
     candidate_free(candidate);
 }
@@ -342,6 +410,7 @@ static bool transact(struct ingest *ingest, struct remainder *rest, struct error
         return false;
     txn.now = clock_now();
     txn.began = clock_ticks();
+    txn.any_aside = aside_any(txn.spool);
     for (struct source *source = ingest->sources; source; source = source->next)
         source->durable = source->tally;
     judge_parts(&txn, rest);

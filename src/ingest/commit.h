@@ -17,6 +17,8 @@ struct commit_mode {
     int64_t clock_lead;
     /* The articles were counted when they first came, and now count only as `released`. */
     bool counted_before;
+    /* The articles do not come by the public pull, which is to fetch them too: spool/aside.h. */
+    bool aside;
     /* A wildmat that the group of each listed article must match; or NULL. */
     const char *only_groups;
     /* For an export of the user's own: see rules/waivers.h. */

@@ -127,7 +127,7 @@ bool ingest_own(const struct config *config, struct span raw, struct verdict *ve
     struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
     batch_add(&batch, candidate_new(NULL, raw));
     bool done = ingest_examine(source, &batch, false, error) &&
-                commit_batch(source, &batch, (struct commit_mode){0}, error);
+                commit_batch(source, &batch, (struct commit_mode){.aside = true}, error);
     *verdict = source->last;
     batch_free(&batch);
     ingest_free(&ingest);

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "net/transfer.h"
-#include "spool/articles.h"
+#include "spool/aside.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -70,9 +70,8 @@ static bool find_stored(const struct share *share, const struct intake *intake, 
                         struct error *error)
 {
     struct spool *spool = spool_open_to_read(share->state_dir, error);
-    struct entry entry;
     for (size_t i = 0; spool && i < intake->job_count; i++)
-        stored[i] = articles_find(spool, &intake->jobs[i]->id, &entry);
+        stored[i] = aside_known_publicly(spool, &intake->jobs[i]->id);
     return spool && spool_close(spool, error);
 }
 

@@ -36,6 +36,8 @@ static json_t *as_json(const struct visit *visit)
     set_count(object, "stored", tally->stored);
     set_count(object, "deferred", tally->deferred);
     set_count(object, "gone", visit->gone);
+    if (visit->refetched)
+        set_count(object, "refetched", visit->refetched);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++)
         if (tally->refused[reason])
             set_count(refused, verdict_word(reason), tally->refused[reason]);
@@ -71,6 +73,7 @@ static void add_outcomes(struct buf *line, const struct visit *visit)
                        verdict_word(reason));
     add_count(line, visit->gone, "gone");
     add_count(line, visit->unhandled + tally->untimely + tally->turned_away, "left for later");
+    add_count(line, visit->refetched, "fetched again");
     add_count(line, tally->released, "deferred earlier and now stored");
     add_count(line, tally->manifests, "manifests on request");
 }
@@ -100,7 +103,8 @@ void report_print(const struct pull *pull, uint64_t expired)
         pull->options.dry_run || pull->log->level >= LOG_LEVEL_DETAIL || isatty(STDOUT_FILENO);
     for (size_t i = 0; i < pull->visit_count; i++) {
         const struct visit *visit = pull->visits[i];
-        if (visit->fetched || visit->source->tally.released || (watched && !visit->failure))
+        if (fetched(visit) || visit->refetched || visit->source->tally.released ||
+            (watched && !visit->failure))
             print_line(visit);
     }
     if (expired && watched)

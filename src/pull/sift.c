@@ -1,6 +1,6 @@
 #include "pull/sift.h"
 
-#include "spool/articles.h"
+#include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
 
@@ -11,10 +11,12 @@ bool sift_is_handled(struct spool *spool, const struct visit *visit, const struc
     const struct origin *origin = &visit->source->origin;
     struct entry entry;
     struct deferral deferral;
-    if (articles_find(spool, id, &entry))
+    if (visit->aside)
+        return articles_find(spool, id, &entry);
+    if (aside_known_publicly(spool, id))
         return true;
     if (deferred_find(spool, origin, id, &deferral))
-        return deferral.octets && deferral.origin.scope == origin->scope;
+        return (deferral.octets || deferral.shed_octets) && deferral.origin.scope == origin->scope;
     return !visit->pull->options.retry_refused && refusals_has(spool, origin, id);
 }
 

@@ -3,24 +3,35 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "nntp/wildmat.h"
-#include "pull/fetch.h"
+#include "pull/leftovers.h"
 #include "pull/newnews.h"
 #include "pull/resume.h"
+#include "pull/sift.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share)
+static struct visit *make(struct pull *pull, const struct config_peer *node, struct share *share,
+                          bool aside)
 {
     struct visit *visit = mem_alloc(1, sizeof *visit);
     visit->pull = pull;
     visit->share = share;
     visit->node = *node;
     visit->address = address_format(&node->address);
-    visit->source = ingest_add_source(&pull->ingest, node->name, visit->address.text, node->groups);
+    visit->aside = aside;
+    /* What is refused or deferred aside must not pass for the public pull's. */
+    char *origin = mem_printf("%s%s", visit->address.text, aside ? " aside" : "");
+    visit->source = ingest_add_source(&pull->ingest, node->name, origin, node->groups);
+    free(origin);
     return visit;
+}
+
+struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share)
+{
+    return make(pull, node, share, false);
 }
 
 void visit_free(struct visit *visit)
@@ -61,10 +72,11 @@ bool visit_leave_off(struct visit *visit, const char *format, ...)
 struct commit_mode visit_commit_mode(const struct visit *visit)
 {
     /* Split into pieces, a wildmat may ask for more than it means. */
-    bool split = strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
+    bool split = !visit->aside && strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
     return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
                                 .has_gaps = visit->unhandled > 0,
                                 .clock_lead = visit->clock_lead,
+                                .aside = visit->aside,
                                 .only_groups = split ? visit->node.groups : NULL};
 }
 
@@ -141,6 +153,24 @@ static bool all_handled(struct visit *visit)
     return !visit->failure && !visit->limited;
 }
 
+/* Whatever happens, all that came whole is committed.  If any ID is left unhandled, the visit has
+ * failed or is limited. */
+static void fetch_all(struct visit *visit, struct backlog *listed)
+{
+    progress_add(&visit->pull->progress, (int64_t)listed->count, 0);
+    if (visit->pull->options.dry_run) {
+        sift_count(visit, listed, &(uint64_t){0});
+        return;
+    }
+    struct pipeline *line = pipeline_new(visit);
+    if (pipeline_fetch(line, listed))
+        leftovers_fetch(line);
+    if (visit->unhandled)
+        visit_leave_off(visit, "%s; %" PRIu64 " left for the next pull", line->trouble.text,
+                        visit->unhandled);
+    pipeline_free(line);
+}
+
 static void catch_up(struct visit *visit)
 {
     const struct pull *pull = visit->pull;
@@ -166,4 +196,35 @@ void visit_run(struct visit *visit)
     peer_close(&visit->peer);
     if (visit->failure && !visit->node.listed)
         log_error(visit->pull->log, "%s: %s", visit->node.name, visit->error.text);
+}
+
+static bool fill(struct backlog *backlog, const struct msgid_list *ids, struct error *error)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        if (!backlog_add(backlog, ids->items[i], error))
+            return false;
+    return backlog_close(backlog, error);
+}
+
+struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
+                          const struct msgid_list *ids)
+{
+    struct share *share = share_new(pull->config->state_dir, 1, &pull->progress);
+    struct visit *visit = make(pull, node, share, true);
+    struct backlog wanted = {.folder = pull->config->state_dir};
+    struct error error;
+    if (!fill(&wanted, ids, &error)) {
+        visit_fail_here(visit, &error);
+    } else if (!dial(visit, true)) {
+        visit_fail(visit);
+    } else {
+        visit->listed = wanted.count;
+        compare_clocks(visit);
+        fetch_all(visit, &wanted);
+        all_handled(visit);
+    }
+    peer_close(&visit->peer);
+    backlog_free(&wanted);
+    share_free(share);
+    return visit;
 }

@@ -12,6 +12,7 @@ struct visit {
     struct address_text address;
     struct source *source;
     struct share *share; /* with the other visits of its round */
+    bool aside;          /* it is not part of the public pull: see spool/aside.h */
     struct peer peer;    /* the latest connection */
 
     bool opened;            /* it has answered the opening commands */
@@ -34,6 +35,12 @@ void visit_free(struct visit *visit);
 
 /* Keeps a failure.  A configured peer's is also reported, as it happens. */
 void visit_run(struct visit *visit);
+
+/* Makes and runs a visit aside from the public pull.  It fetches those of the IDs that the spool
+ * has not had, and the manifests that they lack, with no listing and no cursor.  A failure is kept
+ * in the visit, and not reported.  Not while other visits run. */
+struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
+                          const struct msgid_list *ids);
 
 /* Replaces the connection with a new one. */
 MUST_CHECK bool visit_redial(struct visit *visit);

@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "pull/sift.h"
+#include "spool/aside.h"
 #include "spool/deferred.h"
+#include "spool/futile.h"
 
 #include <string.h>
 
@@ -21,10 +24,10 @@ void wants_free(struct wants *wants)
     free(wants->waiting);
 }
 
-static void enqueue(struct wants *wants, struct group_id group)
+static void enqueue(struct wants *wants, struct want want)
 {
-    wants->waiting = mem_grow(wants->waiting, wants->count, sizeof group);
-    wants->waiting[wants->count++] = group;
+    wants->waiting = mem_grow(wants->waiting, wants->count, sizeof want);
+    wants->waiting[wants->count++] = want;
 }
 
 static bool may_ask(const struct wants *wants, size_t requests)
@@ -32,14 +35,17 @@ static bool may_ask(const struct wants *wants, size_t requests)
     return !wants->declined && wants->visit->peer.offer.manifests > 0 && wants->requests < requests;
 }
 
-void wants_add(struct wants *wants, struct span group)
+static void add(struct wants *wants, struct spool *spool, struct span group)
 {
-    struct group_id id = {""};
+    const struct visit *visit = wants->visit;
     if (!group_id_valid(group) || wants->asked.count >= LIMIT_MANIFESTS_ASKED ||
-        !map_add(&wants->asked, group))
+        !map_add(&wants->asked, group) || futile_is_site(spool, group))
         return;
-    memcpy(id.text, group.data, group.len);
-    enqueue(wants, id);
+    struct want want = {0};
+    memcpy(want.group.text, group.data, group.len);
+    want.has_last = futile_last_answer(spool, &visit->source->origin, group, &want.last) &&
+                    sift_is_handled(spool, visit, &want.last);
+    enqueue(wants, want);
 }
 
 /* One look through a batch for what it lacks. */
@@ -62,13 +68,10 @@ static void consider(struct batch_check *check, struct span id, uint64_t iterati
     if (check->failed)
         return;
     struct group *group = groups_find(check->spool, id);
-    bool lacked = !group || (!group->has_manifest && !group->removed);
-    if (!lacked && iterations) {
-        const struct manifest *held = groups_manifest(check->spool, group);
-        lacked = held && held->chain && chain_iterations(held->chain) < iterations;
-    }
-    if (lacked)
-        wants_add(check->wants, id);
+    uint64_t held = 0;
+    bool known = aside_manifest_known_publicly(check->spool, group, iterations ? &held : NULL);
+    if (known ? held < iterations : !group || !group->removed)
+        add(check->wants, check->spool, id);
 }
 
 static void consider_article(struct batch_check *check, const struct candidate *candidate)
@@ -109,35 +112,55 @@ bool wants_add_lacked(struct wants *wants, const struct batch *batch, struct err
     return !check.failed && (!check.spool || spool_close(check.spool, error));
 }
 
+/* One look through what is deferred. */
+struct deferred_check {
+    struct wants *wants;
+    struct spool *spool;
+};
+
 static bool lacks_manifest(const struct deferral *deferral)
 {
-    return deferral->octets && (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN);
+    return (deferral->octets || deferral->shed_octets) &&
+           (deferral->lack == LACK_MANIFEST || deferral->lack == LACK_CHAIN);
 }
 
 static bool want_for_own(void *context, const struct deferral *deferral)
 {
-    struct wants *wants = context;
-    if (lacks_manifest(deferral) && deferral->origin.tag == wants->visit->source->origin.tag)
-        wants_add(wants, span_of(deferral->lacked));
+    struct deferred_check *check = context;
+    if (lacks_manifest(deferral) && deferral->origin.tag == check->wants->visit->source->origin.tag)
+        add(check->wants, check->spool, span_of(deferral->lacked));
     return true;
 }
 
 static bool want_for_others(void *context, const struct deferral *deferral)
 {
-    struct wants *wants = context;
+    struct deferred_check *check = context;
+    struct wants *wants = check->wants;
     size_t before = wants->count;
-    if (lacks_manifest(deferral) && wants->for_others < MOST_FOR_OTHERS)
-        wants_add(wants, span_of(deferral->lacked));
+    if (lacks_manifest(deferral) && wants->for_others < MOST_FOR_OTHERS &&
+        !map_get(&wants->asked, span_of(deferral->lacked)) &&
+        !aside_is_marked(check->spool, &deferral->id))
+        add(wants, check->spool, span_of(deferral->lacked));
     wants->for_others += wants->count - before;
     return wants->for_others < MOST_FOR_OTHERS;
 }
 
 void wants_add_deferred(struct wants *wants, struct spool *spool)
 {
+    struct deferred_check check = {wants, spool};
     if (wants->count || !may_ask(wants, ALL_REQUESTS))
         return;
-    deferred_walk(spool, NULL, want_for_own, wants);
-    deferred_walk(spool, NULL, want_for_others, wants);
+    deferred_walk(spool, NULL, want_for_own, &check);
+    if (!wants->visit->aside)
+        deferred_walk(spool, NULL, want_for_others, &check);
+}
+
+static void send_want(struct peer *peer, const struct want *want)
+{
+    if (want->has_last)
+        peer_send(peer, "%s %s", want->group.text, msgid_format(&want->last).text);
+    else
+        peer_send(peer, "%s", want->group.text);
 }
 
 static size_t request_size(const struct wants *wants, size_t left)
@@ -153,7 +176,7 @@ bool wants_ask(struct wants *wants, bool last_round)
          wants->requests++) {
         peer_send(&wants->visit->peer, STEP);
         for (size_t left = request_size(wants, end - wants->sent); left; left--)
-            peer_send(&wants->visit->peer, "%s", wants->waiting[wants->sent++].text);
+            send_want(&wants->visit->peer, &wants->waiting[wants->sent++]);
         peer_send(&wants->visit->peer, ".");
     }
     return wants->sent > 0;
@@ -227,7 +250,7 @@ bool wants_read(struct wants *wants, struct batch *batch)
 void wants_drop(struct wants *wants)
 {
     while (wants->count)
-        map_remove(&wants->asked, span_of(wants->waiting[--wants->count].text));
+        map_remove(&wants->asked, span_of(wants->waiting[--wants->count].group.text));
     wants->sent = 0;
 }
 

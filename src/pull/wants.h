@@ -5,13 +5,19 @@
 
 #include "pull/visit.h"
 
+struct want {
+    struct group_id group;
+    bool has_last; /* the peer's last answer, which it need not send again */
+    struct msgid last;
+};
+
 /* Set visit and zero the rest. */
 struct wants {
     struct visit *visit;
 
     struct map considered; /* Group IDs that a batch has brought, or named */
     struct map asked;
-    struct group_id *waiting; /* to be asked for; the first `sent` have been */
+    struct want *waiting; /* to be asked for; the first `sent` have been */
     size_t count, sent;
     size_t requests;   /* made since the last pause */
     int64_t asked_at;  /* ticks */
@@ -20,8 +26,6 @@ struct wants {
 };
 
 void wants_free(struct wants *wants);
-
-void wants_add(struct wants *wants, struct span group);
 
 /* Adds what the batch lacks and the spool lacks too.  This looks only at headers, so it is a guess:
  * what it misses is deferred, and found by wants_add_deferred. */

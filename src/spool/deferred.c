@@ -57,6 +57,7 @@ static void put_record(struct spool *spool, const struct deferral *deferral)
     pack_number(record, deferral->run, 8);
     pack_number(record, deferral->sequence, 6);
     pack_number(record, deferral->octets, 4);
+    pack_number(record, deferral->shed_octets, 4);
     table_put(spool, TABLE_DEFERRED,
               tagged_key(spool, ROW_RECORD, &deferral->id, deferral->origin.tag), buf_span(record));
 }
@@ -76,6 +77,7 @@ static struct deferral decode(struct span key, struct span record)
     deferral.run = unpack_number(&record, 8);
     deferral.sequence = unpack_number(&record, 6);
     deferral.octets = (uint32_t)unpack_number(&record, 4);
+    deferral.shed_octets = (uint32_t)unpack_number(&record, 4);
     return deferral;
 }
 
@@ -129,40 +131,65 @@ static void drop_body(struct spool *spool, const struct deferral *deferral)
     if (!deferral->octets)
         return;
     table_delete(spool, TABLE_DEFERRED, body_key(spool, deferral));
-    table_delete(spool, TABLE_DEFERRED, waiting_key(spool, deferral));
     change_load(spool, deferral, -1, 0);
 }
 
 void deferred_remove(struct spool *spool, const struct deferral *deferral)
 {
     drop_body(spool, deferral);
+    table_delete(spool, TABLE_DEFERRED, waiting_key(spool, deferral));
     table_delete(spool, TABLE_DEFERRED,
                  tagged_key(spool, ROW_RECORD, &deferral->id, deferral->origin.tag));
     change_load(spool, deferral, 0, -1);
     spool->counters[COUNTER_DEFERRED]--;
 }
 
-/* Whether a limit is passed, and then by which origin most. */
-static bool find_excess(struct spool *spool, uint64_t *tag)
+struct loads {
+    struct load all, most_bodies, most_octets;
+};
+
+static struct loads read_loads(struct spool *spool)
 {
-    struct load all = {0}, most = {0}, largest = {0};
+    struct loads loads = {0};
     struct scan scan = table_scan(spool, TABLE_DEFERRED, SPAN(ROW_LOAD));
     while (table_next(&scan)) {
         struct load load = {.tag = unpack_number(&scan.key, 8)};
-        all.bodies += load.bodies = unpack_number(&scan.value, 8);
-        all.octets += load.octets = unpack_number(&scan.value, 8);
-        most = load.bodies > most.bodies ? load : most;
-        largest = load.octets > largest.octets ? load : largest;
+        loads.all.bodies += load.bodies = unpack_number(&scan.value, 8);
+        loads.all.octets += load.octets = unpack_number(&scan.value, 8);
+        if (load.bodies > loads.most_bodies.bodies)
+            loads.most_bodies = load;
+        if (load.octets > loads.most_octets.octets)
+            loads.most_octets = load;
     }
-    *tag = all.bodies > LIMIT_DEFERRED_ARTICLES ? most.tag : largest.tag;
-    return all.bodies > LIMIT_DEFERRED_ARTICLES || all.octets > LIMIT_DEFERRED_OCTETS;
+    return loads;
+}
+
+/* Whether a limit is passed, and then by which origin most. */
+static bool find_excess(struct spool *spool, uint64_t *tag)
+{
+    struct loads loads = read_loads(spool);
+    bool too_many = loads.all.bodies > LIMIT_DEFERRED_ARTICLES;
+    *tag = too_many ? loads.most_bodies.tag : loads.most_octets.tag;
+    return too_many || loads.all.octets > LIMIT_DEFERRED_OCTETS;
+}
+
+struct deferred_room deferred_room(struct spool *spool)
+{
+    /* Shedding a large body leaves a gap, which is no reason to fetch small ones. */
+    enum { LEAST_BODIES = 16, LEAST_OCTETS = 1 << 20 };
+    struct load all = read_loads(spool).all;
+    if (all.bodies + LEAST_BODIES > LIMIT_DEFERRED_ARTICLES ||
+        all.octets + LEAST_OCTETS > LIMIT_DEFERRED_OCTETS)
+        return (struct deferred_room){0};
+    return (struct deferred_room){LIMIT_DEFERRED_ARTICLES - all.bodies,
+                                  LIMIT_DEFERRED_OCTETS - all.octets};
 }
 
 /* For an ID that an index gave. */
 static bool find_indexed(struct spool *spool, uint64_t tag, const struct msgid *id,
                          struct deferral *deferral)
 {
-    if (find(spool, tag, id, deferral) && deferral->octets)
+    if (find(spool, tag, id, deferral) && (deferral->octets || deferral->shed_octets))
         return true;
     session_damaged(spool, "a deferred article is missing");
     return false;
@@ -176,8 +203,11 @@ static void shed_oldest(struct spool *spool, uint64_t tag)
     if (table_next(&scan))
         unpack_octets(&scan.value, &id, MSGID_SIZE);
     table_end(&scan);
-    if (find_indexed(spool, tag, &id, &oldest)) {
+    if (find_indexed(spool, tag, &id, &oldest) && !oldest.octets) {
+        session_damaged(spool, "a deferred article's body belongs to none");
+    } else if (spool_ok(spool)) {
         drop_body(spool, &oldest);
+        oldest.shed_octets = oldest.octets;
         oldest.octets = 0;
         put_record(spool, &oldest);
     }
@@ -204,6 +234,7 @@ void deferred_add(struct spool *spool, struct deferral *deferral, struct span ra
     }
     deferral->sequence = ++spool->counters[COUNTER_SEQUENCE];
     deferral->octets = (uint32_t)raw.len;
+    deferral->shed_octets = 0;
     spool->counters[COUNTER_DEFERRED]++;
     spool->counters[COUNTER_GENERATION]++;
     put_record(spool, deferral);
@@ -312,7 +343,8 @@ static bool take(struct spool *spool, const struct waiter *waiter, struct deferr
     struct span body = SPAN("");
     if (!find_indexed(spool, waiter->tag, &waiter->id, deferral))
         return false;
-    table_get(spool, TABLE_DEFERRED, body_key(spool, deferral), &body);
+    if (deferral->octets)
+        table_get(spool, TABLE_DEFERRED, body_key(spool, deferral), &body);
     buf_add(raw, span_skip(body, MSGID_SIZE));
     deferred_remove(spool, deferral);
     return true;

@@ -1,4 +1,8 @@
-/* Articles that are valid so far, but wait for something that is not here yet. */
+/* Articles that are valid so far, but wait for something that is not here yet.  Each is
+ *
+ *   kept   with its body, which is judged again when that comes
+ *   shed   without it, for lack of room.  It is woken like the others, and then becomes due
+ *   due    without it, and to be fetched again */
 #ifndef UNSEEN_SPOOL_DEFERRED_H
 #define UNSEEN_SPOOL_DEFERRED_H
 
@@ -15,12 +19,20 @@ struct deferral {
     int64_t since;                 /* it is given up one retention period after this */
     uint64_t run;                  /* tells the run that deferred it from later ones */
     uint64_t sequence;             /* set when it is added */
-    uint32_t octets;               /* 0 if its body was dropped, and it is to be fetched again */
+    uint32_t octets;               /* of its body, if that is kept */
+    uint32_t shed_octets;          /* of its body, if that is shed */
 };
 
-/* Replaces any earlier deferral of the ID from that origin.  With an empty raw, only the ID is
- * kept.  Past the limits, the origin with the most loses its oldest bodies. */
+/* Replaces any earlier deferral of the ID from that origin.  With an empty raw, it is
+ * due.  Past the limits, the origin with the most sheds its oldest bodies. */
 void deferred_add(struct spool *spool, struct deferral *deferral, struct span raw);
+
+struct deferred_room {
+    uint64_t bodies, octets;
+};
+
+/* What more could be kept without shedding any.  A little counts as none. */
+struct deferred_room deferred_room(struct spool *spool);
 
 /* Whether the origin is within LIMIT_DEFERRED_IDS with this ID too. */
 bool deferred_has_room(struct spool *spool, const struct origin *origin, const struct msgid *id);
@@ -34,7 +46,7 @@ void deferred_remove(struct spool *spool, const struct deferral *deferral);
 void deferred_walk(struct spool *spool, const struct msgid *id,
                    bool (*visit)(void *context, const struct deferral *deferral), void *context);
 
-/* Whether any body waits for what msgid_of gives this ID. */
+/* Whether any waits for what msgid_of gives this ID. */
 bool deferred_awaits(struct spool *spool, const struct msgid *lacked);
 
 /* Wakes those that do.  Being awake is stored, so the work may be spread over sessions. */
@@ -45,7 +57,7 @@ void deferred_wake_first(struct spool *spool, const struct msgid *lacked);
 
 bool deferred_any_awake(struct spool *spool);
 
-/* Removes the next that is awake, and adds its body to raw. */
+/* Removes the next that is awake, and adds its body to raw, unless that was shed. */
 bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw);
 
 uint64_t deferred_count(const struct spool *spool);

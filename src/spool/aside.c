@@ -1,0 +1,92 @@
+#include "spool/aside.h"
+
+#include "base/pack.h"
+#include "spool/table.h"
+
+/* Rows of the table "state" */
+#define ROW_MARK "aside"    /* then a Message-ID */
+#define ROW_BEFORE "public" /* then a Group ID: its last manifest that was not marked, in brief */
+
+static struct span row_key(struct spool *spool, const char *row, struct span name)
+{
+    struct buf *key = table_key(spool);
+    buf_add_text(key, row);
+    buf_add(key, name);
+    return buf_span(key);
+}
+
+bool aside_is_marked(struct spool *spool, const struct msgid *id)
+{
+    struct span nothing;
+    return table_get(spool, TABLE_STATE, row_key(spool, ROW_MARK, msgid_span(id)), &nothing);
+}
+
+bool aside_any(struct spool *spool)
+{
+    struct scan scan = table_scan(spool, TABLE_STATE, SPAN(ROW_MARK));
+    bool any = table_next(&scan);
+    table_end(&scan);
+    return any;
+}
+
+bool aside_known_publicly(struct spool *spool, const struct msgid *id)
+{
+    struct entry entry;
+    return articles_find(spool, id, &entry) && !aside_is_marked(spool, id);
+}
+
+bool aside_manifest_known_publicly(struct spool *spool, struct group *group, uint64_t *iterations)
+{
+    if (!group || !group->has_manifest)
+        return false;
+    if (!aside_is_marked(spool, &group->manifest_id)) {
+        const struct manifest *manifest = iterations ? groups_manifest(spool, group) : NULL;
+        if (iterations)
+            *iterations = manifest && manifest->chain ? chain_iterations(manifest->chain) : 0;
+        return true;
+    }
+    struct span before = SPAN("");
+    table_get(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, span_of(group->id.text)), &before);
+    bool known = unpack_number(&before, 1);
+    if (iterations)
+        *iterations = unpack_number(&before, 8);
+    return known;
+}
+
+/* The manifest that comes aside may replace the one that the public pull knows of. */
+static void note_manifest_before(struct spool *spool, struct span group)
+{
+    uint64_t iterations = 0;
+    bool known = aside_manifest_known_publicly(spool, groups_find(spool, group), &iterations);
+    struct buf *record = table_value(spool);
+    pack_number(record, known, 1);
+    pack_number(record, iterations, 8);
+    table_put(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, group), buf_span(record));
+}
+
+void aside_mark(struct spool *spool, const struct article *article, int64_t remember_until)
+{
+    struct entry entry;
+    if (articles_find(spool, &article->id, &entry))
+        return;
+    bool is_manifest = article->kind == KIND_MANIFEST && group_id_valid(article->group);
+    if (is_manifest)
+        note_manifest_before(spool, article->group);
+    struct span key = row_key(spool, ROW_MARK, msgid_span(&article->id));
+    table_put(spool, TABLE_STATE, key, SPAN(""));
+    if (!is_manifest)
+        session_forget_at(spool, remember_until, TABLE_STATE, key);
+}
+
+bool aside_unmark(struct spool *spool, const struct article *copy)
+{
+    if (!aside_is_marked(spool, &copy->id))
+        return true;
+    struct held held;
+    bool sound =
+        !articles_load(spool, &copy->id, &held) || span_equal(held.article.stamp, copy->stamp);
+    articles_release(&held);
+    if (sound)
+        table_delete(spool, TABLE_STATE, row_key(spool, ROW_MARK, msgid_span(&copy->id)));
+    return sound;
+}

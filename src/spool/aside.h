@@ -1,0 +1,30 @@
+/* Articles that came aside from the public pull: the user's own posts, one that was asked for by
+ * its ID, and what a private connection needed.  A peer must not be able to tell that we have them,
+ * or it would learn whose leaf this is.  So they are marked, and the public pull goes by the spool
+ * as it would be without them, until it has fetched each once itself. */
+#ifndef UNSEEN_SPOOL_ASIDE_H
+#define UNSEEN_SPOOL_ASIDE_H
+
+#include "spool/articles.h"
+
+/* Marks an article that is about to be judged, unless the spool has had it.  The mark goes at
+ * remember_until, but a manifest's stays, since its group may be asked for at any time. */
+void aside_mark(struct spool *spool, const struct article *article, int64_t remember_until);
+
+/* Takes the mark away, since the public pull has fetched this copy, whose signature holds.  False
+ * if its stamp is not that of the copy held: the peer has spoilt it, and the mark stays. */
+bool aside_unmark(struct spool *spool, const struct article *copy);
+
+bool aside_is_marked(struct spool *spool, const struct msgid *id);
+
+/* Whether there is any mark, for a caller that would look up many. */
+bool aside_any(struct spool *spool);
+
+/* Whether the spool has had the article, other than aside. */
+bool aside_known_publicly(struct spool *spool, const struct msgid *id);
+
+/* Whether the group has a manifest, other than aside.  *iterations gets the length of the ripening
+ * chain in it; that is looked up only if it is not NULL. */
+bool aside_manifest_known_publicly(struct spool *spool, struct group *group, uint64_t *iterations);
+
+#endif
