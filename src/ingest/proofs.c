@@ -5,12 +5,15 @@
 
 void proofs_init(struct proofs *proofs)
 {
-    *proofs = (struct proofs){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, {0}};
+    *proofs =
+        (struct proofs){.lock = PTHREAD_MUTEX_INITIALIZER, .settled = PTHREAD_COND_INITIALIZER};
+    proven_init(&proofs->proven);
 }
 
 void proofs_free(struct proofs *proofs)
 {
     map_free(&proofs->results, free);
+    proven_free(&proofs->proven);
     pthread_cond_destroy(&proofs->settled);
     pthread_mutex_destroy(&proofs->lock);
 }
@@ -27,7 +30,7 @@ enum proof proofs_check(struct proofs *proofs, const struct key *key, const stru
     if (!result) {
         *slot = result = mem_alloc(1, sizeof *result);
         pthread_mutex_unlock(&proofs->lock);
-        bool good = verify_chain(key, chain, trusted);
+        bool good = verify_chain_with(&proofs->proven, key, chain, trusted);
         pthread_mutex_lock(&proofs->lock);
         *result = good ? PROOF_GOOD : PROOF_BAD;
         pthread_cond_broadcast(&proofs->settled);

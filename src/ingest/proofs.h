@@ -3,6 +3,7 @@
 #define UNSEEN_INGEST_PROOFS_H
 
 #include "base/map.h"
+#include "ripen/proven.h"
 #include "rules/candidate.h"
 
 #include <pthread.h>
@@ -11,6 +12,7 @@ struct proofs {
     pthread_mutex_t lock;
     pthread_cond_t settled;
     struct map results;
+    struct proven proven;
 };
 
 void proofs_init(struct proofs *proofs);

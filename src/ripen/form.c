@@ -17,13 +17,18 @@ enum { HALF_WAY_BITS = PRIME_DISCRIMINANT_BITS / 4 - 1 };
     (g)->discriminant, (g)->a1, (g)->a2, (g)->c2, (g)->s, (g)->m, (g)->k, (g)->gcd, (g)->r0,       \
         (g)->r1, (g)->y0, (g)->y1, (g)->m0, (g)->m1, (g)->n0, (g)->n1, (g)->t
 
+void form_group_init_empty(struct form_group *group)
+{
+    mpz_inits(NUMBERS_OF(group), NULL);
+    form_init(&group->odd);
+    euclid_table_init(&group->table);
+}
+
 void form_group_init(struct form_group *group, const struct key *key)
 {
     struct hash seed =
         hash_labelled("UNSEENET-RIPEN-1", span_make(key->octets, KEY_SIZE), SPAN(""));
-    mpz_inits(NUMBERS_OF(group), NULL);
-    form_init(&group->odd);
-    euclid_table_init(&group->table);
+    form_group_init_empty(group);
     prime_discriminant(group->discriminant, &seed);
 }
 

@@ -22,6 +22,9 @@ struct form_group {
     struct form odd;
 };
 
+/* For a caller who knows the discriminant, and sets it. */
+void form_group_init_empty(struct form_group *group);
+
 /* Finds the discriminant, which costs as much as checking several proofs. */
 void form_group_init(struct form_group *group, const struct key *key);
 void form_group_free(struct form_group *group);

@@ -4,6 +4,7 @@
 #include "ripen/prime.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* With B the challenge and t the iterations, a proof is good if proof^B x^(2^t mod B) = y.  The two
  * powers share their squarings. */
@@ -113,7 +114,46 @@ bool verify_segment(struct form_group *group, const uint8_t start[FORM_SIZE],
     return good;
 }
 
+/* Several encodings give the same form.  Rewrites octets as the one that codec_encode gives. */
+static bool respell(struct form_group *group, uint8_t octets[FORM_SIZE])
+{
+    struct form form;
+    form_init(&form);
+    bool valid = codec_decode(group, octets, &form) && codec_encode(&form, octets);
+    form_free(&form);
+    return valid;
+}
+
+static bool verify_once(struct proven *proven, struct form_group *group, const struct key *key,
+                        const struct chain *chain, size_t index)
+{
+    const uint8_t *given = chain_start(chain, index);
+    struct chain_segment segment = chain->segments[index];
+    uint8_t start[FORM_SIZE];
+    if (proven_has(proven, key, given, &segment))
+        return true;
+    memcpy(start, given, FORM_SIZE);
+    bool respelt =
+        respell(group, start) && respell(group, segment.y) && respell(group, segment.proof);
+    if (respelt && proven_has(proven, key, start, &segment))
+        return true;
+    bool good = verify_segment(group, given, &chain->segments[index]);
+    if (good && respelt)
+        proven_add(proven, key, start, &segment);
+    return good;
+}
+
 bool verify_chain(const struct key *key, const struct chain *chain, size_t trusted)
+{
+    struct proven proven;
+    proven_init(&proven);
+    bool good = verify_chain_with(&proven, key, chain, trusted);
+    proven_free(&proven);
+    return good;
+}
+
+bool verify_chain_with(struct proven *proven, const struct key *key, const struct chain *chain,
+                       size_t trusted)
 {
     if (trusted >= chain->count)
         return true;
@@ -128,10 +168,10 @@ bool verify_chain(const struct key *key, const struct chain *chain, size_t trust
         order[at] = i;
     }
     struct form_group group;
-    form_group_init(&group, key);
+    proven_init_group(proven, &group, key);
     bool good = true;
     for (size_t i = 0; good && i < count; i++)
-        good = verify_segment(&group, chain_start(chain, order[i]), &chain->segments[order[i]]);
+        good = verify_once(proven, &group, key, chain, order[i]);
     form_group_free(&group);
     return good;
 }

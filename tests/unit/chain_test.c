@@ -44,6 +44,25 @@ START_TEST(only_untrusted_segments_are_checked_and_each_is)
 }
 END_TEST
 
+START_TEST(a_proven_segment_counts_only_for_its_key_and_its_start)
+{
+    struct proven proven;
+    proven_init(&proven);
+    ck_assert(verify_chain_with(&proven, &key, &chain, 0));
+    ck_assert_uint_eq(proven.segments.count, chain.count);
+    ck_assert(verify_chain_with(&proven, &key, &chain, 0));
+    ck_assert(!verify_chain_with(&proven, &(struct key){{1}}, &chain, 0));
+    struct chain forged = chain;
+    forged.segments[3] = chain.segments[2];
+    ck_assert(!verify_chain_with(&proven, &key, &forged, 0));
+    forged = chain;
+    forged.segments[3].iterations++;
+    ck_assert(!verify_chain_with(&proven, &key, &forged, 0));
+    ck_assert_uint_eq(proven.segments.count, chain.count);
+    proven_free(&proven);
+}
+END_TEST
+
 START_TEST(counts_are_read_as_python_reads_them)
 {
     static const struct {
@@ -213,6 +232,7 @@ END_TEST
 UNIT_CASE(chain)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_proven_segment_counts_only_for_its_key_and_its_start);
     tcase_add_test(tests, only_untrusted_segments_are_checked_and_each_is);
     tcase_add_test(tests, counts_are_read_as_python_reads_them);
     tcase_add_test(tests, a_chain_has_one_to_64_segments);
