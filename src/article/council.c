@@ -6,25 +6,16 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 
-#include <time.h>
-
 enum {
     MIN_FULL_MEMBERS = 2,
     ADMISSION_DAYS = 30,
     PROBATION_DAYS = 180,
     FOUNDER_ADMISSION_DAYS = 7,
     FOUNDER_PROBATION_DAYS = 30,
-    FOUNDING_YEARS = 3,
-    EXTENSION_YEARS = 1,
+    /* The specification says three years and one.  Nodes count each as 366 days. */
+    FOUNDING_DAYS = 1098,
+    EXTENSION_DAYS = 366,
 };
-
-static int64_t years_after(int64_t time, int years)
-{
-    struct tm fields;
-    gmtime_r(&(time_t){time}, &fields);
-    fields.tm_year += years;
-    return timegm(&fields);
-}
 
 /* An absent one leaves *count as it was. */
 static bool read_count(const json_t *object, const char *name, int64_t *count)
@@ -134,7 +125,7 @@ static bool may_found(const struct council *genesis)
         if (!genesis->members[i].full || genesis->members[i].joined != genesis->date)
             return false;
     return !genesis->founding.json ||
-           genesis->founding.until <= years_after(genesis->date, FOUNDING_YEARS);
+           genesis->founding.until <= genesis->date + FOUNDING_DAYS * DAY;
 }
 
 static bool founding_lasts(const struct council *before, int64_t date)
@@ -184,7 +175,7 @@ static bool may_change_founding(const struct council *before, const struct counc
     if (is->renounced)
         return equal_but_for(was->json, is->json, "renounced");
     return equal_but_for(was->json, is->json, "until") && !founding_lasts(before, next->date) &&
-           is->until <= years_after(next->date, EXTENSION_YEARS);
+           is->until <= next->date + EXTENSION_DAYS * DAY;
 }
 
 /* At most one admission, promotion, removal or change to the founding period. */

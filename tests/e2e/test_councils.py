@@ -65,12 +65,16 @@ def test_a_genesis_counts_when_the_last_member_has_posted_it(peer, make_leaf):
         genesis(A),
         genesis(council={"members": [member(A, START), member(B, START), member(C, START, False)]}),
         genesis(council={"members": [member(A, START), member(B, START - DAY)]}),
-        genesis(council=founding(days=1098)),
+        genesis(council=founding(days=1098 + SECOND)),
     ],
     ids=["one member", "on probation", "joined earlier", "founding of over three years"],
 )
 def test_a_genesis_that_never_counts(peer, leaf, first):
     assert pull(peer, leaf, *first.by(A, B, C)) is None
+
+
+def test_a_founding_period_may_last_1098_days(peer, leaf):
+    assert pull(peer, leaf, *genesis(council=founding(days=1098), title="one").by(A, B, C)) == "one"
 
 
 def test_a_genesis_is_only_for_its_group_id_and_its_members(peer, leaf):
@@ -172,8 +176,8 @@ def changes():
             [young], young.with_founding(400, until=until(500)),
             young.with_founding(399, until=until(500))),
         "extended by over a year": (
-            [young], young.with_founding(400, until=until(765)),
-            young.with_founding(400, until=until(767))),
+            [young], young.with_founding(400, until=until(766)),
+            young.with_founding(400, until=until(766 + SECOND))),
         "extended after renouncing": (
             [young, renounced], renounced.next(400),
             renounced.with_founding(400, until=until(500))),
