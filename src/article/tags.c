@@ -18,13 +18,43 @@ static bool is_tag_character(int32_t code)
     }
 }
 
+static utf8proc_int32_t to_lower(utf8proc_int32_t code, void *unused)
+{
+    (void)unused;
+    return utf8proc_tolower(code);
+}
+
+static void add_composed(struct buf *out, struct span text)
+{
+    utf8proc_uint8_t *normal = NULL;
+    utf8proc_ssize_t len =
+        utf8proc_map_custom((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.len,
+                            &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE, to_lower, NULL);
+    if (normal || len == UTF8PROC_ERROR_NOMEM)
+        buf_add(out, span_make(mem_checked(normal), (size_t)len));
+    free(normal);
+}
+
+void tags_add_normal(struct buf *out, struct span text)
+{
+    /* utf8proc 2.8 drops this vowel after a Hangul syllable.  It composes with nothing, so the text
+     * can be cut there. */
+    const struct span vowel = SPAN("\u11A7");
+    for (const char *at; text.len && (at = memmem(text.data, text.len, vowel.data, vowel.len));) {
+        size_t before = (size_t)(at - text.data);
+        add_composed(out, span_head(text, before));
+        buf_add(out, vowel);
+        text = span_skip(text, before + vowel.len);
+    }
+    add_composed(out, text);
+}
+
 static bool is_nfc(struct span word)
 {
-    utf8proc_uint8_t *normal;
-    utf8proc_ssize_t len = utf8proc_map((const uint8_t *)word.data, (utf8proc_ssize_t)word.len,
-                                        &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-    bool same = len >= 0 && span_equal(span_make(normal, (size_t)len), word);
-    free(normal);
+    struct buf normal = {0};
+    tags_add_normal(&normal, word);
+    bool same = span_equal(buf_span(&normal), word);
+    buf_free(&normal);
     return same;
 }
 

@@ -3,22 +3,13 @@
 #include "article/tags.h"
 #include "base/text.h"
 
-#include <utf8proc.h>
-
-static utf8proc_int32_t to_lower(utf8proc_int32_t code, void *unused)
-{
-    (void)unused;
-    return utf8proc_tolower(code);
-}
-
 /* In lower case and NFC.  Free it. */
 static char *normalise(struct span text)
 {
-    utf8proc_uint8_t *normal = NULL;
-    utf8proc_ssize_t len =
-        utf8proc_map_custom((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.len,
-                            &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE, to_lower, NULL);
-    return normal || len == UTF8PROC_ERROR_NOMEM ? mem_checked(normal) : span_dup(SPAN(""));
+    struct buf normal = {0};
+    buf_add_text(&normal, "");
+    tags_add_normal(&normal, text);
+    return normal.data;
 }
 
 static struct span tag_in(struct span word)

@@ -247,6 +247,9 @@ static const struct form tags[] = {
     {"a,,b", false},
     {"a\u030A", false},
     {"\u1112\u1161", false},
+    {"\uAC00\u11A7", true},
+    {"\uAC00\u11A8", false},
+    {"\u11A7\uAC00\u11A7\u1112\u1161", false},
     {"\xFF", false},
 };
 

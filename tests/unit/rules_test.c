@@ -42,8 +42,8 @@ static void add_manifest(struct buf *draft, const struct leaf *leaf, const char 
 {
     buf_printf(draft,
                "Newsgroups: %s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n"
-               "{\"group\":\"%s\",\"owner\":\"%s\",\"serial\":1,\"type\":\"%s\",\"v\":1}\r\n",
-               leaf->group.text, leaf->group.text, key_format(&leaf->owner.public).text, type);
+               "{\"name\":\"talk\",\"owner\":\"%s\",\"serial\":1,\"type\":\"%s\",\"v\":1}\r\n",
+               leaf->group.text, key_format(&leaf->owner.public).text, type);
 }
 
 static void leaf_init(struct leaf *leaf)
