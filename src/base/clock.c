@@ -55,6 +55,13 @@ static struct tm fields_of(int64_t time)
     return tm;
 }
 
+struct clock_fields clock_to_fields(int64_t time)
+{
+    struct tm tm = fields_of(time);
+    return (struct clock_fields){tm.tm_year + 1900, tm.tm_mon + 1, tm.tm_mday,
+                                 tm.tm_hour,        tm.tm_min,     tm.tm_sec};
+}
+
 struct clock_text clock_format_header(int64_t time)
 {
     /* Not strftime, whose names follow the locale. */

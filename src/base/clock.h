@@ -28,6 +28,7 @@ int64_t clock_coarse(int64_t time);
 
 /* False unless the fields name a moment in the years 1 to 9999. */
 bool clock_from_fields(struct clock_fields fields, int64_t *time);
+struct clock_fields clock_to_fields(int64_t time);
 
 struct clock_text clock_format_header(int64_t time);      /* Fri, 25 Dec 2026 20:30:00 +0000 */
 struct clock_text clock_format_iso(int64_t time);         /* 2026-12-25T20:30:00Z */

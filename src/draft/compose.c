@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "base/text.h"
+#include "draft/attribution.h"
 #include "draft/keywords.h"
 #include "draft/kinds.h"
 #include "draft/targets.h"
@@ -85,7 +86,8 @@ static bool find_thread(struct composition *c, struct error *error)
     add_ids(&ids, buf_span(&c->post->references));
     if (!ids.count)
         return !c->post->references.len ||
-               error_set(error, EX_DATAERR, "its References name no Unseenet article");
+               error_set(error, EX_DATAERR,
+                         "its References and In-Reply-To name no Unseenet article");
     if (targets_load(c->viewer, c->spool, c->group,
                      span_of(msgid_format(&ids.items[ids.count - 1]).text), &c->related)) {
         free(ids.items);
@@ -113,14 +115,19 @@ static bool supply_subject(struct composition *c, struct error *error)
                      "it has no Subject; for a chat line, write Subject: [chat]");
 }
 
-static void hide_time_zone(struct composition *c)
+static void read_quotation(struct composition *c)
 {
-    if (!c->related.held.raw.len)
-        return;
-    struct fingerprint author = key_fingerprint(&c->related.held.entry.author);
+    const struct held *parent = &c->related.held;
+    struct fingerprint author = key_fingerprint(&parent->entry.author);
     struct buf name = {0};
-    header_add_name(&name, c->related.held.article.from, &author);
-    undo_local_time(&c->post->text, buf_span(&name));
+    struct quoted quoted = {0};
+    if (parent->raw.len) {
+        header_add_name(&name, parent->article.from, &author);
+        quoted = (struct quoted){buf_span(&name), span_of(author.text), parent->entry.date};
+    }
+    if (attribution_hide_time(&c->post->text, &quoted))
+        c->remark = "a local time is cut from it, since it tells your time zone";
+    attribution_add_own_text(&c->own_text, buf_span(&c->post->text), &quoted);
     buf_free(&name);
 }
 
@@ -129,7 +136,7 @@ static bool place_in_thread(struct composition *c, struct error *error)
 {
     if (!find_thread(c, error))
         return false;
-    hide_time_zone(c);
+    read_quotation(c);
     return c->post->subject.data || supply_subject(c, error);
 }
 
@@ -196,5 +203,6 @@ void compose_free(struct composition *c)
 {
     view_release(&c->related);
     buf_free(&c->references);
+    buf_free(&c->own_text);
     buf_free(&c->draft);
 }

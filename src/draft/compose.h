@@ -20,9 +20,11 @@ struct composition {
     const struct manifest *manifest; /* that group's */
     struct view related;             /* the parent, or what is edited or cancelled; if held */
     struct buf references;
+    struct buf own_text; /* of a new post or a follow-up, as draft/attribution.h finds it */
 
     const struct draft_kind *kind; /* the results */
     const char *label;             /* the kind's, unless it knows a better word */
+    const char *remark;            /* for the receipt, if words of the user's are not sent */
     bool to_moderators;
     struct buf draft;
 };

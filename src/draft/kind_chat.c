@@ -1,4 +1,5 @@
-/* A chat line is a post with no subject. */
+/* A chat line is a post with no subject.  It is shown in a stream of others, so it has only the
+ * user's own words: no attribution, quotation or signature. */
 #include "draft/kinds.h"
 
 #include "draft/undo.h"
@@ -9,10 +10,25 @@ static struct span words_after_mark(const struct composition *c)
     return undo_after_mark(buf_span(&c->post->subject), MARK_CHAT);
 }
 
+static bool takes_only_chat(const struct composition *c)
+{
+    return c->manifest->takes_chat && !c->manifest->takes_posts;
+}
+
 static bool matches(struct composition *c)
 {
-    return !c->post->subject.len ||
+    return !c->post->subject.len || takes_only_chat(c) ||
            (words_after_mark(c).data && (!c->references.len || c->manifest->takes_chat));
+}
+
+/* Whether the user typed the subject.  In a follow-up the reader makes one from the parent's. */
+static bool has_own_subject(const struct composition *c)
+{
+    struct span subject = buf_span(&c->post->subject);
+    if (!c->references.len)
+        return subject.len > 0;
+    return subject.len && !words_after_mark(c).data &&
+           !span_is_nocase(span_head(subject, 3), "Re:");
 }
 
 /* Words typed after the mark are part of the line, unless the text has them already. */
@@ -29,8 +45,20 @@ static void lead_with(struct buf *text, struct span words)
 
 static bool compose(struct composition *c, struct error *error)
 {
-    if (!c->references.len)
-        lead_with(&c->post->text, words_after_mark(c));
+    struct buf *text = &c->post->text;
+    struct span subject = buf_span(&c->post->subject), words = words_after_mark(c);
+    buf_truncate(text, 0);
+    buf_add(text, buf_span(&c->own_text));
+    if (words.data && !c->references.len)
+        lead_with(text, words);
+    else if (has_own_subject(c) && !text->len)
+        lead_with(text, subject);
+    else if (has_own_subject(c) && !span_equal(span_head(buf_span(text), subject.len), subject))
+        c->remark = "a chat line has no subject, so only the text is sent";
+    if (!text->len)
+        return error_set(
+            error, EX_DATAERR,
+            "it has no text of your own; a chat line leaves out quotations and the signature");
     compose_add_head(c, SPAN(""), c->post->markdown, SPAN("chat"));
     return compose_add_text(c, error);
 }

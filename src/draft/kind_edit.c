@@ -17,6 +17,29 @@ static void inherit(struct buf *value, struct span original)
         buf_add(value, original);
 }
 
+/* Whether each version of a post has its own value of a header: the user's, or the push's. */
+static bool is_written_anew(struct span name)
+{
+    static const char *const names[] = {
+        "Unseenet-Version", "Newsgroups",       "Date",          "From",         "Subject",
+        "References",       "Supersedes",       "Content-Type",  "Message-Kind", "Tags",
+        "Content-Language", "Name-Certificate", "Encrypted",     "Author-Key",   "Signature",
+        "Member-Signature", "Message-ID",       "Proof-Of-Work", "Key-Ripening", "Approved-By",
+        "Approval"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_is_nocase(name, names[i]))
+            return true;
+    return false;
+}
+
+/* A reader cannot express "Sharing: no", a link card or a header that is yet to be specified. */
+static void keep_other_headers(struct composition *c, const struct article *old)
+{
+    for (struct span head = old->head, name, value; article_next_header(&head, &name, &value);)
+        if (!is_written_anew(name))
+            buf_printf(&c->draft, "%.*s: %.*s\r\n", SPAN_ARG(name), SPAN_ARG(value));
+}
+
 static bool compose(struct composition *c, struct error *error)
 {
     struct decoded *post = c->post;
@@ -41,8 +64,7 @@ static bool compose(struct composition *c, struct error *error)
     buf_add(&c->references, old->references);
     compose_add_head(c, untitled ? SPAN("") : buf_span(&post->subject), markdown,
                      old->message_kind.len ? old->message_kind : SPAN("post"));
-    compose_add_if_any(c, "Share-Of", article_header(old, "Share-Of"));
-    compose_add_if_any(c, "Share-Group", article_header(old, "Share-Group"));
+    keep_other_headers(c, old);
     build_add_header(&c->draft, "Supersedes", old->message_id);
     return compose_add_text(c, error);
 }

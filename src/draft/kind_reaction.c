@@ -1,30 +1,20 @@
 /* A follow-up whose own text is one emoji is a reaction (UN-RFC 0048). */
 #include "draft/kinds.h"
 
-#include "article/emoji.h"
+#include "draft/reacting.h"
 #include "draft/targets.h"
-#include "draft/undo.h"
 #include "rules/reactions.h"
-
-static struct span own_line(const struct composition *c)
-{
-    return undo_quoting(buf_span(&c->post->text),
-                        key_fingerprint(&c->related.held.entry.author).text);
-}
 
 static bool matches(struct composition *c)
 {
-    const struct entry *parent = &c->related.held.entry;
-    if (!c->related.held.raw.len || (parent->kind != KIND_POST && parent->kind != KIND_CHAT))
-        return false;
-    struct span emoji = own_line(c);
-    return emoji.len && emoji_is_one(emoji) && manifest_takes_reaction(c->manifest, emoji);
+    struct span emoji = reacting_emoji(c, "");
+    return emoji.len && manifest_takes_reaction(c->manifest, emoji);
 }
 
 static bool compose(struct composition *c, struct error *error)
 {
     (void)error;
-    struct span emoji = own_line(c);
+    struct span emoji = reacting_emoji(c, "");
     compose_add_head(c, SPAN(""), false, SPAN("reaction"));
     buf_printf(&c->draft, "Reaction: %.*s\r\n\r\n%.*s\r\n", SPAN_ARG(emoji), SPAN_ARG(emoji));
     return true;

@@ -10,6 +10,7 @@
 #define DRAFT_KINDS(ROW)                                                                           \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
+    ROW(retraction)                                                                                \
     ROW(reaction)                                                                                  \
     ROW(chat)                                                                                      \
     ROW(post)

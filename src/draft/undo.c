@@ -1,6 +1,5 @@
 #include "draft/undo.h"
 
-#include "base/text.h"
 #include "render/marks.h"
 
 #include <ctype.h>
@@ -10,11 +9,6 @@ static void replace_with(struct buf *text, struct buf *changed)
 {
     buf_free(text);
     *text = *changed;
-}
-
-static bool holds(struct span text, const char *part)
-{
-    return text.len && memmem(text.data, text.len, part, strlen(part));
 }
 
 static bool eat_nocase(struct span *text, struct span prefix)
@@ -111,62 +105,4 @@ void undo_address(struct buf *text, const char *address, const char *stand_in)
         }
     }
     replace_with(text, &kept);
-}
-
-static bool tells_local_time(struct span line)
-{
-    for (size_t i = 0; i + 3 < line.len; i++)
-        if (isdigit((unsigned char)line.data[i]) && span_has(SPAN(":."), line.data[i + 1]) &&
-            span_only(span_make(line.data + i + 2, 2), "0123456789"))
-            return !holds(line, "+0000");
-    return false;
-}
-
-static bool starts_with_quotation(struct span text)
-{
-    while (span_eat(&text, "\n"))
-        continue;
-    return span_starts(text, ">");
-}
-
-void undo_local_time(struct buf *text, struct span name)
-{
-    struct buf kept = {0};
-    char *shown = span_dup(name);
-    for (struct span rest = buf_span(text), line; span_next_line(&rest, &line);) {
-        if (!span_starts(line, ">") && span_ends(span_trim(line), ":") && holds(line, shown) &&
-            tells_local_time(line) && starts_with_quotation(rest))
-            buf_printf(&kept, "%s wrote:\n", shown);
-        else
-            buf_printf(&kept, "%.*s\n", SPAN_ARG(line));
-    }
-    free(shown);
-    replace_with(text, &kept);
-}
-
-static bool is_attribution(struct span line, const char *fingerprint)
-{
-    char *tag = mem_printf("~%.4s", fingerprint);
-    bool names = holds(line, tag) || holds(line, fingerprint) || span_ends(line, " wrote:") ||
-                 span_ends(line, " writes:");
-    free(tag);
-    return names && span_ends(line, ":");
-}
-
-struct span undo_quoting(struct span text, const char *fingerprint)
-{
-    struct span own = {0};
-    bool attributed = false;
-    for (struct span line; span_next_line(&text, &line) && !span_is(line, "-- ");) {
-        line = text_trim(line);
-        if (!line.len || span_starts(line, ">"))
-            continue;
-        if (!attributed && is_attribution(line, fingerprint))
-            attributed = true;
-        else if (own.data)
-            return span_make(NULL, 0);
-        else
-            own = line;
-    }
-    return own;
 }

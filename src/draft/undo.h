@@ -17,12 +17,4 @@ void undo_footers(struct buf *text);
 /* Replaces an address, in any letter case, wherever it is not part of a longer one. */
 void undo_address(struct buf *text, const char *address, const char *stand_in);
 
-/* Thunderbird and others introduce a quotation with its date in local time, which tells the time
- * zone.  Such a line about the author shown as name becomes "name wrote:". */
-void undo_local_time(struct buf *text, struct span name);
-
-/* The one line that the writer added to what the reader put there: quotations, the line that names
- * their author (whose fingerprint is given), and a signature.  Absent unless there is just one. */
-struct span undo_quoting(struct span text, const char *fingerprint);
-
 #endif

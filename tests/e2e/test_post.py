@@ -239,7 +239,6 @@ REFUSED = {
     "local.notices takes no posts": source("local.notices"),
     "only the channel's posters": source(CHANNEL),
     "banned": source(BANNED),
-    "takes only chat lines": source(CHAT),
     "takes no chat lines": source(POSTS, Subject=""),
     "ripen --level 2": source(RIPE),
     "46 bits of postage": source(DEAR),
