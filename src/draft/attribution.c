@@ -238,7 +238,8 @@ static bool is_surely_quoted(struct span line)
 void attribution_add_own_text(struct buf *out, struct span text, const struct quoted *quoted)
 {
     size_t start = out->len;
-    bool gap = false, in_quotation = false;
+    size_t empty = 0; /* lines since the last that had any text */
+    bool in_quotation = false;
     for (struct span line; text.len;) {
         size_t skipped = quoted->name.len ? attribution_length(text, quoted) : 0;
         if (skipped) {
@@ -250,11 +251,15 @@ void attribution_add_own_text(struct buf *out, struct span text, const struct qu
             break;
         in_quotation =
             quoted->name.len && (in_quotation ? is_quoted(line) : is_surely_quoted(line));
-        if (in_quotation || !text_trim(line).len) {
-            gap |= !in_quotation;
-            continue;
+        if (in_quotation) {
+            empty = 0;
+        } else if (!text_trim(line).len) {
+            empty++;
+        } else {
+            for (; empty && out->len > start; empty--)
+                buf_add_char(out, '\n');
+            buf_printf(out, "%.*s\n", SPAN_ARG(line));
+            empty = 0;
         }
-        buf_printf(out, "%s%.*s\n", gap && out->len > start ? "\n" : "", SPAN_ARG(line));
-        gap = false;
     }
 }

@@ -6,7 +6,7 @@
 #include "draft/decode.h"
 #include "render/view.h"
 
-/* Set the first six, zero the rest, and call compose_free in the end. */
+/* Set the first seven, zero the rest, and call compose_free in the end. */
 struct composition {
     const struct config *config;
     struct spool *spool;
@@ -14,6 +14,7 @@ struct composition {
     const struct key *author;    /* without a key, zeros: a stranger to every group */
     int level;                   /* how far that has ripened */
     struct decoded *post;        /* is used up.  NULL for a draft that a command has written */
+    size_t from_octets;          /* the length of the user's name, which the push adds */
 
     char name[GROUP_ID_MAX + 2];     /* of the group, as it was typed but in lower case */
     struct group *group;             /* NULL unless it is held and listed */

@@ -4,6 +4,7 @@
 #include "draft/store.h"
 #include "draft/undo.h"
 #include "identity/identity.h"
+#include "identity/name.h"
 #include "identity/ripening.h"
 #include "outbox/aliases.h"
 #include "render/marks.h"
@@ -38,10 +39,14 @@ static bool find_author(struct queueing *queueing, struct error *error)
     queueing->has_key = status == IDENTITY_FOUND;
     if (queueing->has_key && !ripening_load(state_dir, &queueing->author, &chain, error))
         return false;
+    struct buf name = {0};
+    bool named = name_load(queueing->config, &queueing->author, &name, error);
+    queueing->composition.from_octets = name.len;
+    buf_free(&name);
     queueing->composition.config = queueing->config;
     queueing->composition.author = &queueing->author;
     queueing->composition.level = chain_level(chain_iterations(&chain));
-    return status != IDENTITY_FAILED;
+    return named && status != IDENTITY_FAILED;
 }
 
 static bool hide_addresses(struct queueing *queueing, struct error *error)
@@ -74,6 +79,12 @@ static bool compose(struct composition *c, struct error *error)
     return spool_close(c->spool, error) && composed;
 }
 
+/* Whether the article will show that the user has no name.  A control has no From. */
+static bool is_nameless(const struct composition *c)
+{
+    return !c->from_octets && article_ours(buf_span(&c->draft)).message_kind.len;
+}
+
 static bool store_with_receipt(const struct queueing *queueing, struct draft_receipt *receipt,
                                struct error *error)
 {
@@ -84,8 +95,12 @@ static bool store_with_receipt(const struct queueing *queueing, struct draft_rec
                          : c->level == CHAIN_UNRIPE
                              ? "; a new key must ripen first: run unseen-ctl ripen"
                              : "";
-    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s", c->label,
-             c->to_moderators ? " for the moderators" : "", receipt->number, advice);
+    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%s%s%s",
+             c->label, c->to_moderators ? " for the moderators" : "", receipt->number,
+             c->remark ? "; " : "", c->remark ? c->remark : "", advice,
+             is_nameless(c) ? "; you have no name, so it will be from \"" NAME_NONE
+                              "\": set name in unseen.conf"
+                            : "");
     snprintf(receipt->left_out, sizeof receipt->left_out, "%s", buf_text(&queueing->post.left_out));
     return true;
 }

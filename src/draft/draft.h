@@ -14,7 +14,7 @@ enum draft_source {
 
 struct draft_receipt {
     uint32_t number;
-    char text[256];     /* for the user: "reaction queued as draft 7" */
+    char text[400];     /* for the user: "reaction queued as draft 7" */
     char left_out[160]; /* the names of the headers that are not sent, or "" */
 };
 

@@ -3,9 +3,11 @@
 #include "article/build.h"
 #include "base/clock.h"
 #include "base/limits.h"
+#include "render/access.h"
 #include "render/local.h"
 #include "rules/fees.h"
 #include "rules/rules.h"
+#include "spool/group_name.h"
 #include "spool/overview.h"
 
 bool vet_public_group(const struct composition *c, struct error *error)
@@ -23,6 +25,9 @@ bool vet_public_group(const struct composition *c, struct error *error)
         return error_set(error, EX_DATAERR,
                          "%s is an inbox, and private messages cannot be sent from here",
                          name.data);
+    if (!group && group_name_is_ambiguous(spool, name, access_is_listed) &&
+        !group_name_find(spool, name, access_is_listed, error))
+        return error_wrap(error, "no one group here is called %s", c->name);
     if (!group || !manifest)
         return error_set(error, EX_DATAERR,
                          "no one group here is called %s; give a Group ID from unseen-ctl groups",
@@ -41,10 +46,10 @@ bool vet_needs_approval(const struct manifest *manifest, const struct key *autho
            article_kind_is_text(draft->kind);
 }
 
-static bool check_size(const struct config *config, const struct article *draft, bool submitted,
+static bool check_size(size_t name, const struct article *draft, bool submitted,
                        struct error *error)
 {
-    size_t name = span_of(config->name).len, size = draft->raw.len + name;
+    size_t size = draft->raw.len + name;
     size_t room = submitted ? BUILD_MAX_SUBMISSION : BUILD_MAX_DRAFT;
     if (submitted)
         size += draft->subject.len + name;
@@ -124,7 +129,7 @@ bool vet_draft(struct composition *c, struct error *error)
     if (!manifest)
         return error_set(error, EX_DATAERR, "the group is not held");
     c->to_moderators = vet_needs_approval(manifest, c->author, &draft);
-    return check_size(c->config, &draft, c->to_moderators, error) &&
+    return check_size(c->from_octets, &draft, c->to_moderators, error) &&
            check_rules(c->spool, c->config, &draft, c->to_moderators, error) &&
            check_fees(manifest, c->level, error) && check_new(c->spool, group, &draft, error);
 }

@@ -197,7 +197,7 @@ enum send_result deliver_draft(struct job *job, struct error *error)
     job->sending = (struct sending){.config = sender->config,
                                     .log = sender->log,
                                     .author = &sender->author,
-                                    .name = sender_name(sender),
+                                    .name = buf_text(&sender->name),
                                     .queued = &job->queued,
                                     .fetch_manifest = fetch_manifest,
                                     .peer = &sender->upstream};

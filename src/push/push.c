@@ -8,12 +8,11 @@
 #include "draft/store.h"
 #include "files/budget.h"
 #include "identity/identity.h"
+#include "identity/name.h"
 #include "peer/nodes.h"
 #include "push/deliver.h"
 #include "push/report.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 struct push {
@@ -59,6 +58,15 @@ static bool unlock_keys(struct push *push, struct error *error)
     return unlocked;
 }
 
+static bool load_name(struct sender *sender, struct error *error)
+{
+    if (!name_load(sender->config, &sender->author.public, &sender->name, error))
+        return false;
+    if (!sender->name.len)
+        buf_add_text(&sender->name, NAME_NONE);
+    return true;
+}
+
 /* Of the nodes chosen from a list any will do, whereas a configured peer is the user's choice. */
 static bool reach_peer(struct push *push, struct error *error)
 {
@@ -77,8 +85,8 @@ static bool reach_peer(struct push *push, struct error *error)
 static bool start(struct push *push, struct error *error)
 {
     if (!push->started)
-        push->started =
-            choose_peer(push, true, error) && unlock_keys(push, error) && reach_peer(push, error);
+        push->started = choose_peer(push, true, error) && unlock_keys(push, error) &&
+                        load_name(&push->sender, error) && reach_peer(push, error);
     return push->started;
 }
 
@@ -190,9 +198,7 @@ static bool rehearse(struct push *push, const struct outbox_list *list, struct e
         struct queued queued;
         enum file_status status = outbox_load(push->config->state_dir, item, &queued, error);
         if (status == FILE_READ)
-            report_count(&push->report, item->number, &queued, OUTCOME_WAITING);
-        if (status == FILE_READ && !push->report.json)
-            printf("draft %" PRIu32 " would be sent to %s\n", item->number, push->report.peer);
+            report_rehearsal(&push->report, item->number, &queued);
         done = status == FILE_READ || status == FILE_MISSING;
         queued_free(&queued);
     }
@@ -218,5 +224,6 @@ int push_run(struct config *config, const struct log *log, struct push_options o
     outbox_list_free(&list);
     key_pair_wipe(&push.sender.author);
     key_pair_wipe(&push.node_key);
+    buf_free(&push.sender.name);
     return report_finish(&push.report);
 }

@@ -3,9 +3,11 @@
 #include "article/article.h"
 #include "article/json.h"
 #include "base/plural.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const char *const outcomes[] = {"sent", "submitted", "waiting", "refused"};
 
@@ -40,21 +42,49 @@ void report_count(struct report *report, uint32_t number, const struct queued *q
                   !left && queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
 
+/* Adds " (GROUP: SUBJECT)" for a terminal alone: a log or cron's mail is no place for what the user
+ * writes. */
+static void add_title(struct buf *out, const struct queued *queued, int fd)
+{
+    if (!isatty(fd))
+        return;
+    buf_add_text(out, " (");
+    text_add_line(out, queued_header(queued, "Newsgroups"));
+    buf_add_text(out, ": ");
+    queued_add_title(out, queued);
+    buf_add_char(out, ')');
+}
+
 void report_draft(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome)
 {
     report_count(report, number, queued, outcome);
+    struct buf title = {0};
+    add_title(&title, queued, STDERR_FILENO);
     if (outcome == OUTCOME_REFUSED) {
         note_status(report, EX_DATAERR);
-        log_error(report->log, "draft %" PRIu32 " was refused: %s; see unseen-ctl queue", number,
-                  buf_text(&queued->note));
+        log_error(report->log, "draft %" PRIu32 " was refused%s: %s; see unseen-ctl queue", number,
+                  buf_text(&title), buf_text(&queued->note));
     } else if (outcome == OUTCOME_WAITING) {
         note_status(report, EX_TEMPFAIL);
-        log_notice(report->log, "draft %" PRIu32 " waits: %s", number, buf_text(&queued->note));
+        log_notice(report->log, "draft %" PRIu32 " waits%s: %s", number, buf_text(&title),
+                   buf_text(&queued->note));
     } else {
-        log_notice(report->log, "draft %" PRIu32 " was sent%s", number,
-                   outcome == OUTCOME_SUBMITTED ? " to the moderators" : "");
+        log_notice(report->log, "draft %" PRIu32 " was sent%s%s", number,
+                   outcome == OUTCOME_SUBMITTED ? " to the moderators" : "", buf_text(&title));
     }
+    buf_free(&title);
+}
+
+void report_rehearsal(struct report *report, uint32_t number, const struct queued *queued)
+{
+    report_count(report, number, queued, OUTCOME_WAITING);
+    if (report->json)
+        return;
+    struct buf title = {0};
+    add_title(&title, queued, STDOUT_FILENO);
+    printf("draft %" PRIu32 " would be sent to %s%s\n", number, report->peer, buf_text(&title));
+    buf_free(&title);
 }
 
 void report_lost_files(struct report *report, uint32_t number, unsigned count)

@@ -25,6 +25,9 @@ void report_count(struct report *report, uint32_t number, const struct queued *q
 void report_draft(struct report *report, uint32_t number, const struct queued *queued,
                   enum outcome outcome);
 
+/* The same for a draft that --dry-run would send. */
+void report_rehearsal(struct report *report, uint32_t number, const struct queued *queued);
+
 /* Follows report_draft, for one that was sent although the peer did not keep all its files. */
 void report_lost_files(struct report *report, uint32_t number, unsigned count);
 

@@ -12,6 +12,7 @@ struct sender {
     const struct log *log;
     struct upstream upstream;
     struct key_pair author;
+    struct buf name; /* for From */
 
     /* For push/publish.c */
     bool chain_known;
@@ -32,11 +33,5 @@ struct job {
     unsigned files_lost;    /* it was sent, but the peer did not keep this many of its files */
     struct own_hold hold;   /* for files that are stored while it is sent */
 };
-
-/* The name for From. */
-static inline const char *sender_name(const struct sender *sender)
-{
-    return sender->config->name ? sender->config->name : "anonymous";
-}
 
 #endif
