@@ -1,9 +1,11 @@
 #include "ctl/ctl.h"
 
+#include "article/json.h"
 #include "ctl/output.h"
 #include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
+#include "identity/name.h"
 #include "identity/ripening.h"
 
 #include <sodium.h>
@@ -67,6 +69,9 @@ static bool store(struct request *request, struct imported *imported, struct err
         return false;
     if (request->role != IDENTITY_AUTHOR)
         return true;
+    if (!name_store(request->identity.state_dir, &imported->pair.public,
+                    json_member_span(imported->identity, "display"), error))
+        return error_wrap(error, "the key is imported, but not its name");
     if (imported->chain.count &&
         !ripening_offer(request->identity.state_dir, &imported->pair.public, &imported->chain,
                         RIPENING_PRIVATE, error))

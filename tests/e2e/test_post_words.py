@@ -55,7 +55,7 @@ ATTRIBUTIONS = [
     "On %A, %B %-d, %Y at %-I:%M:%S %p GMT+5:45, {N} {A} wrote:",
     "On %a, %d %b %Y %H:%M:%S +0545, {N}\n{A} wrote:",
     "On %-m/%-d/%y\n%-I:%M %p, {N}\nwrote:",
-    "On %-m/%-d/%y %-I:%M %p, Bo 2.\nBerg~" + BO.fingerprint[:4] + " wrote:",
+    "On %-m/%-d/%y %-I:%M %p, " + NAME.replace(" B", "\nB") + " wrote:",
     "Am %d.%m.%y um %H:%M schrieb {N}:",
     "Le %d/%m/%Y à %Hh%M, {N} a écrit\u00a0:",
     "El sábado, %-d de diciembre de %Y a las %H:%M, {N} escribió:",
@@ -75,9 +75,7 @@ def test_no_attribution_gives_the_local_time(leaf, layout):
     below = {345: "> Post\n\nEnig.\n", -600: "[...]\n\nEnig.\n", 840: "\nEnig.\n", 0: ""}
     for minutes, rest in below.items():
         text = queued(leaf, OPEN, f"Hej 2\n{local(layout, minutes)}\n{rest}", References=ROOT.id)[1]
-        assert text.replace("Bo 2. Berg", "").count(":") == 1, text
-        assert text.startswith("Hej 2\n") and text.endswith(f":\n{rest}")
-        assert text == f"Hej 2\n{NAME} wrote:\n{rest}" or "[...], Bo 2.\n" in text
+        assert text == f"Hej 2\n{NAME} wrote:\n{rest}"
 
 
 def test_digits_of_any_script_are_a_time(leaf):
