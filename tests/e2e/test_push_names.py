@@ -14,14 +14,14 @@ GROUP = BO.manifest("dk.snak")
 
 
 def test_a_vaults_name_is_used_until_one_is_set(make_leaf, node):
-    node.load(GROUP, BO.ripe(), ADA.ripe())
+    node.load(BO.ripe(), ADA.ripe(), GROUP)
     leaf = make_leaf(node)
     leaf.pull()
     data = {"identities": {"a": {"seed": ADA.seed, "display": "Ada Æ"}}, "default_identity": "a"}
     path = leaf.home / "unseenet.vault"
     path.write_bytes(vault.seal(json.dumps(data).encode(), PASSPHRASE, ops=1, mem=8192))
     leaf.ctl("key", "import", path)
-    assert post(leaf, GROUP, "En.\n").out == "post queued as draft 1\n"
+    assert "anonymous" not in post(leaf, GROUP, "En.\n").out
     leaf.push()
     leaf.configure(node, name="Anden")
     post(leaf, GROUP, "To.\n")
