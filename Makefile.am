@@ -41,6 +41,7 @@ include src/identity/Makemodule.am
 include src/outbox/Makemodule.am
 include src/rules/Makemodule.am
 include src/peer/Makemodule.am
+include src/private/Makemodule.am
 include src/ingest/Makemodule.am
 include src/render/Makemodule.am
 include src/draft/Makemodule.am

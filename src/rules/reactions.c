@@ -100,3 +100,11 @@ void reactions_apply(struct trial *trial)
                   trial->article->reaction);
     relations_add(trial->spool, RELATION_REACTOR, &subject, &trial->entry, SPAN(""));
 }
+
+void reactions_add_sealed(struct spool *spool, const struct msgid *target,
+                          const struct entry *reaction)
+{
+    struct msgid subject = reactor(target, &reaction->author);
+    relations_add(spool, RELATION_REACTION, target, reaction, SPAN(""));
+    relations_add(spool, RELATION_REACTOR, &subject, reaction, SPAN(""));
+}

@@ -86,6 +86,15 @@ bool indexes_find_epoch(struct spool *spool, const struct msgid *group, uint64_t
     return true;
 }
 
+bool indexes_newest_epoch(struct spool *spool, const struct msgid *group, struct epoch *epoch)
+{
+    struct ranked newest = {.kind = RANKED_EPOCH, .subject = *group};
+    if (!ranked_first(spool, &newest))
+        return false;
+    *epoch = (struct epoch){.number = number_of(&newest)};
+    return indexes_find_epoch(spool, group, epoch->number, &epoch->member_key);
+}
+
 bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number)
 {
     struct ranked newest = {.kind = RANKED_EPOCH, .subject = *group};

@@ -32,6 +32,10 @@ void indexes_add_epoch(struct spool *spool, const struct msgid *group, const str
 bool indexes_find_epoch(struct spool *spool, const struct msgid *group, uint64_t number,
                         struct key *member_key);
 
+/* The number and the member key of the newest.  False if the group has none. */
+MUST_CHECK bool indexes_newest_epoch(struct spool *spool, const struct msgid *group,
+                                     struct epoch *epoch);
+
 /* Whether the next epoch has closed it, or a later one has been opened. */
 bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number);
 

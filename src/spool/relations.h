@@ -24,6 +24,8 @@ enum relation_kind {
     RELATION_CLOSING_1,
     RELATION_MACHINERY, /* subject: a group that a council manifest names, with its signer */
     RELATION_CLOSING,   /* as RELATION_PIN, for a marker that closes or opens a thread */
+    RELATION_SEALED,    /* subject: the group and epoch of a post that has not been opened */
+    RELATION_OPENED,    /* subject: the owner.  value: its text, under the reading key */
 };
 
 struct relation {

@@ -27,6 +27,8 @@ enum table {
     TABLE_KNOWN,
     TABLE_LISTS,
     TABLE_OLD_NUMBERS,
+    TABLE_MAIL,
+    TABLE_ENVELOPES,
     TABLE_COUNT
 };
 

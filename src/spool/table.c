@@ -24,6 +24,8 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_KNOWN] = "known",
     [TABLE_LISTS] = "lists",
     [TABLE_OLD_NUMBERS] = "old_numbers",
+    [TABLE_MAIL] = "mail",
+    [TABLE_ENVELOPES] = "envelopes",
 };
 
 static DBT item(struct span span)

@@ -1,0 +1,207 @@
+#include "identity/reading_key.h"
+
+#include "base/encoding.h"
+#include "crypto/box.h"
+#include "crypto/vault.h"
+#include "identity/keyfile.h"
+#include "identity/passphrase.h"
+
+#include <sodium.h>
+
+/* The first octet of what is stored. */
+enum { FORM_ENCRYPTED = 1, FORM_SEALED = 2 };
+
+struct reading_key {
+    struct key_pair pair; /* its seed gives all the rest */
+    struct box_key box;
+    struct cipher_key cipher;
+    struct hash digest_key;
+    struct secret memory; /* that this lies in */
+};
+
+static void derive(void *out, const char *label, const uint8_t seed[KEY_SEED_SIZE])
+{
+    struct hash hash = hash_labelled(label, span_make(seed, KEY_SEED_SIZE), SPAN(""));
+    memcpy(out, &hash, HASH_SIZE);
+    sodium_memzero(&hash, sizeof hash);
+}
+
+static struct reading_key *from_seed(const uint8_t seed[KEY_SEED_SIZE])
+{
+    struct secret memory = {0};
+    struct reading_key *key = secret_extend(&memory, sizeof *key);
+    key->memory = memory;
+    key_pair_from_seed(&key->pair, seed);
+    box_key_of(&key->box, &key->pair);
+    derive(&key->cipher, "UNSEEN-READING-CIPHER-1", seed);
+    derive(&key->digest_key, "UNSEEN-READING-DIGEST-1", seed);
+    return key;
+}
+
+struct reading_key *reading_key_of(const struct key_pair *author)
+{
+    uint8_t seed[KEY_SEED_SIZE];
+    derive(seed, "UNSEEN-READING-KEY-1", author->secret);
+    struct reading_key *key = from_seed(seed);
+    sodium_memzero(seed, sizeof seed);
+    return key;
+}
+
+void reading_key_free(struct reading_key *key)
+{
+    struct secret memory = key ? key->memory : (struct secret){0};
+    secret_free(&memory);
+}
+
+static struct span member(const json_t *object, const char *name)
+{
+    return span_of(json_string_value(json_object_get(object, name)));
+}
+
+/* *fields is NULL unless the file is there; release it. */
+static bool load(const char *path, struct reading_state *state, json_t **fields,
+                 struct error *error)
+{
+    json_t *object;
+    *state = (struct reading_state){0};
+    *fields = NULL;
+    enum file_status status = keyfile_read(path, &object, &state->owner, error);
+    if (status != FILE_READ)
+        return status == FILE_MISSING;
+    json_t *found = json_object_get(object, "reading");
+    state->wants_mail = json_is_true(json_object_get(found, "mail"));
+    state->started = key_parse(member(found, "key"), &state->public) &&
+                     crypto_core_ed25519_is_valid_point(state->public.octets);
+    if (state->started)
+        *fields = json_incref(found);
+    json_decref(object);
+    return state->started || keyfile_damaged(path, error);
+}
+
+bool reading_key_require(const struct reading_state *state, struct error *error)
+{
+    return state->started ||
+           error_set(error, EX_CONFIG, "private mail is not on; run: unseen-ctl private on");
+}
+
+static char *path_in(const char *state_dir)
+{
+    return keyfile_path(state_dir, "reading", "key");
+}
+
+bool reading_key_state(const char *state_dir, struct reading_state *state, struct error *error)
+{
+    char *path = path_in(state_dir);
+    json_t *fields;
+    bool loaded = load(path, state, &fields, error);
+    json_decref(fields);
+    free(path);
+    return loaded;
+}
+
+static void normalise(struct secret *normal, struct span password)
+{
+    secret_forbid_core_dumps();
+    secret_add(normal, password);
+    passphrase_normalise(normal);
+}
+
+static bool open_seed(const char *path, const json_t *fields, struct span password,
+                      struct secret *seed, struct error *error)
+{
+    uint8_t vault[256];
+    size_t len;
+    if (!encoding_from_base64(member(fields, "vault"), vault, sizeof vault, &len))
+        return keyfile_damaged(path, error);
+    struct secret normal = {0};
+    normalise(&normal, password);
+    bool opened = vault_open(span_make(vault, len), secret_span(&normal), seed, error);
+    secret_free(&normal);
+    if (opened ? seed->len != KEY_SEED_SIZE : error->status == EX_DATAERR)
+        return keyfile_damaged(path, error);
+    return opened;
+}
+
+struct reading_key *reading_key_unlock(const char *state_dir, struct span password,
+                                       struct error *error)
+{
+    char *path = path_in(state_dir);
+    struct reading_state state;
+    struct secret seed = {0};
+    json_t *fields;
+    struct reading_key *key = NULL;
+    if (load(path, &state, &fields, error) && reading_key_require(&state, error) &&
+        open_seed(path, fields, password, &seed, error))
+        key = from_seed((const uint8_t *)seed.data);
+    secret_free(&seed);
+    json_decref(fields);
+    free(path);
+    return key;
+}
+
+bool reading_key_store(const char *state_dir, const struct key_pair *author, struct span password,
+                       bool wants_mail, struct error *error)
+{
+    char *path = path_in(state_dir);
+    struct reading_key *key = reading_key_of(author);
+    struct secret normal = {0};
+    struct buf vault = {0}, text = {0};
+    normalise(&normal, password);
+    bool stored =
+        vault_seal(&vault, span_make(key->pair.secret, KEY_SEED_SIZE), secret_span(&normal), error);
+    if (stored) {
+        encoding_add_base64(&text, vault.data, vault.len);
+        json_t *fields = json_pack("{ss ss sb}", "key", key_format(&key->pair.public).text, "vault",
+                                   buf_text(&text), "mail", wants_mail);
+        stored = keyfile_write(path, &author->public, "reading", fields, file_replace, error);
+    }
+    buf_free(&vault);
+    buf_free(&text);
+    secret_free(&normal);
+    reading_key_free(key);
+    free(path);
+    return stored;
+}
+
+bool reading_key_want_mail(const char *state_dir, bool wants_mail, struct error *error)
+{
+    char *path = path_in(state_dir);
+    struct reading_state state;
+    json_t *fields;
+    bool stored = load(path, &state, &fields, error) && reading_key_require(&state, error);
+    if (stored) {
+        json_object_set_new(fields, "mail", json_boolean(wants_mail));
+        stored = keyfile_write(path, &state.owner, "reading", fields, file_replace, error);
+    }
+    free(path);
+    return stored;
+}
+
+void reading_key_encrypt(struct buf *out, struct span text, const struct reading_key *key)
+{
+    buf_add_char(out, FORM_ENCRYPTED);
+    box_encrypt(out, text, SPAN(""), &key->cipher);
+}
+
+void reading_key_seal(struct buf *out, struct span text, const struct reading_state *state)
+{
+    buf_add_char(out, FORM_SEALED);
+    if (!box_seal(out, text, &state->public))
+        abort(); /* load has tried this key */
+}
+
+bool reading_key_open(struct buf *out, struct span stored, const struct reading_key *key)
+{
+    struct span rest = span_skip(stored, 1);
+    if (stored.len && stored.data[0] == FORM_ENCRYPTED)
+        return box_decrypt(out, rest, SPAN(""), &key->cipher);
+    return stored.len && stored.data[0] == FORM_SEALED && box_open(out, rest, &key->box);
+}
+
+struct hash reading_key_digest(const struct reading_key *key, struct span text)
+{
+    struct hash digest;
+    crypto_generichash(digest.octets, HASH_SIZE, (const uint8_t *)text.data, text.len,
+                       key->digest_key.octets, HASH_SIZE);
+    return digest;
+}

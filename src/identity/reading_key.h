@@ -1,0 +1,52 @@
+/* The reading key, under which all private text is stored.  It can read but not sign, so it is what
+ * unseen-serve is given.  It follows from the author's key by a hash, and keys/reading.key keeps a
+ * copy under the reader's password: either of the two gives it. */
+#ifndef UNSEEN_IDENTITY_READING_KEY_H
+#define UNSEEN_IDENTITY_READING_KEY_H
+
+#include "base/error.h"
+#include "crypto/hash.h"
+#include "crypto/key.h"
+#include "crypto/secret.h"
+
+/* What the file says in the clear. */
+struct reading_state {
+    bool started;      /* "private on" has been run; else nothing below is set */
+    bool wants_mail;   /* and "private off" has not since */
+    struct key owner;  /* the author's key */
+    struct key public; /* for reading_key_seal */
+};
+
+struct reading_key;
+
+MUST_CHECK bool reading_key_state(const char *state_dir, struct reading_state *state,
+                                  struct error *error);
+
+/* Fails with EX_CONFIG, saying what to run, unless it is started. */
+MUST_CHECK bool reading_key_require(const struct reading_state *state, struct error *error);
+
+/* Release the result of these two with reading_key_free, which takes NULL. */
+struct reading_key *reading_key_of(const struct key_pair *author);
+
+/* NULL with EX_NOPERM for a wrong password.  It costs as much as identity_unlock. */
+MUST_CHECK struct reading_key *reading_key_unlock(const char *state_dir, struct span password,
+                                                  struct error *error);
+void reading_key_free(struct reading_key *key);
+
+/* Writes the file anew, with the key under this password. */
+MUST_CHECK bool reading_key_store(const char *state_dir, const struct key_pair *author,
+                                  struct span password, bool wants_mail, struct error *error);
+MUST_CHECK bool reading_key_want_mail(const char *state_dir, bool wants_mail, struct error *error);
+
+/* Each adds text in a form that only reading_key_open undoes.  The first is some fifty times as
+ * fast, both ways; the second needs no secret. */
+void reading_key_encrypt(struct buf *out, struct span text, const struct reading_key *key);
+void reading_key_seal(struct buf *out, struct span text, const struct reading_state *state);
+
+MUST_CHECK bool reading_key_open(struct buf *out, struct span stored,
+                                 const struct reading_key *key);
+
+/* A hash by which equal texts are known, and which confirms no guess without the key. */
+struct hash reading_key_digest(const struct reading_key *key, struct span text);
+
+#endif

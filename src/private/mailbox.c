@@ -1,0 +1,356 @@
+#include "private/mailbox.h"
+
+#include "article/build.h"
+#include "article/emoji.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "private/inner.h"
+#include "private/plain.h"
+#include "private/sealed.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+#define SEEN_FORMAT "unseen-mail-seen 1 "
+
+enum { BATCH_MESSAGES = 1024, BATCH_OCTETS = 4 << 20, ROW_OCTETS = 1024, UNREADABLE_DAYS = 90 };
+
+/* A message as it is to be stored. */
+struct filing {
+    struct buf encrypted; /* empty if it is unreadable */
+    enum mail_list list;
+    bool is_reaction;
+    struct msgid target;
+};
+
+struct waiting {
+    struct mail mail;
+    struct buf original;
+    struct filing filing;
+};
+
+struct batch {
+    struct box_key user;
+    const struct reading_key *key;
+    struct waiting *items;
+    size_t count, octets;
+};
+
+static enum mail_list list_for(const struct article *message)
+{
+    if (message->kind == KIND_REACTION || plain_has_type(message, "application/x-unseenet-profile"))
+        return MAIL_UNLISTED;
+    return plain_has_type(message, "message/unseenet")                 ? MAIL_SUBMISSIONS
+           : plain_has_type(message, "application/x-unseenet-notices") ? MAIL_BUNDLES
+                                                                       : MAIL_LETTERS;
+}
+
+static struct filing filing_of(struct span text, const struct reading_key *key)
+{
+    struct filing filing = {0};
+    struct article message;
+    if (!plain_parse(text, &message))
+        return filing;
+    filing.list = list_for(&message);
+    filing.is_reaction = message.kind == KIND_REACTION && message.author_key.len &&
+                         msgid_parse(article_parent(&message), &filing.target) &&
+                         message.reaction.data &&
+                         (!message.reaction.len || emoji_is_one(message.reaction));
+    reading_key_encrypt(&filing.encrypted, text, key);
+    return filing;
+}
+
+static void file(struct spool *spool, struct mail *mail, const struct filing *filing)
+{
+    if (!filing->encrypted.len) {
+        mail_set_unreadable(spool, mail);
+        return;
+    }
+    mail_set_opened(spool, mail, filing->list, buf_span(&filing->encrypted));
+    if (filing->is_reaction)
+        mail_add_reaction(spool, &filing->target, &mail->id);
+}
+
+/* Adds nothing if it cannot be opened, is malformed, or names a sender who did not sign it. */
+static void add_received(struct buf *text, struct span original, const struct box_key *user)
+{
+    struct article outer, inner;
+    struct buf opened = {0};
+    if (verdict_ok(article_parse(original, &outer)) && sealed_open(&opened, &outer, user) &&
+        inner_parse(buf_span(&opened), &inner)) {
+        struct key sender;
+        enum inner_sender found = inner_verify(&inner, &outer, &sender);
+        if (found != INNER_FORGED)
+            plain_add(text, &outer, &inner, found == INNER_SIGNED ? &sender : NULL);
+    }
+    buf_free(&opened);
+}
+
+static void open_one(void *context, size_t index)
+{
+    const struct batch *batch = context;
+    struct waiting *item = &batch->items[index];
+    struct buf text = {0};
+    if (item->mail.origin != MAIL_IMPORTED)
+        add_received(&text, buf_span(&item->original), &batch->user);
+    else if (!box_open(&text, buf_span(&item->original), &batch->user))
+        buf_free(&text);
+    item->filing = filing_of(buf_span(&text), batch->key);
+    buf_free(&text);
+}
+
+static bool load_batch(const char *state_dir, struct batch *batch, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    if (!spool)
+        return false;
+    struct msgid_list ids = {0};
+    mail_oldest(spool, MAIL_WAITING, BATCH_MESSAGES, &ids);
+    for (size_t i = 0; i < ids.count && batch->octets < BATCH_OCTETS; i++) {
+        struct waiting item = {0};
+        if (!mail_find(spool, &ids.items[i], &item.mail))
+            continue;
+        buf_add(&item.original, mail_original(spool, &item.mail.id));
+        batch->octets += item.original.len + ROW_OCTETS;
+        batch->items[batch->count++] = item;
+    }
+    free(ids.items);
+    return spool_close(spool, error);
+}
+
+static bool store_batch(const char *state_dir, const struct batch *batch,
+                        struct mailbox_tally *tally, struct error *error)
+{
+    struct spool *spool = spool_open_to_write(state_dir, batch->octets, error);
+    if (!spool)
+        return false;
+    struct mailbox_tally after = *tally;
+    for (size_t i = 0; i < batch->count; i++) {
+        /* Another process may have opened or deleted it meanwhile. */
+        struct mail mail;
+        if (!mail_find(spool, &batch->items[i].mail.id, &mail) || mail.state != MAIL_WAITING)
+            continue;
+        file(spool, &mail, &batch->items[i].filing);
+        after.unreadable += mail.state == MAIL_UNREADABLE;
+        after.letters += mail.list == MAIL_LETTERS && mail.origin == MAIL_RECEIVED;
+    }
+    if (!spool_close(spool, error))
+        return false;
+    *tally = after;
+    return true;
+}
+
+static void empty_batch(struct batch *batch)
+{
+    for (; batch->count; batch->count--) {
+        buf_free(&batch->items[batch->count - 1].original);
+        buf_free(&batch->items[batch->count - 1].filing.encrypted);
+    }
+    batch->octets = 0;
+}
+
+static bool find_old_noise(struct spool *spool, struct mail *mail)
+{
+    struct msgid_list oldest = {0};
+    mail_oldest(spool, MAIL_UNREADABLE, 1, &oldest);
+    bool found = oldest.count && mail_find(spool, oldest.items, mail) &&
+                 mail->arrived < clock_now() - UNREADABLE_DAYS * DAY;
+    free(oldest.items);
+    return found;
+}
+
+static bool drop_old_noise(const char *state_dir, struct error *error)
+{
+    struct mail mail;
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    bool more = spool && find_old_noise(spool, &mail);
+    while (spool && spool_close(spool, error)) {
+        if (!more)
+            return true;
+        size_t room = BATCH_OCTETS, freed = 0;
+        spool = spool_open_to_shrink(state_dir, &room, error);
+        while (spool && (more = find_old_noise(spool, &mail)) && freed <= room) {
+            freed += mail_original(spool, &mail.id).len + ROW_OCTETS;
+            mail_forget(spool, &mail);
+        }
+    }
+    return false;
+}
+
+bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
+                          struct mailbox_tally *tally, struct error *error)
+{
+    struct reading_key *key = reading_key_of(user);
+    struct batch batch = {.key = key, .items = mem_alloc(BATCH_MESSAGES, sizeof *batch.items)};
+    box_key_of(&batch.user, user);
+    bool sound;
+    while ((sound = load_batch(state_dir, &batch, error)) && batch.count) {
+        parallel_for(batch.count, open_one, &batch);
+        if (!(sound = store_batch(state_dir, &batch, tally, error)))
+            break;
+        empty_batch(&batch);
+    }
+    empty_batch(&batch);
+    free(batch.items);
+    sodium_memzero(&batch.user, sizeof batch.user);
+    reading_key_free(key);
+    return sound && drop_old_noise(state_dir, error);
+}
+
+bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
+                       const struct article *outer, const struct article *inner,
+                       struct error *error)
+{
+    struct spool *spool = spool_open_to_write(state_dir, 2 * outer->raw.len + ROW_OCTETS, error);
+    if (!spool)
+        return false;
+    struct mail mail;
+    if (!mail_find(spool, &outer->id, &mail)) {
+        struct reading_key *key = reading_key_of(user);
+        struct buf text = {0};
+        plain_add(&text, outer, inner, &user->public);
+        struct filing filing = filing_of(buf_span(&text), key);
+        bool to_self = span_is(outer->group, group_id_make("inbox", &user->public).text);
+        mail = mail_add(spool, &outer->id, to_self ? MAIL_RECEIVED : MAIL_SENT, outer->raw,
+                        clock_now());
+        file(spool, &mail, &filing);
+        buf_free(&filing.encrypted);
+        buf_free(&text);
+        reading_key_free(key);
+    }
+    return spool_close(spool, error);
+}
+
+void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,
+                        struct span subject, struct span body)
+{
+    struct msgid id;
+    struct buf text = {0}, sealed = {0};
+    int64_t now = clock_now();
+    randombytes_buf(&id, sizeof id);
+    buf_printf(&text, "Message-ID: %s\r\nDate: %s\r\n", msgid_format(&id).text,
+               clock_format_header(now).text);
+    build_add_header(&text, "Subject", subject);
+    buf_add_text(&text, "\r\n");
+    buf_add(&text, body);
+    reading_key_seal(&sealed, buf_span(&text), reader);
+    struct mail mail = mail_add(spool, &id, MAIL_NOTICE, SPAN(""), now);
+    mail_set_opened(spool, &mail, MAIL_LETTERS, buf_span(&sealed));
+    buf_free(&text);
+    buf_free(&sealed);
+}
+
+bool mailbox_load(struct spool *spool, const struct reading_key *key, const struct msgid *id,
+                  struct held *held)
+{
+    *held = (struct held){0};
+    return key && plain_open(held, mail_opened(spool, id), key);
+}
+
+/* A message has two parties, and its sender's own reaction does not count. */
+static bool is_from_recipient(const struct article *reaction, const struct article *message)
+{
+    return group_id_belongs_to(message->group, &reaction->author) &&
+           !key_equal(&reaction->author, &message->author);
+}
+
+static bool is_later(const struct article *a, const struct article *b)
+{
+    return a->date != b->date ? a->date > b->date : msgid_compare(&a->id, &b->id) > 0;
+}
+
+/* UN-RFC 0048 section 4.3.1: the latest of those that no other names in Supersedes. */
+bool mailbox_load_reaction(struct spool *spool, const struct reading_key *key,
+                           const struct article *message, struct held *reaction)
+{
+    struct msgid_list all = {0}, valid = {0}, replaced = {0};
+    *reaction = (struct held){0};
+    mail_reactions(spool, &message->id, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        struct held held;
+        if (mailbox_load(spool, key, &all.items[i], &held) &&
+            is_from_recipient(&held.article, message)) {
+            msgid_list_add(&valid, all.items[i]);
+            for (struct span word; span_next_word(&held.article.supersedes, &word);)
+                msgid_list_add(&replaced, msgid_of(word));
+        }
+        articles_release(&held);
+    }
+    for (size_t i = 0; i < valid.count; i++) {
+        struct held held = {0};
+        if (!msgid_list_has(&replaced, &valid.items[i]) &&
+            mailbox_load(spool, key, &valid.items[i], &held) &&
+            (!reaction->raw.len || is_later(&held.article, &reaction->article))) {
+            articles_release(reaction);
+            *reaction = held;
+        } else {
+            articles_release(&held);
+        }
+    }
+    free(all.items);
+    free(valid.items);
+    free(replaced.items);
+    return reaction->raw.len > 0;
+}
+
+struct mailbox_manifest mailbox_manifest(struct spool *spool)
+{
+    return (struct mailbox_manifest){mail_value(spool, "serial"), mail_value(spool, "expires")};
+}
+
+bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    if (!spool)
+        return false;
+    struct mailbox_manifest known = mailbox_manifest(spool);
+    if (!spool_close(spool, error))
+        return false;
+    if (seen.serial <= known.serial && seen.expires == known.expires)
+        return true;
+    if (!(spool = spool_open_to_write(state_dir, ROW_OCTETS, error)))
+        return false;
+    mail_set_value(spool, "serial", seen.serial > known.serial ? seen.serial : known.serial);
+    mail_set_value(spool, "expires", seen.expires);
+    return spool_close(spool, error);
+}
+
+static char *seen_path(const char *state_dir)
+{
+    return mem_printf("%s/mail-seen", state_dir);
+}
+
+uint32_t mailbox_seen(const char *state_dir)
+{
+    char *path = seen_path(state_dir);
+    struct buf contents = {0};
+    struct error ignored;
+    uint64_t number;
+    bool known = file_read(path, ROW_OCTETS, &contents, &ignored) == FILE_READ;
+    struct span text = span_trim(buf_span(&contents));
+    known = known && span_eat(&text, SEEN_FORMAT) && span_to_number(text, UINT32_MAX, &number);
+    buf_free(&contents);
+    free(path);
+    return known ? (uint32_t)number : 0;
+}
+
+bool mailbox_note_seen(const char *state_dir, uint32_t number, struct error *error)
+{
+    if (number <= mailbox_seen(state_dir))
+        return true;
+    char *path = seen_path(state_dir), *text = mem_printf(SEEN_FORMAT "%" PRIu32 "\n", number);
+    bool noted = file_replace(path, span_of(text), error);
+    free(path);
+    free(text);
+    return noted;
+}
+
+uint32_t mailbox_count_new(struct spool *spool, uint32_t seen)
+{
+    uint32_t count = 0;
+    for (struct mail mail = {.number = seen};
+         mail.number < UINT32_MAX && mail_seek(spool, MAIL_LETTERS, mail.number + 1, false, &mail);)
+        count += mail.origin == MAIL_RECEIVED || mail.origin == MAIL_NOTICE;
+    return count;
+}

@@ -1,0 +1,62 @@
+/* The user's private messages: opening them, filing them, and reading them again. */
+#ifndef UNSEEN_PRIVATE_MAILBOX_H
+#define UNSEEN_PRIVATE_MAILBOX_H
+
+#include "identity/reading_key.h"
+#include "spool/articles.h"
+#include "spool/mail.h"
+
+#define MAILBOX_GROUP "local.mail"
+
+/* What opening has come to. */
+struct mailbox_tally {
+    uint64_t letters; /* received, and now in local.mail */
+    uint64_t unreadable;
+};
+
+/* Opens and checks all messages that wait, in sessions of its own, and adds to *tally.  It also
+ * drops those that have been unreadable for 90 days. */
+MUST_CHECK bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
+                                     struct mailbox_tally *tally, struct error *error);
+
+/* Keeps the copy of a message that a node has taken, unless it is kept already. */
+MUST_CHECK bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
+                                  const struct article *outer, const struct article *inner,
+                                  struct error *error);
+
+/* Puts a notice into local.mail, in a writing session.  It takes no secret.  subject is a clean
+ * line, and body clean lines with CRLF. */
+void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,
+                        struct span subject, struct span body);
+
+/* Loads an opened message as private/plain.h describes it.  Call articles_release either way. */
+MUST_CHECK bool mailbox_load(struct spool *spool, const struct reading_key *key,
+                             const struct msgid *id, struct held *held);
+
+/* Loads the reaction that counts from the other party of a message.  Its Reaction is empty if it
+ * takes one back.  Call articles_release either way. */
+MUST_CHECK bool mailbox_load_reaction(struct spool *spool, const struct reading_key *key,
+                                      const struct article *message, struct held *reaction);
+
+/* What is remembered of the manifest of the user's inbox; zeros while no node is known to have it.
+ */
+struct mailbox_manifest {
+    int64_t serial, expires;
+};
+
+struct mailbox_manifest mailbox_manifest(struct spool *spool);
+
+/* In a session of its own, if it differs.  The serial never goes down. */
+MUST_CHECK bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen,
+                                      struct error *error);
+
+/* The highest number of local.mail that a newsreader has been given; 0 if that is not known. */
+uint32_t mailbox_seen(const char *state_dir);
+
+/* Raises that number.  A failure only leaves mail counted as new. */
+bool mailbox_note_seen(const char *state_dir, uint32_t number, struct error *error);
+
+/* How many received messages have a higher number than seen. */
+uint32_t mailbox_count_new(struct spool *spool, uint32_t seen);
+
+#endif
