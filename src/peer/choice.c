@@ -76,11 +76,16 @@ static bool fetch_is_due(const struct nodes *nodes)
            (list == &nodes->fetched && (age >= LIST_LIFETIME || age <= -LIST_LIFETIME));
 }
 
+static bool knows_carries(const struct node_record *record)
+{
+    return record && (record->chosen || clock_now() - record->carries_at <= CARRIES_LIFETIME);
+}
+
 /* A node that has not told us lately is hoped to carry everything, so that it gets tried. */
 static enum coverage coverage_of(const struct nodes *nodes, const struct node_record *record,
                                  struct span pattern)
 {
-    if (!record || (!record->chosen && clock_now() - record->carries_at > CARRIES_LIFETIME))
+    if (!knows_carries(record))
         return COVERS_ALL;
     return carries_coverage(&record->carries, span_of(nodes->config->groups), pattern);
 }
@@ -302,19 +307,47 @@ bool nodes_peers(const struct config *config, const struct log *log, bool save,
     return chosen;
 }
 
-bool nodes_supply_peers(struct config *config, const struct log *log, bool save,
-                        struct error *error)
+enum prospect { PROSPECT_CHOSEN, PROSPECT_CARRIES, PROSPECT_UNKNOWN, PROSPECT_NONE };
+
+static enum prospect prospect_of(const struct nodes *nodes, const struct listed_node *node,
+                                 struct span group)
 {
-    struct peer_list peers = {0};
-    if (config->peer_count)
-        return true;
-    bool chosen = nodes_peers(config, log, save, &peers, error);
-    for (size_t i = 0; i < peers.count; i++) {
-        config_own(config, (char *)peers.items[i].name);
-        config_own(config, (char *)peers.items[i].groups);
+    const struct node_record *record = nodes_record(nodes, &node->address);
+    if (!within_reach(nodes, node))
+        return PROSPECT_NONE;
+    if (!knows_carries(record))
+        return PROSPECT_UNKNOWN;
+    if (!carries_group(&record->carries, group))
+        return PROSPECT_NONE;
+    return record->chosen     ? PROSPECT_CHOSEN
+           : record->failures ? PROSPECT_UNKNOWN
+                              : PROSPECT_CARRIES;
+}
+
+static void add_prospects(const struct nodes *nodes, struct span group, enum prospect prospect,
+                          struct peer_list *peers)
+{
+    enum { MOST_TRIED = 6 };
+    const struct node_list *list = nodes_in_use(nodes);
+    size_t start = randombytes_uniform((uint32_t)list->count);
+    for (size_t i = 0; i < list->count && peers->count < MOST_TRIED; i++) {
+        const struct listed_node *node = &list->nodes[(start + i) % list->count];
+        if (prospect_of(nodes, node, group) == prospect)
+            add_peer(nodes, node, peers);
     }
-    free(config->peers);
-    config->peers = peers.items;
-    config->peer_count = peers.count;
-    return chosen;
+}
+
+bool nodes_for_group(const struct config *config, const struct log *log, struct span group,
+                     struct peer_list *peers, size_t *likely, struct error *error)
+{
+    struct nodes nodes;
+    bool opened = nodes_open(&nodes, config, log, error);
+    if (opened) {
+        add_prospects(&nodes, group, PROSPECT_CHOSEN, peers);
+        add_prospects(&nodes, group, PROSPECT_CARRIES, peers);
+        *likely = peers->count;
+        add_prospects(&nodes, group, PROSPECT_UNKNOWN, peers);
+    }
+    nodes_close(&nodes);
+    return opened;
 }

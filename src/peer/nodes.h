@@ -89,8 +89,10 @@ void nodes_add_covered(const struct nodes *nodes, enum coverage coverage, struct
 MUST_CHECK bool nodes_peers(const struct config *config, const struct log *log, bool save,
                             struct peer_list *peers, struct error *error);
 
-/* Puts those peers in the config. */
-MUST_CHECK bool nodes_supply_peers(struct config *config, const struct log *log, bool save,
-                                   struct error *error);
+/* Adds to peers the listed nodes that may carry a group: first the chosen ones and those that have
+ * said so, which *likely counts, and then a few that we know nothing of.  Changes nothing. */
+MUST_CHECK bool nodes_for_group(const struct config *config, const struct log *log,
+                                struct span group, struct peer_list *peers, size_t *likely,
+                                struct error *error);
 
 #endif

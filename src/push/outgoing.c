@@ -174,5 +174,6 @@ enum send_result outgoing_settle(const struct outgoing *outgoing, const struct a
         return discard_if_dead(outgoing, error);
     if (answer->reason == REASON_LATER || answer->reason == REASON_RATE || answer->lacks_chain)
         return SEND_WAITING(error, "%s answered \"%s\"", peer, answer->text);
+    outgoing->job->group_refused = answer->reason == REASON_GROUP;
     return SEND_REFUSED(error, "%s answered \"%s\"", peer, answer->text);
 }

@@ -10,14 +10,15 @@
 #include "identity/identity.h"
 #include "identity/name.h"
 #include "peer/nodes.h"
-#include "push/deliver.h"
+#include "push/fallback.h"
 #include "push/report.h"
 
 #include <unistd.h>
 
 struct push {
-    struct config *config;
+    const struct config *config;
     struct sender sender;
+    struct peer_list peers, fallbacks;
     struct key_pair node_key;
     struct report report;
     bool started;
@@ -26,15 +27,16 @@ struct push {
 
 static bool choose_peer(struct push *push, bool save, struct error *error)
 {
-    struct config *config = push->config;
-    if (!nodes_supply_peers(config, push->sender.log, save, error))
+    const struct config *config = push->config;
+    struct peer_list *peers = &push->peers;
+    if (!nodes_peers(config, push->sender.log, save, peers, error))
         return false;
-    if (!config->peer_count)
+    if (!peers->count)
         return error_set(error, EX_TEMPFAIL, "there is no peer to send to");
-    const struct config_peer *node = config->peers;
-    for (size_t i = 1; i < config->peer_count; i++)
-        if (config->peers[i].push > node->push)
-            node = &config->peers[i];
+    const struct config_peer *node = peers->items;
+    for (size_t i = 1; i < peers->count; i++)
+        if (peers->items[i].push > node->push)
+            node = &peers->items[i];
     if (node->push == CONFIG_PUSH_NO)
         return error_set(error, EX_CONFIG, "there is no peer to send to: each in %s has push = no",
                          config->path);
@@ -71,7 +73,7 @@ static bool load_name(struct sender *sender, struct error *error)
 static bool reach_peer(struct push *push, struct error *error)
 {
     struct upstream *upstream = &push->sender.upstream;
-    const struct config_peer *last = &push->config->peers[push->config->peer_count - 1];
+    const struct config_peer *last = &push->peers.items[push->peers.count - 1];
     while (upstream->node->listed && !upstream_dial(upstream, error)) {
         if (upstream->node == last)
             return false;
@@ -114,7 +116,8 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
         stop(push, &cause);
     if (push->stop.status)
         return leave_waiting(push, job, false, error);
-    enum send_result result = deliver_draft(job, &cause);
+    enum send_result result = fallback_deliver(job, &push->fallbacks, &cause);
+    push->report.peer = push->sender.upstream.node->name;
     if (result == SEND_OK) {
         report_draft(&push->report, job->item->number, &job->queued,
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
@@ -205,7 +208,7 @@ static bool rehearse(struct push *push, const struct outbox_list *list, struct e
     return done;
 }
 
-int push_run(struct config *config, const struct log *log, struct push_options options)
+int push_run(const struct config *config, const struct log *log, struct push_options options)
 {
     struct push push = {config, .sender = {.config = config, .log = log},
                         .report = {.log = log, .json = options.json}};
@@ -225,5 +228,8 @@ int push_run(struct config *config, const struct log *log, struct push_options o
     key_pair_wipe(&push.sender.author);
     key_pair_wipe(&push.node_key);
     buf_free(&push.sender.name);
-    return report_finish(&push.report);
+    int status = report_finish(&push.report);
+    peer_list_free(&push.peers);
+    peer_list_free(&push.fallbacks);
+    return status;
 }

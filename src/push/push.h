@@ -9,6 +9,6 @@ struct push_options {
 };
 
 /* Sends the outbox, oldest draft first, and reports.  Returns the status to exit with. */
-int push_run(struct config *config, const struct log *log, struct push_options options);
+int push_run(const struct config *config, const struct log *log, struct push_options options);
 
 #endif

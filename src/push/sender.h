@@ -30,6 +30,7 @@ struct job {
     struct sending sending; /* what the kind is lent */
     int min_ripe;           /* the group's */
     bool submitted;         /* it goes to the moderators */
+    bool group_refused;     /* the peer does not carry its group */
     unsigned files_lost;    /* it was sent, but the peer did not keep this many of its files */
     struct own_hold hold;   /* for files that are stored while it is sent */
 };
