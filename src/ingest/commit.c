@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "nntp/wildmat.h"
+#include "rules/manifests.h"
 #include "rules/rules.h"
 #include "rules/transfers.h"
 #include "spool/aside.h"
@@ -29,6 +30,11 @@ enum { GROUPS_WEIGHT = 32 << 20, ROW_OVERHEAD = 200 };
 /* Some articles are costly to judge, and others wait for the spool meanwhile. */
 enum { TRANSACTION_TICKS = 500 };
 
+/* How often in a run those that wait for one thing may be woken, only to go on waiting.  After that
+ * they are woken at the end of each commit, or a stream of articles that each woke them all would
+ * cost the product of the two numbers. */
+enum { WAKINGS_IN_VAIN = 256 };
+
 struct transaction {
     struct source *source;
     const struct commit_mode *mode;
@@ -37,6 +43,9 @@ struct transaction {
     int64_t now;
     int64_t began; /* ticks */
     size_t articles, octets, room;
+    bool in_last_part;
+    struct group **undecided; /* those for which a trial has set that, each once */
+    size_t undecided_count;
     bool any_aside;
 };
 
@@ -190,6 +199,15 @@ static bool judge_prefetched(struct transaction *txn, const struct article *arti
     return true;
 }
 
+static void note_undecided(struct transaction *txn, struct group *group)
+{
+    for (size_t i = 0; i < txn->undecided_count; i++)
+        if (txn->undecided[i] == group)
+            return;
+    txn->undecided = mem_grow(txn->undecided, txn->undecided_count, sizeof(struct group *));
+    txn->undecided[txn->undecided_count++] = group;
+}
+
 /* A group's next manifest may itself be deferred.  Until it is settled, an article that the present
  * manifest refuses is deferred too, since the next may allow it. */
 static struct verdict wait_for_next_manifest(struct transaction *txn,
@@ -240,24 +258,29 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
                                .now = txn->now,
                                .peer_lead = txn->mode->clock_lead,
                                .candidate = candidate,
+                               .proven = &txn->ingest->proofs.proven,
                                .restoring = restoring};
         verdict = rules_judge(&trial);
     } while (judge_prefetched(txn, &candidate->article, verdict.lack));
     if (verdict_ok(verdict))
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
     txn->source->tally.waived += trial.waived;
+    if (trial.undecided)
+        note_undecided(txn, trial.group);
     if (trial.reopened)
         msgid_list_add(&txn->source->reopened, msgid_of(candidate->article.argument));
     return wait_for_next_manifest(txn, candidate, refuse_sites(txn, candidate, verdict));
 }
 
-static void judge_woken(struct transaction *txn, struct deferral *deferral, struct span raw)
+/* Says whether it goes on waiting for the same. */
+static bool judge_woken(struct transaction *txn, struct deferral *deferral, struct span raw)
 {
     struct candidate *candidate = candidate_new(&deferral->id, raw);
     candidate_examine(candidate, true);
     bool restored = txn->mode->restoring && deferral->origin.tag == txn->source->origin.tag;
     struct verdict verdict = judge(txn, candidate, restored ? RESTORING_LATE : RESTORING_NO);
     struct tally *tally = tally_of(txn, deferral);
+    bool in_vain = verdict.reason == REASON_LATER && verdict.lack == deferral->lack;
     if (is_in_doubt(txn, verdict)) {
         deferred_add(txn->spool, deferral, SPAN(""));
     } else {
@@ -270,6 +293,16 @@ static void judge_woken(struct transaction *txn, struct deferral *deferral, stru
         }
     }
     candidate_free(candidate);
+    return in_vain;
+}
+
+static void note_in_vain(struct transaction *txn, const struct deferral *deferral)
+{
+    struct msgid lacked = msgid_of(span_of(deferral->lacked));
+    void **place = map_slot(&txn->ingest->woken_in_vain, msgid_span(&lacked));
+    size_t *count = *place = *place ? *place : mem_alloc(1, sizeof *count);
+    if (++*count > WAKINGS_IN_VAIN)
+        deferred_put_off(txn->spool, &lacked);
 }
 
 /* Without its body it cannot be judged, and is due to be fetched again. */
@@ -280,15 +313,16 @@ static void wake_shed(struct transaction *txn, struct deferral *deferral)
     deferred_add(txn->spool, deferral, SPAN(""));
 }
 
-static void judge_all_woken(struct transaction *txn)
+static void judge_all_woken(struct transaction *txn, bool batch_is_done)
 {
+    bool at_end = batch_is_done && txn->in_last_part;
     struct deferral deferral;
     struct buf raw = {0};
-    while (has_room(txn) && deferred_take_awake(txn->spool, &deferral, &raw)) {
-        if (raw.len)
-            judge_woken(txn, &deferral, buf_span(&raw));
-        else
+    while (has_room(txn) && deferred_take_awake(txn->spool, at_end, &deferral, &raw)) {
+        if (!raw.len)
             wake_shed(txn, &deferral);
+        else if (judge_woken(txn, &deferral, buf_span(&raw)) && !at_end)
+            note_in_vain(txn, &deferral);
         buf_truncate(&raw, 0);
     }
     buf_free(&raw);
@@ -359,7 +393,7 @@ static size_t wake_from(const struct transaction *txn, const struct batch *batch
 static void judge_batch(struct transaction *txn, struct batch *batch, size_t *next)
 {
     size_t asleep_until = 0;
-    for (judge_all_woken(txn); has_room(txn) && *next < batch->count;) {
+    for (judge_all_woken(txn, *next == batch->count); has_room(txn) && *next < batch->count;) {
         struct candidate *candidate = batch->items[*next];
         size_t end = candidate->manifest ? wake_from(txn, batch, *next) : 0;
         asleep_until = end > asleep_until ? end : asleep_until;
@@ -370,7 +404,7 @@ static void judge_batch(struct transaction *txn, struct batch *batch, size_t *ne
         else
             take_listed(txn, candidate);
         if (*next >= asleep_until)
-            judge_all_woken(txn);
+            judge_all_woken(txn, *next == batch->count);
     }
 }
 
@@ -395,9 +429,11 @@ static void judge_parts(struct transaction *txn, struct remainder *rest)
     for (;; rest->part++, rest->next = 0) {
         txn->source = rest->part->source;
         txn->mode = &rest->part->mode;
+        txn->in_last_part = rest->part == rest->last;
         judge_batch(txn, &rest->part->batch, &rest->next);
-        rest->more = rest->next < rest->part->batch.count || deferred_any_awake(txn->spool);
-        if (rest->more || rest->part == rest->last)
+        rest->more = rest->next < rest->part->batch.count ||
+                     (txn->in_last_part ? deferred_any_awake : deferred_any_urgent)(txn->spool);
+        if (rest->more || txn->in_last_part)
             return;
     }
 }
@@ -414,6 +450,11 @@ static bool transact(struct ingest *ingest, struct remainder *rest, struct error
     for (struct source *source = ingest->sources; source; source = source->next)
         source->durable = source->tally;
     judge_parts(&txn, rest);
+    for (size_t i = 0; i < txn.undecided_count; i++) {
+        manifests_decide_anew(txn.spool, txn.undecided[i]);
+        groups_trim(txn.spool);
+    }
+    free(txn.undecided);
     if (spool_close(txn.spool, error))
         return true;
     for (struct source *source = ingest->sources; source; source = source->next)

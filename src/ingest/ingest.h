@@ -33,6 +33,7 @@ struct ingest {
     pthread_mutex_t commit_lock;
     pthread_mutex_t next_in_line; /* held while waiting for commit_lock */
     struct map awaited; /* by Group ID: not NULL while a manifest of it is deferred by this run */
+    struct map woken_in_vain; /* by what they lack: how often articles were, in this run */
     struct source *sources;
 };
 

@@ -54,11 +54,12 @@ const struct chain *fees_held_chain(struct spool *spool, const struct key *key)
 struct verdict fees_check_proof(const struct trial *trial)
 {
     const struct candidate *candidate = trial->candidate;
-    bool good = candidate->proof == PROOF_GOOD;
-    if (candidate->proof == PROOF_UNCHECKED) {
+    bool good = candidate->proof == PROOF_GOOD || trial->preview;
+    if (!good && candidate->proof == PROOF_UNCHECKED) {
         const struct chain *chain = candidate->manifest->chain;
         const struct chain *held = fees_held_chain(trial->spool, &trial->article->author);
-        good = verify_chain(&trial->article->author, chain, held ? chain_shared(chain, held) : 0);
+        good = verify_chain_with(trial->proven, &trial->article->author, chain,
+                                 held ? chain_shared(chain, held) : 0);
     }
     return verdict_require(good, REASON_RIPENING, "a proof in its ripening chain is false");
 }

@@ -12,7 +12,7 @@
 #include "spool/decisions.h"
 #include "spool/deferred.h"
 
-enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730 };
+enum { MAX_STATE_CHARACTERS = 22528, MAX_LIFETIME_DAYS = 730, FEW_MARKERS = 64 };
 
 const struct manifest *manifests_in_force(struct spool *spool, struct group *group, int64_t now)
 {
@@ -137,7 +137,11 @@ void manifests_make_current(struct trial *trial, const struct manifest *manifest
         articles_hide(trial->spool, group, &group->manifest_id);
     trial->manifest = manifest;
     groups_set_manifest(group, manifest);
-    if (!same_moderators)
+    if (same_moderators)
+        return;
+    /* Else a run of manifests would cost their number times that of the markers. */
+    trial->undecided = decisions_exceed(trial->spool, group, FEW_MARKERS);
+    if (!trial->undecided)
         manifests_decide_anew(trial->spool, group);
 }
 

@@ -17,7 +17,8 @@ bool manifests_is_shown(const struct trial *trial);
 void manifests_apply(struct trial *trial);
 
 /* Makes a held manifest of the trial's group the current one.  If it has other moderators, other
- * markers count. */
+ * markers count.  A few are gone through at once.  With many it sets trial->undecided, and the
+ * caller of the rules goes through them once, before the session ends. */
 void manifests_make_current(struct trial *trial, const struct manifest *manifest);
 void manifests_decide_anew(struct spool *spool, struct group *group);
 

@@ -21,6 +21,7 @@ struct trial {
     int64_t now;
     int64_t peer_lead; /* seconds by which the sender's clock may be ahead of ours */
     const struct candidate *candidate;
+    struct proven *proven; /* the segments of chains that are known to be true */
     enum restoring restoring;
     bool preview; /* it is not signed yet, and owes neither postage nor ripening */
 
@@ -35,6 +36,7 @@ struct trial {
     enum fate withdrawn;             /* FATE_HELD, unless it was cancelled or replaced in advance */
     struct entry entry;              /* once it is stored */
     bool waived;                     /* it passed only because it is being restored */
+    bool undecided;                  /* the caller is to call manifests_decide_anew on the group */
     bool reopened;                   /* it pins a post that was refused or expired for its age */
 };
 

@@ -284,8 +284,11 @@ bool deferred_awaits(struct spool *spool, const struct msgid *lacked)
     return deferred_count(spool) && first_waiter(spool, lacked, &waiter);
 }
 
+/* The lowest is taken first. */
+enum { RANK_FIRST, RANK_USUAL, RANK_PUT_OFF };
+
 struct awake {
-    uint8_t rank; /* the lowest is taken first */
+    uint8_t rank;
     struct msgid lacked;
     uint64_t last_sequence;
 };
@@ -309,15 +312,21 @@ static void wake(struct spool *spool, uint8_t rank, const struct msgid *lacked)
 
 void deferred_wake(struct spool *spool, const struct msgid *lacked)
 {
-    wake(spool, 1, lacked);
+    wake(spool, RANK_USUAL, lacked);
 }
 
 void deferred_wake_first(struct spool *spool, const struct msgid *lacked)
 {
-    wake(spool, 0, lacked);
+    wake(spool, RANK_FIRST, lacked);
 }
 
-static bool first_awake(struct spool *spool, struct awake *awake)
+void deferred_put_off(struct spool *spool, const struct msgid *lacked)
+{
+    if (table_delete(spool, TABLE_DEFERRED, awake_key(spool, RANK_USUAL, lacked)))
+        wake(spool, RANK_PUT_OFF, lacked);
+}
+
+static bool first_awake(struct spool *spool, bool also_put_off, struct awake *awake)
 {
     if (!deferred_count(spool))
         return false;
@@ -328,13 +337,19 @@ static bool first_awake(struct spool *spool, struct awake *awake)
     unpack_octets(&scan.key, &awake->lacked, MSGID_SIZE);
     awake->last_sequence = unpack_number(&scan.value, 8);
     table_end(&scan);
-    return true;
+    return also_put_off || awake->rank != RANK_PUT_OFF;
 }
 
 bool deferred_any_awake(struct spool *spool)
 {
     struct awake awake;
-    return first_awake(spool, &awake);
+    return first_awake(spool, true, &awake);
+}
+
+bool deferred_any_urgent(struct spool *spool)
+{
+    struct awake awake;
+    return first_awake(spool, false, &awake);
 }
 
 static bool take(struct spool *spool, const struct waiter *waiter, struct deferral *deferral,
@@ -350,10 +365,11 @@ static bool take(struct spool *spool, const struct waiter *waiter, struct deferr
     return true;
 }
 
-bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw)
+bool deferred_take_awake(struct spool *spool, bool also_put_off, struct deferral *deferral,
+                         struct buf *raw)
 {
     struct waiter waiter;
-    for (struct awake awake; first_awake(spool, &awake);) {
+    for (struct awake awake; first_awake(spool, also_put_off, &awake);) {
         uint64_t last = awake.last_sequence;
         bool taken = first_waiter(spool, &awake.lacked, &waiter) && waiter.sequence <= last &&
                      take(spool, &waiter, deferral, raw);

@@ -55,10 +55,16 @@ void deferred_wake(struct spool *spool, const struct msgid *lacked);
 /* The same, but they are taken ahead of the others that are awake. */
 void deferred_wake_first(struct spool *spool, const struct msgid *lacked);
 
+/* Those that are awake for this are taken after all others, and only by a caller who asks. */
+void deferred_put_off(struct spool *spool, const struct msgid *lacked);
+
+/* Whether any is awake; and whether any is, leaving out what was put off. */
 bool deferred_any_awake(struct spool *spool);
+bool deferred_any_urgent(struct spool *spool);
 
 /* Removes the next that is awake, and adds its body to raw, unless that was shed. */
-bool deferred_take_awake(struct spool *spool, struct deferral *deferral, struct buf *raw);
+bool deferred_take_awake(struct spool *spool, bool also_put_off, struct deferral *deferral,
+                         struct buf *raw);
 
 uint64_t deferred_count(const struct spool *spool);
 
