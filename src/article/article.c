@@ -258,3 +258,10 @@ struct verdict article_check_versions(const struct article *article)
     return verdict_require(!article->supersedes.data || article_versions(article).count,
                            REASON_SYNTAX, "Supersedes is not 1 to 32 different Message-IDs");
 }
+
+struct msgid article_first_version(const struct article *article)
+{
+    struct versions versions = article_versions(article);
+    bool edits = versions.count && !article_kind_is_control(article->kind);
+    return edits ? versions.ids[versions.count - 1] : article->id;
+}

@@ -63,4 +63,7 @@ MUST_CHECK struct verdict article_check_versions(const struct article *article);
 
 bool article_versions_have(const struct versions *versions, const struct msgid *id);
 
+/* The ID of the post that it is an edit of, by its own word; else its own. */
+struct msgid article_first_version(const struct article *article);
+
 #endif

@@ -277,6 +277,16 @@ const char *manifest_type_name(enum group_type type)
     return type_names[type];
 }
 
+struct span manifest_ban_reason(const struct manifest *manifest, const struct key *key)
+{
+    const json_t *entries = field(manifest, "banned");
+    struct key banned;
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (key_parse(banned_key(json_array_get(entries, i)), &banned) && key_equal(&banned, key))
+            return json_member_span(json_array_get(entries, i), "reason");
+    return SPAN("");
+}
+
 struct span manifest_title(const struct manifest *manifest)
 {
     struct span title = json_span(field(manifest, "title"));

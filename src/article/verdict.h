@@ -29,6 +29,7 @@ struct verdict {
     enum reason reason;
     const char *detail;     /* a constant clause: "the author is banned from this group" */
     enum lack lack;         /* with REASON_LATER */
+    bool skipped;           /* the user does not keep its group */
     bool by_clock;          /* another time of day might have given another verdict */
     bool by_manifest;       /* so might another manifest of its group */
     bool by_newer_manifest; /* and the group had another when it was written */

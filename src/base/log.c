@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,6 +63,10 @@ int log_finish(const struct log *log, int status)
         return status;
     struct error error;
     error_system(&error, EX_IOERR, "cannot write to standard output");
+    /* A pipe whose reader has had enough, as head(1) does, is no failure. */
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP))
+        return status;
     return log_failure(log, &error);
 }
 

@@ -1,10 +1,12 @@
 #include "choices/choices.h"
 
+#include "article/group_id.h"
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/lock.h"
+#include "nntp/wildmat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,14 +102,41 @@ size_t choices_count(const struct choices *choices, enum choice_list list)
     return json_object_size(choices->lists[list]);
 }
 
-bool choices_next(const struct choices *choices, enum choice_list list, struct choice *choice)
+bool choices_next(const struct choices *choices, enum choice_list list, struct choices_entry *entry)
 {
     json_t *object = choices->lists[list];
-    choice->place =
-        choice->place ? json_object_iter_next(object, choice->place) : json_object_iter(object);
-    choice->key = json_object_iter_key(choice->place);
-    choice->value = json_string_value(json_object_iter_value(choice->place));
-    return choice->place != NULL;
+    entry->place =
+        entry->place ? json_object_iter_next(object, entry->place) : json_object_iter(object);
+    entry->key = json_object_iter_key(entry->place);
+    entry->value = json_string_value(json_object_iter_value(entry->place));
+    return entry->place != NULL;
+}
+
+bool choices_has_group(const struct choices *choices, enum choice_list list, struct span group)
+{
+    if (!choices->lists[list] || group.len > GROUP_ID_MAX)
+        return false;
+    struct group_id id;
+    memcpy(id.text, group.data, group.len);
+    id.text[group.len] = '\0';
+    return choices_get(choices, list, id.text) != NULL;
+}
+
+bool choices_keeps(const struct choices *choices, const char *keep, struct span group)
+{
+    return !choices_has_group(choices, CHOICE_UNSUBSCRIBED, group) &&
+           (choices_has_group(choices, CHOICE_SUBSCRIBED, group) ||
+            wildmat_match(span_of(keep), group));
+}
+
+char *choices_widen(const struct choices *choices, const char *wildmat)
+{
+    struct buf wide = {0};
+    buf_add_text(&wide, wildmat);
+    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_SUBSCRIBED, &each);)
+        if (!wildmat_match(span_of(wildmat), span_of(each.key)))
+            buf_printf(&wide, ",%s", each.key);
+    return wide.data;
 }
 
 static void put(json_t *object, const char *key, json_t *value)

@@ -38,13 +38,22 @@ void choices_free(struct choices *choices);
 const char *choices_get(const struct choices *choices, enum choice_list list, const char *key);
 size_t choices_count(const struct choices *choices, enum choice_list list);
 
+bool choices_has_group(const struct choices *choices, enum choice_list list, struct span group);
+
+/* Whether a group is stored and shown: by a subscription, or else by the setting keep. */
+bool choices_keeps(const struct choices *choices, const char *keep, struct span group);
+
+/* A wildmat that also matches every subscribed group.  Free it. */
+char *choices_widen(const struct choices *choices, const char *wildmat);
+
 /* Steps through a list, oldest entry first:
- *     for (struct choice each = {0}; choices_next(choices, list, &each);) */
-struct choice {
+ *     for (struct choices_entry each = {0}; choices_next(choices, list, &each);) */
+struct choices_entry {
     const char *key, *value;
     void *place;
 };
-bool choices_next(const struct choices *choices, enum choice_list list, struct choice *choice);
+bool choices_next(const struct choices *choices, enum choice_list list,
+                  struct choices_entry *entry);
 
 /* Loads the choices under a lock, calls change, and saves them durably if that returns true.  It
  * makes the state folder if there is none. */

@@ -41,6 +41,7 @@ static const struct setting {
 } settings[] = {
     {"groups", .form = PATTERNS, IN_LEAF(groups)},
     {"keep", .form = PATTERNS, IN_LEAF(keep)},
+    {"archive", .form = PATTERNS, IN_LEAF(archive)},
     {"files", .form = PATTERNS, IN_LEAF(files)},
     {"file_budget", .form = SIZE, IN_LEAF(file_budget)},
     {"retention_days", .form = NUMBER, IN_LEAF(retention_days), .min = 1, .max = 36500},

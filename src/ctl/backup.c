@@ -1,6 +1,7 @@
 #include "ctl/ctl.h"
 
 #include "base/file.h"
+#include "base/plural.h"
 #include "spool/copy.h"
 
 #include <dirent.h>
@@ -89,7 +90,7 @@ int ctl_backup(int argc, char **argv)
         return options_finish(&run, log_failure(&run.log, &error));
     }
     if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("Copied %s, with %" PRIu64 " articles, to %s\n", run.config.state_dir, articles,
-               path);
+        printf("Copied %s, with %s, to %s\n", run.config.state_dir,
+               plural(articles, "article").text, path);
     return options_finish(&run, EX_OK);
 }

@@ -84,7 +84,7 @@ static bool list(const struct invocation *run, bool json, struct error *error)
     struct output_list output = {.json = json};
     struct choices choices = {0};
     bool loaded = choices_load(&choices, run->config.state_dir, error);
-    for (struct choice each = {0}; choices_next(&choices, CHOICE_CONTACTS, &each);)
+    for (struct choices_entry each = {0}; choices_next(&choices, CHOICE_CONTACTS, &each);)
         output_add(&output,
                    json_pack("{ss ss ss?}", "fingerprint", each.key, "name", each.value, "key",
                              choices_get(&choices, CHOICE_KEYS, each.key)),

@@ -6,6 +6,7 @@
 #include "config/options.h"
 
 #define CTL_PROGRAM "unseen-ctl"
+#define CTL_GROUP_HELP "GROUP is a Group ID, or a name that only one group has."
 #define CTL_WHO_HELP "WHO is a fingerprint, a contact's name or a certified name."
 
 int ctl_init(int argc, char **argv);
@@ -28,5 +29,9 @@ int ctl_queue(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
 int ctl_contact(int argc, char **argv);
+int ctl_subscribe(int argc, char **argv);
+int ctl_unsubscribe(int argc, char **argv);
+int ctl_archive(int argc, char **argv);
+int ctl_unarchive(int argc, char **argv);
 
 #endif

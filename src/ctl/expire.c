@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "base/plural.h"
 #include "files/budget.h"
 #include "ingest/expiry.h"
 
@@ -20,7 +21,7 @@ int ctl_expire(int argc, char **argv)
     if (!expiry_run(&expiry, &error) || !budget_sweep(&run.config, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("%" PRIu64 " articles expired, %" PRIu64 " deferred ones given up\n",
-               expiry.articles, expiry.given_up);
+        printf("%s expired, %s given up\n", plural(expiry.articles, "article").text,
+               plural(expiry.given_up, "deferred one").text);
     return options_finish(&run, EX_OK);
 }

@@ -1,6 +1,7 @@
 #include "ctl/ctl.h"
 
 #include "base/file.h"
+#include "base/plural.h"
 #include "nntp/rnews.h"
 #include "rules/candidate.h"
 #include "spool/articles.h"
@@ -94,11 +95,11 @@ static bool finish(struct saving *saving)
 static void report_losses(const struct saving *saving, const struct log *log)
 {
     if (saving->held && saving->held >= saving->saved)
-        log_error(log, "saved %" PRIu64 " articles; %" PRIu64 " could not be read", saving->saved,
-                  saving->held - saving->saved);
+        log_error(log, "saved %s; %" PRIu64 " could not be read",
+                  plural(saving->saved, "article").text, saving->held - saving->saved);
     else
-        log_error(log, "saved %" PRIu64 " articles; the spool's own count of them is lost",
-                  saving->saved);
+        log_error(log, "saved %s; the spool's own count of them is lost",
+                  plural(saving->saved, "article").text);
 }
 
 static int export_spool(const char *state_dir, const struct log *log)
@@ -113,7 +114,7 @@ static int export_spool(const char *state_dir, const struct log *log)
     if (salvaged)
         report_losses(&saving, log);
     else if (status == EX_OK)
-        log_detail(log, "saved %" PRIu64 " articles", saving.saved);
+        log_detail(log, "saved %s", plural(saving.saved, "article").text);
     return status;
 }
 

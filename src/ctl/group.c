@@ -1,55 +1,126 @@
 #include "ctl/ctl.h"
 
 #include "article/json.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "ctl/output.h"
+#include "ctl/selection.h"
 #include "render/about.h"
 #include "render/access.h"
+#include "rules/policy.h"
+#include "spool/known.h"
 
-static json_t *as_json(const struct group *group, const struct manifest *manifest)
+struct description {
+    struct policy policy;
+    bool json;
+    struct group_id id;
+    bool stored;
+    char status; /* as access_status gives it */
+    struct buf text;
+};
+
+static bool is_banned(const struct description *group, const struct manifest *manifest)
 {
-    struct key_text owner = key_format(&manifest->owner);
-    return json_pack("{ss ss ss? so ss sO}", "id", group->id.text, "type",
-                     manifest_type_name(manifest->type), "owner",
-                     manifest->has_owner ? owner.text : NULL, "title",
-                     json_clean_string(manifest_title(manifest)), "manifest_id",
-                     msgid_format(&manifest->id).text, "manifest", manifest->json);
+    return group->policy.has_user && manifest_lists(&manifest->banned, &group->policy.user);
 }
 
-static bool describe(struct spool *spool, struct span name, bool json, struct buf *out)
+/* What this user may do there, in words. */
+static void add_posting(struct buf *out, const struct description *group,
+                        const struct manifest *manifest)
 {
-    struct group *group = groups_find(spool, name);
-    if (!group)
-        group = access_find(spool, name);
-    const struct manifest *manifest = groups_manifest(spool, group);
-    if (!manifest)
-        return false;
-    if (json) {
-        json_t *object = mem_checked(as_json(group, manifest));
-        char *text = mem_checked(json_dumps(object, JSON_ENSURE_ASCII));
-        buf_printf(out, "%s\n", text);
-        free(text);
-        json_decref(object);
+    const struct policy *policy = &group->policy;
+    bool trusted = policy->has_user && manifest_lets_post(manifest, &policy->user);
+    if (is_banned(group, manifest)) {
+        struct span reason = manifest_ban_reason(manifest, &policy->user);
+        buf_add_text(out, reason.len ? "You may not post: you are banned. The reason: "
+                                     : "You may not post: you are banned.");
+        text_add_line(out, reason);
+    } else if (!group->stored) {
+        buf_add_text(out, "You may not post until you subscribe: this group is not stored.");
+    } else if (group->status == 'm') {
+        buf_add_text(out, "You may post, and a moderator decides whether it appears.");
+    } else if (group->status == 'y') {
+        buf_add_text(out, manifest->type == GROUP_CHANNEL && !trusted
+                              ? "You may reply, but not start a thread."
+                              : "You may post.");
     } else {
-        about_add_text(out, spool, span_of(group->id.text), manifest);
+        buf_printf(out, "You may not post: %s.",
+                   clock_now() >= manifest->expires  ? "the group has expired"
+                   : manifest->type == GROUP_CHANNEL ? "only the channel's posters do"
+                   : manifest->type == GROUP_CLOSED  ? "only members do"
+                                                     : "the group takes no posts");
     }
-    return true;
+}
+
+static void add_json(struct description *group, const struct manifest *manifest,
+                     struct span posting)
+{
+    struct key_text owner = key_format(&manifest->owner);
+    json_t *object = mem_checked(json_pack(
+        "{ss ss ss? so ss sO sb sb so}", "id", group->id.text, "type",
+        manifest_type_name(manifest->type), "owner", manifest->has_owner ? owner.text : NULL,
+        "title", json_clean_string(manifest_title(manifest)), "manifest_id",
+        msgid_format(&manifest->id).text, "manifest", manifest->json, "stored", group->stored,
+        "may_post", group->status != 'n', "posting", json_clean_string(posting)));
+    char *text = mem_checked(json_dumps(object, JSON_ENSURE_ASCII));
+    buf_printf(&group->text, "%s\n", text);
+    free(text);
+    json_decref(object);
+}
+
+static void add_description(struct description *group, struct spool *spool,
+                            const struct manifest *manifest)
+{
+    struct buf posting = {0};
+    add_posting(&posting, group, manifest);
+    if (group->json) {
+        add_json(group, manifest, buf_span(&posting));
+    } else {
+        about_add_text(&group->text, spool, span_of(group->id.text), manifest);
+        buf_printf(&group->text, "\r\n%s\r\n", buf_text(&posting));
+    }
+    buf_free(&posting);
+}
+
+static bool describe(struct description *group, struct spool *spool, struct span typed,
+                     struct error *error)
+{
+    if (!selection_find_group(spool, typed, &group->id, error))
+        return false;
+    const struct policy *policy = &group->policy;
+    struct span id = span_of(group->id.text);
+    struct group *held = groups_find(spool, id);
+    group->stored = held && held->has_manifest && policy_keeps(policy, id);
+    group->status = 'n';
+    if (group->stored)
+        group->status =
+            access_status(spool, held, policy->has_user ? &policy->user : NULL, clock_now());
+    struct manifest *known = group->stored ? NULL : known_manifest(spool, id);
+    const struct manifest *manifest = known ? known : groups_manifest(spool, held);
+    if (manifest)
+        add_description(group, spool, manifest);
+    manifest_free(known);
+    return group->text.len ||
+           error_set(error, EX_DATAERR, "the manifest of %s is malformed", group->id.text);
 }
 
 static bool print_group(const struct invocation *run, bool json, struct error *error)
 {
-    struct buf text = {0}, shown = {0};
-    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
-    bool found = spool && describe(spool, span_of(run->args[0]), json, &text);
-    bool done = spool && spool_close(spool, error) &&
-                (found || error_set(error, EX_DATAERR,
-                                    "no single group %s is held; " CTL_PROGRAM " groups lists them",
-                                    run->args[0]));
-    text_add_lines(&shown, buf_span(&text), "\n");
+    const char *state_dir = run->config.state_dir;
+    struct description group = {.policy = policy_of(&run->config), .json = json};
+    struct spool *spool = NULL;
+    if (policy_load_choices(&group.policy, state_dir, error) &&
+        policy_load_user(&group.policy, state_dir, error))
+        spool = spool_open_to_read(state_dir, error);
+    bool found = spool && describe(&group, spool, span_of(run->args[0]), error);
+    bool done = spool && spool_close(spool, error) && found;
+    struct buf shown = {0};
+    text_add_lines(&shown, buf_span(&group.text), "\n");
     if (done)
         output_span(buf_span(&shown));
     buf_free(&shown);
-    buf_free(&text);
+    buf_free(&group.text);
+    policy_free(&group.policy);
     return done;
 }
 
@@ -57,13 +128,15 @@ int ctl_group(int argc, char **argv)
 {
     bool json = false;
     const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {CTL_PROGRAM,
-                                    "group",
-                                    "ID",
-                                    "Describes a group: its type, owner, rules and charter.",
-                                    .options = options,
-                                    .min_args = 1,
-                                    .max_args = 1};
+    const struct program program = {
+        CTL_PROGRAM,
+        "group",
+        "GROUP",
+        "Describes a group: its type, owner, rules and charter, and whether you may post.",
+        CTL_GROUP_HELP,
+        options,
+        .min_args = 1,
+        .max_args = 1};
     struct invocation run;
     struct error error;
     if (!options_start(&program, argc, argv, &run))

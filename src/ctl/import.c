@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/plural.h"
 #include "ctl/output.h"
 #include "ingest/commit.h"
 #include "ingest/expiry.h"
@@ -19,7 +20,7 @@
 
 enum { READ_OCTETS = 1 << 20 };
 
-struct choices {
+struct flags {
     bool json, restore, strict;
 };
 
@@ -206,12 +207,12 @@ static bool read_again_for_pins(struct import *import)
     return done;
 }
 
-static bool prepare(struct import *import, struct config *config, struct choices choices)
+static bool prepare(struct import *import, struct config *config, struct flags flags)
 {
     struct spool *spool = spool_open_to_read(config->state_dir, &import->error);
     if (!spool)
         return false;
-    import->restoring = choices.restore || (!choices.strict && !articles_count(spool));
+    import->restoring = flags.restore || (!flags.strict && !articles_count(spool));
     /* A pull keeps the node list's groups whatever "keep" says. */
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
     import->source->ingest->policy.keep =
@@ -225,8 +226,10 @@ static void print_summary(const struct import *import, bool json)
     uint64_t known = import->known + tally->duplicates;
     json_t *refused = json_object();
     struct buf line = {0};
-    buf_printf(&line, "%" PRIu64 " articles: %" PRIu64 " known, %" PRIu64 " stored",
-               import->articles, known, tally->stored);
+    buf_printf(&line, "%s: %" PRIu64 " known, %" PRIu64 " stored",
+               plural(import->articles, "article").text, known, tally->stored);
+    if (tally->waived)
+        buf_printf(&line, " (%" PRIu64 " by waiving a rule)", tally->waived);
     if (tally->deferred)
         buf_printf(&line, ", %" PRIu64 " deferred", tally->deferred);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
@@ -237,30 +240,34 @@ static void print_summary(const struct import *import, bool json)
         json_object_set_new(refused, verdict_word(reason), json_integer((json_int_t)count));
     }
     if (json)
-        output_json(json_pack("{sI sI sI sI sO}", "articles", (json_int_t)import->articles, "known",
-                              (json_int_t)known, "stored", (json_int_t)tally->stored, "deferred",
-                              (json_int_t)tally->deferred, "refused", refused));
+        output_json(json_pack("{sI sI sI sI sO sI}", "articles", (json_int_t)import->articles,
+                              "known", (json_int_t)known, "stored", (json_int_t)tally->stored,
+                              "deferred", (json_int_t)tally->deferred, "refused", refused, "waived",
+                              (json_int_t)tally->waived));
     else if (import->log->level >= LOG_LEVEL_NOTICE && (import->articles || !import->faults))
         puts(buf_text(&line));
     json_decref(refused);
     buf_free(&line);
 }
 
-static int import_file(struct invocation *run, struct choices choices)
+static int import_file(struct invocation *run, struct flags flags)
 {
     struct ingest ingest;
     ingest_init(&ingest, &run->config);
-    struct import import = {.log = &run->log,
-                            .copy = -1,
-                            .source = ingest_add_source(&ingest, "import", "import", "*"),
-                            .started = clock_ticks()};
+    struct import import = {.log = &run->log, .copy = -1, .started = clock_ticks()};
+    if (!policy_load_choices(&ingest.policy, ingest.state_dir, &import.error) ||
+        !policy_load_user(&ingest.policy, ingest.state_dir, &import.error)) {
+        ingest_free(&ingest);
+        return log_failure(&run->log, &import.error);
+    }
+    import.source = ingest_add_source(&ingest, "import", "import", "*");
     struct expiry removals = {.state_dir = ingest.state_dir, .policy = &ingest.policy};
     bool done = open_input(&import, run->args[0], &run->config) &&
-                prepare(&import, &run->config, choices) && read_batch(&import) &&
+                prepare(&import, &run->config, flags) && read_batch(&import) &&
                 read_again_for_pins(&import) && expiry_run(&removals, &import.error);
     log_progress_end(&run->log);
     if (done)
-        print_summary(&import, choices.json);
+        print_summary(&import, flags.json);
     if (import.fd >= 0)
         close(import.fd);
     if (import.copy >= 0)
@@ -272,12 +279,12 @@ static int import_file(struct invocation *run, struct choices choices)
 
 int ctl_import(int argc, char **argv)
 {
-    struct choices choices = {0};
+    struct flags flags = {0};
     const struct option_row options[] = {
-        {"restore", .flag = &choices.restore,
+        {"restore", .flag = &flags.restore,
          .help = "it is your own export (assumed in an empty leaf)"},
-        {"strict", .flag = &choices.strict, .help = "it is not, although the leaf is empty"},
-        OUTPUT_JSON_OPTION(&choices.json),
+        {"strict", .flag = &flags.strict, .help = "it is not, although the leaf is empty"},
+        OUTPUT_JSON_OPTION(&flags.json),
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -290,9 +297,9 @@ int ctl_import(int argc, char **argv)
     struct invocation run;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (choices.restore && choices.strict) {
+    if (flags.restore && flags.strict) {
         log_error(&run.log, "give --restore or --strict, not both");
         return options_finish(&run, EX_USAGE);
     }
-    return options_finish(&run, import_file(&run, choices));
+    return options_finish(&run, import_file(&run, flags));
 }

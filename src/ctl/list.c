@@ -31,7 +31,7 @@ static bool list_articles(const char *state_dir, struct span wildmat, struct out
                           struct error *error)
 {
     uint64_t sequence = 0;
-    for (bool more = true; more; output_flush(list)) {
+    for (bool more = true; more && output_flush(list);) {
         struct spool *spool = spool_open_to_read(state_dir, error);
         if (!spool)
             return false;

@@ -1,7 +1,8 @@
 #include "ctl/output.h"
 
 #include "base/text.h"
-#include "config/value.h"
+#include "ctl/ctl.h"
+#include "ctl/selection.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,10 +53,11 @@ void output_add(struct output_list *list, json_t *object, const char *format, ..
     free(text);
 }
 
-void output_flush(struct output_list *list)
+bool output_flush(struct output_list *list)
 {
     output_span(buf_span(&list->pending));
     buf_truncate(&list->pending, 0);
+    return !ferror(stdout);
 }
 
 void output_finish(struct output_list *list, bool complete)
@@ -65,17 +67,6 @@ void output_finish(struct output_list *list, bool complete)
     if (complete)
         output_flush(list);
     buf_free(&list->pending);
-}
-
-/* As in the configuration, with a warning for a pattern that can match nothing. */
-static bool read_wildmat(const struct invocation *run, struct buf *wildmat, struct error *error)
-{
-    if (!value_add_patterns(wildmat, span_of(run->args[0]), "WILDMAT", &run->log, error)) {
-        error->status = EX_DATAERR;
-        return false;
-    }
-    value_check_wildmat(buf_text(wildmat), "WILDMAT", &run->log);
-    return true;
 }
 
 int output_run_listing(struct program program, output_lister *fill, int argc, char **argv)
@@ -88,7 +79,8 @@ int output_run_listing(struct program program, output_lister *fill, int argc, ch
     program.options = options;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    bool done = (!run.arg_count || read_wildmat(&run, &wildmat, &error)) &&
+    bool done = (!run.arg_count ||
+                 selection_read_wildmat(&run, run.args[0], SELECTION_REFUSE, &wildmat, &error)) &&
                 fill(run.config.state_dir, span_make(wildmat.data, wildmat.len), &list, &error);
     output_finish(&list, done);
     buf_free(&wildmat);
@@ -106,4 +98,16 @@ bool output_read_id(const char *argument, struct msgid *id, struct error *error)
     return valid ||
            error_set(error, EX_DATAERR,
                      "\"%s\" is no Message-ID; unseen-ctl list prints those held", argument);
+}
+
+bool output_not_held(const char *id, struct error *error)
+{
+    return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'", id,
+                     CTL_PROGRAM, id);
+}
+
+struct span output_label(struct span text)
+{
+    enum { LABEL_CHARACTERS = 200 };
+    return text.len > LABEL_CHARACTERS ? text_head(text, LABEL_CHARACTERS) : text;
 }

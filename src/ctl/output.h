@@ -32,8 +32,8 @@ struct output_list {
 /* Adds an item: as JSON the object, which it releases; else the line, cleaned. */
 void output_add(struct output_list *list, json_t *object, const char *format, ...) PRINTF_LIKE(3);
 
-/* Prints what has been added. */
-void output_flush(struct output_list *list);
+/* Prints what has been added.  False once standard output takes no more. */
+bool output_flush(struct output_list *list);
 
 /* If complete, prints the rest and ends the list.  Frees it in any case. */
 void output_finish(struct output_list *list, bool complete);
@@ -47,5 +47,11 @@ int output_run_listing(struct program program, output_lister *fill, int argc, ch
 
 /* A Message-ID as typed.  Shells take angle brackets for their own, so they may be left out. */
 MUST_CHECK bool output_read_id(const char *argument, struct msgid *id, struct error *error);
+
+/* The failure for a Message-ID that is not held. */
+bool output_not_held(const char *id, struct error *error);
+
+/* As much of a subject or a name as a line of a listing has room for. */
+struct span output_label(struct span text);
 
 #endif

@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "ctl/output.h"
+#include "rules/skipped.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
 
@@ -10,12 +11,14 @@ static void add_refusal(void *list, const struct refusal *refusal)
 {
     struct msgid_text id = msgid_format(&refusal->id);
     const char *reason = verdict_word(refusal->reason);
+    bool skipped = skipped_is_detail(refusal->detail);
     output_add(
         list,
-        json_pack("{ss so ss so ss}", "id", id.text, "peer", json_clean_string(refusal->origin),
+        json_pack("{ss so ss so ss so*}", "id", id.text, "peer", json_clean_string(refusal->origin),
                   "reason", reason, "detail", json_clean_string(refusal->detail), "time",
-                  clock_format_iso(refusal->time).text),
-        "%s %.*s %s: %.*s", id.text, SPAN_ARG(refusal->origin), reason, SPAN_ARG(refusal->detail));
+                  clock_format_iso(refusal->time).text, "skipped", skipped ? json_true() : NULL),
+        "%s %.*s %s: %.*s", id.text, SPAN_ARG(refusal->origin), skipped ? "skipped" : reason,
+        SPAN_ARG(refusal->detail));
 }
 
 static bool add_deferral(void *list, const struct deferral *deferral)

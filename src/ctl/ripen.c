@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lock.h"
+#include "base/plural.h"
 #include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
@@ -80,8 +81,8 @@ static bool ripen_to(const struct invocation *run, const struct key *key, struct
                 ripening_offer(run->config.state_dir, key, chain, RIPENING_PRIVATE, error) &&
                 file_remove(path, error);
         if (going)
-            log_detail(&run->log, "%zu segments, %" PRIu64 " iterations", chain->count,
-                       chain_iterations(chain));
+            log_detail(&run->log, "%s, %" PRIu64 " iterations",
+                       plural(chain->count, "segment").text, chain_iterations(chain));
     }
     log_progress_end(&run->log);
     form_group_free(&group);

@@ -13,6 +13,7 @@ enum { ROW_OCTETS = 400, KEY_BOUND_GRACE_DAYS = 30 };
  * nothing is written unless something is. */
 struct sweep {
     struct expiry *expiry;
+    struct policy policy; /* with what the user has chosen to keep */
     struct spool *spool;
     int64_t now;
     size_t room;
@@ -56,25 +57,53 @@ static bool only_manifest_is_old(const struct sweep *sweep, const struct group *
     return only;
 }
 
-static void sweep_group(struct sweep *sweep, struct group *group)
+static bool is_spared(const struct sweep *sweep, const struct msgid *id)
 {
-    const struct policy *policy = sweep->expiry->policy;
-    bool whole = group->removed || has_lapsed(sweep, group);
-    int64_t before = whole ? INT64_MAX : policy_window(policy, group, sweep->now);
-    if (!whole && only_manifest_is_old(sweep, group, before))
-        return;
-    struct msgid_list kept = {0}, old = {0};
-    struct map spared = {0};
+    struct held held = {0};
+    const struct policy *policy = &sweep->policy;
+    bool spared = (policy->has_user && articles_find(sweep->spool, id, &held.entry) &&
+                   policy_spares_own(policy, &held.entry.author, held.entry.kind)) ||
+                  (choices_count(&policy->choices, CHOICE_ARCHIVED) &&
+                   articles_load(sweep->spool, id, &held) && policy_spares(policy, &held.article));
+    articles_release(&held);
+    return spared;
+}
+
+/* The oldest articles that are due: all, or more than this session has room to remove. */
+static struct msgid_list find_due(const struct sweep *sweep, struct group *group, int64_t before)
+{
+    struct msgid_list kept = {0}, due = {0};
+    struct map kept_ids = {0};
     find_kept(sweep, group, &kept);
     for (size_t i = 0; i < kept.count; i++)
-        map_add(&spared, msgid_span(&kept.items[i]));
-    articles_dated_before(sweep->spool, group, before, kept.count + sweep->room / ROW_OCTETS + 2,
-                          &old);
-    for (size_t i = 0; i < old.count; i++) {
-        if (map_get(&spared, msgid_span(&old.items[i])))
-            continue;
-        if (!may_go_on(sweep))
+        map_add(&kept_ids, msgid_span(&kept.items[i]));
+    size_t wanted = sweep->room / ROW_OCTETS + 2, seen = 0;
+    for (size_t max = kept.count + wanted; due.count < wanted; max *= 2) {
+        struct msgid_list old = {0};
+        articles_dated_before(sweep->spool, group, before, max, &old);
+        for (; seen < old.count; seen++)
+            if (!map_get(&kept_ids, msgid_span(&old.items[seen])) &&
+                (group->removed || !is_spared(sweep, &old.items[seen])))
+                msgid_list_add(&due, old.items[seen]);
+        free(old.items);
+        if (old.count < max)
             break;
+    }
+    map_free(&kept_ids, NULL);
+    free(kept.items);
+    return due;
+}
+
+static void sweep_group(struct sweep *sweep, struct group *group)
+{
+    const struct policy *policy = &sweep->policy;
+    bool whole = group->removed || has_lapsed(sweep, group);
+    int64_t before = whole ? INT64_MAX : policy_window(policy, group, sweep->now);
+    if ((!whole && only_manifest_is_old(sweep, group, before)) ||
+        (!group->removed && policy_archives(policy, span_of(group->id.text))))
+        return;
+    struct msgid_list old = find_due(sweep, group, before);
+    for (size_t i = 0; i < old.count && may_go_on(sweep); i++) {
         if (whole && !group->removed)
             groups_clear_manifest(group);
         spend(sweep, ROW_OCTETS + articles_remove(sweep->spool, group, &old.items[i],
@@ -82,15 +111,13 @@ static void sweep_group(struct sweep *sweep, struct group *group)
                                                   policy_memory(policy, sweep->now)));
         sweep->expiry->articles++;
     }
-    map_free(&spared, NULL);
-    free(kept.items);
     free(old.items);
 }
 
 static bool give_up_if_due(void *context, const struct deferral *deferral)
 {
     struct sweep *sweep = context;
-    const struct policy *policy = sweep->expiry->policy;
+    const struct policy *policy = &sweep->policy;
     if (deferral->since >= policy_window(policy, NULL, sweep->now))
         return true;
     if (!may_go_on(sweep))
@@ -123,17 +150,29 @@ static void sweep_all(struct sweep *sweep)
               ROW_OCTETS * forget_due(sweep->spool, sweep->now, sweep->room / ROW_OCTETS + 1));
 }
 
-bool expiry_run(struct expiry *expiry, struct error *error)
+static bool sweep_until_done(struct sweep *sweep, struct error *error)
 {
-    struct sweep sweep = {.expiry = expiry, .now = clock_now()};
-    sweep.spool = spool_open_to_read(expiry->state_dir, error);
-    while (sweep.spool) {
-        sweep_all(&sweep);
-        if (!spool_close(sweep.spool, error))
+    const struct expiry *expiry = sweep->expiry;
+    sweep->spool = spool_open_to_read(expiry->state_dir, error);
+    while (sweep->spool) {
+        sweep_all(sweep);
+        if (!spool_close(sweep->spool, error))
             return false;
-        if (!sweep.unfinished)
+        if (!sweep->unfinished)
             return true;
-        sweep.spool = spool_open_to_shrink(expiry->state_dir, &sweep.room, error);
+        sweep->spool = spool_open_to_shrink(expiry->state_dir, &sweep->room, error);
     }
     return false;
+}
+
+bool expiry_run(struct expiry *expiry, struct error *error)
+{
+    /* Read afresh: the user may have archived something while a long pull ran. */
+    struct sweep sweep = {.expiry = expiry, .policy = *expiry->policy, .now = clock_now()};
+    sweep.policy.choices = (struct choices){0};
+    bool done = policy_load_choices(&sweep.policy, expiry->state_dir, error) &&
+                policy_load_user(&sweep.policy, expiry->state_dir, error) &&
+                sweep_until_done(&sweep, error);
+    policy_free(&sweep.policy);
+    return done;
 }

@@ -7,7 +7,7 @@
 #define MARK "#! rnews "
 #define BYTE_ORDER_MARK "\uFEFF"
 
-/* The longest size line, and the most empty lines that are looked past for one. */
+/* The longest size line, and the most white space that is looked past for one. */
 enum { SIZE_LINE_OCTETS = 256 };
 
 void rnews_add(struct buf *out, struct span article)
@@ -46,9 +46,10 @@ static bool must_wait_for(const struct rnews_reader *reader, size_t len)
     return !reader->ended && unread(reader).len < len;
 }
 
-static struct span past_empty_lines(struct span text)
+static struct span past_blanks(struct span text)
 {
-    while (span_eat(&text, "\n") || span_eat(&text, "\r") || span_eat(&text, BYTE_ORDER_MARK))
+    while (span_eat(&text, "\n") || span_eat(&text, "\r") || span_eat(&text, " ") ||
+           span_eat(&text, "\t") || span_eat(&text, BYTE_ORDER_MARK))
         continue;
     return text;
 }
@@ -69,7 +70,7 @@ static bool skip_to_size_line(struct rnews_reader *reader)
         take(reader, next ? (size_t)(next - rest.data) : rest.len - kept);
         reader->skipping = !next;
     } else {
-        take(reader, rest.len - past_empty_lines(rest).len);
+        take(reader, rest.len - past_blanks(rest).len);
     }
     return !must_wait_for(reader, SIZE_LINE_OCTETS);
 }
@@ -85,7 +86,7 @@ static bool take_size_line(struct span *rest, uint64_t *size)
 
 static bool ends_article(struct span text, size_t len)
 {
-    struct span after = past_empty_lines(span_head(span_skip(text, len), SIZE_LINE_OCTETS));
+    struct span after = past_blanks(span_head(span_skip(text, len), SIZE_LINE_OCTETS));
     return len <= text.len && (!after.len || span_starts(after, MARK));
 }
 

@@ -44,7 +44,7 @@ size_t who_find_contacts(const struct choices *choices, struct span name, struct
     size_t count = 0;
     struct buf wanted = {0}, folded = {0};
     fold_add(&wanted, text_trim(name));
-    for (struct choice each = {0}; choices_next(choices, CHOICE_CONTACTS, &each);) {
+    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_CONTACTS, &each);) {
         buf_truncate(&folded, 0);
         fold_add(&folded, span_of(each.value));
         if (span_equal(buf_span(&folded), buf_span(&wanted)))

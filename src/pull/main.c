@@ -46,6 +46,7 @@ int main(int argc, char **argv)
         return run.status;
     if (!choose_peers(&run, choice, &error))
         return options_finish(&run, log_failure(&run.log, &error));
+    options.groups_given = choice.groups != NULL;
     if (delay)
         clock_sleep(randombytes_uniform((uint32_t)delay * 1000));
     return options_finish(&run, pull_run(&run.config, &run.log, &options));

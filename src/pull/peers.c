@@ -7,6 +7,18 @@
  * new leaf should not wait an hour because its first choice was bad. */
 enum { MAX_ROUNDS = 3 };
 
+/* A subscribed group is named only if "groups" does not cover it, and never to a peer that has
+ * groups of its own.  Free the result. */
+static char *groups_to_ask(const struct pull *pull, const struct config_peer *peer,
+                           const struct list_groups *list_groups)
+{
+    bool as_leaf = !pull->options.groups_given && strcmp(peer->groups, pull->config->groups) == 0;
+    char *chosen = as_leaf ? choices_widen(&pull->ingest.policy.choices, peer->groups) : NULL;
+    char *wildmat = signed_list_widen(list_groups, chosen ? chosen : peer->groups);
+    free(chosen);
+    return wildmat;
+}
+
 /* Visits these peers, asking each for the node list's groups too, and frees the list. */
 static void run_round(struct pull *pull, struct peer_list *peers, const struct list_groups *groups)
 {
@@ -15,7 +27,7 @@ static void run_round(struct pull *pull, struct peer_list *peers, const struct l
     size_t first = pull->peers.count;
     for (size_t i = 0; i < peers->count; i++) {
         struct config_peer peer = peers->items[i];
-        char *wildmat = signed_list_widen(groups, peer.groups);
+        char *wildmat = groups_to_ask(pull, &peer, groups);
         peer.groups = wildmat;
         peer_list_add(&pull->peers, &peer);
         free(wildmat);

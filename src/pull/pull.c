@@ -107,7 +107,9 @@ static int fail(const struct pull *pull, int status, const struct error *error)
 static int pull_and_report(struct pull *pull)
 {
     struct error error;
-    if (!spool_is_usable(pull, &error) || !unlock_node_key(pull, &error))
+    if (!spool_is_usable(pull, &error) ||
+        !policy_load_choices(&pull->ingest.policy, pull->config->state_dir, &error) ||
+        !unlock_node_key(pull, &error))
         return log_failure(pull->log, &error);
     if (!cursor_load(&pull->cursor, pull->config->state_dir, &error))
         log_notice(pull->log, "%s; listing the whole retention period again", error.text);

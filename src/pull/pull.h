@@ -10,6 +10,7 @@
 struct pull_options {
     int64_t max_articles; /* from each peer */
     bool full, retry_refused, dry_run, json;
+    bool groups_given; /* on the command line, so that no subscription adds to them */
 };
 
 /* What the peers' threads share. */

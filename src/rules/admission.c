@@ -39,8 +39,6 @@ struct verdict admission_check_size(struct trial *trial)
 struct verdict admission_check_carried(struct trial *trial)
 {
     struct span group = trial->article->group;
-    if (!policy_keeps(trial->policy, group))
-        return verdict_refuse(REASON_GROUP, "the setting \"keep\" leaves its group out");
     if (trial->group && trial->group->removed)
         return verdict_refuse(REASON_GROUP, "its group was removed by the owner");
     bool pictures = group_id_named(group, "avatar") || span_ends(group_id_name(group), ".emoji");
@@ -64,6 +62,11 @@ struct verdict admission_check_window(struct trial *trial)
     if (trial->preview || trial->rules->state == STATE_ALWAYS ||
         trial->article->date >= policy_window(trial->policy, trial->group, trial->now) ||
         pins_would_keep(trial))
+        return VERDICT_OK;
+    /* An export holds what expiry spared.  From a peer, so old a post may have been cancelled. */
+    if (trial->restoring != RESTORING_NO &&
+        (policy_archives(trial->policy, trial->article->group) ||
+         policy_spares(trial->policy, trial->article)))
         return VERDICT_OK;
     return verdict_refuse_by_clock(REASON_DATE, "it is older than the retention period");
 }

@@ -1,28 +1,74 @@
 #include "rules/policy.h"
 
 #include "base/clock.h"
+#include "identity/identity.h"
 #include "nntp/wildmat.h"
 
 struct policy policy_of(const struct config *config)
 {
     return (struct policy){
         .keep = config->keep,
+        .archive = config->archive,
+        .names_group = config->names_group,
         .retention_days = config->retention_days,
         .min_pow = config->min_pow,
         .min_ripe = config->min_ripe == CONFIG_UNRIPE ? CHAIN_UNRIPE : config->min_ripe,
     };
 }
 
+bool policy_load_choices(struct policy *policy, const char *state_dir, struct error *error)
+{
+    return choices_load(&policy->choices, state_dir, error);
+}
+
+void policy_free(struct policy *policy)
+{
+    choices_free(&policy->choices);
+}
+
+bool policy_load_user(struct policy *policy, const char *state_dir, struct error *error)
+{
+    struct error why;
+    enum identity_status status = identity_public(state_dir, IDENTITY_AUTHOR, &policy->user, &why);
+    if (status == IDENTITY_FAILED)
+        *error = why;
+    policy->has_user = status == IDENTITY_FOUND;
+    return status != IDENTITY_FAILED;
+}
+
+bool policy_archives(const struct policy *policy, struct span group)
+{
+    return policy->archive && wildmat_match(span_of(policy->archive), group);
+}
+
+bool policy_spares_own(const struct policy *policy, const struct key *author,
+                       enum article_kind kind)
+{
+    return policy->has_user && key_equal(author, &policy->user) &&
+           (article_kind_is_readable(kind) || kind == KIND_ENCRYPTED);
+}
+
+bool policy_spares(const struct policy *policy, const struct article *article)
+{
+    struct msgid first = article_first_version(article);
+    return policy_spares_own(policy, &article->author, article->kind) ||
+           choices_get(&policy->choices, CHOICE_ARCHIVED, msgid_format(&first).text);
+}
+
 void policy_describe(const struct policy *policy, struct buf *out)
 {
     buf_printf(out, "rules=%d keep=%s days=%lld pow=%d ripe=%d", RULES_VERSION, policy->keep,
                (long long)policy->retention_days, policy->min_pow, policy->min_ripe);
+    /* Only a new subscription is worth fetching again what was skipped. */
+    if (policy->choices.subscriptions)
+        buf_printf(out, " subscriptions=%lld", (long long)policy->choices.subscriptions);
 }
 
 bool policy_keeps(const struct policy *policy, struct span group)
 {
-    /* Nothing could be verified without the authors' chains. */
-    return group_id_named(group, "ripe") || wildmat_match(span_of(policy->keep), group);
+    /* Nothing could be verified without the authors' chains, and no name without the registrar. */
+    return group_id_named(group, "ripe") || span_is(group, policy->names_group) ||
+           choices_keeps(&policy->choices, policy->keep, group);
 }
 
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now)

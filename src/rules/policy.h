@@ -2,6 +2,7 @@
 #ifndef UNSEEN_RULES_POLICY_H
 #define UNSEEN_RULES_POLICY_H
 
+#include "choices/choices.h"
 #include "config/config.h"
 #include "spool/groups.h"
 
@@ -14,10 +15,33 @@ struct policy {
     const char *keep; /* a wildmat, which belongs to the configuration */
     int64_t retention_days;
     int min_pow;
-    int min_ripe; /* a level, or CHAIN_UNRIPE */
+    int min_ripe;        /* a level, or CHAIN_UNRIPE */
+    const char *archive; /* a wildmat, or NULL */
+    const char *names_group;
+
+    struct choices choices; /* from policy_load_choices */
+    bool has_user;          /* from policy_load_user */
+    struct key user;
 };
 
+/* From the configuration alone. */
 struct policy policy_of(const struct config *config);
+
+/* Adds what the user has subscribed to and archived.  Then call policy_free either way. */
+MUST_CHECK bool policy_load_choices(struct policy *policy, const char *state_dir,
+                                    struct error *error);
+void policy_free(struct policy *policy);
+
+/* Adds the user's key, if there is one, for policy_spares. */
+MUST_CHECK bool policy_load_user(struct policy *policy, const char *state_dir, struct error *error);
+
+/* Whether expiry spares a whole group, or one article: the user wrote it or archived it. */
+bool policy_archives(const struct policy *policy, struct span group);
+bool policy_spares(const struct policy *policy, const struct article *article);
+
+/* The first part of that, which needs no more than a row of history. */
+bool policy_spares_own(const struct policy *policy, const struct key *author,
+                       enum article_kind kind);
 
 /* Adds text that differs whenever the verdicts may. */
 void policy_describe(const struct policy *policy, struct buf *out);

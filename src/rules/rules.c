@@ -11,8 +11,10 @@
 #include "rules/pins.h"
 #include "rules/posting.h"
 #include "rules/rulebook.h"
+#include "rules/skipped.h"
 #include "rules/waivers.h"
 #include "spool/deferred.h"
+#include "spool/known.h"
 
 typedef struct verdict check(struct trial *trial);
 
@@ -46,7 +48,7 @@ static struct verdict check_kind(struct trial *trial)
 static struct verdict check_all(struct trial *trial)
 {
     return IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
-                   admission_check_size, admission_check_carried, check_kind);
+                   admission_check_size, skipped_check, admission_check_carried, check_kind);
 }
 
 static void take_effect(struct trial *trial)
@@ -112,6 +114,10 @@ struct verdict rules_judge(struct trial *trial)
             articles_add(trial->spool, trial->group, trial->article, is_shown(trial), trial->now);
         take_effect(trial);
         wake_waiting(trial);
+        if (trial->candidate->manifest)
+            known_remove(trial->spool, trial->article->group);
+    } else if (verdict.skipped) {
+        skipped_note(trial);
     } else if (trial->withdrawn != FATE_HELD) {
         articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
                            policy_memory(trial->policy, trial->now));
@@ -137,7 +143,7 @@ struct verdict rules_preview(struct spool *spool, const struct policy *policy, i
         .spool = spool, .policy = policy, .now = now, .candidate = &draft, .preview = true};
     begin(&trial);
     struct verdict verdict = IN_TURN(&trial, admission_check_tags, admission_check_size,
-                                     admission_check_carried, check_kind);
+                                     skipped_check, admission_check_carried, check_kind);
     manifest_free(trial.predecessor);
     manifest_free(draft.manifest);
     return verdict;

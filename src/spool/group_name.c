@@ -1,11 +1,16 @@
 #include "spool/group_name.h"
 
+#include "spool/known.h"
+
 #include <ctype.h>
 
 enum { CANDIDATES_SHOWN = 4 };
 
-struct candidates {
-    struct group *groups[CANDIDATES_SHOWN + 1];
+struct search {
+    struct spool *spool;
+    group_name_filter *eligible;
+    bool with_known;
+    struct group_id found[CANDIDATES_SHOWN + 1];
     size_t count;
 };
 
@@ -28,54 +33,86 @@ bool group_name_parse(struct span typed, struct group_id *id)
     return group_id_valid(span_of(id->text));
 }
 
-static void consider(struct candidates *found, struct spool *spool, struct group *group,
-                     group_name_filter *eligible)
+static bool is_eligible(const struct search *search, struct group *group)
 {
-    if (group && (eligible ? eligible(spool, group) : group->has_manifest))
-        found->groups[found->count++] = group;
+    return group &&
+           (search->eligible ? search->eligible(search->spool, group) : group->has_manifest);
 }
 
-static struct candidates find_candidates(struct spool *spool, struct span typed,
-                                         group_name_filter *eligible)
+static bool goes_on(const struct search *search, const struct group_id *id, const char *name)
 {
-    struct candidates found = {0};
-    struct group_id id, name = lower_case(typed);
-    if (group_name_parse(typed, &id))
-        consider(&found, spool, groups_find(spool, span_of(id.text)), eligible);
-    if (found.count || span_has(typed, '@'))
-        return found;
-    char *start = mem_printf("%s@", name.text);
-    for (struct group *group = groups_next(spool, start);
-         group && found.count < COUNT_OF(found.groups) &&
-         group_id_named(span_of(group->id.text), name.text);
+    return search->count < COUNT_OF(search->found) && group_id_named(span_of(id->text), name);
+}
+
+static void search_by_name(struct search *search, struct span typed)
+{
+    struct spool *spool = search->spool;
+    struct group_id name = lower_case(typed), id = name;
+    size_t len = strlen(id.text);
+    if (len > GROUP_NAME_MAX)
+        return;
+    id.text[len] = '@';
+    for (struct group *group = groups_next(spool, id.text);
+         group && goes_on(search, &group->id, name.text);
          group = groups_next(spool, group->id.text))
-        consider(&found, spool, group, eligible);
-    free(start);
-    return found;
+        if (is_eligible(search, group))
+            search->found[search->count++] = group->id;
+    while (search->with_known && known_next(spool, &id) && goes_on(search, &id, name.text))
+        if (!is_eligible(search, groups_find(spool, span_of(id.text))))
+            search->found[search->count++] = id;
+}
+
+static void explain(const struct search *search, struct span typed, struct error *error)
+{
+    struct buf list = {0};
+    for (size_t i = 0; i < search->count; i++)
+        buf_printf(&list, "%s%s", i ? ", " : "",
+                   i < CANDIDATES_SHOWN ? search->found[i].text : "and more");
+    typed = span_head(typed, GROUP_ID_MAX);
+    if (search->count)
+        error_set(error, EX_DATAERR, "several groups are named %.*s; give one of %s",
+                  SPAN_ARG(typed), buf_text(&list));
+    else
+        error_set(error, EX_DATAERR, "no group %.*s is %s lists them", SPAN_ARG(typed),
+                  search->with_known ? "known; unseen-ctl groups --all"
+                                     : "held; unseen-ctl groups");
+    buf_free(&list);
+}
+
+/* True if exactly one group is found. */
+static bool run(struct search *search, struct span typed, struct error *error)
+{
+    struct group_id id;
+    if (group_name_parse(typed, &id) &&
+        (is_eligible(search, groups_find(search->spool, span_of(id.text))) ||
+         (search->with_known && known_has(search->spool, span_of(id.text)))))
+        search->found[search->count++] = id;
+    else if (!span_has(typed, '@'))
+        search_by_name(search, typed);
+    if (search->count != 1)
+        explain(search, typed, error);
+    return search->count == 1;
 }
 
 bool group_name_is_ambiguous(struct spool *spool, struct span typed, group_name_filter *eligible)
 {
-    return find_candidates(spool, typed, eligible).count > 1;
+    struct search search = {.spool = spool, .eligible = eligible};
+    struct error reason;
+    return !run(&search, typed, &reason) && search.count;
 }
 
 struct group *group_name_find(struct spool *spool, struct span typed, group_name_filter *eligible,
                               struct error *error)
 {
-    struct candidates found = find_candidates(spool, typed, eligible);
-    if (found.count == 1)
-        return found.groups[0];
-    struct buf list = {0};
-    for (size_t i = 0; i < found.count; i++)
-        buf_printf(&list, "%s%s", i ? ", " : "",
-                   i < CANDIDATES_SHOWN ? found.groups[i]->id.text : "and more");
-    typed = span_head(typed, GROUP_ID_MAX);
-    if (found.count)
-        error_set(error, EX_DATAERR, "several groups are named %.*s; give one of %s",
-                  SPAN_ARG(typed), buf_text(&list));
-    else
-        error_set(error, EX_DATAERR, "no group %.*s is held; unseen-ctl groups lists them",
-                  SPAN_ARG(typed));
-    buf_free(&list);
-    return NULL;
+    struct search search = {.spool = spool, .eligible = eligible};
+    return run(&search, typed, error) ? groups_find(spool, span_of(search.found[0].text)) : NULL;
+}
+
+size_t group_name_find_known(struct spool *spool, struct span typed, struct group_id *id,
+                             struct error *error)
+{
+    struct search search = {.spool = spool, .with_known = true};
+    if (run(&search, typed, error))
+        *id = search.found[0];
+    return search.count;
 }

@@ -17,6 +17,11 @@ MUST_CHECK struct group *group_name_find(struct spool *spool, struct span typed,
 /* Whether several such groups go by that name. */
 bool group_name_is_ambiguous(struct spool *spool, struct span typed, group_name_filter *eligible);
 
+/* The same among the groups that have a manifest and those of spool/known.h.  Says how many were
+ * found, counting only to five.  *id is set if that is 1, and else the error. */
+MUST_CHECK size_t group_name_find_known(struct spool *spool, struct span typed, struct group_id *id,
+                                        struct error *error);
+
 /* Reads the two forms that need no spool, for a group that need not be held. */
 MUST_CHECK bool group_name_parse(struct span typed, struct group_id *id);
 

@@ -14,6 +14,12 @@ void known_remove(struct spool *spool, struct span id)
     table_delete(spool, TABLE_KNOWN, id);
 }
 
+bool known_has(struct spool *spool, struct span id)
+{
+    struct span raw;
+    return table_get(spool, TABLE_KNOWN, id, &raw);
+}
+
 struct manifest *known_manifest(struct spool *spool, struct span id)
 {
     struct span raw;

@@ -10,6 +10,7 @@
 /* raw is the manifest's article. */
 void known_put(struct spool *spool, struct span id, struct span raw);
 void known_remove(struct spool *spool, struct span id);
+bool known_has(struct spool *spool, struct span id);
 
 /* NULL if the group is not known.  Release the result with manifest_free. */
 MUST_CHECK struct manifest *known_manifest(struct spool *spool, struct span id);

@@ -19,7 +19,8 @@ def test_no_spool_yet_is_an_empty_one(leaf):
 @pytest.mark.parametrize("command", ["list", "groups"])
 def test_a_wildmat_is_read_as_in_the_configuration(leaf, group, command):
     leaf.pull()
-    assert 'write "dk.snak@*"' in leaf.ctl(command, "dk.snak").err
+    assert group.group in leaf.ctl(command, "dk.snak").out
+    assert 'write "dk.*"' in leaf.ctl(command, "dk.").err
     assert group.group in leaf.ctl(command, "de.*, DK.*").out
     assert "needs a pattern" in leaf.ctl(command, "!", status=65).err
 

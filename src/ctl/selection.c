@@ -1,0 +1,75 @@
+#include "ctl/selection.h"
+
+#include "base/text.h"
+#include "config/value.h"
+#include "render/access.h"
+#include "spool/group_name.h"
+
+bool selection_find_group(struct spool *spool, struct span typed, struct group_id *id,
+                          struct error *error)
+{
+    const struct group *listed = group_name_find(spool, typed, access_is_listed, error);
+    if (listed)
+        *id = listed->id;
+    return listed || group_name_find_known(spool, typed, id, error) == 1;
+}
+
+static bool could_be_name(struct span pattern)
+{
+    return pattern.len &&
+           span_only(pattern, "abcdefghijklmnopqrstuvwxyz"
+                              "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+_-") &&
+           !span_ends(pattern, ".");
+}
+
+static bool add_name(struct spool *spool, const struct log *log, struct span name, bool take_all,
+                     struct buf *patterns, struct error *error)
+{
+    struct group_id id;
+    size_t count = group_name_find_known(spool, name, &id, error);
+    if (count == 1 || (count && !take_all && selection_find_group(spool, name, &id, error))) {
+        buf_add_text(patterns, id.text);
+        return true;
+    }
+    if (!count && spool_ok(spool))
+        log_notice(log, "%s", error->text);
+    buf_printf(patterns, "%.*s@*", SPAN_ARG(name));
+    return !count || take_all;
+}
+
+static bool expand_names(struct spool *spool, const struct log *log, struct span typed,
+                         enum selection_shared_name shared, struct buf *patterns,
+                         struct error *error)
+{
+    for (struct span field, word; span_next_field(&typed, ',', &field); buf_add_char(patterns, ','))
+        for (; text_next_word(&field, &word); buf_add_char(patterns, ' ')) {
+            bool excludes = span_eat(&word, "!");
+            buf_add_text(patterns, excludes ? "!" : "");
+            if (!could_be_name(word))
+                buf_add(patterns, word);
+            else if (!add_name(spool, log, word, excludes || shared == SELECTION_TAKE_ALL, patterns,
+                               error))
+                return false;
+        }
+    return true;
+}
+
+bool selection_read_wildmat(const struct invocation *run, const char *typed,
+                            enum selection_shared_name shared, struct buf *wildmat,
+                            struct error *error)
+{
+    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
+    if (!spool)
+        return false;
+    struct buf patterns = {0};
+    bool read = expand_names(spool, &run->log, span_of(typed), shared, &patterns, error);
+    read = spool_close(spool, error) && read;
+    if (read && !value_add_patterns(wildmat, buf_span(&patterns), "WILDMAT", &run->log, error)) {
+        error->status = EX_DATAERR;
+        read = false;
+    }
+    if (read)
+        value_check_wildmat(buf_text(wildmat), "WILDMAT", &run->log);
+    buf_free(&patterns);
+    return read;
+}
