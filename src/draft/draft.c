@@ -33,11 +33,11 @@ bool draft_too_large(struct error *error)
 static bool find_author(struct queueing *queueing, struct error *error)
 {
     const char *state_dir = queueing->config->state_dir;
-    struct chain chain = {0};
+    int level = CHAIN_UNRIPE;
     enum identity_status status =
         identity_public(state_dir, IDENTITY_AUTHOR, &queueing->author, error);
     queueing->has_key = status == IDENTITY_FOUND;
-    if (queueing->has_key && !ripening_load(state_dir, &queueing->author, &chain, error))
+    if (queueing->has_key && !ripening_level(state_dir, &queueing->author, &level, error))
         return false;
     struct buf name = {0};
     bool named = name_load(queueing->config, &queueing->author, &name, error);
@@ -45,7 +45,7 @@ static bool find_author(struct queueing *queueing, struct error *error)
     buf_free(&name);
     queueing->composition.config = queueing->config;
     queueing->composition.author = &queueing->author;
-    queueing->composition.level = chain_level(chain_iterations(&chain));
+    queueing->composition.level = level;
     return named && status != IDENTITY_FAILED;
 }
 

@@ -87,6 +87,7 @@ static bool check_fees(const struct manifest *manifest, int level, struct error 
 struct search {
     struct spool *spool;
     const struct article *draft;
+    size_t rows_left;
     bool found;
 };
 
@@ -101,7 +102,7 @@ static bool look_for_twin(void *context, const struct overview *row)
                         span_equal(held.article.body, draft->body);
         articles_release(&held);
     }
-    return !search->found && row->arrived > draft->date - HOUR;
+    return !search->found && --search->rows_left && row->arrived > draft->date - HOUR;
 }
 
 /* A reader that missed our answer posts again, and the first draft may have gone out by then.  Chat
@@ -109,7 +110,8 @@ static bool look_for_twin(void *context, const struct overview *row)
 static bool check_new(struct spool *spool, const struct group *group, const struct article *draft,
                       struct error *error)
 {
-    struct search search = {spool, draft, false};
+    enum { NEWEST_ROWS = 500 }; /* so that a post costs no more in a busy group */
+    struct search search = {spool, draft, NEWEST_ROWS, false};
     if (draft->kind == KIND_POST && !draft->supersedes.len)
         overview_walk_back(spool, group, group->high, look_for_twin, &search);
     return !search.found || error_set(error, EX_DATAERR, "you have just posted the very same");

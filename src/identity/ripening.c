@@ -9,8 +9,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
-                   struct error *error)
+static bool read_chain(const char *state_dir, const struct key *key, bool verify,
+                       struct chain *chain, struct error *error)
 {
     char *path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
     json_t *object;
@@ -20,12 +20,26 @@ bool ripening_load(const char *state_dir, const struct key *key, struct chain *c
     chain->count = 0;
     if (status == FILE_READ) {
         loaded = (chain_from_json(json_object_get(object, "ripening"), chain) &&
-                  verify_chain(key, chain, 0)) ||
+                  (!verify || verify_chain(key, chain, 0))) ||
                  keyfile_damaged(path, error);
         json_decref(object);
     }
     free(path);
     return loaded;
+}
+
+bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
+                   struct error *error)
+{
+    return read_chain(state_dir, key, true, chain, error);
+}
+
+bool ripening_level(const char *state_dir, const struct key *key, int *level, struct error *error)
+{
+    struct chain chain;
+    bool read = read_chain(state_dir, key, false, &chain, error);
+    *level = read ? chain_level(chain_iterations(&chain)) : CHAIN_UNRIPE;
+    return read;
 }
 
 static bool keep_better(const char *state_dir, const struct key *key, struct chain *offered,

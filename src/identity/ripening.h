@@ -16,6 +16,10 @@ enum ripening_origin {
 bool ripening_load(const char *state_dir, const struct key *key, struct chain *chain,
                    struct error *error) MUST_CHECK;
 
+/* The level that the stored chain claims.  It is quick, since it verifies nothing. */
+bool ripening_level(const char *state_dir, const struct key *key, int *level,
+                    struct error *error) MUST_CHECK;
+
 /* Offers *chain to be stored, and leaves in it whichever is stored afterwards.  A chain that is not
  * this key's work fails with EX_DATAERR. */
 bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,

@@ -6,12 +6,16 @@
 #include "base/pack.h"
 #include "crypto/hash.h"
 #include "outbox/record.h"
+#include "outbox/summary.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define SUMMARY ".summary"
 
 static const char *const places[] = {"new", "waiting", "refused"};
 
@@ -166,8 +170,7 @@ struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number)
                        : NULL;
 }
 
-/* The draft is written elsewhere first, so that the watched folder sees it only when it is whole.
- */
+/* It is written elsewhere first, so that the watched folder sees only whole drafts. */
 static bool enter(const char *state_dir, const struct outbox_item *item,
                   const struct queued *queued, struct error *error)
 {
@@ -184,19 +187,49 @@ static bool enter(const char *state_dir, const struct outbox_item *item,
     return entered;
 }
 
-static bool add_listed(const char *state_dir, struct outbox_list *list, const struct queued *queued,
-                       bool may_recur, uint32_t *number, struct error *error)
+/* The waiting draft that one with this tag would only repeat, or NULL. */
+static const struct outbox_item *find_same(const struct outbox_list *list, uint64_t tag,
+                                           bool may_recur)
 {
-    const struct outbox_item item = {list->last_draft + 1, OUTBOX_NEW,
-                                     tag_of(buf_span(&queued->text))};
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].tag != item.tag || (i + 1 < list->count && may_recur))
-            continue;
+    for (size_t i = may_recur && list->count ? list->count - 1 : 0; i < list->count; i++)
+        if (list->items[i].tag == tag)
+            return &list->items[i];
+    return NULL;
+}
+
+static bool take_stamp(const char *state_dir, struct summary_stamp *stamp)
+{
+    bool taken = true;
+    for (size_t i = 0; taken && i < SUMMARY_FOLDERS; i++) {
+        char *path = path_of(state_dir, places[i]);
+        struct stat status = {0};
+        taken = stat(path, &status) == 0;
+        stamp->values[i][0] = (int64_t)status.st_ino;
+        stamp->values[i][1] = status.st_ctim.tv_sec;
+        stamp->values[i][2] = status.st_ctim.tv_nsec;
+        free(path);
+    }
+    return taken;
+}
+
+static bool add_locked(const char *state_dir, const char *summary, struct outbox_list *list,
+                       const struct queued *queued, bool may_recur, uint32_t *number,
+                       struct error *error)
+{
+    uint64_t tag = tag_of(buf_span(&queued->text));
+    struct summary_stamp stamp;
+    bool admitted = take_stamp(state_dir, &stamp) &&
+                    summary_admits(summary, &stamp, tag, may_recur) &&
+                    read_numbers(state_dir, list, error) && list->last_draft;
+    if (!admitted && !list_locked(state_dir, list, error))
+        return false;
+    const struct outbox_item *same = find_same(list, tag, may_recur);
+    if (same) {
         /* Whoever wrote it may have died before it was durable. */
-        char *path = item_path(state_dir, &list->items[i]);
+        char *path = item_path(state_dir, same);
         bool synced = file_sync_parent(path, error);
         free(path);
-        *number = list->items[i].number;
+        *number = same->number;
         return synced;
     }
     if (list->count >= LIMIT_DRAFTS)
@@ -204,8 +237,15 @@ static bool add_listed(const char *state_dir, struct outbox_list *list, const st
                          "the outbox is full, at %d drafts; run unseen-push, or drop some with "
                          "unseen-ctl queue",
                          LIMIT_DRAFTS);
-    *number = list->last_draft = item.number;
-    return write_numbers(state_dir, list, error) && enter(state_dir, &item, queued, error);
+    if (!admitted)
+        summary_rebuild(summary, list);
+    const struct outbox_item item = {++list->last_draft, OUTBOX_NEW, tag};
+    *number = item.number;
+    if (!write_numbers(state_dir, list, error) || !enter(state_dir, &item, queued, error))
+        return false;
+    if (take_stamp(state_dir, &stamp))
+        summary_add(summary, &stamp, tag);
+    return true;
 }
 
 bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,
@@ -215,8 +255,9 @@ bool outbox_add(const char *state_dir, const struct queued *queued, bool may_rec
     if (lock < 0)
         return false;
     struct outbox_list list = {0};
-    bool added = list_locked(state_dir, &list, error) &&
-                 add_listed(state_dir, &list, queued, may_recur, number, error);
+    char *summary = path_of(state_dir, SUMMARY);
+    bool added = add_locked(state_dir, summary, &list, queued, may_recur, number, error);
+    free(summary);
     outbox_list_free(&list);
     close(lock);
     return added;
@@ -239,7 +280,9 @@ enum file_status outbox_load(const char *state_dir, const struct outbox_item *it
 static bool take_notice_number(const char *state_dir, uint64_t *number, struct error *error)
 {
     struct outbox_list list = {0};
-    bool listed = list_locked(state_dir, &list, error);
+    /* The names of the drafts are needed only if the file of numbers is lost. */
+    bool listed = read_numbers(state_dir, &list, error) &&
+                  (list.last_notice || list_locked(state_dir, &list, error));
     *number = ++list.last_notice;
     bool taken = listed && write_numbers(state_dir, &list, error);
     outbox_list_free(&list);
@@ -255,6 +298,10 @@ static bool move(const char *state_dir, struct outbox_item *item, enum outbox_pl
     struct outbox_item moved = {item->number, place, tag};
     bool done = place != OUTBOX_REFUSED || take_notice_number(state_dir, &moved.tag, error);
     char *from = item_path(state_dir, item), *to = item_path(state_dir, &moved);
+    char *summary = path_of(state_dir, SUMMARY);
+    if (place == OUTBOX_NEW) /* it lacks this draft's tag */
+        unlink(summary);
+    free(summary);
     done = done && file_rename(from, to, error);
     if (done)
         *item = moved;
