@@ -6,7 +6,7 @@
 
 #define PREFIX "Attachment-"
 
-enum { NAME_MAX_OCTETS = 128, ALT_MAX_OCTETS = 512, POSTAGE_FREE_OCTETS = 65536 };
+enum { POSTAGE_FREE_OCTETS = 65536 };
 
 static const struct blob *find_blob(const struct attachments *found, const struct blob_id *id)
 {
@@ -45,7 +45,7 @@ static struct span parameter(struct span parameters, const char *wanted)
 
 static bool decodes_within(struct span text, size_t max)
 {
-    uint8_t octets[ALT_MAX_OCTETS];
+    uint8_t octets[ATTACHMENT_ALT_OCTETS];
     size_t len;
     return encoding_from_base64(text, octets, max, &len);
 }
@@ -63,7 +63,8 @@ static bool parse_file(struct span value, const struct attachments *found, struc
     file->alt = parameter(value, "alt");
     file->key = parameter(value, "key");
     return file->type.data && text_to_number(parameter(value, "size"), &file->size) &&
-           decodes_within(file->name, NAME_MAX_OCTETS) && decodes_within(file->alt, ALT_MAX_OCTETS);
+           decodes_within(file->name, ATTACHMENT_NAME_OCTETS) &&
+           decodes_within(file->alt, ATTACHMENT_ALT_OCTETS);
 }
 
 bool attachment_is_header(struct span name)
@@ -145,7 +146,7 @@ uint64_t attachment_max_size(const json_t *rule, bool encrypted)
 
 void attachment_add_text(struct buf *out, struct span base64)
 {
-    uint8_t text[ALT_MAX_OCTETS];
+    uint8_t text[ATTACHMENT_ALT_OCTETS];
     size_t len;
     if (encoding_from_base64(base64, text, sizeof text, &len))
         buf_add(out, span_make(text, len));

@@ -8,7 +8,12 @@
 
 #include <jansson.h>
 
-enum { ATTACHMENT_MAX = 4, ATTACHMENT_MAX_TOTAL = 8 << 20 };
+enum {
+    ATTACHMENT_MAX = 4,
+    ATTACHMENT_MAX_TOTAL = 8 << 20,
+    ATTACHMENT_NAME_OCTETS = 128,
+    ATTACHMENT_ALT_OCTETS = 512,
+};
 
 /* The spans point into the header. */
 struct attachment {

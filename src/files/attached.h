@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "files/type.h"
 
-enum { ATTACHED_NAME_OCTETS = 128, ATTACHED_TYPE_OCTETS = 128 };
+enum { ATTACHED_TYPE_OCTETS = 128 };
 
 /* One file, as its article describes it.  It points into nothing. */
 struct attached {
@@ -16,7 +16,8 @@ struct attached {
     size_t number; /* from 1 */
     bool encrypted;
     uint8_t key[BLOB_KEY_SIZE];
-    char stated_type[ATTACHED_TYPE_OCTETS + 1], stated_name[ATTACHED_NAME_OCTETS + 1]; /* unclean */
+    char stated_type[ATTACHED_TYPE_OCTETS + 1],
+        stated_name[ATTACHMENT_NAME_OCTETS + 1]; /* unclean */
 };
 
 /* Reads the headers of a plain article, or of a private one that has been opened.  rule is the

@@ -22,7 +22,7 @@ static void add_description(struct buf *out, struct span octets, size_t number)
 }
 
 static void add_headers(struct buf *text, const struct attachments *had, const struct blob *blob,
-                        struct span octets, const uint8_t *key)
+                        struct span octets, struct span alt, const uint8_t *key)
 {
     struct buf value = {0};
     for (size_t i = 0; i <= had->blob_count; i++) {
@@ -33,6 +33,10 @@ static void add_headers(struct buf *text, const struct attachments *had, const s
     buf_truncate(&value, 0);
     buf_add_text(&value, blob->id.text);
     add_description(&value, octets, had->file_count + 1);
+    if (alt.len) {
+        buf_add_text(&value, "; alt=");
+        encoding_add_base64(&value, alt.data, alt.len);
+    }
     if (key) {
         buf_add_text(&value, "; key=");
         encoding_add_base64(&value, key, BLOB_KEY_SIZE);
@@ -52,30 +56,41 @@ static bool read_headers(struct span text, struct attachments *found, struct err
     return verdict_ok(verdict) || error_set(error, EX_DATAERR, "%s", verdict.detail);
 }
 
-bool describe_add_file(struct buf *text, struct span octets, bool encrypt, struct own_hold *hold,
-                       const char *state_dir, struct error *error)
+static bool check_room(const struct attachments *had, uint64_t size, struct span alt,
+                       struct error *error)
 {
-    struct attachments had = {0};
-    if (!read_headers(buf_span(text), &had, error))
-        return false;
-    struct blob blob = blob_of(octets);
-    for (size_t i = 0; i < had.blob_count; i++)
-        if (blob_id_equal(&had.blobs[i].id, &blob.id))
-            return own_put(hold, state_dir, octets, &blob, error);
-    if (had.file_count == ATTACHMENT_MAX)
+    if (had->file_count == ATTACHMENT_MAX)
         return error_set(error, EX_DATAERR, "a post can have at most %d files", ATTACHMENT_MAX);
-    if (had.total + octets.len + (encrypt ? BLOB_ENCRYPTION_OCTETS : 0) > ATTACHMENT_MAX_TOTAL)
+    if (size > BLOB_MAX_OCTETS)
+        return error_set(error, EX_DATAERR, "it is too large: a file can have at most %d MiB",
+                         BLOB_MAX_OCTETS >> 20);
+    if (had->total + size > ATTACHMENT_MAX_TOTAL)
         return error_set(error, EX_DATAERR, "a post can have at most %d MiB of files",
                          ATTACHMENT_MAX_TOTAL >> 20);
-    struct buf encrypted = {0};
+    return alt.len <= ATTACHMENT_ALT_OCTETS ||
+           error_set(error, EX_DATAERR, "its description has over %d octets",
+                     ATTACHMENT_ALT_OCTETS);
+}
+
+bool describe_add_file(struct buf *text, struct buf *blob, struct span file, struct span alt,
+                       bool encrypt, struct error *error)
+{
+    struct attachments had = {0};
     uint8_t key[BLOB_KEY_SIZE];
+    if (!read_headers(buf_span(text), &had, error))
+        return false;
     if (encrypt)
-        blob_encrypt(&encrypted, octets, key);
-    bool stored = own_put(hold, state_dir, encrypt ? buf_span(&encrypted) : octets, &blob, error);
-    if (stored)
-        add_headers(text, &had, &blob, octets, encrypt ? key : NULL);
-    buf_free(&encrypted);
-    return stored;
+        blob_encrypt(blob, file, key);
+    else
+        buf_add(blob, file);
+    struct blob added = blob_of(buf_span(blob));
+    for (size_t i = 0; i < had.blob_count; i++)
+        if (blob_id_equal(&had.blobs[i].id, &added.id))
+            return true;
+    if (!check_room(&had, added.size, alt, error))
+        return false;
+    add_headers(text, &had, &added, file, alt, encrypt ? key : NULL);
+    return true;
 }
 
 static bool refuse_type(struct span type, const json_t *rule, struct error *error)

@@ -29,14 +29,13 @@ static int lock_folder(const char *state_dir, enum lock_mode mode, int seconds, 
     return fd;
 }
 
-bool own_put(struct own_hold *hold, const char *state_dir, struct span octets, struct blob *blob,
-             struct error *error)
+bool own_put(struct own_hold *hold, const char *state_dir, struct span octets, struct error *error)
 {
     if (!hold->held)
         hold->fd = lock_folder(state_dir, LOCK_SHARED, LIMIT_LOCK_SECONDS, error);
     hold->held = hold->fd >= 0;
-    *blob = blob_of(octets);
-    return hold->held && store_put(state_dir, STORE_OWN, &blob->id, octets, error);
+    struct blob blob = blob_of(octets);
+    return hold->held && store_put(state_dir, STORE_OWN, &blob.id, octets, error);
 }
 
 void own_release(struct own_hold *hold)

@@ -12,10 +12,10 @@ struct own_hold {
     int fd;
 };
 
-/* Stores octets as a blob, and says which.  Call own_release once the draft is saved, or is given
+/* Stores a blob.  Call own_release once the draft is saved, or is given
  * up. */
 MUST_CHECK bool own_put(struct own_hold *hold, const char *state_dir, struct span octets,
-                        struct blob *blob, struct error *error);
+                        struct error *error);
 void own_release(struct own_hold *hold);
 
 /* Removes those of the listed files in STORE_OWN that nothing names.  Call it outside a spool

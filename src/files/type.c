@@ -57,6 +57,14 @@ struct file_type type_of(struct span octets)
     return (struct file_type){TYPE_OTHER, BINARY, "bin"};
 }
 
+struct file_type type_as_stated(struct span stated)
+{
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (span_is_nocase(stated, signatures[i].type.media))
+            return signatures[i].type;
+    return type_of(span_starts(stated, "text/") ? SPAN("text") : SPAN("\0"));
+}
+
 bool type_is_picture(struct file_type type)
 {
     return type.family <= TYPE_WEBP;

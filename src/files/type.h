@@ -24,6 +24,9 @@ struct file_type {
 
 struct file_type type_of(struct span octets);
 
+/* What type_of will say of a file that is what it is stated to be. */
+struct file_type type_as_stated(struct span stated);
+
 /* Whether it is one of the four that the network uses for pictures. */
 bool type_is_picture(struct file_type type);
 

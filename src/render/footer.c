@@ -1,10 +1,10 @@
 #include "render/footer.h"
 
-#include "article/attachment.h"
 #include "article/emoji.h"
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "render/attachments.h"
 #include "render/header.h"
 #include "render/markdown.h"
 #include "render/marks.h"
@@ -100,36 +100,6 @@ void footer_add_reactions(struct buf *out, const struct view *view)
     relations_free(&all);
 }
 
-static void add_size(struct buf *out, uint64_t octets)
-{
-    if (octets < 1000)
-        buf_printf(out, "%" PRIu64 " bytes", octets);
-    else if (octets < 999500)
-        buf_printf(out, "%" PRIu64 " kB", (octets + 500) / 1000);
-    else
-        buf_printf(out, "%.1f MB", (double)octets / 1e6);
-}
-
-void footer_add_attachments(struct buf *out, const struct article *article)
-{
-    struct attachments found;
-    if (!article->blobs.data || !verdict_ok(attachment_parse(article, &found)))
-        return;
-    for (size_t i = 0; i < found.file_count; i++) {
-        struct buf name = {0};
-        attachment_add_text(&name, found.files[i].name);
-        buf_add_text(out, LINE "Attachment, not fetched: ");
-        text_add_line(out,
-                      name.len ? text_head(buf_span(&name), NAME_CHARACTERS) : SPAN("no name"));
-        buf_add_text(out, " (");
-        text_add_line(out, text_head(found.files[i].type, NAME_CHARACTERS));
-        buf_add_text(out, ", ");
-        add_size(out, found.files[i].size);
-        buf_add_text(out, ")\r\n");
-        buf_free(&name);
-    }
-}
-
 static void add_line(struct buf *out, const char *label, struct span text)
 {
     buf_printf(out, MARK_FOOTER_LINE "%s%s", *label || text.len ? " " : "", label);
@@ -160,7 +130,6 @@ static void add_card(struct buf *out, const struct view *view, const struct arti
     buf_free(&text);
     if (start.len < target->body.len)
         add_line(out, "The original goes on.", SPAN(""));
-    footer_add_attachments(out, target);
 }
 
 static const char *why_missing(struct spool *spool, const struct group *group,
@@ -176,7 +145,8 @@ static const char *why_missing(struct spool *spool, const struct group *group,
     return entry.fate == FATE_EXPIRED ? "The post has expired." : "The post was withdrawn.";
 }
 
-void footer_add_share(struct buf *out, struct buf *title, const struct view *view)
+void footer_add_share(struct buf *out, struct buf *title, struct rendering *rendering,
+                      const struct view *view)
 {
     struct spool *spool = view->spool;
     const struct article *article = &view->held.article;
@@ -191,11 +161,15 @@ void footer_add_share(struct buf *out, struct buf *title, const struct view *vie
         view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
         (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT)) {
         add_card(out, &target, article);
+        attachments_add_footer(out, rendering, &target);
         buf_add(title, target.held.article.subject.len ? target.held.article.subject
                                                        : target.held.article.body);
     } else {
         add_line(out, "Shared from ", group_id);
         add_line(out, why_missing(spool, group, &id), SPAN(""));
+        if (msgid_parse(named, &id) && !articles_find(spool, &id, &(struct entry){0}))
+            buf_printf(out, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
+                       msgid_format(&id).text);
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     }
     view_release(&target);

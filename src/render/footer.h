@@ -2,15 +2,15 @@
 #ifndef UNSEEN_RENDER_FOOTER_H
 #define UNSEEN_RENDER_FOOTER_H
 
+#include "render/rendering.h"
 #include "render/view.h"
 
 /* One for each key, over all versions of the post; the commonest first. */
 void footer_add_reactions(struct buf *out, const struct view *view);
 
-void footer_add_attachments(struct buf *out, const struct article *article);
-
 /* If the loaded article is a share (UN-RFC 0060): its target as held, or why that cannot be shown.
  * *title is given the target's subject or first words, not cleaned. */
-void footer_add_share(struct buf *out, struct buf *title, const struct view *view);
+void footer_add_share(struct buf *out, struct buf *title, struct rendering *rendering,
+                      const struct view *view);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "render/about.h"
+#include "render/attachments.h"
 #include "render/footer.h"
 #include "render/header.h"
 #include "render/local.h"
@@ -166,8 +167,8 @@ static void describe_post(struct renderer *renderer, const struct view *view)
     bool laid_out = markdown_add_body(&renderer->text, view, article->body);
     remarks_add_origin(&renderer->footer, article);
     remarks_add_link_card(&renderer->footer, article);
-    footer_add_share(&renderer->footer, &shared, view);
-    footer_add_attachments(&renderer->footer, article);
+    footer_add_share(&renderer->footer, &shared, &renderer->rendering, view);
+    attachments_add_footer(&renderer->footer, &renderer->rendering, view);
     struct span topic = view->row.kind == KIND_CONTROL ? article->control
                         : laid_out                     ? buf_span(&renderer->text)
                                                        : view->row.excerpt;

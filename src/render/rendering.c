@@ -1,9 +1,11 @@
 #include "render/rendering.h"
 
 #include "base/clock.h"
+#include "render/attachments.h"
 #include "render/header.h"
 #include "spool/overview.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Our name in Path and Xref, which is never the machine's. */
@@ -24,14 +26,15 @@ static const char *const field_names[FIELD_COUNT] = {
     "References",   "Newsgroups", "Keywords", "Content-Language",
     "Organization", "Xref"};
 
+#define FIRST_FIXED_HEADERS "Path: " SERVER "!not-for-mail\r\nMIME-Version: 1.0\r\n"
 #define FIXED_HEADERS(encoding)                                                                    \
-    SPAN("Path: " SERVER "!not-for-mail\r\n"                                                       \
-         "MIME-Version: 1.0\r\n"                                                                   \
-         "Content-Type: text/plain; charset=UTF-8\r\n"                                             \
-         "Content-Transfer-Encoding: " encoding "\r\n")
+    SPAN(FIRST_FIXED_HEADERS "Content-Type: text/plain; charset=UTF-8\r\n"                         \
+                             "Content-Transfer-Encoding: " encoding "\r\n")
 
 static struct span fixed_headers(const struct rendering *rendering)
 {
+    if (*rendering->boundary)
+        return buf_span(&rendering->multipart_headers);
     return rendering->is_quoted_printable ? FIXED_HEADERS("quoted-printable")
                                           : FIXED_HEADERS("8bit");
 }
@@ -45,6 +48,7 @@ void rendering_free(struct rendering *rendering)
     buf_free(&rendering->body);
     buf_free(&rendering->encoded_body);
     buf_free(&rendering->head);
+    buf_free(&rendering->multipart_headers);
 }
 
 struct group_id rendering_group_name(const struct style *style, const char *group)
@@ -88,6 +92,8 @@ void rendering_start(struct rendering *rendering, const struct style *style, con
     buf_truncate(&rendering->head, 0);
     rendering->body_octets = rendering->body_lines = 0;
     rendering->is_quoted_printable = false;
+    rendering->file_count = 0;
+    *rendering->boundary = '\0';
     struct group_id name = rendering_group_name(style, group);
     buf_add_text(&fields[FIELD_NEWSGROUPS], name.text);
     buf_add_text(&fields[FIELD_MESSAGE_ID], msgid_format(id).text);
@@ -201,6 +207,20 @@ static void shorten_references(struct rendering *rendering)
     buf_truncate(references, head + rest.len);
 }
 
+/* The boundary is made of the Message-ID, which is a hash of the text and so cannot stand in it. */
+static void make_multipart(struct rendering *rendering)
+{
+    struct span rest = span_skip(buf_span(&rendering->fields[FIELD_MESSAGE_ID]), 1), hash = {0};
+    span_next_field(&rest, '@', &hash);
+    snprintf(rendering->boundary, sizeof rendering->boundary, "=_%.*s", SPAN_ARG(hash));
+    buf_truncate(&rendering->multipart_headers, 0);
+    buf_printf(&rendering->multipart_headers,
+               FIRST_FIXED_HEADERS "Content-Type: multipart/mixed; boundary=\"%s\"\r\n"
+                                   "Content-Transfer-Encoding: 8bit\r\n",
+               rendering->boundary);
+    attachments_count(rendering);
+}
+
 void rendering_finish(struct rendering *rendering, const struct style *style)
 {
     encode(rendering, style, FIELD_SUBJECT);
@@ -208,6 +228,8 @@ void rendering_finish(struct rendering *rendering, const struct style *style)
     shorten_references(rendering);
     if (rendering->is_quoted_printable)
         encode_body(rendering);
+    if (rendering->file_count && style->with_files)
+        make_multipart(rendering);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         if (rendering->fields[i].len)
             header_add_folded(&rendering->head, span_of(field_names[i]), as_sent(rendering, i),

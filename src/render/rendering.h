@@ -5,6 +5,7 @@
 
 #include "article/group_id.h"
 #include "article/msgid.h"
+#include "files/attached.h"
 
 /* The first five are in the order of an overview line. */
 enum field {
@@ -25,6 +26,7 @@ enum field {
 struct style {
     bool utf8_headers; /* no encoded words, for lynx and terminals */
     bool dotted_names; /* "." for the "@" of Group IDs, for lynx */
+    bool with_files;   /* held files are MIME parts: the body is then attachments_add_body's */
 };
 
 /* Zeroed, it is ready.  It may be filled again and again, which saves allocation. */
@@ -36,6 +38,13 @@ struct rendering {
     bool is_quoted_printable;        /* since it has a line that is too long to send */
     struct buf encoded_body;
     struct buf head; /* all headers, without the empty line */
+
+    /* The held files of the article, and of a post that it shares */
+    struct attached files[2 * ATTACHMENT_MAX];
+    size_t file_count;
+    const char *state_dir;
+    char boundary[MSGID_LENGTH]; /* between the parts; "" if there is only the text */
+    struct buf multipart_headers;
 };
 
 void rendering_free(struct rendering *rendering);
@@ -58,7 +67,7 @@ void rendering_add_text(struct rendering *rendering, struct span lines);
 
 void rendering_finish(struct rendering *rendering, const struct style *style);
 
-/* The body in lines of at most 998 octets, in the transfer encoding that the head names. */
+/* The text in lines of at most 998 octets, in the transfer encoding that the head names. */
 struct span rendering_body_as_sent(const struct rendering *rendering);
 
 /* The octets of the whole article. */

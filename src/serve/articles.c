@@ -1,6 +1,7 @@
 /* The commands for one article (RFC 3977 sections 6.1.3 to 6.2). */
 #include "serve/commands.h"
 
+#include "render/attachments.h"
 #include "serve/selection.h"
 
 /* The last digits of the four reply codes. */
@@ -24,8 +25,11 @@ static void add_article(struct client *client, const struct item *item, void *co
         buf_add(&client->out, buf_span(&item->rendering->head));
     if (part == PART_WHOLE)
         buf_add(&client->out, SPAN("\r\n"));
-    wire_add_block(&client->out,
-                   part == PART_HEAD ? SPAN("") : rendering_body_as_sent(item->rendering));
+    struct buf body = {0};
+    if (part != PART_HEAD)
+        attachments_add_body(&body, item->rendering);
+    wire_add_block(&client->out, buf_span(&body));
+    buf_free(&body);
 }
 
 /* Sends the first article that the query finds.  One found by number becomes the current one. */

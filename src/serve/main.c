@@ -29,6 +29,7 @@ int main(int argc, char **argv)
     service.config = &run.config;
     service.log = &run.log;
     service.style.dotted_names |= run.config.dotted_names;
+    service.style.with_files = true;
     bool served =
         login_load(&service, &error) && (address ? listener_serve(&service, address, &error)
                                                  : listener_serve_standard(&service, &error));

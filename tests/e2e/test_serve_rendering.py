@@ -201,7 +201,8 @@ def test_marks_and_footers(arrive, reader):
     assert reader.article(boast)["Subject"] == "(pinned) Køb"
     assert reader.article(chat)["Subject"] == "[chat] Er der nogen" + " derude" * 5 + "..."
     assert footer(reader.article(picture)) == [
-        "| Attachment, not fetched: sø.png (image/png, 2 kB)"
+        "| Attachment, not fetched: sø.png (image/png, 2 kB)",
+        f"| To fetch, run: unseen-pull --article '{picture.id}'",
     ]
     arrive(ADA.unpin(pin))
     assert reader.article(pinned)["Subject"] == "Regler"
