@@ -6,7 +6,9 @@
 #include "identity/keyfile.h"
 #include "identity/passphrase.h"
 
+#include <errno.h>
 #include <sodium.h>
+#include <unistd.h>
 
 /* The first octet of what is stored. */
 enum { FORM_ENCRYPTED = 1, FORM_SEALED = 2 };
@@ -97,6 +99,14 @@ bool reading_key_state(const char *state_dir, struct reading_state *state, struc
     json_decref(fields);
     free(path);
     return loaded;
+}
+
+bool reading_key_exists(const char *state_dir)
+{
+    char *path = path_in(state_dir);
+    bool exists = access(path, F_OK) == 0 || errno != ENOENT;
+    free(path);
+    return exists;
 }
 
 static void normalise(struct secret *normal, struct span password)

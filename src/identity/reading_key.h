@@ -22,6 +22,9 @@ struct reading_key;
 MUST_CHECK bool reading_key_state(const char *state_dir, struct reading_state *state,
                                   struct error *error);
 
+/* Whether it is started.  A file that cannot be read counts, so that nothing private is let out. */
+bool reading_key_exists(const char *state_dir);
+
 /* Fails with EX_CONFIG, saying what to run, unless it is started. */
 MUST_CHECK bool reading_key_require(const struct reading_state *state, struct error *error);
 

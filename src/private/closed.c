@@ -317,9 +317,9 @@ static bool open_copy(struct spool *spool, const struct reading_key *key, const 
     return opened;
 }
 
-bool closed_open_held(struct spool *spool, const struct reading_key *key, struct held *held)
+void closed_open_held(struct spool *spool, const struct reading_key *key, struct held *held)
 {
-    return open_copy(spool, key, &held->entry.id, held);
+    open_copy(spool, key, &held->entry.id, held);
 }
 
 void closed_open_reactions(struct spool *spool, const struct reading_key *key,

@@ -21,10 +21,9 @@ void closed_list_waiting(struct spool *spool, struct msgid_list *waiting);
 MUST_CHECK bool closed_open_waiting(const char *state_dir, const struct key_pair *user,
                                     uint64_t *opened, struct error *error);
 
-/* Makes a held encrypted post its opened copy, as private/plain.h describes it.  False, with held
- * as it was, if there is none or key is NULL. */
-MUST_CHECK bool closed_open_held(struct spool *spool, const struct reading_key *key,
-                                 struct held *held);
+/* Makes a held encrypted post its opened copy, as private/plain.h describes it.  It stays as it
+ * is if there is none. */
+void closed_open_held(struct spool *spool, const struct reading_key *key, struct held *held);
 
 /* Fills in the emoji of reactions to a closed group's post, which the spool does not have in the
  * clear, and leaves out those that cannot be opened. */

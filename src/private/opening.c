@@ -2,6 +2,7 @@
 
 #include "identity/identity.h"
 #include "private/closed.h"
+#include "rules/edits.h"
 #include "spool/envelopes.h"
 
 bool opening_run(const char *state_dir, const struct key_pair *user, struct opening *opening,
@@ -48,6 +49,21 @@ bool opening_count(const char *state_dir, struct private_counts *counts, struct 
                                       .unreadable = mail_count(spool, MAIL_UNREADABLE),
                                       .groups = count_groups(spool)};
     free(posts.items);
+    return spool_close(spool, error);
+}
+
+bool opening_state(const char *state_dir, const struct msgid *id, bool *is_private,
+                   enum mail_state *state, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    if (!spool)
+        return false;
+    struct mail mail = {.state = MAIL_OPENED};
+    struct entry newest;
+    *is_private =
+        mail_find(spool, id, &mail) || (edits_resolve(spool, 0, id, &newest) == STANDING_HELD &&
+                                        relations_count(spool, RELATION_OPENED, &newest.id, 1));
+    *state = mail.state;
     return spool_close(spool, error);
 }
 

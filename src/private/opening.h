@@ -25,6 +25,10 @@ MUST_CHECK bool opening_run(const char *state_dir, const struct key_pair *user,
 MUST_CHECK bool opening_count(const char *state_dir, struct private_counts *counts,
                               struct error *error);
 
+/* Says whether id is a private message or an opened post of a closed group, and then its state. */
+MUST_CHECK bool opening_state(const char *state_dir, const struct msgid *id, bool *is_private,
+                              enum mail_state *state, struct error *error);
+
 /* The reading key for a command: by reader_password_file if that fits, else by the passphrase.
  * Unless may_ask, it fails with EX_CONFIG where it would have to ask at the terminal. */
 MUST_CHECK struct reading_key *opening_unlock(const struct config *config, bool may_ask,

@@ -1,5 +1,6 @@
 #include "render/access.h"
 
+#include "private/closed.h"
 #include "rules/manifests.h"
 #include "spool/group_name.h"
 #include "spool/machinery.h"
@@ -52,6 +53,8 @@ char access_status(struct spool *spool, struct group *group, const struct key *u
         return trusted ? 'y' : 'm';
     case GROUP_CHANNEL:
         return trusted || manifest->takes_comments ? 'y' : 'n';
+    case GROUP_CLOSED:
+        return closed_is_member(spool, group) ? 'y' : 'n';
     default:
         return 'n';
     }

@@ -1,4 +1,6 @@
 #include "render/footer.h"
+#include "private/closed.h"
+#include "private/mailbox.h"
 
 #include "article/emoji.h"
 #include "base/clock.h"
@@ -70,6 +72,27 @@ static size_t count_reactions(struct relations *all, uint32_t group, struct tall
     return kinds;
 }
 
+void footer_add_mail(struct buf *out, const struct view *view)
+{
+    if (!view->is_mail || view->is_notice)
+        return;
+    const struct article *message = &view->held.article;
+    struct held reaction;
+    if (mailbox_load_reaction(view->spool, view->viewer->reading_key, message, &reaction) &&
+        reaction.article.reaction.len)
+        buf_printf(out, LINE "%.*s 1\r\n", SPAN_ARG(reaction.article.reaction));
+    articles_release(&reaction);
+
+    struct group_id back = view_reply_inbox(view);
+    if (!message->author_key.data)
+        buf_add_text(out, LINE "Anonymous: no key has signed this message.\r\n");
+    if (message->author_key.data && key_equal(&message->author, &view->viewer->user))
+        buf_printf(out, LINE "Sent in private to %.*s@" MARK_DOMAIN "\r\n",
+                   SPAN_ARG(group_id_fingerprint(message->group)));
+    else if (*back.text && strcmp(back.text, group_id_make("inbox", &message->author).text) != 0)
+        buf_printf(out, LINE "A follow-up will go to %s, as the sender asks.\r\n", back.text);
+}
+
 void footer_add_reactions(struct buf *out, const struct view *view)
 {
     if (!view->group)
@@ -85,8 +108,11 @@ void footer_add_reactions(struct buf *out, const struct view *view)
     for (size_t i = 0; i < earlier.count; i++)
         gather(&all, spool, &earlier.items[i]);
     free(earlier.items);
-    if (!all.count)
+    closed_open_reactions(spool, view->viewer->reading_key, &all);
+    if (!all.count) {
+        relations_free(&all);
         return;
+    }
     struct tally *tallies = mem_alloc(all.count, sizeof *tallies);
     size_t kinds = count_reactions(&all, group, tallies);
     for (size_t i = 0; i < kinds; i++) {

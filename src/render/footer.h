@@ -8,6 +8,9 @@
 /* One for each key, over all versions of the post; the commonest first. */
 void footer_add_reactions(struct buf *out, const struct view *view);
 
+/* For a private message: its reaction, whom it went to, and where an answer would go. */
+void footer_add_mail(struct buf *out, const struct view *view);
+
 /* If the loaded article is a share (UN-RFC 0060): its target as held, or why that cannot be shown.
  * *title is given the target's subject or first words, not cleaned. */
 void footer_add_share(struct buf *out, struct buf *title, struct rendering *rendering,

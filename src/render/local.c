@@ -1,6 +1,6 @@
 #include "render/local.h"
 
-static const struct local_group *const rows[] = {&local_notices, &local_replies};
+static const struct local_group *const rows[] = {&local_notices, &local_replies, &local_mail};
 
 bool local_end(struct local_reader *reader, struct error *error)
 {

@@ -26,6 +26,7 @@ struct local_reader {
     struct error error;
     bool has_notices;
     struct notices notices; /* listed once, when first needed */
+    uint32_t mail_seen;     /* the highest number of local.mail that has been viewed */
 };
 
 /* True if all went well. */
@@ -33,7 +34,8 @@ MUST_CHECK bool local_end(struct local_reader *reader, struct error *error);
 
 struct local_group {
     const char *name, *title;
-    char status; /* as in LIST: 'y' if it takes posts, else 'n' */
+    char status;      /* as in LIST: 'y' if it takes posts, else 'n' */
+    bool needs_login; /* it is listed, but a reader who has not logged in gets 480 */
 
     /* False if this viewer is not offered the group. */
     bool (*measure)(struct local_reader *reader, struct local_extent *extent);
@@ -62,6 +64,6 @@ MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid 
                                 enum view_scope scope, struct view *view);
 
 /* The rows, each in a file of its own */
-extern const struct local_group local_notices, local_replies;
+extern const struct local_group local_notices, local_replies, local_mail;
 
 #endif

@@ -86,6 +86,11 @@ static void set_from(struct renderer *renderer, const struct view *view)
                            SPAN("notices@" MARK_DOMAIN));
         return;
     }
+    if (view->is_mail && !view->held.article.author_key.data) {
+        rendering_set_from(&renderer->rendering, renderer->style, SPAN("anonymous"),
+                           SPAN("anonymous@" MARK_DOMAIN));
+        return;
+    }
     struct fingerprint author = key_fingerprint(&row->author);
     char address[] = "................@" MARK_DOMAIN;
     memcpy(address, author.text, FINGERPRINT_LENGTH);
@@ -203,6 +208,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     if (msgid_list_has(&renderer->pinned, &row->id))
         remarks_add_pin_note(&renderer->footer, view);
     footer_add_reactions(&renderer->footer, view);
+    footer_add_mail(&renderer->footer, view);
     if (renderer->footer.len) {
         rendering_add_text(rendering, SPAN("\r\n" MARK_FOOTER "\r\n"));
         rendering_add_text(rendering, buf_span(&renderer->footer));

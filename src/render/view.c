@@ -1,5 +1,7 @@
 #include "render/view.h"
 
+#include "private/closed.h"
+#include "private/mailbox.h"
 #include "render/access.h"
 #include "rules/edits.h"
 
@@ -12,13 +14,16 @@ void view_release(struct view *view)
 /* Every view that a newsreader is given has passed here. */
 static bool is_shown(const struct view *view)
 {
-    return view->row.number && !(view->group && view->group->removed);
+    return view->row.number && view->row.kind != KIND_ENCRYPTED &&
+           !(view->group && view->group->removed);
 }
 
 /* Every article that is read from the spool for a view is read here. */
 static bool load(struct view *view, const struct msgid *id)
 {
     view->loaded = articles_load(view->spool, id, &view->held);
+    if (view->loaded && view->held.entry.kind == KIND_ENCRYPTED && view->viewer->reading_key)
+        closed_open_held(view->spool, view->viewer->reading_key, &view->held);
     return view->loaded;
 }
 
@@ -37,8 +42,13 @@ bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *s
     view->group = group;
     view->newsgroup = group->id.text;
     view->row = *row;
-    view->is_notice = view->loaded = false;
+    view->is_notice = view->is_mail = view->loaded = false;
     view->held.raw = (struct buf){0};
+    /* The stored row of a closed group's post has nothing of what is inside. */
+    if (row->kind == KIND_ENCRYPTED && viewer->reading_key && view_load(view)) {
+        describe_loaded(view, row->number);
+        view->row.arrived = row->arrived;
+    }
     return is_shown(view);
 }
 
@@ -72,6 +82,33 @@ bool view_of_local(struct view *view, const struct viewer *viewer, struct spool 
     *held = (struct held){0};
     describe_loaded(view, number);
     return is_shown(view);
+}
+
+bool view_of_mail(struct view *view, const struct viewer *viewer, struct spool *spool,
+                  const struct msgid *id, uint32_t number)
+{
+    struct held held;
+    *view = (struct view){0};
+    if (!mailbox_load(spool, viewer->reading_key, id, &held))
+        return false;
+    bool shown = view_of_local(view, viewer, spool, MAILBOX_GROUP, number, &held);
+    view->is_mail = true;
+    view->is_notice = !view->held.article.group.data;
+    return shown || !number;
+}
+
+struct group_id view_reply_inbox(const struct view *view)
+{
+    const struct article *message = &view->held.article;
+    const struct key *user = viewer_key(view->viewer);
+    bool ours = user && message->author_key.data && key_equal(user, &message->author);
+    struct span named = ours ? message->group : article_header(message, "Reply-Inbox");
+    struct group_id inbox = {""};
+    if (group_id_valid(named))
+        memcpy(inbox.text, named.data, named.len);
+    else if (message->author_key.data)
+        inbox = group_id_make("inbox", &message->author);
+    return inbox;
 }
 
 void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,

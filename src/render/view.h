@@ -2,6 +2,8 @@
  * through a view, so they agree on which version that is and on whether it is shown at all.
  * render/render.h turns a view into text.
  *
+ * For a viewer with the reading key, a private article is its opened copy (private/plain.h).
+ *
  * Whether an article is shown can change after it is stored, in two ways.  For everybody, by
  * articles_show and articles_hide, which give and take its number.  For one viewer, by is_shown in
  * view.c, which is asked at each reading and leaves the numbers alone. */
@@ -21,6 +23,7 @@ struct view {
     const char *newsgroup; /* the group's ID, or that local group's name */
     struct overview row;   /* its number is the one in newsgroup, or 0 */
     bool is_notice;        /* the leaf wrote it, so it has no author */
+    bool is_mail;          /* a private message, or a notice among them */
     bool loaded;           /* whether held is set */
     struct held held;
 };
@@ -48,6 +51,14 @@ MUST_CHECK bool view_find(struct view *view, const struct viewer *viewer, struct
  * False if it is not shown. */
 MUST_CHECK bool view_of_local(struct view *view, const struct viewer *viewer, struct spool *spool,
                               const char *newsgroup, uint32_t number, struct held *held);
+
+/* The loaded view of an opened private message of any list, under that number in local.mail.  False
+ * if the viewer cannot open it or it is not shown; with the number 0, only the first. */
+MUST_CHECK bool view_of_mail(struct view *view, const struct viewer *viewer, struct spool *spool,
+                             const struct msgid *id, uint32_t number);
+
+/* The inbox that an answer to a private message goes to; "" if there is none. */
+struct group_id view_reply_inbox(const struct view *view);
 
 /* The loaded view of a notice, with a copy of its subject and its body. */
 void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,

@@ -25,6 +25,7 @@ bool viewer_load(struct viewer *viewer, const struct config *config, const struc
     *viewer = (struct viewer){.state_dir = config->state_dir};
     viewer->wants_source = config->markdown_source;
     load_user(viewer, log);
+    viewer->has_private = reading_key_exists(config->state_dir);
     if (config->reader_address)
         snprintf(viewer->user_address, sizeof viewer->user_address, "%s", config->reader_address);
     return true;

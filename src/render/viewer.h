@@ -3,6 +3,7 @@
 #define UNSEEN_RENDER_VIEWER_H
 
 #include "config/config.h"
+#include "identity/reading_key.h"
 #include "outbox/aliases.h"
 
 /* Zeroed, it is a stranger: enough for view_find, but not for the local groups. */
@@ -12,6 +13,9 @@ struct viewer {
     bool has_user;
     struct key user;
     char user_address[ALIAS_MAX + 1]; /* that the user's own posts are shown with, unless "" */
+
+    bool has_private;                      /* "private on" has been run */
+    const struct reading_key *reading_key; /* for the caller to set; without it, nothing private */
 };
 
 /* Reads what the state folder says of the user.  Call it outside a spool session, once for each

@@ -45,10 +45,14 @@ static bool look_up(struct inquiry *inquiry, void *context)
 {
     struct name_lookup *lookup = context;
     const struct local_group *local = local_named(lookup->name);
-    const struct group *group = local ? NULL : access_find(inquiry->spool, lookup->name);
+    struct group *group = local ? NULL : access_find(inquiry->spool, lookup->name);
     if (group)
         *lookup->summary = summarise(inquiry, group);
     lookup->found = group || (local && summarise_local(inquiry, local, lookup->summary));
+    if (lookup->found && inquiry->viewer.has_private && !inquiry->viewer.reading_key)
+        lookup->summary->needs_login =
+            group ? groups_manifest(inquiry->spool, group)->type == GROUP_CLOSED
+                  : local->needs_login;
     return false;
 }
 

@@ -12,7 +12,8 @@ struct group_summary {
     struct group_id id;
     struct group_id name; /* as this reader is given it */
     uint32_t count, low, high;
-    char status; /* y, m or n */
+    char status;      /* y, m or n */
+    bool needs_login; /* set by catalog_find, if this reader must log in to enter it */
     int64_t created;
     struct buf title; /* clean */
 };

@@ -21,6 +21,7 @@ void client_free(struct client *client)
 {
     wire_reader_free(&client->input);
     buf_free(&client->out);
+    reading_key_free(client->reading_key);
 }
 
 void client_reply(struct client *client, const char *format, ...)

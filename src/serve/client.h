@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "crypto/hash.h"
+#include "identity/reading_key.h"
 #include "nntp/wire.h"
 #include "render/rendering.h"
 
@@ -33,7 +34,8 @@ struct client {
     bool done;          /* hang up once out is sent */
     bool lost;          /* nothing more can be sent */
 
-    bool named, admitted; /* AUTHINFO USER was given; AUTHINFO PASS was right */
+    bool named, admitted;            /* AUTHINFO USER was given; AUTHINFO PASS was right */
+    struct reading_key *reading_key; /* once the login has unlocked it */
     int wrong_passwords;
     int64_t login_deadline; /* in ticks, while a password is owed; else 0 */
 

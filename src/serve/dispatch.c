@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "serve/commands.h"
+#include "serve/login.h"
 
 static command_handler command_capabilities, command_date, command_help, command_mode,
     command_not_kept, command_quit;
@@ -73,7 +74,7 @@ static void command_capabilities(struct client *client, const struct request *re
                    SPAN("VERSION 2\nIMPLEMENTATION " PACKAGE_STRING "\n"
                         "READER\nPOST\nNEWNEWS\nHDR\nOVER MSGID\nXPAT\n"
                         "LIST ACTIVE ACTIVE.TIMES HEADERS NEWSGROUPS OVERVIEW.FMT\n"));
-    if (owes_password(client))
+    if (login_is_offered(client))
         client_reply(client, "AUTHINFO USER");
     client_reply(client, ".");
 }

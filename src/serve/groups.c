@@ -18,6 +18,10 @@ static bool select_group(struct client *client, struct span name)
                                  : "411 no such group is held, or several are; LIST has their IDs");
     if (status != CATALOG_FOUND)
         return false;
+    if (group.needs_login) {
+        client_reply(client, "480 log in with AUTHINFO to read what is private");
+        return false;
+    }
     client->group = group.id;
     client->current = group.count ? group.low : 0;
     client_reply(client, "211 %u %u %u %s", (unsigned)group.count, (unsigned)group.low,

@@ -1,6 +1,7 @@
 #include "serve/inquiry.h"
 
 #include "base/clock.h"
+#include "private/mailbox.h"
 
 enum { SESSION_MILLISECONDS = 50 };
 
@@ -15,6 +16,7 @@ bool inquiry_run(struct client *client, inquiry_step *step, void *context)
     struct inquiry inquiry = {.client = client, .local.viewer = &inquiry.viewer};
     struct error error;
     bool sound = viewer_load(&inquiry.viewer, service->config, service->log, &error);
+    inquiry.viewer.reading_key = client->reading_key;
     for (bool more = true; sound && more;) {
         inquiry.spool = inquiry.local.spool =
             spool_open_to_read(service->config->state_dir, &error);
@@ -24,6 +26,10 @@ bool inquiry_run(struct client *client, inquiry_step *step, void *context)
         more = more && sound && client_flush(client);
     }
     sound = local_end(&inquiry.local, &error) && sound;
+    struct error trouble;
+    if (inquiry.local.mail_seen &&
+        !mailbox_note_seen(service->config->state_dir, inquiry.local.mail_seen, &trouble))
+        log_detail(service->log, "%s", trouble.text);
     viewer_free(&inquiry.viewer);
     if (!sound)
         client_fail(client, &error);
