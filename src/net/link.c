@@ -104,6 +104,16 @@ static int receive_some(struct link *link, struct error *error)
     return outcome;
 }
 
+/* The end of a connection looks the same whether the peer hung up or the proxy died. */
+static enum link_status explain_end(const struct link *link, struct error *error)
+{
+    const struct endpoint *proxy = &link->transfer.proxy;
+    if (*proxy->host && transfer_proxy_is_gone(proxy))
+        error_set(error, EX_UNAVAILABLE, "the proxy at %s went away: Tor seems to have stopped",
+                  address_format_endpoint(proxy).text);
+    return LINK_CLOSED;
+}
+
 static enum link_status receive(struct link *link, int64_t deadline, struct error *error)
 {
     for (;;) {
@@ -111,7 +121,7 @@ static enum link_status receive(struct link *link, int64_t deadline, struct erro
         link_flush(link);
         int events = receive_some(link, error);
         if (events <= 0)
-            return events ? LINK_CLOSED : LINK_OK;
+            return events ? explain_end(link, error) : LINK_OK;
         if (!await(link, events, began, deadline, error))
             return LINK_TIMED_OUT;
     }
@@ -198,14 +208,8 @@ uint64_t link_received(const struct link *link)
 static bool connect_socket(struct link *link, const struct endpoint *to, const struct route *route,
                            struct error *error)
 {
-    if (!transfer_open(&link->transfer, to, route, error))
-        return false;
-    /* libcurl knows no NNTP, and with CONNECT_ONLY it speaks no HTTP. */
-    char *url = mem_printf("http://%s/", address_format_endpoint(to).text);
-    curl_easy_setopt(link->transfer.easy, CURLOPT_URL, url);
-    curl_easy_setopt(link->transfer.easy, CURLOPT_CONNECT_ONLY, 1L);
-    free(url);
-    if (!transfer_run(&link->transfer, route, error))
+    if (!transfer_open(&link->transfer, to, route, error) ||
+        !transfer_connect(&link->transfer, to, route, error))
         return false;
     curl_socket_t fd = CURL_SOCKET_BAD;
     curl_easy_getinfo(link->transfer.easy, CURLINFO_ACTIVESOCKET, &fd);

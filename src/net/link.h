@@ -13,7 +13,7 @@ struct link;
 
 enum link_status {
     LINK_OK,
-    LINK_CLOSED,
+    LINK_CLOSED, /* the error has the status EX_UNAVAILABLE if it was the proxy that went */
     LINK_TIMED_OUT,
     LINK_TOO_LONG, /* a line; or a block, which was then read to its end and dropped */
     LINK_ENDLESS,  /* a block that went on for LIMIT_DISCARDED_OCTETS past its limit */
@@ -21,8 +21,8 @@ enum link_status {
 
 /* Connects by route, but directly to a test: address, and checks a tls: address's certificate.
  * Fails with EX_UNAVAILABLE if the proxy does not answer, and with EX_CONFIG for a bad route. */
-struct link *link_dial(const struct address *address, const struct route *route,
-                       struct error *error);
+MUST_CHECK struct link *link_dial(const struct address *address, const struct route *route,
+                                  struct error *error);
 
 /* Sends what will go without waiting, and hangs up.  Takes NULL. */
 void link_close(struct link *link);
@@ -36,17 +36,17 @@ void link_flush(struct link *link);
  * going.  All but LINK_OK put the cause in error. */
 
 /* The next line, without its CRLF, valid until the next read. */
-enum link_status link_read_line(struct link *link, size_t limit, struct span *line,
-                                struct error *error);
+MUST_CHECK enum link_status link_read_line(struct link *link, size_t limit, struct span *line,
+                                           struct error *error);
 
 /* Adds to text a block of at most limit octets, unstuffed.  After a failure it has added nothing.
  */
-enum link_status link_read_block(struct link *link, size_t limit, struct buf *text,
-                                 struct error *error);
+MUST_CHECK enum link_status link_read_block(struct link *link, size_t limit, struct buf *text,
+                                            struct error *error);
 
 /* Adds exactly len octets to out.  Here the timeout is for each 64 KiB. */
-enum link_status link_read_octets(struct link *link, size_t len, struct buf *out,
-                                  struct error *error);
+MUST_CHECK enum link_status link_read_octets(struct link *link, size_t len, struct buf *out,
+                                             struct error *error);
 
 /* Queues octets that may take long to send: the next line may take a further timeout for each
  * 256 KiB.  We cannot see how far they have come, since the proxy takes them in at once. */

@@ -8,7 +8,7 @@
 
 /* A client that will accept only a certificate for host, from the authorities in ca_file or, if
  * that is NULL, the system's.  Release it with SSL_free. */
-SSL *tls_new(int fd, const char *host, const char *ca_file, struct error *error);
+MUST_CHECK SSL *tls_new(int fd, const char *host, const char *ca_file, struct error *error);
 
 enum { TLS_CLOSED = -1, TLS_FAILED = -2 };
 

@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "net/tor.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <string.h>
@@ -29,14 +31,27 @@ static bool set_random(CURL *easy, CURLoption option)
     return curl_easy_setopt(easy, option, text) == CURLE_OK;
 }
 
-/* Only empty settings stop libcurl from heeding all_proxy, http_proxy and no_proxy. */
-static bool set_proxy(CURL *easy, const struct endpoint *proxy)
+/* Free it. */
+static char *proxy_url(CURL *easy, const struct endpoint *proxy)
 {
+    if (!address_is_socket(proxy))
+        return mem_printf("socks5h://%s", address_format_endpoint(proxy).text);
+    char *path = mem_checked(curl_easy_escape(easy, proxy->host + 1, 0));
+    char *url = mem_printf("socks5h://localhost/%s", path);
+    curl_free(path);
+    return url;
+}
+
+/* Only empty settings stop libcurl from heeding all_proxy, http_proxy and no_proxy. */
+static bool set_proxy(struct transfer *transfer, const struct endpoint *proxy)
+{
+    CURL *easy = transfer->easy;
+    transfer->proxy = *proxy;
     if (curl_easy_setopt(easy, CURLOPT_NOPROXY, "") != CURLE_OK)
         return false;
     if (!*proxy->host)
         return curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK;
-    char *url = mem_printf("socks5h://%s", address_format_endpoint(proxy).text);
+    char *url = proxy_url(easy, proxy);
     bool set = curl_easy_setopt(easy, CURLOPT_PROXY, url) == CURLE_OK &&
                curl_easy_setopt(easy, CURLOPT_SOCKS5_AUTH, CURLAUTH_BASIC) == CURLE_OK &&
                set_random(easy, CURLOPT_PROXYUSERNAME) && set_random(easy, CURLOPT_PROXYPASSWORD);
@@ -50,11 +65,17 @@ bool transfer_open(struct transfer *transfer, const struct endpoint *to, const s
     if (!*route->proxy.host && address_is_onion(to))
         return error_set(error, EX_CONFIG,
                          "an onion service can only be reached through Tor, but proxy is none");
+    if (tor_name_is_mistyped(to))
+        return error_set(error, EX_CONFIG, "the onion name is mistyped: its checksum is wrong");
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_curl);
+    /* An older one would pass over the path, and dial a port on localhost. */
+    if (address_is_socket(&route->proxy) &&
+        curl_version_info(CURLVERSION_NOW)->version_num < 0x075400)
+        return error_set(error, EX_CONFIG, "a unix: proxy needs libcurl 7.84 or later");
     CURL *easy = transfer->easy = curl_easy_init();
     transfer->multi = curl_multi_init();
-    if (!easy || !transfer->multi || !set_proxy(easy, &route->proxy))
+    if (!easy || !transfer->multi || !set_proxy(transfer, &route->proxy))
         return error_set(error, EX_TEMPFAIL, "cannot set up libcurl for SOCKS5");
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
@@ -64,41 +85,79 @@ bool transfer_open(struct transfer *transfer, const struct endpoint *to, const s
     return true;
 }
 
-/* Whether the proxy itself works, and says that it cannot get through. */
-static bool proxy_gave_up(const struct transfer *transfer)
+enum proxy_trouble { PROXY_OTHER, PROXY_NOT_SOCKS, PROXY_GAVE_UP, PROXY_OWN_CODE };
+
+static enum proxy_trouble proxy_trouble(const struct transfer *transfer)
 {
 #if CURL_AT_LEAST_VERSION(7, 73, 0)
     long code = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_PROXY_ERROR, &code);
-    return code == CURLPX_REPLY_GENERAL_SERVER_FAILURE || code == CURLPX_REPLY_HOST_UNREACHABLE ||
-           code == CURLPX_REPLY_CONNECTION_REFUSED || code == CURLPX_REPLY_TTL_EXPIRED;
+    if (code == CURLPX_BAD_VERSION)
+        return PROXY_NOT_SOCKS;
+    if (code == CURLPX_REPLY_UNASSIGNED)
+        return PROXY_OWN_CODE;
+    if (code == CURLPX_REPLY_GENERAL_SERVER_FAILURE || code == CURLPX_REPLY_HOST_UNREACHABLE ||
+        code == CURLPX_REPLY_CONNECTION_REFUSED || code == CURLPX_REPLY_TTL_EXPIRED)
+        return PROXY_GAVE_UP;
 #else
     (void)transfer;
-    return false;
 #endif
+    return PROXY_OTHER;
+}
+
+/* libcurl gives a code that it does not know only in its message, which ends in "(240)". */
+static const char *explain_own_code(const struct transfer *transfer)
+{
+    struct span rest = span_of(strrchr(transfer->detail, '(')), digits;
+    uint64_t code;
+    return span_eat(&rest, "(") && span_next_field(&rest, ')', &digits) &&
+                   span_to_number(digits, UINT8_MAX, &code)
+               ? tor_explain_reply(code)
+               : NULL;
+}
+
+/* The errno with which the connection itself failed, or 0. */
+static int connect_error(const struct transfer *transfer)
+{
+    long number = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &number);
+    return transfer->result == CURLE_COULDNT_CONNECT ? (int)number : 0;
 }
 
 static bool explain(const struct transfer *transfer, const struct route *route, struct error *error)
 {
-    long number = 0;
-    curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &number);
-    bool no_connection = transfer->result == CURLE_COULDNT_CONNECT && number;
-    const char *cause = no_connection       ? strerror((int)number)
+    int number = connect_error(transfer);
+    const char *cause = number              ? strerror(number)
                         : *transfer->detail ? transfer->detail
                                             : curl_easy_strerror(transfer->result);
     struct address_text proxy = address_format_endpoint(&route->proxy);
     if (!*route->proxy.host)
         return error_set(error, EX_TEMPFAIL, "%s", cause);
-    if (no_connection || transfer->result == CURLE_COULDNT_RESOLVE_PROXY)
+    if (number == EACCES && address_is_socket(&route->proxy))
+        return error_set(
+            error, EX_UNAVAILABLE,
+            "this user may not use the proxy at %s (%s): give Tor's SocksPort the flag "
+            "WorldWritable, or join the socket's group",
+            proxy.text, cause);
+    if (number || transfer->result == CURLE_COULDNT_RESOLVE_PROXY)
         return error_set(error, EX_UNAVAILABLE,
                          "the proxy at %s does not answer (%s): Tor seems not to be running; "
                          "install it and start it with \"sudo systemctl start tor\", or set proxy "
                          "in unseen.conf",
                          proxy.text, cause);
-    if (proxy_gave_up(transfer))
+    enum proxy_trouble trouble = proxy_trouble(transfer);
+    if (trouble == PROXY_NOT_SOCKS)
+        return error_set(error, EX_UNAVAILABLE,
+                         "what answers at %s is no SOCKS5 proxy, but perhaps Tor's control port; "
+                         "set proxy to its SocksPort, which is usually 9050",
+                         proxy.text);
+    if (trouble == PROXY_GAVE_UP)
         return error_set(error, EX_TEMPFAIL,
                          "the proxy at %s cannot reach it; it may be down, or we may be offline",
                          proxy.text);
+    const char *words = trouble == PROXY_OWN_CODE ? explain_own_code(transfer) : NULL;
+    if (words)
+        return error_set(error, EX_TEMPFAIL, "%s", words);
     return error_set(error, EX_TEMPFAIL, "through the proxy at %s: %s", proxy.text, cause);
 }
 
@@ -127,6 +186,35 @@ bool transfer_run(struct transfer *transfer, const struct route *route, struct e
         left -= !count && !whole && cost < due ? due : cost;
     }
     return error_set(error, EX_TEMPFAIL, "libcurl failed: %s", curl_multi_strerror(code));
+}
+
+bool transfer_connect(struct transfer *transfer, const struct endpoint *to,
+                      const struct route *route, struct error *error)
+{
+    /* libcurl knows no NNTP, and with CONNECT_ONLY it speaks no HTTP. */
+    char *url = mem_printf("http://%s/", address_format_endpoint(to).text);
+    bool set = curl_easy_setopt(transfer->easy, CURLOPT_URL, url) == CURLE_OK &&
+               curl_easy_setopt(transfer->easy, CURLOPT_CONNECT_ONLY, 1L) == CURLE_OK;
+    free(url);
+    return set ? transfer_run(transfer, route, error)
+               : error_set(error, EX_UNAVAILABLE, "cannot set up libcurl");
+}
+
+bool transfer_proxy_is_gone(const struct endpoint *proxy)
+{
+    const struct route direct = {.timeout = 1};
+    const struct endpoint *to =
+        address_is_socket(proxy) ? &(struct endpoint){"localhost", 1} : proxy;
+    struct transfer transfer = {0};
+    struct error unreported;
+    bool failed =
+        transfer_open(&transfer, to, &direct, &unreported) &&
+        (!address_is_socket(proxy) ||
+         curl_easy_setopt(transfer.easy, CURLOPT_UNIX_SOCKET_PATH, proxy->host) == CURLE_OK) &&
+        !transfer_connect(&transfer, to, &direct, &unreported);
+    int cause = failed ? connect_error(&transfer) : 0;
+    transfer_close(&transfer);
+    return cause == ECONNREFUSED || cause == ENOENT;
 }
 
 void transfer_close(struct transfer *transfer)

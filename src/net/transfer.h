@@ -18,16 +18,26 @@ struct transfer {
     CURLM *multi;
     CURLcode result;
     char detail[CURL_ERROR_SIZE];
+    struct endpoint proxy;
 };
 
 /* Readies a zeroed transfer to reach to.  It goes by route whatever the environment says, on a Tor
- * circuit of its own.  An onion name without a proxy is refused.  Close it even after a failure. */
-bool transfer_open(struct transfer *transfer, const struct endpoint *to, const struct route *route,
-                   struct error *error);
+ * circuit of its own.  An onion name that is mistyped, or has no proxy, is refused.  Close it even
+ * after a failure. */
+MUST_CHECK bool transfer_open(struct transfer *transfer, const struct endpoint *to,
+                              const struct route *route, struct error *error);
 
 /* Runs it for at most the route's timeout.  The error gives only the cause.  Its status is
- * EX_UNAVAILABLE if the proxy did not answer, else EX_TEMPFAIL. */
-bool transfer_run(struct transfer *transfer, const struct route *route, struct error *error);
+ * EX_UNAVAILABLE if no SOCKS proxy answered, else EX_TEMPFAIL. */
+MUST_CHECK bool transfer_run(struct transfer *transfer, const struct route *route,
+                             struct error *error);
+
+/* The same for a bare connection to `to`, after transfer_open.  libcurl keeps the socket. */
+MUST_CHECK bool transfer_connect(struct transfer *transfer, const struct endpoint *to,
+                                 const struct route *route, struct error *error);
+
+/* Whether the proxy now refuses connections. */
+bool transfer_proxy_is_gone(const struct endpoint *proxy);
 
 void transfer_close(struct transfer *transfer);
 

@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/un.h>
 
 enum { ONION_LENGTH = 56, SOCKS_PORT = 1080 };
 
@@ -109,11 +110,33 @@ bool address_parse(struct span text, struct address *address, struct error *erro
     return true;
 }
 
+bool address_is_socket(const struct endpoint *proxy)
+{
+    return *proxy->host == '/';
+}
+
+static bool parse_socket(struct span path, struct endpoint *proxy, struct error *error)
+{
+    enum { MOST = sizeof((struct sockaddr_un){0}).sun_path - 1 };
+    /* As in a torrc, where a path with spaces is quoted. */
+    if (path.len > 1 && span_ends(path, "\"") && span_eat(&path, "\""))
+        path.len--;
+    if (!span_starts(path, "/") || path.len < 2 || path.len > MOST || span_has(path, '\0'))
+        return error_set(error, EX_CONFIG,
+                         "\"%.*s\" is not a socket's path: that starts with / and has at most %d "
+                         "octets",
+                         SPAN_ARG(path), MOST);
+    memcpy(proxy->host, path.data, path.len);
+    return true;
+}
+
 bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error *error)
 {
     *proxy = (struct endpoint){0};
     if (span_is_nocase(text, "none"))
         return true;
+    if (eat_nocase(&text, "unix:"))
+        return parse_socket(text, proxy, error);
     if (span_has(text, '@'))
         return error_set(error, EX_CONFIG,
                          "a proxy takes no user name or password: each connection makes up its "
@@ -122,7 +145,7 @@ bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error 
     if (!eat_nocase(&rest, "socks5h://"))
         return error_set(error, EX_CONFIG,
                          "\"%.*s\" is not a proxy that keeps names from DNS: write "
-                         "socks5h://HOST:PORT, or none",
+                         "socks5h://HOST:PORT, unix:/PATH or none",
                          SPAN_ARG(text));
     rest.len -= span_ends(rest, "/");
     if (!address_parse_endpoint(rest, SOCKS_PORT, proxy, error))
@@ -152,7 +175,10 @@ struct address_text address_format(const struct address *address)
 
 struct address_text address_format_endpoint(const struct endpoint *endpoint)
 {
-    return format("", endpoint);
+    struct address_text out = format("", endpoint);
+    if (address_is_socket(endpoint))
+        snprintf(out.text, sizeof out.text, "unix:%s", endpoint->host);
+    return out;
 }
 
 bool address_is_mailbox(struct span text)

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "base/span.h"
 
-/* A host is a name in lower-case ASCII, an IPv4 address, or an IPv6 address without brackets. */
+/* A host is a name in lower-case ASCII, an IPv4 address, or an IPv6 address without brackets.
+ * A proxy's may also be the path of a Unix socket, which starts with "/" and has no port. */
 struct endpoint {
     char host[254];
     uint16_t port;
@@ -38,8 +39,10 @@ MUST_CHECK bool address_parse(struct span text, struct address *address, struct 
 MUST_CHECK bool address_parse_endpoint(struct span text, uint16_t default_port,
                                        struct endpoint *endpoint, struct error *error);
 
-/* "socks5h://HOST[:port]", or "none". */
+/* "socks5h://HOST[:port]", "unix:/PATH", or "none". */
 MUST_CHECK bool address_parse_proxy(struct span text, struct endpoint *proxy, struct error *error);
+
+bool address_is_socket(const struct endpoint *proxy);
 
 bool address_equal(const struct address *a, const struct address *b);
 

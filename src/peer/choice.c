@@ -2,6 +2,7 @@
 #include "peer/nodes.h"
 
 #include "base/clock.h"
+#include "net/tor.h"
 
 #include <sodium.h>
 
@@ -50,7 +51,8 @@ static bool keeps_failing(const struct nodes *nodes, const struct node_record *r
 
 static bool within_reach(const struct nodes *nodes, const struct listed_node *node)
 {
-    return *nodes->config->route.proxy.host || !address_is_onion(&node->address.at);
+    const struct endpoint *at = &node->address.at;
+    return !address_is_onion(at) || (*nodes->config->route.proxy.host && !tor_name_is_mistyped(at));
 }
 
 /* One run cannot try all of a long list, so several runs without any answer count as having. */
@@ -203,6 +205,9 @@ bool nodes_choose(struct nodes *nodes, struct peer_list *peers, struct error *er
                    nodes_in_use(nodes) == &nodes->builtin ? "built-in" : "saved");
     const struct listed_node *pair[NODES_KEPT];
     pick_pair(nodes, pair);
+    if (!pair[0] && !pair[1] && *nodes->config->route.proxy.host)
+        return error_set(error, EX_CONFIG,
+                         "cannot reach any listed node: their onion names are mistyped");
     if (!pair[0] && !pair[1])
         return error_set(error, EX_CONFIG,
                          "cannot reach any listed node: they are onion services, and proxy is none "

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/limits.h"
 #include "net/link.h"
+#include "net/tor.h"
 
 #include <limits.h>
 
@@ -180,7 +181,10 @@ bool peer_open(struct peer *peer, const struct config_peer *node,
     peer->link = link_dial(&node->address, &node->route, &cause);
     if (!peer->link) {
         peer->our_fault = cause.status != EX_TEMPFAIL;
-        return peer_fail(peer, PEER_UNREACHABLE, "%s", cause.text);
+        peer_fail(peer, PEER_UNREACHABLE, "%s", cause.text);
+        if (tor_name_is_mistyped(&node->address.at))
+            peer->error.status = EX_CONFIG;
+        return false;
     }
     if (!read_greeting(peer))
         return false;

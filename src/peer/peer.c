@@ -63,6 +63,7 @@ static bool fail_link(struct peer *peer, const char *step, enum link_status stat
                       const struct error *cause)
 {
     peer->timed_out = status == LINK_TIMED_OUT;
+    peer->our_fault = cause->status == EX_UNAVAILABLE;
     bool broke_off = status == LINK_CLOSED || status == LINK_TIMED_OUT;
     return peer_fail(peer, broke_off ? PEER_INTERRUPTED : PEER_PROTOCOL_ERROR, "%s: %s", step,
                      cause->text);

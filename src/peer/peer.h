@@ -13,7 +13,7 @@
 
 enum peer_failure {
     PEER_NO_FAILURE,
-    PEER_UNREACHABLE,    /* EX_TEMPFAIL: it never greeted us */
+    PEER_UNREACHABLE,    /* EX_TEMPFAIL: it never greeted us.  EX_CONFIG if its name is mistyped */
     PEER_INTERRUPTED,    /* EX_TEMPFAIL: it hung up, fell silent or said 400 */
     PEER_WRONG_KEY,      /* EX_NOPERM */
     PEER_PROTOCOL_ERROR, /* EX_PROTOCOL */

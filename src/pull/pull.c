@@ -83,6 +83,7 @@ static bool keep_last_pull(const struct pull *pull, struct error *error)
 static int status_of(const struct pull *pull)
 {
     int status = EX_TEMPFAIL;
+    size_t mistyped = 0;
     bool finished = false, disk_failed = false;
     for (size_t i = 0; i < pull->visit_count; i++) {
         const struct visit *visit = pull->visits[i];
@@ -90,6 +91,8 @@ static int status_of(const struct pull *pull)
             return EX_NOPERM;
         if (visit->failure == PEER_PROTOCOL_ERROR)
             status = EX_PROTOCOL;
+        if (visit->error.status == EX_CONFIG && ++mistyped == pull->visit_count)
+            status = EX_CONFIG;
         finished = finished || !visit->failure;
         disk_failed = disk_failed || (visit->failure && visit->error.status == EX_IOERR);
     }

@@ -107,10 +107,14 @@ bool visit_redial(struct visit *visit)
     peer_close(&visit->peer);
     if (dial(visit, false))
         return true;
-    if (visit->peer.failure != PEER_WRONG_KEY) {
-        visit->peer.failure = broken.failure;
-        visit->peer.error = broken.error;
-    }
+    /* The break is what the user is told of, unless dialling shows a better cause. */
+    struct peer *peer = &visit->peer;
+    if (peer->failure == PEER_WRONG_KEY)
+        return false;
+    peer->failure = broken.failure;
+    if (broken.our_fault || !peer->our_fault)
+        peer->error = broken.error;
+    peer->our_fault = peer->our_fault || broken.our_fault;
     return false;
 }
 

@@ -36,9 +36,13 @@ class Server(Port):
         self.connections = 0
         self.closing = threading.Event()
         self._clients: set[socket.socket] = set()
-        self._socket.listen(128)
+        self.listener().listen(128)
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
+
+    def listener(self) -> socket.socket:
+        """The bound socket, which a subclass may replace."""
+        return self._socket
 
     def serve(self, client: socket.socket) -> None:
         raise NotImplementedError
@@ -61,7 +65,8 @@ class Server(Port):
 
     def _run(self, client: socket.socket) -> None:
         with client, suppress(OSError):
-            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if client.family == socket.AF_INET:
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.serve(client)
         self._clients.discard(client)
 

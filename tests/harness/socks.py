@@ -5,6 +5,7 @@ import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from unseenet.core.encoding import b32
 
@@ -31,11 +32,22 @@ class Request:
 
 
 class Socks(Server):
-    def __init__(self) -> None:
+    """With a `path` it listens on that Unix socket."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        self.failure = HOST_UNREACHABLE  # the reply for a host that it cannot reach
         self.routes: dict[str, int] = {}  # host name to loopback port; others are unreachable
         self.requests: list[Request] = []
         super().__init__()
-        self.url = f"socks5h://{LOOPBACK}:{self.port}"
+        self.url = f"unix:{path}" if path else f"socks5h://{LOOPBACK}:{self.port}"
+
+    def listener(self) -> socket.socket:
+        if self.path:
+            self._socket.close()
+            self._socket = socket.socket(socket.AF_UNIX)
+            self._socket.bind(str(self.path))
+        return self._socket
 
     def serve(self, client: socket.socket) -> None:
         request = _read_request(client, _authenticate(client))
@@ -43,7 +55,7 @@ class Socks(Server):
         try:
             server = connect(self.routes[request.host])
         except (KeyError, ConnectionRefusedError):
-            client.sendall(_reply(HOST_UNREACHABLE))
+            client.sendall(_reply(self.failure))
             return
         with server:
             client.sendall(_reply(SUCCEEDED))
