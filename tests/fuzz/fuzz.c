@@ -10,10 +10,10 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"article", fuzz_article},   {"command", fuzz_command}, {"config", fuzz_config},
-    {"cursor", fuzz_cursor},     {"draft", fuzz_draft},     {"form", fuzz_form},
-    {"manifest", fuzz_manifest}, {"nodes", fuzz_nodes},     {"reply", fuzz_reply},
-    {"rnews", fuzz_rnews},       {"wildmat", fuzz_wildmat},
+    {"article", fuzz_article}, {"command", fuzz_command},   {"config", fuzz_config},
+    {"cursor", fuzz_cursor},   {"draft", fuzz_draft},       {"form", fuzz_form},
+    {"inner", fuzz_inner},     {"manifest", fuzz_manifest}, {"nodes", fuzz_nodes},
+    {"reply", fuzz_reply},     {"rnews", fuzz_rnews},       {"wildmat", fuzz_wildmat},
 };
 
 static fuzz_target *chosen;

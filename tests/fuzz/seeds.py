@@ -124,6 +124,19 @@ def drafts(root: Article) -> Iterator[bytes]:
         yield (start + rest).encode()
 
 
+def inner_articles(root: Article) -> Iterator[bytes]:
+    signed = (
+        f"Sender-Key: {root.header('Author-Key')}\nSender-Signature: {root.header('Signature')}"
+    )
+    for headers in (
+        "From: \nSubject: Hej\nMessage-Kind: post",
+        f"From: Bo\nSubject: Hej\nReply-Inbox: inbox@{'a' * 16}\n{signed}",
+        f"Message-Kind: reaction\nReaction: 👍\nReferences: {root.id}\nSupersedes: {root.id}",
+    ):
+        yield f"{headers}\n\nText\n".replace("\n", "\r\n").encode()
+    yield root.raw
+
+
 def write(folder: Path, inputs: Iterable[bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, octets in enumerate(inputs):
@@ -142,6 +155,7 @@ def main(folder: Path) -> None:
         "cursor": cursors(),
         "draft": drafts(root),
         "form": forms(),
+        "inner": inner_articles(root),
         "manifest": manifests(articles),
         "nodes": node_lists(),
         "reply": replies(articles),
