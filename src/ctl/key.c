@@ -1,12 +1,14 @@
 #include "ctl/ctl.h"
 
 #include "article/json.h"
+#include "base/plural.h"
 #include "ctl/output.h"
 #include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
 #include "identity/name.h"
 #include "identity/ripening.h"
+#include "private/from_vault.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -76,6 +78,14 @@ static bool store(struct request *request, struct imported *imported, struct err
         !ripening_offer(request->identity.state_dir, &imported->pair.public, &imported->chain,
                         RIPENING_PRIVATE, error))
         return error_wrap(error, "the key is imported, but not its chain");
+    struct from_vault taken;
+    if (!from_vault_store(request->identity.state_dir, imported, &taken, error))
+        return error_wrap(error, "the key is imported, but not its sent mail and group secrets");
+    if (taken.groups || taken.messages)
+        log_notice(&request->run->log,
+                   "brought %s and the secrets of %s; read them after: unseen-ctl private on",
+                   plural(taken.messages, "sent message").text,
+                   plural(taken.groups, "closed group").text);
     return true;
 }
 

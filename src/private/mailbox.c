@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "choices/choices.h"
 #include "private/inner.h"
 #include "private/plain.h"
 #include "private/sealed.h"
@@ -22,6 +23,7 @@ struct filing {
     enum mail_list list;
     bool is_reaction;
     struct msgid target;
+    struct fingerprint sender;
 };
 
 struct waiting {
@@ -33,6 +35,7 @@ struct waiting {
 struct batch {
     struct box_key user;
     const struct reading_key *key;
+    struct choices choices;
     struct waiting *items;
     size_t count, octets;
 };
@@ -52,6 +55,7 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     struct article message;
     if (!plain_parse(text, &message))
         return filing;
+    filing.sender = key_fingerprint(&message.author);
     filing.list = list_for(&message);
     filing.is_reaction = message.kind == KIND_REACTION && message.author_key.len &&
                          msgid_parse(article_parent(&message), &filing.target) &&
@@ -133,7 +137,9 @@ static bool store_batch(const char *state_dir, const struct batch *batch,
             continue;
         file(spool, &mail, &batch->items[i].filing);
         after.unreadable += mail.state == MAIL_UNREADABLE;
-        after.letters += mail.list == MAIL_LETTERS && mail.origin == MAIL_RECEIVED;
+        after.letters +=
+            mail.list == MAIL_LETTERS && mail.origin == MAIL_RECEIVED &&
+            !choices_get(&batch->choices, CHOICE_IGNORED_KEYS, batch->items[i].filing.sender.text);
     }
     if (!spool_close(spool, error))
         return false;
@@ -184,8 +190,8 @@ bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
     struct reading_key *key = reading_key_of(user);
     struct batch batch = {.key = key, .items = mem_alloc(BATCH_MESSAGES, sizeof *batch.items)};
     box_key_of(&batch.user, user);
-    bool sound;
-    while ((sound = load_batch(state_dir, &batch, error)) && batch.count) {
+    bool sound = choices_load(&batch.choices, state_dir, error);
+    while (sound && (sound = load_batch(state_dir, &batch, error)) && batch.count) {
         parallel_for(batch.count, open_one, &batch);
         if (!(sound = store_batch(state_dir, &batch, tally, error)))
             break;
@@ -193,6 +199,7 @@ bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
     }
     empty_batch(&batch);
     free(batch.items);
+    choices_free(&batch.choices);
     sodium_memzero(&batch.user, sizeof batch.user);
     reading_key_free(key);
     return sound && drop_old_noise(state_dir, error);

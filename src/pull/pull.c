@@ -6,6 +6,7 @@
 #include "identity/identity.h"
 #include "ingest/expiry.h"
 #include "pull/peers.h"
+#include "pull/private.h"
 #include "pull/report.h"
 #include "pull/visit.h"
 
@@ -122,6 +123,8 @@ static int pull_and_report(struct pull *pull)
         return log_failure(pull->log, &error);
 
     int status = visited ? status_of(pull) : fail(pull, status_of(pull), &error);
+    if (!pull->options.dry_run && !private_pull(pull, &error))
+        status = fail(pull, status, &error);
     uint64_t expired = 0;
     if (!pull->options.dry_run && !expire(pull, &expired, &error))
         status = fail(pull, status, &error);

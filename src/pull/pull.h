@@ -30,6 +30,12 @@ struct pull {
     struct peer_list peers; /* with all that they are asked for */
     struct visit **visits;  /* one for each of those */
     size_t visit_count;
+
+    struct {
+        bool started;                     /* "private on" has been run */
+        uint64_t mail, posts, unreadable; /* opened by this run */
+        uint64_t unopened;
+    } private;
 };
 
 /* Pulls, expires and reports.  Returns the status to exit with. */

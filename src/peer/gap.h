@@ -1,0 +1,11 @@
+/* Two connections in the same second are tied by their timing, whatever their circuits. */
+#ifndef UNSEEN_PEER_GAP_H
+#define UNSEEN_PEER_GAP_H
+
+#include "config/config.h"
+
+/* Waits a random time of up to half a minute before a connection that must not be tied to the last.
+ * It does not wait on a terminal, where somebody is waiting, nor for a test: address. */
+void gap_leave(const struct config_peer *node);
+
+#endif

@@ -1,0 +1,93 @@
+#include "pull/private.h"
+
+#include "base/plural.h"
+#include "identity/identity.h"
+#include "peer/gap.h"
+#include "private/opening.h"
+#include "pull/inbox.h"
+#include "pull/visit.h"
+
+/* Every peer is asked, as for public articles: one alone could withhold a message. */
+static bool fetch_mail(struct pull *pull, const struct key *owner, struct error *error)
+{
+    const char *state_dir = pull->config->state_dir;
+    struct mailbox_manifest newest = {0};
+    bool answered = false, reached = false, fetched = false;
+    struct error cause = {0};
+    error_set(error, EX_CONFIG, "no peer carries inboxes, so no private mail can come");
+    for (size_t i = 0; i < pull->visit_count; i++) {
+        const struct visit *public = pull->visits[i];
+        reached = reached || public->opened;
+        if (!public->opened || public->failure == PEER_WRONG_KEY ||
+            !carries_group(&public->carries, span_of(group_id_make("inbox", owner).text)))
+            continue;
+        if (cause.status)
+            log_failure(pull->log, &cause);
+        cause.status = EX_OK;
+        struct inbox_visit visit = {state_dir, &public->node, owner, .full = pull->options.full};
+        gap_leave(visit.node);
+        if (inbox_fetch(&visit, &cause)) {
+            fetched = true;
+        } else {
+            error_wrap(&cause, "%s: private mail", visit.node->name);
+            *error = cause;
+            if (cause.status == EX_IOERR)
+                return false;
+        }
+        answered = answered || visit.has_answered;
+        if (visit.manifest.serial > newest.serial)
+            newest = visit.manifest;
+    }
+    if (fetched && cause.status)
+        log_failure(pull->log, &cause);
+    return (fetched || !reached) && (!answered || mailbox_note_manifest(state_dir, newest, error));
+}
+
+/* The key is unlocked only if something waits, which spares an idle pull the time. */
+static bool open_waiting(struct pull *pull, struct error *error)
+{
+    const char *state_dir = pull->config->state_dir;
+    struct opening opening;
+    struct private_counts counts;
+    if (!opening_run(state_dir, NULL, &opening, error) || !opening_count(state_dir, &counts, error))
+        return false;
+    if (!counts.unopened)
+        return true;
+    struct identity identity = identity_of(pull->config);
+    struct key_pair user;
+    struct error cause = {.text = "there is no passphrase_file or passphrase_command"};
+    bool unlocked = passphrase_is_unattended(identity.source) &&
+                    identity_unlock(&identity, IDENTITY_AUTHOR, &user, &cause) == IDENTITY_FOUND;
+    identity_forget(&identity);
+    bool sound = !unlocked || opening_run(state_dir, &user, &opening, error);
+    key_pair_wipe(&user);
+    pull->private.mail = opening.mail.letters;
+    pull->private.unreadable = opening.mail.unreadable;
+    pull->private.posts = opening.posts;
+    if (!unlocked) {
+        pull->private.unopened = counts.unopened;
+        log_notice(
+            pull->log, "%s to be opened (%s); run: unseen-ctl private open",
+            plural_of(counts.unopened, "private article waits", "private articles wait").text,
+            cause.text);
+    }
+    return sound;
+}
+
+bool private_pull(struct pull *pull, struct error *error)
+{
+    struct reading_state reader;
+    struct error later;
+    if (!reading_key_state(pull->config->state_dir, &reader, error))
+        return false;
+    pull->private.started = reader.started;
+    if (!reader.started)
+        return true;
+    bool fetched = !reader.wants_mail || fetch_mail(pull, &reader.owner, error);
+    if (open_waiting(pull, &later))
+        return fetched;
+    if (!fetched)
+        log_failure(pull->log, error);
+    *error = later;
+    return false;
+}

@@ -1,0 +1,12 @@
+/* The private part of a pull, which comes after the public part and before expiry. */
+#ifndef UNSEEN_PULL_PRIVATE_H
+#define UNSEEN_PULL_PRIVATE_H
+
+#include "pull/pull.h"
+
+/* Asks the peers that were reached for the user's mail, and opens what waits if the passphrase is
+ * to be had without asking.  Sets pull->private.  It does nothing before "private on".  It fails
+ * if no peer could be asked, or for a cause on this machine. */
+MUST_CHECK bool private_pull(struct pull *pull, struct error *error);
+
+#endif
