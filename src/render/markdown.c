@@ -6,6 +6,7 @@
 #include "render/layout.h"
 #include "render/shortcodes.h"
 
+#include <ctype.h>
 #include <md4c-html.h>
 #include <stdio.h>
 
@@ -13,6 +14,7 @@ enum {
     MAX_DEPTH = 32, /* of blocks, and of spans */
     MAX_GROWTH = 4, /* a link that is defined once can be used thousands of times */
     SPARE_OCTETS = 16384,
+    MAX_BRACKETS = 128, /* in a paragraph of a text that defines links, on average */
     TAB_COLUMNS = 4,
 };
 
@@ -29,6 +31,7 @@ struct converter {
     const char *position; /* in source, after the last text that md4c has passed on */
     struct layout layout;
     struct buf text;
+    size_t unshown; /* octets that md4c has prepared for images, which count towards the limit */
     bool gave_up;
 
     struct container containers[MAX_DEPTH];
@@ -40,13 +43,14 @@ struct converter {
     bool in_address; /* in a word that has "://" */
 
     bool in_code_block, in_table;
+    size_t tables;
     struct buf alignments;
 };
 
 /* What a callback returns: a negative number stops md4c. */
 static int outcome(struct converter *c)
 {
-    c->gave_up |= c->layout.out->len + c->text.len > c->layout.limit;
+    c->gave_up |= c->layout.out->len + c->text.len + c->unshown > c->layout.limit;
     return c->gave_up ? -1 : 0;
 }
 
@@ -143,6 +147,7 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context)
         layout_add_line(&c->layout, SPAN(""));
     c->wants_gap = false;
     c->in_table = type == MD_BLOCK_TABLE;
+    c->tables += c->in_table;
     if (is_container(type))
         enter_container(c, type, detail);
     else if (type == MD_BLOCK_CODE)
@@ -228,14 +233,19 @@ static void close_emphasis(struct converter *c, size_t start, size_t len)
 }
 
 /* A link always shows where it goes. */
-static void close_link(struct converter *c, size_t start, const MD_ATTRIBUTE *href)
+static void close_link(struct converter *c, size_t start, const MD_SPAN_A_DETAIL *link)
 {
-    struct span target = span_make(href->text, href->size);
+    struct span target = span_make(link->href.text, link->href.size);
     if (span_equal(span_skip(buf_span(&c->text), start), target))
         buf_truncate(&c->text, start);
     buf_printf(&c->text, "%s%c<", c->text.len > start ? " " : "", LAYOUT_KEEP);
     add_inline(c, target);
     buf_printf(&c->text, ">%c", LAYOUT_KEPT);
+    if (link->title.size) {
+        buf_add_text(&c->text, " \"");
+        text_add_line(&c->text, span_make(link->title.text, link->title.size));
+        buf_add_char(&c->text, '"');
+    }
 }
 
 static int leave_span(MD_SPANTYPE type, void *detail, void *context)
@@ -244,8 +254,12 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context)
     if (c->gave_up || !c->span_depth)
         return outcome(c);
     size_t start = c->span_starts[--c->span_depth];
+    if (type == MD_SPAN_IMG) {
+        const MD_SPAN_IMG_DETAIL *image = detail;
+        c->unshown += image->src.size + image->title.size;
+    }
     if (type == MD_SPAN_A)
-        close_link(c, start, &((MD_SPAN_A_DETAIL *)detail)->href);
+        close_link(c, start, detail);
     else if (type == MD_SPAN_IMG)
         buf_add_text(&c->text, span_ends(buf_span(&c->text), ": ") ? "no description]" : "]");
     else if (type == MD_SPAN_CODE)
@@ -366,9 +380,11 @@ static int add_text(MD_TEXTTYPE type, const char *octets, MD_SIZE len, void *con
     return outcome(c);
 }
 
-/* source is clean lines with LF, and a NUL follows it somewhere.  False if we gave up. */
-static bool convert(struct buf *out, struct span source)
+/* source is clean lines with LF, and a NUL follows it somewhere.  Adds nothing and returns false if
+ * we gave up, or found fewer tables than expected. */
+static bool convert(struct buf *out, struct span source, size_t expected_tables)
 {
+    size_t start = out->len;
     /* Strikethrough is left out, since its "~~" would be put back anyway. */
     static const MD_PARSER parser = {.flags = MD_FLAG_NOHTML | MD_FLAG_TABLES,
                                      .enter_block = enter_block,
@@ -385,7 +401,78 @@ static bool convert(struct buf *out, struct span source)
     layout_free(&c.layout);
     buf_free(&c.text);
     buf_free(&c.alignments);
-    return !c.gave_up;
+    bool converted = !c.gave_up && c.tables >= expected_tables;
+    if (!converted)
+        buf_truncate(out, start);
+    return converted;
+}
+
+static bool is_delimiter_row(struct span line)
+{
+    return span_only(line, " |:-") && span_has(line, '|') && span_has(line, '-');
+}
+
+/* md4c 0.4 knows a table only after an empty line, and with three dashes for each column.  The
+ * other clients need neither.  Adds lines with both supplied, and says how many tables they seem to
+ * have. */
+static size_t add_with_strict_tables(struct buf *out, struct span lines)
+{
+    size_t tables = 0;
+    bool in_table = false;
+    for (struct span line, next; span_next_line(&lines, &line);) {
+        struct span after = lines;
+        in_table &= span_trim(line).len > 0;
+        bool starts = !in_table && span_has(line, '|') && span_next_line(&after, &next) &&
+                      is_delimiter_row(next);
+        buf_add_text(out, starts ? "\n" : "");
+        buf_add(out, line);
+        buf_add_char(out, '\n');
+        if (!starts)
+            continue;
+        for (size_t i = 0; i < next.len; i++)
+            buf_add(out, next.data[i] == '-' ? SPAN("---") : span_make(next.data + i, 1));
+        buf_add_char(out, '\n');
+        lines = after;
+        in_table = true;
+        tables++;
+    }
+    return tables;
+}
+
+/* What only looked like a table, as in code, must stay as it was. */
+static bool convert_leniently(struct buf *out, struct span source)
+{
+    struct buf strict = {0};
+    size_t tables = span_has(source, '|') ? add_with_strict_tables(&strict, source) : 0;
+    bool converted = (tables && convert(out, buf_span(&strict), tables)) || convert(out, source, 0);
+    buf_free(&strict);
+    return converted;
+}
+
+/* How many quotations and list items may open at the start of a line. */
+static size_t count_openings(struct span line)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < line.len && strchr(" \t>-+*.)0123456789", line.data[i]); i++)
+        count += line.data[i] == '>' ||
+                 (i && isblank((unsigned char)line.data[i]) && strchr("-+*.)", line.data[i - 1]));
+    return count;
+}
+
+/* md4c 0.4 takes quadratic time over two shapes before it calls us at all: thousands of lists
+ * within each other, and, once any link is defined, thousands of brackets within each other. */
+static bool would_be_slow(struct span lines)
+{
+    bool defines_links = lines.len && memmem(lines.data, lines.len, "]:", 2);
+    uint64_t work = 0, paragraph = 0;
+    for (struct span rest = lines, line; span_next_line(&rest, &line);) {
+        if (count_openings(line) > (size_t)2 * MAX_DEPTH)
+            return true;
+        paragraph = line.len ? paragraph + line.len : 0;
+        for (size_t i = 0; defines_links && i < line.len; i++)
+            work += line.data[i] == ']' ? paragraph : 0;
+    }
+    return work > (uint64_t)MAX_BRACKETS * lines.len;
 }
 
 /* The length of what comes before the signature, which is never Markdown. */
@@ -405,10 +492,9 @@ void markdown_add_text(struct buf *out, struct span source)
     if (clean.len && !span_ends(buf_span(&clean), "\n"))
         buf_add_char(&clean, '\n');
     size_t start = out->len, len = before_signature(buf_span(&clean));
-    if (!convert(out, span_head(buf_span(&clean), len))) {
-        buf_truncate(out, start);
+    struct span text = span_head(buf_span(&clean), len);
+    if (would_be_slow(text) || !convert_leniently(out, text))
         len = 0;
-    }
     if (len < clean.len && out->len > start)
         buf_add_text(out, "\r\n");
     text_add_lines(out, span_skip(buf_span(&clean), len), "\r\n");

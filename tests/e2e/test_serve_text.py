@@ -9,7 +9,8 @@ import pytest
 from unseenet.core import markup
 from unseenet.core.encoding import b64
 
-from harness import ADA, BO, CY, HOUR, now
+from harness import ADA, BO, CY, DAY, HOUR, now
+from harness.councils import Council
 from harness.posting import adopt
 from harness.reader import Reader
 
@@ -58,7 +59,7 @@ CHANGED = {
         "the docs <http://x.example/a_b?c=1&d=:a:> <http://y> [image: cat]\n"
         "[image: no description]\n"
     ),
-    "See [it][1].\n\n[1]: http://z.example/\n": "See it <http://z.example/>.\n",
+    "See [it][1].\n\n[1]: http://z.example/ 'Z'\n": 'See it <http://z.example/> "Z".\n',
     "Title\n=====\ntext\n***\n": "# Title\n\ntext\n\n----------\n",
     "a|Ø|n\n---|:-:|--:\nlonger|日本|1\n:+1:|x\\|y|100\n": (
         "| a      |  Ø   |   n |\n"
@@ -66,6 +67,7 @@ CHANGED = {
         "| longer | 日本 |   1 |\n"
         "| 👍     | x|y  | 100 |\n"
     ),
+    "Score:\n|a|b|\n|-|-:|\n|-|10|\n": "Score:\n\n| a |  b |\n|---|----|\n| - | 10 |\n",
     "&#27;[2J &#x202e;a&#10;b&#1;\n": "\ufffd[2J \ufffda b\ufffd\n",
     ":tada:\n\n-- \n:tada: \\*Cy\\*\n": "🎉\n\n-- \n:tada: \\*Cy\\*\n",
 }
@@ -74,10 +76,13 @@ UNCHANGED = [
     "*a* **b** _c_ __init__ ~~d~~ `\\* &amp; :tada:` <b>e</b>\nnext line\n",
     "http://x.example/_a_/:tada:/*b*\n",
     "```make\nall:\n\tcc \\* &amp; :tada:  \n \t x\n\n" + "long " * 40 + "\n```\n",
+    "```\nx\n|a|b|\n|-|-|\n```\n",
     "Code:\n\n    if a:\n    \tb\\*\n\nDone.\n",
     "> quoted\n>\n> > deeper\n\n* a\n  + b\n* c\n\n7) x\n\n8) y\n\n   more\n",
     "- item\n\n  ```\n  \tcode\n  ```\n",
     "wrapped by hand " * 4 + "to 78 columns.\n",
+    "[b]: c\n\n" + "[" * 30000 + "\\*" + "]" * 30000 + "\n",
+    "> " * 40 + "too deep \\*\n",
     "> " * 100 + "too deep \\*\n",
     "[a]: http://x/" + "y" * 900 + "\n\n" + "[a]\n" * 2000,
 ]
@@ -247,6 +252,22 @@ def test_the_owners_posts_say_so_and_a_charter_may_be_markdown(arrive, reader):
     assert reader.article(own)["Organization"] == "Owner of this group"
     assert "Organization" not in reader.article(other)
     assert re.match(r"Be \*nice\* 👍\n\nGroup:", reader.article(newer).get_content())
+
+
+def test_a_council_hides_its_own_machinery_and_nobody_elses(arrive, reader):
+    def council(name, **fields):
+        return Council.genesis([ADA, BO], now() - DAY, name=name, type="open", **fields)
+
+    named = {field: council(f"raad.{field}") for field in ("claims", "log", "talk")}
+    strangers = CY.manifest("fremmed")
+    fields = {field: each.group for field, each in named.items()}
+    main = council("raad", proposals=strangers.group, **fields)
+    arrive(strangers, *(copy for each in (*named.values(), main) for copy in each.by(ADA, BO)))
+    shown = {GROUP.group, strangers.group, main.group, fields["talk"]}
+    assert set(reader.groups()) == shown
+    reader.ask(f"GROUP {fields['log']}", 411)
+    arrive(*main.next(0, log=fields["claims"]).by(ADA, BO))
+    assert set(reader.groups()) == shown | {fields["log"]}
 
 
 def test_the_settings_for_names_and_for_the_users_address(arrive, leaf):
