@@ -12,8 +12,9 @@ static const struct {
 } targets[] = {
     {"article", fuzz_article}, {"command", fuzz_command},   {"config", fuzz_config},
     {"cursor", fuzz_cursor},   {"draft", fuzz_draft},       {"form", fuzz_form},
-    {"inner", fuzz_inner},     {"manifest", fuzz_manifest}, {"nodes", fuzz_nodes},
-    {"reply", fuzz_reply},     {"rnews", fuzz_rnews},       {"wildmat", fuzz_wildmat},
+    {"inner", fuzz_inner},     {"manifest", fuzz_manifest}, {"markdown", fuzz_markdown},
+    {"nodes", fuzz_nodes},     {"reply", fuzz_reply},       {"rnews", fuzz_rnews},
+    {"wildmat", fuzz_wildmat},
 };
 
 static fuzz_target *chosen;

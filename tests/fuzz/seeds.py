@@ -40,6 +40,12 @@ def forms() -> Iterator[bytes]:
         yield bytes.fromhex(entry["bytes"]) + b"walk"
 
 
+def markdown() -> Iterator[bytes]:
+    yield b"a|b\n-|:-:\n`c`|[d](e) &amp; :tada:\n"
+    yield b"> - *a* __b__\n>\n>       c\n\n```c\n\tx\n```\n# h\n1. ![a](b) <http://c>\n\n-- \ns\n"
+    yield ('[a]: b "c"\n\n[a] ' + "日本語 ord " * 30).encode()
+
+
 def wildmats() -> Iterator[bytes]:
     for wildmat in ("*,!ripe@*,!state@*", "dk.*,!dk.s?ak@*,dk.[a-t]nak@*", "[!]a-]*æ,!*7,d*"):
         for room in (b"\x08", b"\xf0"):
@@ -160,6 +166,7 @@ def main(folder: Path) -> None:
         "nodes": node_lists(),
         "reply": replies(articles),
         "rnews": batches(articles),
+        "markdown": markdown(),
         "wildmat": wildmats(),
     }
     for target, inputs in seeds.items():
