@@ -31,7 +31,8 @@ enum {
     LIMIT_IDLE_SECONDS = 3600,       /* for a command or a post to come, or a reply to be taken */
     LIMIT_LOGIN_SECONDS = 180,       /* for the password to come */
     LIMIT_LOGIN_TRIES = 3,           /* wrong passwords on one connection */
-    LIMIT_DRAFT_OCTETS = 1048576,    /* a post before decoding */
+    LIMIT_POST_OCTETS = 50331648,    /* a post with its files, before decoding */
+    LIMIT_DRAFT_OCTETS = 1048576,    /* its text */
     LIMIT_DRAFT_HEAD_OCTETS = 65536, /* its headers */
     LIMIT_DRAFTS = 10000,            /* in the outbox */
 

@@ -81,12 +81,26 @@ static bool find_row(const struct table *table, int code, struct option_row *row
     return false;
 }
 
+static bool add_to_list(const struct option_row *row, const char *value, struct error *error)
+{
+    int64_t count = 0;
+    while (row->list[count])
+        count++;
+    if (count == row->max)
+        return error_set(error, EX_USAGE, "--%s may be given at most %" PRId64 " times", row->name,
+                         row->max);
+    row->list[count] = value;
+    return true;
+}
+
 static bool set_option(const struct option_row *row, const char *value, struct error *error)
 {
     uint64_t number;
     int64_t max = row->max ? row->max : INT64_MAX;
     if (row->flag)
         *row->flag = true;
+    else if (row->list)
+        return add_to_list(row, value, error);
     else if (row->text)
         *row->text = value;
     else if (span_to_number(span_of(value), (uint64_t)max, &number) && (int64_t)number >= row->min)

@@ -13,13 +13,15 @@
 
 #include "config/config.h"
 
-/* One option.  Set one of flag, text and number; it is left alone unless the option is given. */
+/* One option.  Set one of flag, text, list and number; it is left alone unless the option is given.
+ */
 struct option_row {
     const char *name;     /* without the dashes */
     const char *argument; /* what --help calls its value */
     const char *help;
     bool *flag;
     const char **text;
+    const char **list; /* for one that may be given up to max times: max + 1 places, all NULL */
     int64_t *number;
     int64_t min, max; /* of the number; a max of 0 is no limit */
     char letter;      /* its short form, if any */

@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "article/attachment.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "ctl/output.h"
@@ -12,23 +13,25 @@
 static bool read_post(const char *path, struct buf *raw, struct error *error)
 {
     enum file_status status =
-        path ? file_read(path, LIMIT_DRAFT_OCTETS, raw, error)
-             : file_read_fd(STDIN_FILENO, "standard input", LIMIT_DRAFT_OCTETS, raw, error);
+        path ? file_read(path, LIMIT_POST_OCTETS, raw, error)
+             : file_read_fd(STDIN_FILENO, "standard input", LIMIT_POST_OCTETS, raw, error);
     error->status = EX_DATAERR;
     /* What has been read of a file that is too large is enough to have it refused. */
     return status == FILE_READ || status == FILE_TOO_LARGE;
 }
 
-static bool post(const struct invocation *run, struct draft_receipt *receipt, struct error *error)
+static bool post(const struct invocation *run, const char *const *files,
+                 struct draft_receipt *receipt, struct error *error)
 {
     const char *path = run->arg_count && strcmp(run->args[0], "-") != 0 ? run->args[0] : NULL;
     if (!path && isatty(STDIN_FILENO))
         log_notice(&run->log, "type Newsgroups: and Subject: lines, an empty line, the text, and "
                               "then Ctrl-D");
     struct buf raw = {0};
-    bool posted = read_post(path, &raw, error) &&
-                  (draft_submit(&run->config, DRAFT_FROM_FILE, buf_span(&raw), receipt, error) ||
-                   error_wrap(error, "cannot post %s", path ? path : "standard input"));
+    bool posted =
+        read_post(path, &raw, error) &&
+        (draft_submit(&run->config, DRAFT_FROM_FILE, buf_span(&raw), files, receipt, error) ||
+         error_wrap(error, "cannot post %s", path ? path : "standard input"));
     buf_free(&raw);
     return posted;
 }
@@ -36,7 +39,11 @@ static bool post(const struct invocation *run, struct draft_receipt *receipt, st
 int ctl_post(int argc, char **argv)
 {
     bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const char *files[ATTACHMENT_MAX + 1] = {0};
+    const struct option_row options[] = {{"attach", "FILE", "attach this file; may be repeated",
+                                          .list = files, .max = ATTACHMENT_MAX},
+                                         OUTPUT_JSON_OPTION(&json),
+                                         {0}};
     const struct program program = {
         CTL_PROGRAM,
         "post",
@@ -49,7 +56,7 @@ int ctl_post(int argc, char **argv)
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (!post(&run, &receipt, &error))
+    if (!post(&run, files, &receipt, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     /* One may be misspelt, or a first line of text with no empty line before it. */
     if (*receipt.left_out)

@@ -75,7 +75,7 @@ bool compose_add_text(struct composition *c, struct error *error)
         buf_add(&c->draft, line);
         buf_add_text(&c->draft, "\r\n");
     }
-    return text_trim(buf_span(&c->post->text)).len ||
+    return text_trim(buf_span(&c->post->text)).len || c->has_files ||
            error_set(error, EX_DATAERR, "it has no text after the empty line");
 }
 
@@ -180,6 +180,7 @@ static bool find_group(struct composition *c, struct error *error)
 
 bool compose_draft(struct composition *c, struct error *error)
 {
+    c->has_files = c->post->file_count > 0;
     if (!find_group(c, error))
         return false;
     const struct draft_kind *kind;

@@ -26,6 +26,7 @@ struct composition {
     const struct draft_kind *kind; /* the results */
     const char *label;             /* the kind's, unless it knows a better word */
     const char *remark;            /* for the receipt, if words of the user's are not sent */
+    bool has_files;                /* so it needs no text */
     bool to_moderators;
     struct buf draft;
 };
@@ -57,7 +58,7 @@ void compose_add_head(struct composition *c, struct span subject, bool markdown,
 /* Adds a header, unless its value is empty. */
 void compose_add_if_any(struct composition *c, const char *name, struct span value);
 
-/* Adds Tags, Content-Language and the text, which must not be empty. */
+/* Adds Tags, Content-Language and the text, which only files may stand in for. */
 MUST_CHECK bool compose_add_text(struct composition *c, struct error *error);
 
 #endif

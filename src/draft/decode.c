@@ -149,8 +149,22 @@ bool decode_post(struct span raw, struct decoded *post, struct error *error)
     return read;
 }
 
+struct decoded_file *decode_add_file(struct decoded *post, struct error *error)
+{
+    if (post->file_count < ATTACHMENT_MAX)
+        return &post->files[post->file_count++];
+    error_set(error, EX_DATAERR, "a post can have at most %d files", ATTACHMENT_MAX);
+    return NULL;
+}
+
 void decode_free(struct decoded *post)
 {
+    for (struct decoded_file *file = post->files; file < post->files + post->file_count; file++) {
+        buf_free(&file->octets);
+        buf_free(&file->name);
+        buf_free(&file->type);
+        buf_free(&file->description);
+    }
     struct buf *const all[] = {&post->newsgroups, &post->subject,     &post->references,
                                &post->supersedes, &post->control,     &post->keywords,
                                &post->language,   &post->address,     &post->text,

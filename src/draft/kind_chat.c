@@ -55,7 +55,7 @@ static bool compose(struct composition *c, struct error *error)
         lead_with(text, subject);
     else if (has_own_subject(c) && !span_equal(span_head(buf_span(text), subject.len), subject))
         c->remark = "a chat line has no subject, so only the text is sent";
-    if (!text->len)
+    if (!text->len && !c->has_files)
         return error_set(
             error, EX_DATAERR,
             "it has no text of your own; a chat line leaves out quotations and the signature");

@@ -32,7 +32,8 @@ static bool is_written_anew(struct span name)
     return false;
 }
 
-/* A reader cannot express "Sharing: no", a link card or a header that is yet to be specified. */
+/* A reader cannot express "Sharing: no", files that are not sent anew, a link card or a header that
+ * is yet to be specified. */
 static void keep_other_headers(struct composition *c, const struct article *old)
 {
     for (struct span head = old->head, name, value; article_next_header(&head, &name, &value);)
@@ -48,8 +49,6 @@ static bool compose(struct composition *c, struct error *error)
     const struct article *old = &c->related.held.article;
     if (old->kind != KIND_POST && old->kind != KIND_CHAT)
         return error_set(error, EX_DATAERR, "only posts and chat lines can be edited");
-    if (old->blobs.data)
-        return error_set(error, EX_DATAERR, "an edit from here would lose the post's attachments");
     inherit(&post->subject, old->subject);
     inherit(&post->keywords, old->tags);
     inherit(&post->language, article_header(old, "Content-Language"));
@@ -66,6 +65,7 @@ static bool compose(struct composition *c, struct error *error)
                      old->message_kind.len ? old->message_kind : SPAN("post"));
     keep_other_headers(c, old);
     build_add_header(&c->draft, "Supersedes", old->message_id);
+    c->has_files |= old->blobs.len > 0;
     return compose_add_text(c, error);
 }
 

@@ -8,7 +8,7 @@
 static bool matches(struct composition *c)
 {
     struct span emoji = reacting_emoji(c, "");
-    return emoji.len && manifest_takes_reaction(c->manifest, emoji);
+    return emoji.len && !c->has_files && manifest_takes_reaction(c->manifest, emoji);
 }
 
 static bool compose(struct composition *c, struct error *error)

@@ -112,6 +112,10 @@ static bool add_octets(struct buf *out, GMimeObject *part, struct span body, str
 static bool read_text(struct walk *walk, GMimeObject *part, struct span body)
 {
     struct decoded *post = walk->post;
+    if (post->text.len + body.len > LIMIT_DRAFT_OCTETS)
+        return error_set(walk->error, EX_DATAERR,
+                         "it is too large, at over %d octets; a post has room for 64 KB",
+                         LIMIT_DRAFT_OCTETS);
     struct span charset = span_of(g_mime_object_get_content_type_parameter(part, "charset"));
     struct buf octets = {0}, text = {0}, lines = {0};
     bool read = add_octets(&octets, part, body, walk->error) &&
@@ -130,11 +134,42 @@ static bool read_text(struct walk *walk, GMimeObject *part, struct span body)
     return read;
 }
 
+/* Some readers describe a file by its name, which is not to be sent. */
+static bool read_description(struct decoded_file *file, GMimeObject *part, struct error *error)
+{
+    GMimeHeader *header =
+        g_mime_header_list_get_header(g_mime_object_get_header_list(part), "Content-Description");
+    if (!header)
+        return true;
+    char *value = g_mime_utils_header_unfold(g_mime_header_get_raw_value(header));
+    bool read = transfer_add_header(&file->description, span_trim(span_of(value)),
+                                    "the description of a file", error);
+    g_free(value);
+    if (file->name.len && strstr(buf_text(&file->description), file->name.data))
+        buf_free(&file->description);
+    return read;
+}
+
 static bool read_file(struct walk *walk, GMimeObject *part, struct span body)
 {
-    (void)part;
-    (void)body;
-    return error_set(walk->error, EX_DATAERR, "attachments cannot be posted; send the text alone");
+    struct decoded_file *file = decode_add_file(walk->post, walk->error);
+    if (!file)
+        return false;
+    const char *encoding = g_mime_object_get_header(part, "Content-Transfer-Encoding");
+    char *type = g_mime_content_type_get_mime_type(g_mime_object_get_content_type(part));
+    buf_add_text(&file->type, type);
+    g_free(type);
+    if (GMIME_IS_PART(part))
+        buf_add(&file->name, span_of(g_mime_part_get_filename(GMIME_PART(part))));
+    /* In all but base64, CRLF is how the file's line ends travel. */
+    struct buf lines = {0};
+    bool binary = span_is_nocase(span_trim(span_of(encoding)), "base64");
+    bool read = add_octets(binary ? &file->octets : &lines, part, body, walk->error);
+    for (size_t i = 0; i < lines.len; i++)
+        if (lines.data[i] != '\r' || lines.data[i + 1] != '\n')
+            buf_add_char(&file->octets, lines.data[i]);
+    buf_free(&lines);
+    return read && read_description(file, part, walk->error);
 }
 
 /* Takes from *rest all before the next line "--BOUNDARY", without the line break before that line.

@@ -10,11 +10,11 @@ void command_post(struct client *client, const struct request *request)
     struct draft_receipt receipt;
     struct error error = {0};
     client_reply(client, "340 send the article");
-    enum wire_status status = client_read_block(client, LIMIT_DRAFT_OCTETS, &raw);
+    enum wire_status status = client_read_block(client, LIMIT_POST_OCTETS, &raw);
     if (status == WIRE_TOO_LONG)
         draft_too_large(&error);
     if (status == WIRE_DONE && draft_submit(client->service->config, DRAFT_FROM_READER,
-                                            buf_span(&raw), &receipt, &error)) {
+                                            buf_span(&raw), NULL, &receipt, &error)) {
         client_reply(client, "240 %s", receipt.text);
     } else if (status != WIRE_MORE) {
         /* What is wrong with a post is for its writer, and may quote it. */

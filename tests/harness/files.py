@@ -10,6 +10,8 @@ import email
 import email.policy
 import io
 import random
+import struct
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from email.message import EmailMessage
@@ -21,6 +23,7 @@ from unseenet.core import blobs
 
 from .articles import Headers
 from .leaf import Leaf
+from .paths import BUILD
 
 ANY_FILES = {"max_size": blobs.MAX_BLOB}  # for a manifest's `attachments`
 RED, GREY = (255, 0, 0), (128, 128, 128)
@@ -58,6 +61,11 @@ def picture(format: str = "PNG", image: Image.Image | None = None, **options: An
     return out.getvalue()
 
 
+def png_claiming(width: int, height: int) -> bytes:
+    chunk = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
+    return picture()[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + picture()[33:]
+
+
 def headers_for(*files: File) -> Headers:
     return dict(blobs.attachment_headers(file.for_reference() for file in files))
 
@@ -81,3 +89,8 @@ def stored(leaf: Leaf) -> dict[str, Path]:
     """Every file in the leaf's store, by its name as a blob ID."""
     paths = (path for path in (leaf.state / "files").rglob("*") if path.is_file())
     return {blobs.PREFIX + path.name: path for path in paths}
+
+
+def memory_cap(mebibytes: int = 96) -> list[str]:
+    """For `under`.  ASan reserves terabytes, so a sanitized build runs without it."""
+    return [] if "sanitize" in BUILD.name else ["prlimit", f"--data={mebibytes << 20}"]

@@ -1,0 +1,35 @@
+/* The files of a post, on their way into its draft.  Re-encoding and writing are slow, so only the
+ * step between them has a spool session.  Refusals are EX_DATAERR. */
+#ifndef UNSEEN_DRAFT_ATTACH_H
+#define UNSEEN_DRAFT_ATTACH_H
+
+#include "draft/compose.h"
+#include "files/own.h"
+
+/* Zero it, and call attach_free once the draft is stored or given up. */
+struct attaching {
+    struct buf cleaned[ATTACHMENT_MAX]; /* of each file that is a picture */
+    struct buf blobs[ATTACHMENT_MAX];   /* of each that the draft names anew */
+    struct buf as_they_are;             /* the names of those that are no pictures, with commas */
+    bool any_cleaned;
+    struct own_hold hold;
+};
+
+/* Adds files on disk to the post's.  paths ends with NULL, or is NULL. */
+MUST_CHECK bool attach_read(struct decoded *post, const char *const *paths, struct error *error);
+
+/* First: re-encodes the pictures. */
+MUST_CHECK bool attach_clean(struct attaching *attaching, const struct config *config,
+                             const struct decoded *post, struct error *error);
+
+/* Then: names the files in a composed draft, encrypted if its kind seals it. */
+MUST_CHECK bool attach_describe(struct attaching *attaching, struct composition *c,
+                                struct error *error);
+
+/* Last: stores the blobs. */
+MUST_CHECK bool attach_store(struct attaching *attaching, const char *state_dir,
+                             struct error *error);
+
+void attach_free(struct attaching *attaching);
+
+#endif
