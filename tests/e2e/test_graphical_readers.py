@@ -8,7 +8,8 @@ from unseenet.core.markup import MARKDOWN_TYPE
 
 from harness import ADA, BO, CY, HOUR, now
 from harness.newsreaders import DOMAIN
-from harness.posting import adopt, text_of, written_by
+from harness.pan import Pan
+from harness.posting import adopt, queue, text_of, written_by
 from harness.reader import Service
 from harness.thunderbird import Thunderbird
 
@@ -81,3 +82,24 @@ def test_thunderbird_logs_in(talk, node, tmp_path):
         reader.subscribe(NAME)
         reader.open_group(NAME, 3)
         assert "Without cream." in reader.open_article(SUBJECT)
+
+
+def test_pan(talk, tmp_path):
+    with Pan(tmp_path / "home", talk.port) as reader:
+        reader.subscribe("snak")
+        reader.restart()
+        assert (reader.folder / "newsrc").read_text().startswith(f"{NAME}:")
+
+        edit = talk.edit_and_answer()
+        reader.fetch()
+        root, *answers = reader.wait_for(SUBJECT, 4)
+        assert all(x > root[0] + 10 for x, _ in answers)
+        reader.click(root)
+        reader.wait_for("^serve")  # the end of the long paragraph is within the window
+        reader.screenshot("thread")
+        reader.follow_up("Agreed.")
+        reader.wait_until(lambda: queue(talk.leaf), "the draft")
+    answer = talk.pushed()
+    assert answer.header("References") == edit.id
+    assert "> With cream, 2*3 spoons & more 🎉\n" in text_of(answer)
+    assert text_of(answer).endswith("\nAgreed.\n")
