@@ -26,6 +26,12 @@ void choices_free(struct choices *choices)
     *choices = (struct choices){0};
 }
 
+struct choices choices_share(const struct choices *choices)
+{
+    json_incref(choices->file);
+    return *choices;
+}
+
 static bool maps_to_texts(json_t *list)
 {
     for (void *at = json_object_iter(list); at; at = json_object_iter_next(list, at))

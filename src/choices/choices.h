@@ -34,6 +34,9 @@ struct choices {
 MUST_CHECK bool choices_load(struct choices *choices, const char *state_dir, struct error *error);
 void choices_free(struct choices *choices);
 
+/* A copy that costs nothing, to be freed like the original. */
+struct choices choices_share(const struct choices *choices);
+
 /* The text under key, or NULL.  It lasts until the choices are changed or loaded. */
 const char *choices_get(const struct choices *choices, enum choice_list list, const char *key);
 size_t choices_count(const struct choices *choices, enum choice_list list);

@@ -178,22 +178,25 @@ static bool is_by_registrar(const struct names *names, const struct article *art
                                 manifest_lists(&registrars.others, &article->author));
 }
 
-void names_note_article(const struct names *names, const struct article *article)
+bool names_note_article(const struct names *names, const struct article *article)
 {
     struct certificate certificate;
-    if (certificate_from_header(article_header(article, CERTIFICATE_HEADER), &certificate) &&
-        key_equal(&certificate.holder, &article->author))
+    bool sent =
+        certificate_from_header(article_header(article, CERTIFICATE_HEADER), &certificate) &&
+        key_equal(&certificate.holder, &article->author);
+    if (sent)
         certificates_add(names->spool, &certificate, article->date);
 
-    bool revokes = span_is(article->subject, "revoked");
-    if (is_by_registrar(names, article)) {
-        if (revokes)
-            note_revocations(names, article, false);
-        else if (span_starts(article->subject, "name ") &&
-                 certificate_parse(article->body, &certificate))
-            certificates_add(names->spool, &certificate, 0);
-    } else if (revokes && group_id_named(article->group, "names") &&
-               group_id_belongs_to(article->group, &article->author)) {
-        note_revocations(names, article, true);
+    bool by_registrar = is_by_registrar(names, article);
+    if (by_registrar && span_starts(article->subject, "name ") &&
+        certificate_parse(article->body, &certificate)) {
+        certificates_add(names->spool, &certificate, 0);
+        return true;
     }
+    bool revokes = span_is(article->subject, "revoked") &&
+                   (by_registrar || (group_id_named(article->group, "names") &&
+                                     group_id_belongs_to(article->group, &article->author)));
+    if (revokes)
+        note_revocations(names, article, !by_registrar);
+    return sent || revokes;
 }

@@ -17,8 +17,8 @@ struct names {
 };
 
 /* Remembers what an article that has just been stored says of names: its author's certificate, or
- * in an issuer's group a certificate or a list of revocations. */
-void names_note_article(const struct names *names, const struct article *article);
+ * in an issuer's group a certificate or a list of revocations.  Says whether it said anything. */
+bool names_note_article(const struct names *names, const struct article *article);
 
 /* The certificate that counts for a name, given without a leading "@".  False if there is none, or
  * if the name is disputed. */

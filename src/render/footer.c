@@ -52,13 +52,13 @@ static void gather(struct relations *all, struct spool *spool, const struct msgi
 }
 
 /* Fills tallies from each key's newest reaction, and returns how many there are. */
-static size_t count_reactions(struct relations *all, uint32_t group, struct tally *tallies)
+static size_t count_reactions(struct relations *all, const struct view *view, struct tally *tallies)
 {
     struct map counted = {0};
     size_t kinds = 0;
     qsort(all->items, all->count, sizeof *all->items, newest_first);
     for (const struct relation *next = all->items; next < all->items + all->count; next++) {
-        if (next->group != group ||
+        if (next->group != view->group->index || viewer_ignores(view->viewer, &next->author) ||
             (all->count > 1 && !map_add(&counted, span_make(&next->author, KEY_SIZE))))
             continue;
         size_t i = 0;
@@ -114,7 +114,7 @@ void footer_add_reactions(struct buf *out, const struct view *view)
         return;
     }
     struct tally *tallies = mem_alloc(all.count, sizeof *tallies);
-    size_t kinds = count_reactions(&all, group, tallies);
+    size_t kinds = count_reactions(&all, view, tallies);
     for (size_t i = 0; i < kinds; i++) {
         buf_add_text(out, i % EMOJI_PER_LINE ? "  " : LINE);
         text_add_line(out, tallies[i].emoji);
@@ -183,9 +183,14 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
     const struct group *group = groups_find(spool, group_id);
     struct msgid id = msgid_of(named);
     struct view target = {0};
-    if (group && !group->removed &&
-        view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
-        (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT)) {
+    bool found = group && !group->removed &&
+                 view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
+                 (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT);
+    if (found && view_is_ignored(&target)) {
+        add_line(out, "Shared from ", group_id);
+        add_line(out, "You ignore its author or its thread.", SPAN(""));
+        buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
+    } else if (found) {
         add_card(out, &target, article);
         attachments_add_footer(out, rendering, &target);
         buf_add(title, target.held.article.subject.len ? target.held.article.subject

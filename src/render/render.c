@@ -19,6 +19,7 @@ void render_free(struct renderer *renderer)
 {
     rendering_free(&renderer->rendering);
     free(renderer->references.ids);
+    author_cache_free(&renderer->authors);
     free(renderer->pinned.items);
     buf_free(&renderer->text);
     buf_free(&renderer->footer);
@@ -91,14 +92,13 @@ static void set_from(struct renderer *renderer, const struct view *view)
                            SPAN("anonymous@" MARK_DOMAIN));
         return;
     }
-    struct fingerprint author = key_fingerprint(&row->author);
     char address[] = "................@" MARK_DOMAIN;
-    memcpy(address, author.text, FINGERPRINT_LENGTH);
+    memcpy(address, view->author.text, FINGERPRINT_LENGTH);
     /* A manifest keeps the fingerprint's address, or the reader would offer to cancel it. */
     bool own = viewer->has_user && *viewer->user_address && row->kind != KIND_MANIFEST &&
                key_equal(&viewer->user, &row->author);
     struct span claimed = row->kind == KIND_MANIFEST && !row->from.len ? SPAN("Owner") : row->from;
-    header_add_name(emptied(&renderer->text), claimed, &author);
+    author_add_name(emptied(&renderer->text), &renderer->authors, view, claimed);
     rendering_set_from(&renderer->rendering, renderer->style, buf_span(&renderer->text),
                        span_of(own ? viewer->user_address : address));
 }

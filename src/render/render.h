@@ -3,6 +3,7 @@
 #ifndef UNSEEN_RENDER_RENDER_H
 #define UNSEEN_RENDER_RENDER_H
 
+#include "render/author.h"
 #include "render/references.h"
 #include "render/rendering.h"
 #include "render/view.h"
@@ -14,6 +15,7 @@ struct renderer {
     struct rendering rendering; /* the last that was made */
 
     struct references_cache references;
+    struct author_cache authors;
     uint32_t group; /* the index of the group that the next three are for */
     struct msgid_list pinned;
     bool has_owner;

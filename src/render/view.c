@@ -11,26 +11,67 @@ void view_release(struct view *view)
     view->loaded = false;
 }
 
+struct msgid view_thread(const struct view *view)
+{
+    struct span rest = view->row.references, first;
+    struct msgid root = view->row.id;
+    struct entry entry;
+    if (span_next_word(&rest, &first))
+        root = msgid_of(first);
+    else if (!view->row.edited)
+        return root;
+    if (view->group &&
+        edits_resolve(view->spool, view->group->index, &root, &entry) == STANDING_HELD)
+        return edits_first(view->spool, &entry);
+    return root;
+}
+
+/* What describes a group is shown whoever owns it. */
+bool view_is_ignored(const struct view *view)
+{
+    const struct choices *choices = &view->viewer->choices;
+    if (!choices->file || view->row.kind == KIND_MANIFEST)
+        return false;
+    if (choices_get(choices, CHOICE_IGNORED_KEYS, view->author.text))
+        return true;
+    if (!choices_count(choices, CHOICE_IGNORED_THREADS))
+        return false;
+    struct msgid thread = view_thread(view);
+    return choices_get(choices, CHOICE_IGNORED_THREADS, msgid_format(&thread).text) != NULL;
+}
+
 /* Every view that a newsreader is given has passed here. */
 static bool is_shown(const struct view *view)
 {
     return view->row.number && view->row.kind != KIND_ENCRYPTED &&
-           !(view->group && view->group->removed);
+           !(view->group && view->group->removed) && !view_is_ignored(view);
 }
 
-/* Every article that is read from the spool for a view is read here. */
-static bool load(struct view *view, const struct msgid *id)
+static bool is_in_offered_group(const struct view *view)
 {
-    view->loaded = articles_load(view->spool, id, &view->held);
+    return viewer_keeps(view->viewer, view->newsgroup) &&
+           access_is_listed(view->spool, view->group);
+}
+
+/* Every article that is read from the spool for a view passes here. */
+static bool take_loaded(struct view *view, bool loaded)
+{
+    view->loaded = loaded;
     if (view->loaded && view->held.entry.kind == KIND_ENCRYPTED && view->viewer->reading_key)
         closed_open_held(view->spool, view->viewer->reading_key, &view->held);
     return view->loaded;
+}
+
+static bool load(struct view *view, const struct msgid *id)
+{
+    return take_loaded(view, articles_load(view->spool, id, &view->held));
 }
 
 static void describe_loaded(struct view *view, uint32_t number)
 {
     view->row = overview_of(&view->held.article);
     view->row.number = number;
+    view->author = key_fingerprint(&view->row.author);
 }
 
 bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *spool,
@@ -42,6 +83,7 @@ bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *s
     view->group = group;
     view->newsgroup = group->id.text;
     view->row = *row;
+    view->author = key_fingerprint(&row->author);
     view->is_notice = view->is_mail = view->loaded = false;
     view->held.raw = (struct buf){0};
     /* The stored row of a closed group's post has nothing of what is inside. */
@@ -59,6 +101,16 @@ bool view_load(struct view *view)
     return view->loaded;
 }
 
+static bool place_loaded(struct view *view, uint32_t number)
+{
+    view->group = groups_find(view->spool, view->held.article.group);
+    if (!view->group)
+        return false;
+    view->newsgroup = view->group->id.text;
+    describe_loaded(view, number);
+    return true;
+}
+
 bool view_find(struct view *view, const struct viewer *viewer, struct spool *spool,
                const struct group *group, const struct msgid *id, enum view_scope scope)
 {
@@ -67,12 +119,19 @@ bool view_find(struct view *view, const struct viewer *viewer, struct spool *spo
     if (edits_resolve(spool, group ? group->index : 0, id, &entry) != STANDING_HELD ||
         (group && entry.group != group->index) || !load(view, &entry.id))
         return false;
-    view->group = groups_find(spool, view->held.article.group);
-    if (!view->group)
-        return false;
-    view->newsgroup = view->group->id.text;
-    describe_loaded(view, entry.number);
-    return scope == VIEW_HELD || (is_shown(view) && access_is_listed(spool, view->group));
+    return place_loaded(view, entry.number) &&
+           (scope == VIEW_HELD || (is_shown(view) && is_in_offered_group(view)));
+}
+
+bool view_next(struct view *view, const struct viewer *viewer, struct spool *spool,
+               uint64_t *sequence, bool *shown)
+{
+    *view = (struct view){.viewer = viewer, .spool = spool};
+    bool found = take_loaded(view, articles_load_next(spool, sequence, &view->held));
+    uint32_t number = view->held.entry.number;
+    *shown = found && number && place_loaded(view, number) && is_shown(view) &&
+             is_in_offered_group(view);
+    return found;
 }
 
 bool view_of_local(struct view *view, const struct viewer *viewer, struct spool *spool,

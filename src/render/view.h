@@ -19,12 +19,13 @@
 struct view {
     const struct viewer *viewer;
     struct spool *spool;
-    struct group *group;   /* NULL for what is in a local group alone */
-    const char *newsgroup; /* the group's ID, or that local group's name */
-    struct overview row;   /* its number is the one in newsgroup, or 0 */
-    bool is_notice;        /* the leaf wrote it, so it has no author */
-    bool is_mail;          /* a private message, or a notice among them */
-    bool loaded;           /* whether held is set */
+    struct group *group;       /* NULL for what is in a local group alone */
+    const char *newsgroup;     /* the group's ID, or that local group's name */
+    struct overview row;       /* its number is the one in newsgroup, or 0 */
+    struct fingerprint author; /* of row.author */
+    bool is_notice;            /* the leaf wrote it, so it has no author */
+    bool is_mail;              /* a private message, or a notice among them */
+    bool loaded;               /* whether held is set */
     struct held held;
 };
 
@@ -37,6 +38,12 @@ MUST_CHECK bool view_of_row(struct view *view, const struct viewer *viewer, stru
 /* Sets view->held, if it is not set yet.  False if the article cannot be read. */
 MUST_CHECK bool view_load(struct view *view);
 
+/* The first version of the post that began the view's thread, as far as the spool knows. */
+struct msgid view_thread(const struct view *view);
+
+/* Whether the viewer ignores its author or its thread. */
+bool view_is_ignored(const struct view *view);
+
 enum view_scope {
     VIEW_SHOWN, /* only what newsreaders are shown */
     VIEW_HELD,  /* also control articles, reactions and the like */
@@ -46,6 +53,11 @@ enum view_scope {
  * that group. */
 MUST_CHECK bool view_find(struct view *view, const struct viewer *viewer, struct spool *spool,
                           const struct group *group, const struct msgid *id, enum view_scope scope);
+
+/* The loaded view of the held article that arrived first after *sequence, which it advances.  False
+ * if there is none; else *shown tells whether newsreaders are shown it. */
+MUST_CHECK bool view_next(struct view *view, const struct viewer *viewer, struct spool *spool,
+                          uint64_t *sequence, bool *shown);
 
 /* For a local group that keeps its own articles: the loaded view of one, which takes over held.
  * False if it is not shown. */

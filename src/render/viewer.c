@@ -18,11 +18,14 @@ static void load_user(struct viewer *viewer, const struct log *log)
         log_detail(log, "%s", error.text);
 }
 
-bool viewer_load(struct viewer *viewer, const struct config *config, const struct log *log,
-                 struct error *error)
+bool viewer_load_again(struct viewer *viewer, struct choices *last, const struct config *config,
+                       const struct log *log, struct error *error)
 {
-    (void)error;
-    *viewer = (struct viewer){.state_dir = config->state_dir};
+    *viewer = (struct viewer){
+        .state_dir = config->state_dir, .keep = config->keep, .names_group = config->names_group};
+    if (!choices_load(last, config->state_dir, error))
+        return false;
+    viewer->choices = choices_share(last);
     viewer->wants_source = config->markdown_source;
     load_user(viewer, log);
     viewer->has_private = reading_key_exists(config->state_dir);
@@ -31,8 +34,29 @@ bool viewer_load(struct viewer *viewer, const struct config *config, const struc
     return true;
 }
 
+bool viewer_load(struct viewer *viewer, const struct config *config, const struct log *log,
+                 struct error *error)
+{
+    struct choices none = {0};
+    bool loaded = viewer_load_again(viewer, &none, config, log, error);
+    choices_free(&none);
+    return loaded;
+}
+
+bool viewer_keeps(const struct viewer *viewer, const char *group)
+{
+    return !viewer->keep || choices_keeps(&viewer->choices, viewer->keep, span_of(group));
+}
+
+bool viewer_ignores(const struct viewer *viewer, const struct key *key)
+{
+    return choices_count(&viewer->choices, CHOICE_IGNORED_KEYS) &&
+           choices_get(&viewer->choices, CHOICE_IGNORED_KEYS, key_fingerprint(key).text);
+}
+
 void viewer_free(struct viewer *viewer)
 {
+    choices_free(&viewer->choices);
     *viewer = (struct viewer){0};
 }
 

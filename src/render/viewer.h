@@ -2,6 +2,7 @@
 #ifndef UNSEEN_RENDER_VIEWER_H
 #define UNSEEN_RENDER_VIEWER_H
 
+#include "choices/choices.h"
 #include "config/config.h"
 #include "identity/reading_key.h"
 #include "outbox/aliases.h"
@@ -9,6 +10,8 @@
 /* Zeroed, it is a stranger: enough for view_find, but not for the local groups. */
 struct viewer {
     const char *state_dir;
+    const char *keep, *names_group; /* the settings */
+    struct choices choices;
     bool wants_source; /* of Markdown */
     bool has_user;
     struct key user;
@@ -23,6 +26,17 @@ struct viewer {
 MUST_CHECK bool viewer_load(struct viewer *viewer, const struct config *config,
                             const struct log *log, struct error *error);
 void viewer_free(struct viewer *viewer);
+
+/* As viewer_load, for one request of many: the choices are parsed only when they differ from *last,
+ * which is brought up to date. */
+MUST_CHECK bool viewer_load_again(struct viewer *viewer, struct choices *last,
+                                  const struct config *config, const struct log *log,
+                                  struct error *error);
+
+/* False for a group that "keep" leaves out or that the user has unsubscribed from. */
+bool viewer_keeps(const struct viewer *viewer, const char *group);
+
+bool viewer_ignores(const struct viewer *viewer, const struct key *key);
 
 /* The user's key, or NULL while there is none. */
 const struct key *viewer_key(const struct viewer *viewer);

@@ -46,6 +46,8 @@ static bool look_up(struct inquiry *inquiry, void *context)
     struct name_lookup *lookup = context;
     const struct local_group *local = local_named(lookup->name);
     struct group *group = local ? NULL : access_find(inquiry->spool, lookup->name);
+    if (group && !viewer_keeps(&inquiry->viewer, group->id.text))
+        group = NULL;
     if (group)
         *lookup->summary = summarise(inquiry, group);
     lookup->found = group || (local && summarise_local(inquiry, local, lookup->summary));
@@ -85,7 +87,8 @@ static void consider(const struct inquiry *inquiry, const struct group_search *s
     struct spool *spool = inquiry->spool;
     struct group_id name = rendering_group_name(&inquiry->client->service->style, group->id.text);
     /* The name first, since the second test has to parse the manifest. */
-    if (!matcher_matches(search->matcher, span_of(name.text)) || !access_is_listed(spool, group))
+    if (!matcher_matches(search->matcher, span_of(name.text)) ||
+        !viewer_keeps(&inquiry->viewer, group->id.text) || !access_is_listed(spool, group))
         return;
     struct group_summary summary = summarise(inquiry, group);
     summary.status = access_status(spool, group, viewer_key(&inquiry->viewer), clock_now());

@@ -3,6 +3,7 @@
 #ifndef UNSEEN_SERVE_CLIENT_H
 #define UNSEEN_SERVE_CLIENT_H
 
+#include "choices/choices.h"
 #include "config/config.h"
 #include "crypto/hash.h"
 #include "identity/reading_key.h"
@@ -38,6 +39,8 @@ struct client {
     struct reading_key *reading_key; /* once the login has unlocked it */
     int wrong_passwords;
     int64_t login_deadline; /* in ticks, while a password is owed; else 0 */
+
+    struct choices choices; /* as the last request found them */
 
     struct group_id group; /* the selected one, or "" */
     uint32_t current;      /* the current article's number, or 0 */

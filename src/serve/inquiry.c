@@ -15,7 +15,8 @@ bool inquiry_run(struct client *client, inquiry_step *step, void *context)
     const struct service *service = client->service;
     struct inquiry inquiry = {.client = client, .local.viewer = &inquiry.viewer};
     struct error error;
-    bool sound = viewer_load(&inquiry.viewer, service->config, service->log, &error);
+    bool sound =
+        viewer_load_again(&inquiry.viewer, &client->choices, service->config, service->log, &error);
     inquiry.viewer.reading_key = client->reading_key;
     for (bool more = true; sound && more;) {
         inquiry.spool = inquiry.local.spool =

@@ -85,6 +85,14 @@ void certificates_add(struct spool *spool, const struct certificate *certificate
     put_until_expired(spool, key, value, certificate->expires);
 }
 
+bool certificates_any(struct spool *spool)
+{
+    struct scan scan = table_scan(spool, TABLE_CERTIFICATES, buf_span(start_key(spool, BY_HOLDER)));
+    bool any = table_next(&scan);
+    table_end(&scan);
+    return any;
+}
+
 static void unpack_string(struct span *record, char *text, size_t size)
 {
     struct span found = unpack_text(record);

@@ -12,6 +12,9 @@ enum { CERTIFICATES_GRACE_DAYS = 30 };
 /* sent is the date of the article in which its holder sent it, or 0 if it came another way. */
 void certificates_add(struct spool *spool, const struct certificate *certificate, int64_t sent);
 
+/* Whether the spool has any at all. */
+bool certificates_any(struct spool *spool);
+
 /* The visitors may use the session. */
 
 /* Visits the certificates that one issuer has given for a name. */

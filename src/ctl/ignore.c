@@ -1,0 +1,139 @@
+#include "ctl/ctl.h"
+
+#include "choices/choices.h"
+#include "ctl/output.h"
+#include "people/who.h"
+#include "render/view.h"
+
+struct request {
+    const struct invocation *run;
+    bool ignores;
+    enum choice_list list;
+    struct buf key, label;
+};
+
+static bool find_thread(struct request *request, struct spool *spool, const struct viewer *viewer,
+                        struct msgid id, struct error *error)
+{
+    struct view view;
+    bool held = view_find(&view, viewer, spool, NULL, &id, VIEW_HELD);
+    if (held) {
+        id = view_thread(&view);
+        buf_printf(&request->label, "%s %.*s", view.newsgroup,
+                   SPAN_ARG(output_label(view.row.subject)));
+    }
+    view_release(&view);
+    request->list = CHOICE_IGNORED_THREADS;
+    buf_add_text(&request->key, msgid_format(&id).text);
+    return held || !request->ignores || output_not_held(buf_text(&request->key), error);
+}
+
+static bool find_key(struct request *request, struct spool *spool, const struct viewer *viewer,
+                     struct span typed, struct error *error)
+{
+    struct who who;
+    if (!who_resolve_in(spool, &request->run->config, typed, &who, error))
+        return false;
+    request->list = CHOICE_IGNORED_KEYS;
+    buf_add_text(&request->key, who.fingerprint.text);
+    if (!span_is(typed, who.fingerprint.text))
+        buf_add(&request->label, output_label(typed));
+    return !request->ignores || !viewer->has_user ||
+           strcmp(key_fingerprint(&viewer->user).text, who.fingerprint.text) != 0 ||
+           error_set(error, EX_DATAERR, "%s is your own key", who.fingerprint.text);
+}
+
+static bool find_target(struct request *request, struct error *error)
+{
+    const struct invocation *run = request->run;
+    struct viewer viewer;
+    struct msgid id;
+    struct spool *spool = viewer_load(&viewer, &run->config, &run->log, error)
+                              ? spool_open_to_read(run->config.state_dir, error)
+                              : NULL;
+    bool found = spool && (output_read_id(run->args[0], &id, error)
+                               ? find_thread(request, spool, &viewer, id, error)
+                               : find_key(request, spool, &viewer, span_of(run->args[0]), error));
+    found = spool && spool_close(spool, error) && found;
+    viewer_free(&viewer);
+    return found;
+}
+
+static bool change(void *context, struct choices *choices, struct error *error)
+{
+    const struct request *request = context;
+    const char *key = buf_text(&request->key);
+    if (!request->ignores)
+        return choices_remove(choices, request->list, key) ||
+               error_set(error, EX_DATAERR,
+                         "%s is not ignored; " CTL_PROGRAM " ignore lists what is", key);
+    choices_set(choices, request->list, key, buf_span(&request->label));
+    return true;
+}
+
+static bool change_one(const struct invocation *run, bool ignores, struct error *error)
+{
+    struct request request = {.run = run, .ignores = ignores};
+    bool done = find_target(&request, error) &&
+                choices_change(run->config.state_dir, change, &request, error);
+    if (done)
+        output_say(run, "The %s %s is %s", request.list == CHOICE_IGNORED_KEYS ? "key" : "thread",
+                   buf_text(&request.key), ignores ? "ignored" : "shown again");
+    buf_free(&request.key);
+    buf_free(&request.label);
+    return done;
+}
+
+static void add_list(struct output_list *output, const struct choices *choices,
+                     enum choice_list list, const char *kind, const char *member)
+{
+    for (struct choices_entry each = {0}; choices_next(choices, list, &each);)
+        output_add(output,
+                   json_pack("{ss ss ss}", "kind", kind, member, each.key, "label", each.value),
+                   "%s %s %s", each.key, kind, each.value);
+}
+
+static bool list(const struct invocation *run, bool json, struct error *error)
+{
+    struct output_list output = {.json = json};
+    struct choices choices = {0};
+    bool loaded = choices_load(&choices, run->config.state_dir, error);
+    add_list(&output, &choices, CHOICE_IGNORED_KEYS, "key", "fingerprint");
+    add_list(&output, &choices, CHOICE_IGNORED_THREADS, "thread", "id");
+    output_finish(&output, loaded);
+    choices_free(&choices);
+    return loaded;
+}
+
+int ctl_ignore(int argc, char **argv)
+{
+    bool json = false;
+    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "ignore",
+        "[WHO|ID]",
+        "Hides a key's posts, or an article's thread, in every reader; or lists what is hidden.",
+        CTL_WHO_HELP,
+        options,
+        .max_args = 1};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    bool done = run.arg_count ? change_one(&run, true, &error) : list(&run, json, &error);
+    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+}
+
+int ctl_unignore(int argc, char **argv)
+{
+    const struct program program = {
+        CTL_PROGRAM,  "unignore",    "WHO|ID",     "Shows a key's posts, or a thread, again.",
+        CTL_WHO_HELP, .min_args = 1, .max_args = 1};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    return options_finish(&run,
+                          change_one(&run, false, &error) ? EX_OK : log_failure(&run.log, &error));
+}

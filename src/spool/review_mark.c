@@ -1,0 +1,25 @@
+#include "spool/review_mark.h"
+
+#include "base/pack.h"
+#include "spool/table.h"
+
+#define ROW SPAN("review")
+
+struct review_mark review_mark_get(struct spool *spool)
+{
+    struct review_mark mark = {0};
+    struct span record;
+    if (table_get(spool, TABLE_STATE, ROW, &record)) {
+        mark.sequence = unpack_number(&record, 8);
+        unpack_octets(&record, mark.reader.octets, HASH_SIZE);
+    }
+    return mark;
+}
+
+void review_mark_set(struct spool *spool, const struct review_mark *mark)
+{
+    struct buf *record = table_value(spool);
+    pack_number(record, mark->sequence, 8);
+    pack_octets(record, mark->reader.octets, HASH_SIZE);
+    table_put(spool, TABLE_STATE, ROW, buf_span(record));
+}
