@@ -2,6 +2,7 @@
 #ifndef UNSEEN_ARTICLE_MSGID_H
 #define UNSEEN_ARTICLE_MSGID_H
 
+#include "base/mem.h"
 #include "base/span.h"
 
 enum { MSGID_SIZE = 20, MSGID_LENGTH = 43 };
@@ -16,6 +17,10 @@ struct msgid_text {
 
 /* Only the exact form above. */
 bool msgid_parse(struct span text, struct msgid *id);
+
+/* As a person gives one: perhaps without its angle brackets, which shells take for their own, or as
+ * the link "unseenet:GROUP?m=ID". */
+MUST_CHECK bool msgid_parse_typed(struct span text, struct msgid *id);
 
 /* The ID that text spells.  Any other text, such as a Group ID or a foreign reference, gets an ID
  * of its own that no article has. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ctl/output.h"
 #include "private/opening.h"
+#include "render/attachments.h"
 #include "render/local.h"
 #include "render/render.h"
 
@@ -20,9 +21,9 @@ static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *
     return out->len > 0;
 }
 
-static bool add_rendered(struct local_reader *reader, const struct msgid *id, struct buf *out)
+static bool add_rendered(struct local_reader *reader, const struct msgid *id,
+                         struct renderer *renderer, struct buf *out)
 {
-    struct renderer renderer = {.style = &(struct style){.utf8_headers = true}};
     struct view view;
     bool found = local_find_view(reader, id, VIEW_HELD, &view);
     if (!found) {
@@ -30,11 +31,10 @@ static bool add_rendered(struct local_reader *reader, const struct msgid *id, st
         found = view_of_mail(&view, reader->viewer, reader->spool, id, 0);
     }
     if (found) {
-        render_view(&renderer, &view, true);
-        rendering_add_for_terminal(out, &renderer.rendering);
+        render_view(renderer, &view, true);
+        rendering_add_for_terminal(out, &renderer->rendering);
     }
     view_release(&view);
-    render_free(&renderer);
     return found;
 }
 
@@ -65,15 +65,19 @@ static bool read_article(const struct invocation *run, const struct msgid *id, b
         return false;
     struct viewer viewer;
     struct local_reader reader = {.viewer = &viewer};
+    struct renderer renderer = {.style = &(struct style){.utf8_headers = true}};
     if (viewer_load(&viewer, &run->config, &run->log, error))
         reader.spool = spool_open_to_read(run->config.state_dir, error);
     /* The address is for newsreaders, which cancel by it.  Here the fingerprint says more. */
     *viewer.user_address = '\0';
     viewer.reading_key = key;
     if (reader.spool)
-        *found = raw ? add_signed(reader.spool, id, out) : add_rendered(&reader, id, out);
+        *found =
+            raw ? add_signed(reader.spool, id, out) : add_rendered(&reader, id, &renderer, out);
     bool read = reader.spool && spool_close(reader.spool, error);
     read = local_end(&reader, error) && read;
+    attachments_add_objections(out, &renderer.rendering);
+    render_free(&renderer);
     viewer_free(&viewer);
     reading_key_free(key);
     return read;

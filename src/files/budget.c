@@ -1,34 +1,61 @@
 #include "files/budget.h"
 
+#include "choices/choices.h"
 #include "files/own.h"
+#include "nntp/wildmat.h"
 #include "spool/file_uses.h"
 
 enum { FILES_PER_SESSION = 1024 };
 
+/* What the uses of one file say. */
 struct search {
+    struct spool *spool;
+    const struct config *config;
+    const struct choices *choices;
     enum store_part part;
-    bool used;
+    bool used, archived;
 };
+
+static bool is_archived(const struct search *search, const struct msgid *id)
+{
+    struct held held;
+    bool archived = articles_load(search->spool, id, &held);
+    if (archived) {
+        struct msgid first = article_first_version(&held.article);
+        archived = wildmat_match(span_of(search->config->archive), held.article.group) ||
+                   choices_get(search->choices, CHOICE_ARCHIVED, msgid_format(&first).text);
+    }
+    articles_release(&held);
+    return archived;
+}
 
 static bool note_use(void *context, const struct file_use *use)
 {
     struct search *search = context;
-    search->used = (use->group == FILE_USE_MAIL) == (search->part == STORE_MAIL);
-    return !search->used;
+    if ((use->group == FILE_USE_MAIL) != (search->part == STORE_MAIL))
+        return true;
+    search->used = true;
+    if (!search->config->archive && !choices_count(search->choices, CHOICE_ARCHIVED))
+        return false;
+    search->archived = is_archived(search, &use->article);
+    return !search->archived;
 }
 
 /* The file is removed within the session, so no article that names it can come in between. */
-static bool sort_out(struct budget *budget, struct spool *spool, struct stored item,
-                     struct error *error)
+static bool sort_out(struct budget *budget, struct spool *spool, const struct choices *choices,
+                     struct stored item, struct error *error)
 {
-    struct search search = {.part = item.part};
+    struct search search = {spool, budget->config, choices, .part = item.part};
     if (item.part == STORE_OWN)
         return true;
     file_uses_walk(spool, &item.blob.id, note_use, &search);
     if (!search.used)
         return !spool_ok(spool) || store_remove(budget->config->state_dir, &item, error);
     budget->used += store_cost(item.blob.size);
-    budget->removable.items[budget->removable.count++] = item;
+    if (search.archived)
+        budget->staying += store_cost(item.blob.size);
+    else
+        budget->removable.items[budget->removable.count++] = item;
     return true;
 }
 
@@ -49,15 +76,17 @@ bool budget_open(struct budget *budget, const struct config *config, struct erro
     struct store_list all;
     bool sound = store_list(config->state_dir, true, &all, error);
     *budget = (struct budget){config, .removable.items = all.items};
-    sound = sound && own_sweep(config->state_dir, &all, error);
+    struct choices choices = {0};
+    sound = sound && own_sweep(config->state_dir, &all, error) &&
+            (!all.count || choices_load(&choices, config->state_dir, error));
     for (size_t i = 0; sound && i < all.count;) {
         struct spool *spool = spool_open_to_read(config->state_dir, error);
-        if (!spool)
-            return false;
+        sound = spool != NULL;
         for (size_t end = i + FILES_PER_SESSION; sound && i < end && i < all.count; i++)
-            sound = sort_out(budget, spool, all.items[i], error);
-        sound = spool_close(spool, error) && sound;
+            sound = sort_out(budget, spool, &choices, all.items[i], error);
+        sound = spool && spool_close(spool, error) && sound;
     }
+    choices_free(&choices);
     return sound && make_room(budget, 0, error);
 }
 

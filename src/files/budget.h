@@ -1,5 +1,6 @@
 /* Keeps the store to what held articles use, and fetched files within the setting file_budget.
- * Those fetched longest ago go first.  Removing works on a full disk. */
+ * Those fetched longest ago go first, but never an archived article's.  Removing works on a full
+ * disk. */
 #ifndef UNSEEN_FILES_BUDGET_H
 #define UNSEEN_FILES_BUDGET_H
 

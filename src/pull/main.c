@@ -5,7 +5,7 @@
 #include <sodium.h>
 
 struct choice {
-    const char *peer, *key, *groups;
+    const char *peer, *key, *groups, *article;
 };
 
 static bool choose_peers(struct invocation *run, struct choice choice, struct error *error)
@@ -19,15 +19,32 @@ static bool choose_peers(struct invocation *run, struct choice choice, struct er
            (!choice.groups || config_use_groups(&run->config, choice.groups, &run->log, error));
 }
 
+static bool choose_article(struct choice choice, struct pull_options *options, struct msgid *id,
+                           struct error *error)
+{
+    if (!choice.article)
+        return true;
+    if (options->dry_run || options->full || choice.groups)
+        return error_set(error, EX_USAGE,
+                         "--article does not go with --dry-run, --full or --groups");
+    options->article = id;
+    return msgid_parse_typed(span_of(choice.article), id) ||
+           error_set(error, EX_USAGE,
+                     "--article takes a Message-ID or a link to a post, not \"%s\"",
+                     choice.article);
+}
+
 int main(int argc, char **argv)
 {
     struct choice choice = {0};
     struct pull_options options = {.max_articles = INT64_MAX};
     int64_t delay = 0;
+    struct msgid article;
     const struct option_row rows[] = {
         {"peer", "ADDRESS", "pull from this node alone", .text = &choice.peer},
         {"key", "KEY", "the node key that --peer must state", .text = &choice.key},
         {"groups", "WILDMAT", "ask for these groups", .text = &choice.groups},
+        {"article", "ID", "fetch only this article, and its files", .text = &choice.article},
         {"max-articles", "N", "fetch at most N from each peer", .number = &options.max_articles},
         {"full", NULL, "list the whole retention period again", .flag = &options.full},
         {"retry-refused", NULL, "as --full, and fetch again what was refused",
@@ -44,7 +61,7 @@ int main(int argc, char **argv)
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (!choose_peers(&run, choice, &error))
+    if (!choose_peers(&run, choice, &error) || !choose_article(choice, &options, &article, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     options.groups_given = choice.groups != NULL;
     if (delay)

@@ -5,6 +5,7 @@
 #include "cursor/last_pull.h"
 #include "identity/identity.h"
 #include "ingest/expiry.h"
+#include "pull/article.h"
 #include "pull/peers.h"
 #include "pull/private.h"
 #include "pull/report.h"
@@ -108,6 +109,16 @@ static int fail(const struct pull *pull, int status, const struct error *error)
     return status == EX_NOPERM ? status : error->status;
 }
 
+static int pull_one_and_report(struct pull *pull)
+{
+    struct error error;
+    bool done = article_pull(pull, pull->options.article, &error);
+    progress_end(&pull->progress);
+    int status = done ? EX_OK : log_failure(pull->log, &error);
+    report_print(pull, 0);
+    return status;
+}
+
 static int pull_and_report(struct pull *pull)
 {
     struct error error;
@@ -115,6 +126,8 @@ static int pull_and_report(struct pull *pull)
         !policy_load_choices(&pull->ingest.policy, pull->config->state_dir, &error) ||
         !unlock_node_key(pull, &error))
         return log_failure(pull->log, &error);
+    if (pull->options.article)
+        return pull_one_and_report(pull);
     if (!cursor_load(&pull->cursor, pull->config->state_dir, &error))
         log_notice(pull->log, "%s; listing the whole retention period again", error.text);
     bool visited = peers_visit(pull, &error);
@@ -129,6 +142,8 @@ static int pull_and_report(struct pull *pull)
     if (!pull->options.dry_run && !expire(pull, &expired, &error))
         status = fail(pull, status, &error);
     if (!pull->options.dry_run && !keep_last_pull(pull, &error))
+        status = fail(pull, status, &error);
+    if (!pull->options.dry_run && !files_pull(pull, &error))
         status = fail(pull, status, &error);
     report_print(pull, expired);
     return status;

@@ -5,12 +5,14 @@
 #include "cursor/cursor.h"
 #include "ingest/ingest.h"
 #include "peer/peer_list.h"
+#include "pull/files.h"
 #include "pull/progress.h"
 
 struct pull_options {
     int64_t max_articles; /* from each peer */
     bool full, retry_refused, dry_run, json;
-    bool groups_given; /* on the command line, so that no subscription adds to them */
+    const struct msgid *article; /* to fetch alone; or NULL */
+    bool groups_given;           /* on the command line, so that no subscription adds to them */
 };
 
 /* What the peers' threads share. */
@@ -30,6 +32,8 @@ struct pull {
     struct peer_list peers; /* with all that they are asked for */
     struct visit **visits;  /* one for each of those */
     size_t visit_count;
+
+    struct file_tally files;
 
     struct {
         bool started;                     /* "private on" has been run */

@@ -1,0 +1,25 @@
+/* Which attached files a pull fetches, and what it remembers of that. */
+#ifndef UNSEEN_PULL_FILES_H
+#define UNSEEN_PULL_FILES_H
+
+#include "pull/download.h"
+
+struct file_tally {
+    uint64_t fetched, octets;
+    uint64_t missing; /* no peer gave them */
+    uint64_t no_room; /* in the budget */
+};
+
+struct pull;
+
+/* After the articles: sweeps the store, and fetches what the setting "files" asks for from the
+ * peers that were reached.  Only a failure of ours makes it fail. */
+MUST_CHECK bool files_pull(struct pull *pull, struct error *error);
+
+/* Fetches those of a held article's blobs that are not here or are damaged, whatever the settings
+ * and earlier tries.  Set the peers and the node key of download, and its part.  It fails unless
+ * all are then held. */
+MUST_CHECK bool files_pull_article(struct pull *pull, struct download *download,
+                                   const struct article *article, struct error *error);
+
+#endif
