@@ -8,6 +8,7 @@
 #include "identity/import.h"
 #include "identity/name.h"
 #include "identity/ripening.h"
+#include "people/vault_choices.h"
 #include "private/from_vault.h"
 
 #include <sodium.h>
@@ -65,6 +66,24 @@ static bool make(struct request *request, struct error *error)
            show(request, error);
 }
 
+static bool store_choices(const struct invocation *run, const json_t *vault, struct error *error)
+{
+    struct vault_choices taken;
+    if (!vault_choices_store(&run->config, vault, &taken, error))
+        return error_wrap(error, "the key is imported, but not its subscriptions and contacts");
+    if (taken.groups || taken.feeds || taken.contacts || taken.ignored)
+        log_notice(&run->log, "brought %s, %s, %s and %s",
+                   plural(taken.groups, "subscription").text, plural(taken.feeds, "feed").text,
+                   plural(taken.contacts, "contact").text,
+                   plural(taken.ignored, "ignored key").text);
+    if (taken.uncovered)
+        log_notice(&run->log,
+                   "the setting \"groups\" does not cover %zu of those groups, so pulls will name "
+                   "them to your peers",
+                   taken.uncovered);
+    return true;
+}
+
 static bool store(struct request *request, struct imported *imported, struct error *error)
 {
     if (!identity_create(&request->identity, request->role, &imported->pair, error))
@@ -78,6 +97,8 @@ static bool store(struct request *request, struct imported *imported, struct err
         !ripening_offer(request->identity.state_dir, &imported->pair.public, &imported->chain,
                         RIPENING_PRIVATE, error))
         return error_wrap(error, "the key is imported, but not its chain");
+    if (!store_choices(request->run, imported->vault, error))
+        return false;
     struct from_vault taken;
     if (!from_vault_store(request->identity.state_dir, imported, &taken, error))
         return error_wrap(error, "the key is imported, but not its sent mail and group secrets");
