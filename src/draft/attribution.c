@@ -112,8 +112,10 @@ static struct passage read_passage(struct span text, size_t lines, const struct 
     passage.above_quotation = starts_with_quotation(span_skip(text, passage.len));
 
     struct buf joined = {0};
-    for (size_t i = 0; i < passage.len; i++)
-        buf_add_char(&joined, (char)(text.data[i] == '\n' ? ' ' : text.data[i]));
+    buf_add(&joined, span_head(text, passage.len));
+    for (size_t i = 0; i < joined.len; i++)
+        if (joined.data[i] == '\n')
+            joined.data[i] = ' ';
     blank_names(&joined, quoted, &passage);
     if (passage.names_anybody)
         passage.moment = moment_find(buf_span(&joined), passage.names_author ? quoted->date : 0);
