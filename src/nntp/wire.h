@@ -25,7 +25,8 @@ void wire_reader_free(struct wire_reader *reader);
 
 /* Points *line at the next line, without its LF or CRLF, valid until input is added.  A line of
  * over limit octets gives WIRE_TOO_LONG once, as soon as that is certain, and is passed over. */
-enum wire_status wire_read_line(struct wire_reader *reader, size_t limit, struct span *line);
+MUST_CHECK enum wire_status wire_read_line(struct wire_reader *reader, size_t limit,
+                                           struct span *line);
 
 /* Moves to out at most len octets as they are, and says how many there were. */
 size_t wire_read_octets(struct wire_reader *reader, size_t len, struct buf *out);
@@ -43,7 +44,7 @@ struct wire_block {
 
 /* Reads on in a block.  One past its limit is still read to the closing dot, so that nothing in it
  * is taken for a reply or a command; it then gives WIRE_TOO_LONG and has added nothing. */
-enum wire_status wire_read_block(struct wire_reader *reader, struct wire_block *block);
+MUST_CHECK enum wire_status wire_read_block(struct wire_reader *reader, struct wire_block *block);
 
 /* Adds the lines of text with CRLF and stuffing; wire_add_block adds the closing dot too. */
 void wire_add_lines(struct buf *out, struct span text);
@@ -55,6 +56,6 @@ struct reply {
 };
 
 /* False unless line is a code from 100 to 599, alone or before a space. */
-bool wire_parse_reply(struct span line, struct reply *reply);
+MUST_CHECK bool wire_parse_reply(struct span line, struct reply *reply);
 
 #endif

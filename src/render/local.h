@@ -49,7 +49,9 @@ struct local_group {
     /* False if it has gone or is not shown.  view is zeroed, and the caller releases it. */
     bool (*view)(struct local_reader *reader, struct local_ref *ref, struct view *view);
 
-    /* The number here of an article from another group, for its Xref, or 0.  May be NULL. */
+    /* For a list of articles from other groups, else NULL: whether it has any, and an article's
+     * number in it for the Xref, or 0.  The first spares an overview a look-up for each line. */
+    bool (*has_any)(struct spool *spool);
     uint32_t (*number_of)(const struct view *view);
 };
 

@@ -27,6 +27,11 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
     return view_find(view, reader->viewer, reader->spool, NULL, &ref->id, VIEW_SHOWN);
 }
 
+static bool has_any(struct spool *spool)
+{
+    return lists_size(spool, LIST_REPLIES).count > 0;
+}
+
 static uint32_t number_of(const struct view *view)
 {
     return lists_number(view->spool, LIST_REPLIES, &view->row.id);
@@ -38,4 +43,5 @@ const struct local_group local_replies = {.name = "local.replies",
                                           .measure = measure,
                                           .seek = seek,
                                           .view = make_view,
+                                          .has_any = has_any,
                                           .number_of = number_of};

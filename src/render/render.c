@@ -111,6 +111,9 @@ static void enter_group(struct renderer *renderer, const struct view *view)
         return;
     const struct manifest *manifest = groups_manifest(view->spool, view->group);
     renderer->group = index;
+    renderer->may_be_local = false;
+    for (const struct local_group *local = NULL; view->group && (local = local_next(local));)
+        renderer->may_be_local |= local->has_any && local->has_any(view->spool);
     renderer->has_owner = manifest && manifest->has_owner;
     if (renderer->has_owner)
         renderer->owner = manifest->owner;
@@ -143,7 +146,7 @@ static void set_labels(struct rendering *rendering, const struct overview *row)
 /* With these, reading an article in one group marks it as read in the others. */
 static void add_local_numbers(struct rendering *rendering, const struct view *view)
 {
-    for (const struct local_group *local = NULL; view->group && (local = local_next(local));) {
+    for (const struct local_group *local = NULL; (local = local_next(local));) {
         uint32_t number = local->number_of ? local->number_of(view) : 0;
         if (number)
             rendering_add_xref(rendering, local->name, number);
@@ -188,7 +191,8 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     bool loaded = (with_body || row->needs_body) && view_load(view);
     enter_group(renderer, view);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
-    add_local_numbers(rendering, view);
+    if (renderer->may_be_local)
+        add_local_numbers(rendering, view);
     set_from(renderer, view);
     references_add(&rendering->fields[FIELD_REFERENCES], &renderer->references, view);
     mark_owner(renderer, view);

@@ -16,7 +16,8 @@ struct renderer {
 
     struct references_cache references;
     struct author_cache authors;
-    uint32_t group; /* the index of the group that the next three are for */
+    uint32_t group;    /* the index of the group that the next four are for */
+    bool may_be_local; /* its articles may be in a local group too */
     struct msgid_list pinned;
     bool has_owner;
     struct key owner;

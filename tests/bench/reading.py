@@ -15,19 +15,20 @@ ARTICLES, FEW = 20_000, 200
 TEXT = "Et afsnit af almindelig længde, som folk skriver dem i en nyhedsgruppe.\n" * 14
 
 
-def conversation(group: Article) -> list[Article]:
+def conversation(group: Article, content_type: str = "text/plain; charset=utf-8") -> list[Article]:
     """Threads of about eight articles of 1.6 KB.  Every tenth article has a reaction."""
     chance = random.Random(1)
     authors = [ADA, BO.but(name="Søren Ærø"), CY]
+    headers = {"Content-Type": content_type}
     posts: list[Article] = []
     articles: list[Article] = []
     for number in range(ARTICLES):
         author, text = chance.choice(authors), f"{number}\n{TEXT}"
         if not posts or chance.random() < 1 / 8:
             dish = chance.choice(["rødgrød", "rugbrod", "frikadeller"])
-            posts.append(author.post(group, f"Om {dish}, del {number}", text))
+            posts.append(author.post(group, f"Om {dish}, del {number}", text, headers=headers))
         else:
-            posts.append(author.reply(chance.choice(posts[-30:]), text))
+            posts.append(author.reply(chance.choice(posts[-30:]), text, headers=headers))
         articles.append(posts[-1])
         if number % 10 == 0:
             articles.append(ADA.react(posts[-1]))
@@ -116,8 +117,23 @@ def measure(folder: Path) -> list[str]:
             ]
 
 
+def markdown(folder: Path) -> str:
+    """Its size is known only once it is laid out, so each article is read for the overview."""
+    group = ADA.manifest("dk.snak", reactions="any")
+    articles = conversation(group, "text/markdown; charset=utf-8")
+    with (
+        Peer(ADA.ripe(), BO.ripe(), CY.ripe(), group, *articles) as peer,
+        Leaf(folder / "markdown") as leaf,
+    ):
+        leaf.configure(peer)
+        leaf.pull()
+        with Service(leaf) as service:
+            seconds = overview(service.port, group) * ARTICLES
+    return f"OVER of as many in Markdown: {seconds * 1e3:.0f} ms"
+
+
 def run(build: Path) -> list[str]:
     if not os.path.samefile(build, BUILD):
         raise ValueError(f"the harness runs the programs in {BUILD}: set UNSEEN_BUILD={build}")
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        return measure(Path(folder))
+        return [*measure(Path(folder)), markdown(Path(folder))]
