@@ -1,6 +1,8 @@
 /* RANKED_LINEAGE has the lineage as its subject and the held article as its owner.  RANKED_VERSION
- * has a replaced version as its subject and the lineage as its owner.  Anyone may name any ID in an
- * edit, so a version may be in many lineages.  It has three rows in each, one for each question. */
+ * has a replaced version as its subject and the lineage as its owner.
+ *
+ * Anyone may name any ID in an edit, so a version may be in many lineages, of many groups and
+ * authors.  Once it is in those of two, it is contested, and further rows say who was first. */
 #include "spool/lineage.h"
 
 #include "base/map.h"
@@ -11,24 +13,42 @@
 
 /* The first octet of a version's rank, then: */
 enum {
-    ROW_LATEST = 'l',   /* group, author, latest edit first: the edit's kind, the version's date */
-    ROW_ENDED = 'e',    /* the same, once the post is cancelled */
-    ROW_IN_GROUP = 'g', /* group, earliest edit first: the edit's group and author */
-    ROW_ANYWHERE = 'a', /* earliest edit first: the same */
+    ROW_FIRST_ANYWHERE = 'a', /* earliest edit first.  Value: its group and author */
+    ROW_FIRST_IN_GROUP = 'g', /* group, earliest edit first.  Value: the same */
+    ROW_REPLACED = 'r',       /* group, author, whether the post is cancelled, latest edit first.
+                               * Value: the edit's kind, the version's date */
 };
+enum { EDITOR_SIZE = 4 + KEY_SIZE, CANCELLED_AT = 1 + EDITOR_SIZE };
 
-static struct ranked version_row(const struct msgid *version, uint8_t question)
+static struct ranked version_row(const struct msgid *version, uint8_t sort, uint32_t group)
 {
-    return (struct ranked){RANKED_VERSION, *version, .rank = {1, {question}}};
+    struct ranked row = {RANKED_VERSION, *version, .rank = {1, {sort}}};
+    if (group)
+        packed_add_number(&row.rank, group, 4);
+    return row;
 }
 
-static struct ranked author_row(const struct msgid *version, uint8_t question, uint32_t group,
+static struct ranked author_row(const struct msgid *version, uint32_t group,
                                 const struct key *author)
 {
-    struct ranked row = version_row(version, question);
-    packed_add_number(&row.rank, group, 4);
+    struct ranked row = version_row(version, ROW_REPLACED, group);
     packed_add_octets(&row.rank, author, KEY_SIZE);
     return row;
+}
+
+/* The start of the rank of those rows whose posts are not cancelled. */
+static struct ranked live_row(const struct msgid *version, uint32_t group, const struct key *author)
+{
+    struct ranked row = author_row(version, group, author);
+    packed_add_number(&row.rank, false, 1);
+    return row;
+}
+
+/* The group and the author of the edit that made a row of any sort. */
+static struct span editor_in(const struct ranked *row)
+{
+    return row->rank.octets[0] == ROW_REPLACED ? span_make(row->rank.octets + 1, EDITOR_SIZE)
+                                               : packed_span(&row->value);
 }
 
 static struct lineage decode(const struct ranked *row)
@@ -58,7 +78,7 @@ struct lineage lineage_of(struct spool *spool, const struct entry *holder)
 static bool find_latest(struct spool *spool, const struct msgid *version, uint32_t group,
                         const struct key *author, struct ranked *held_by)
 {
-    struct ranked row = author_row(version, ROW_LATEST, group, author);
+    struct ranked row = live_row(version, group, author);
     if (!ranked_first(spool, &row))
         return false;
     *held_by = (struct ranked){.kind = RANKED_LINEAGE, .subject = row.owner};
@@ -80,12 +100,17 @@ bool lineage_containing(struct spool *spool, const struct msgid *version, uint32
 static bool find_first_editor(struct spool *spool, const struct msgid *version, uint32_t *group,
                               struct key *author)
 {
-    struct ranked row = version_row(version, *group ? ROW_IN_GROUP : ROW_ANYWHERE);
-    if (*group)
-        packed_add_number(&row.rank, *group, 4);
-    if (!ranked_first(spool, &row))
+    struct ranked any = {.kind = RANKED_VERSION, .subject = *version};
+    if (!ranked_first(spool, &any))
         return false;
-    struct span value = packed_span(&row.value);
+    struct ranked row = any;
+    if (*group) {
+        bool contested = any.rank.octets[0] != ROW_REPLACED;
+        row = version_row(version, contested ? ROW_FIRST_IN_GROUP : ROW_REPLACED, *group);
+        if (!ranked_first(spool, &row))
+            return false;
+    }
+    struct span value = editor_in(&row);
     *group = (uint32_t)unpack_number(&value, 4);
     unpack_octets(&value, author, KEY_SIZE);
     return true;
@@ -111,22 +136,14 @@ enum standing lineage_resolve(struct spool *spool, uint32_t group, const struct 
     return seen ? STANDING_GONE : STANDING_UNKNOWN;
 }
 
-static bool any_edit_of_kind(struct spool *spool, const struct entry *version, uint8_t question)
+bool lineage_has_replaced(struct spool *spool, const struct entry *version)
 {
-    struct ranked row = author_row(&version->id, question, version->group, &version->author);
+    struct ranked row = author_row(&version->id, version->group, &version->author);
     size_t shared = row.rank.len;
     for (bool found = ranked_first(spool, &row); found; found = ranked_next(spool, &row, shared))
         if (article_kind_may_equal((enum article_kind)row.value.octets[0], version->kind))
             return true;
     return false;
-}
-
-bool lineage_has_replaced(struct spool *spool, const struct entry *version)
-{
-    /* This is asked of every post, and nearly all are settled by the first step. */
-    struct ranked any = {.kind = RANKED_VERSION, .subject = version->id};
-    return ranked_first(spool, &any) && (any_edit_of_kind(spool, version, ROW_LATEST) ||
-                                         any_edit_of_kind(spool, version, ROW_ENDED));
 }
 
 struct version_list {
@@ -142,7 +159,7 @@ static void note_version(void *context, struct spool *spool, struct ranked *row)
 {
     (void)spool;
     struct version_list *list = context;
-    if (row->rank.octets[0] != ROW_LATEST || !map_add(&list->listed, msgid_span(&row->subject)))
+    if (row->rank.octets[0] != ROW_REPLACED || !map_add(&list->listed, msgid_span(&row->subject)))
         return;
     struct span date = span_skip(packed_span(&row->value), 1);
     list->items = mem_grow(list->items, list->count, sizeof *list->items);
@@ -216,14 +233,34 @@ void lineage_merge(struct spool *spool, struct lineage *into, struct lineage oth
         into->first_date = smaller.first_date;
 }
 
-static void put_editor(struct spool *spool, struct ranked row, const struct lineage *lineage,
-                       const struct entry *edit)
+/* Adds the two rows that say when the edit came that made this ROW_REPLACED. */
+static void put_arrival(struct spool *spool, const struct ranked *replaced)
 {
-    row.owner = lineage->id;
-    packed_add_number(&row.rank, edit->sequence, SEQUENCE_WIDTH);
-    packed_add_number(&row.value, edit->group, 4);
-    packed_add_octets(&row.value, &edit->author, KEY_SIZE);
-    ranked_put(spool, &row);
+    struct span editor = editor_in(replaced), group = editor;
+    struct span later = span_skip(packed_span(&replaced->rank), CANCELLED_AT + 1);
+    uint64_t sequence = ~unpack_number(&later, SEQUENCE_WIDTH);
+    struct ranked rows[] = {
+        version_row(&replaced->subject, ROW_FIRST_ANYWHERE, 0),
+        version_row(&replaced->subject, ROW_FIRST_IN_GROUP, (uint32_t)unpack_number(&group, 4))};
+    for (struct ranked *row = rows; row < rows + COUNT_OF(rows); row++) {
+        row->owner = replaced->owner;
+        packed_add_number(&row->rank, sequence, SEQUENCE_WIDTH);
+        packed_add_octets(&row->value, editor.data, editor.len);
+        ranked_put(spool, row);
+    }
+}
+
+static void put_replaced(struct spool *spool, const struct ranked *row)
+{
+    struct ranked other = {.kind = RANKED_VERSION, .subject = row->subject};
+    bool any = ranked_first(spool, &other);
+    bool was_contested = any && other.rank.octets[0] != ROW_REPLACED;
+    bool contests = any && !was_contested && !span_equal(editor_in(&other), editor_in(row));
+    if (contests)
+        put_arrival(spool, &other);
+    if (contests || was_contested)
+        put_arrival(spool, row);
+    ranked_put(spool, row);
 }
 
 void lineage_add(struct spool *spool, struct lineage *lineage, const struct msgid *version,
@@ -234,7 +271,7 @@ void lineage_add(struct spool *spool, struct lineage *lineage, const struct msgi
     if (date < lineage->first_date)
         lineage->first_date = date;
     /* An edit names the versions that the one before it named, and those have their rows. */
-    struct ranked latest = author_row(version, ROW_LATEST, edit->group, &edit->author);
+    struct ranked latest = live_row(version, edit->group, &edit->author);
     struct ranked before = latest;
     if (ranked_first(spool, &before) && msgid_equal(&before.owner, &lineage->id))
         return;
@@ -243,21 +280,16 @@ void lineage_add(struct spool *spool, struct lineage *lineage, const struct msgi
     packed_add_number(&latest.rank, ~edit->sequence, SEQUENCE_WIDTH);
     packed_add_number(&latest.value, edit->kind, 1);
     packed_add_time(&latest.value, date);
-    ranked_put(spool, &latest);
-
-    struct ranked in_group = version_row(version, ROW_IN_GROUP);
-    packed_add_number(&in_group.rank, edit->group, 4);
-    put_editor(spool, in_group, lineage, edit);
-    put_editor(spool, version_row(version, ROW_ANYWHERE), lineage, edit);
+    put_replaced(spool, &latest);
 }
 
 static void end_version(void *context, struct spool *spool, struct ranked *row)
 {
     (void)context;
-    if (row->rank.octets[0] != ROW_LATEST)
+    if (row->rank.octets[0] != ROW_REPLACED || row->rank.octets[CANCELLED_AT])
         return;
     ranked_delete(spool, row);
-    row->rank.octets[0] = ROW_ENDED;
+    row->rank.octets[CANCELLED_AT] = true;
     ranked_put(spool, row);
 }
 
