@@ -1,7 +1,10 @@
 #include "base/clock.h"
 
+#include "base/mem.h"
+
 #include <errno.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -31,81 +34,112 @@ int64_t clock_coarse(int64_t time)
     return time - time % CLOCK_COARSE_STEP;
 }
 
-bool clock_from_fields(struct clock_fields fields, int64_t *time)
+/* The calendar is worked out here, since libc's ends in 2038 where time_t has 32 bits. */
+
+enum { DAYS_IN_400_YEARS = 146097, DAYS_FROM_YEAR_1_TO_1970 = 719162 };
+
+/* Rounds down, for what is negative too. */
+static int64_t whole(int64_t amount, int64_t unit)
 {
-    if (fields.year < 1 || fields.year > 9999)
-        return false;
-    struct tm tm = {.tm_year = fields.year - 1900,
-                    .tm_mon = fields.month - 1,
-                    .tm_mday = fields.day,
-                    .tm_hour = fields.hour,
-                    .tm_min = fields.minute,
-                    .tm_sec = fields.second};
-    *time = timegm(&tm);
-    /* timegm carries fields that are out of range into the next. */
-    return tm.tm_mon == fields.month - 1 && tm.tm_mday == fields.day && tm.tm_hour == fields.hour &&
-           tm.tm_min == fields.minute && tm.tm_sec == fields.second;
+    return amount / unit - (amount % unit < 0);
 }
 
-static struct tm fields_of(int64_t time)
+/* Counted from 1970. */
+static int64_t first_day_of(int64_t year)
 {
-    time_t seconds = (time_t)time;
-    struct tm tm = {0};
-    gmtime_r(&seconds, &tm);
-    return tm;
+    int64_t past = year - 1;
+    return past * 365 + whole(past, 4) - whole(past, 100) + whole(past, 400) -
+           DAYS_FROM_YEAR_1_TO_1970;
+}
+
+static int days_in_month(int year, int month)
+{
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return days[month - 1] + (month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+static bool is_within(int value, int min, int max)
+{
+    return value >= min && value <= max;
+}
+
+bool clock_from_fields(struct clock_fields fields, int64_t *time)
+{
+    if (!is_within(fields.year, 1, 9999) || !is_within(fields.month, 1, 12) ||
+        !is_within(fields.day, 1, days_in_month(fields.year, fields.month)) ||
+        !is_within(fields.hour, 0, 23) || !is_within(fields.minute, 0, 59) ||
+        !is_within(fields.second, 0, 59))
+        return false;
+    int64_t day = first_day_of(fields.year) + fields.day - 1;
+    for (int month = 1; month < fields.month; month++)
+        day += days_in_month(fields.year, month);
+    *time = day * DAY + fields.hour * HOUR + fields.minute * MINUTE + fields.second;
+    return true;
+}
+
+/* A time outside the years 0 to 9999 counts as the nearest inside. */
+static int64_t printable(int64_t time)
+{
+    int64_t first = first_day_of(0) * DAY, last = first_day_of(10000) * DAY - 1;
+    return time < first ? first : time > last ? last : time;
 }
 
 struct clock_fields clock_to_fields(int64_t time)
 {
-    struct tm tm = fields_of(time);
-    return (struct clock_fields){tm.tm_year + 1900, tm.tm_mon + 1, tm.tm_mday,
-                                 tm.tm_hour,        tm.tm_min,     tm.tm_sec};
+    int64_t day = whole(printable(time), DAY), second = printable(time) - day * DAY;
+    /* By the mean length of a year, this is the year or one of the two after it. */
+    int year = 1971 + (int)whole(day * 400, DAYS_IN_400_YEARS), month = 1;
+    while (first_day_of(year) > day)
+        year--;
+    for (day -= first_day_of(year); month < 12 && day >= days_in_month(year, month); month++)
+        day -= days_in_month(year, month);
+    return (struct clock_fields){year,
+                                 month,
+                                 (int)day + 1,
+                                 (int)(second / HOUR),
+                                 (int)(second % HOUR / MINUTE),
+                                 (int)(second % MINUTE)};
+}
+
+PRINTF_LIKE(1) static struct clock_text text_of(const char *format, ...)
+{
+    struct clock_text out;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(out.text, sizeof out.text, format, args);
+    va_end(args);
+    return out;
 }
 
 struct clock_text clock_format_header(int64_t time)
 {
-    /* Not strftime, whose names follow the locale. */
-    static const char days[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+    static const char days[][4] = {"Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"};
     static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
                                      "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-    struct tm tm = fields_of(time);
-    struct clock_text out;
-    snprintf(out.text, sizeof out.text, "%.3s, %02d %.3s %04d %02d:%02d:%02d +0000",
-             days[tm.tm_wday], tm.tm_mday % 100, months[tm.tm_mon], (tm.tm_year + 1900) % 10000,
-             tm.tm_hour % 100, tm.tm_min % 100, tm.tm_sec % 100);
-    return out;
-}
-
-/* Puts the year first.  strftime's own has fewer than four digits before the year 1000. */
-static struct clock_text with_whole_year(struct clock_text rest, const struct tm *tm)
-{
-    struct clock_text out;
-    snprintf(out.text, sizeof out.text, "%04d%.32s", tm->tm_year + 1900, rest.text);
-    return out;
+    struct clock_fields at = clock_to_fields(time);
+    int64_t day = whole(printable(time), DAY);
+    return text_of("%s, %02d %s %04d %02d:%02d:%02d +0000", days[day - 7 * whole(day, 7)], at.day,
+                   months[at.month - 1], at.year, at.hour, at.minute, at.second);
 }
 
 struct clock_text clock_format_iso(int64_t time)
 {
-    struct tm tm = fields_of(time);
-    struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "-%m-%dT%H:%M:%SZ", &tm);
-    return with_whole_year(out, &tm);
+    struct clock_fields at = clock_to_fields(time);
+    return text_of("%04d-%02d-%02dT%02d:%02d:%02dZ", at.year, at.month, at.day, at.hour, at.minute,
+                   at.second);
 }
 
 struct clock_text clock_format_compact(int64_t time)
 {
-    struct tm tm = fields_of(time);
-    struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "%m%d%H%M%S", &tm);
-    return with_whole_year(out, &tm);
+    struct clock_fields at = clock_to_fields(time);
+    return text_of("%04d%02d%02d%02d%02d%02d", at.year, at.month, at.day, at.hour, at.minute,
+                   at.second);
 }
 
 struct clock_text clock_format_brief(int64_t time)
 {
-    struct tm tm = fields_of(time);
-    struct clock_text out = {""};
-    strftime(out.text, sizeof out.text, "-%m-%d %H:%M", &tm);
-    return with_whole_year(out, &tm);
+    struct clock_fields at = clock_to_fields(time);
+    return text_of("%04d-%02d-%02d %02d:%02d", at.year, at.month, at.day, at.hour, at.minute);
 }
 
 struct clock_text clock_format_duration(int64_t seconds)

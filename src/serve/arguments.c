@@ -48,14 +48,18 @@ static bool read_moment(struct clock_fields fields, bool local, int64_t *moment)
 {
     if (!clock_from_fields(fields, moment))
         return false;
-    if (local)
-        *moment = mktime(&(struct tm){.tm_year = fields.year - 1900,
-                                      .tm_mon = fields.month - 1,
-                                      .tm_mday = fields.day,
-                                      .tm_hour = fields.hour,
-                                      .tm_min = fields.minute,
-                                      .tm_sec = fields.second,
-                                      .tm_isdst = -1});
+    if (!local)
+        return true;
+    time_t zoned = mktime(&(struct tm){.tm_year = fields.year - 1900,
+                                       .tm_mon = fields.month - 1,
+                                       .tm_mday = fields.day,
+                                       .tm_hour = fields.hour,
+                                       .tm_min = fields.minute,
+                                       .tm_sec = fields.second,
+                                       .tm_isdst = -1});
+    /* Past the end of a 32-bit time_t the zone is unknown, and makes no difference. */
+    if (zoned != -1)
+        *moment = zoned;
     return true;
 }
 

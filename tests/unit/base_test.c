@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
 START_TEST(numbers_are_strict_and_bounded)
@@ -153,8 +154,34 @@ START_TEST(a_second_run_is_turned_away)
 }
 END_TEST
 
+/* libc is the oracle, as far as its time_t reaches. */
+START_TEST(the_calendar_holds_from_year_1_to_9999)
+{
+    int64_t first, last, again;
+    ck_assert(clock_parse_iso(SPAN("0001-01-01T00:00:00Z"), &first));
+    ck_assert(clock_parse_iso(SPAN("9999-12-31T23:59:59Z"), &last));
+    ck_assert_int_eq(last, INT64_C(253402300799));
+    ck_assert_str_eq(clock_format_header(INT64_C(2208988800)).text,
+                     "Sun, 01 Jan 2040 00:00:00 +0000");
+    ck_assert_str_eq(clock_format_iso(INT64_MAX).text, "9999-12-31T23:59:59Z");
+    ck_assert(!clock_parse_iso(SPAN("2100-02-29T00:00:00Z"), &again));
+    ck_assert(!clock_parse_iso(SPAN("2026-12-31T23:59:60Z"), &again));
+    for (int64_t time = first; time <= last; time += 29 * DAY + 3607) {
+        struct clock_fields at = clock_to_fields(time);
+        struct tm tm;
+        bool right = clock_from_fields(at, &again) && again == time;
+        if ((time_t)time == time && gmtime_r(&(time_t){time}, &tm))
+            right = right && tm.tm_year + 1900 == at.year && tm.tm_mon + 1 == at.month &&
+                    tm.tm_mday == at.day && tm.tm_hour == at.hour;
+        if (!right)
+            ck_abort_msg("wrong at %s", clock_format_iso(time).text);
+    }
+}
+END_TEST
+
 UNIT_CASE(base)
 {
+    tcase_add_test(tests, the_calendar_holds_from_year_1_to_9999);
     tcase_add_test(tests, numbers_are_strict_and_bounded);
     tcase_add_test(tests, cleaned_text_has_no_controls);
     tcase_add_test(tests, text_is_clean_exactly_when_cleaning_changes_nothing);
