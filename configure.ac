@@ -73,6 +73,10 @@ AC_ARG_WITH([emoji-data],
     [EMOJI_DATA=$withval], [EMOJI_DATA=/usr/share/unicode/emoji/emoji-test.txt])
 AS_IF([test -r "$EMOJI_DATA"], [],
     [AC_MSG_ERROR([cannot read $EMOJI_DATA: install unicode-data or give --with-emoji-data])])
+# Older data lacks emoji that nodes take as reactions.
+emoji_version=`$SED -n 's/^. Version: \([[0-9]][[0-9]]*\).*/\1/p' "$EMOJI_DATA"`
+AS_IF([test "${emoji_version:-0}" -ge 15], [],
+    [AC_MSG_ERROR([$EMOJI_DATA is not of Unicode 15 or later: give a newer one with --with-emoji-data])])
 AC_SUBST([EMOJI_DATA])
 
 # UNSEEN_FOLDER(NAME, CONTENTS, DEFAULT): an option for where something is installed.
