@@ -42,6 +42,7 @@ struct config {
     int retention_days;
     int min_pow;
     int min_ripe;
+    const char *old_groups;
     struct route route;    /* proxy, ca_file and timeout */
     const char *bootstrap; /* a URL; NULL for the built-in list */
     const char *node_list_group;

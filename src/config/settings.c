@@ -47,6 +47,7 @@ static const struct setting {
     {"retention_days", .form = NUMBER, IN_LEAF(retention_days), .min = 1, .max = 36500},
     {"min_pow", .form = NUMBER, IN_LEAF(min_pow), .max = 64},
     {"min_ripe", .form = RIPENESS, IN_LEAF(min_ripe), .max = 4},
+    {"old_groups", .form = PATTERNS, IN_LEAF(old_groups)},
     {"proxy", .form = PROXY, IN_LEAF(route.proxy)},
     {"ca_file", .form = PATH, IN_LEAF(route.ca_file)},
     {"timeout", .form = NUMBER, IN_LEAF(route.timeout), .min = 1, .max = 86400},

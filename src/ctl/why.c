@@ -5,6 +5,7 @@
 #include "ctl/output.h"
 #include "rules/edits.h"
 #include "spool/deferred.h"
+#include "spool/futile.h"
 #include "spool/indexes.h"
 #include "spool/refusals.h"
 
@@ -82,6 +83,14 @@ static const char *outlook(struct spool *spool, const struct deferral *deferral)
            "too";
 }
 
+static void add_old_group_advice(struct buf *out, const char *group)
+{
+    buf_printf(out,
+               "the group's manifest is from before key ripening, so new nodes refuse it too; to "
+               "take the group all the same, set \"old_groups = %s\" and pull.",
+               group);
+}
+
 static bool tell_deferral(void *context, const struct deferral *deferral)
 {
     static const char *const awaited[] = {
@@ -93,10 +102,13 @@ static bool tell_deferral(void *context, const struct deferral *deferral)
         [LACK_LINK] = "a quorum on the council manifest before it, whose hash is",
     };
     struct story *story = context;
-    buf_printf(next_sentence(story, "deferred"), "It came from %s and is deferred for %s %s: %s.",
-               deferral->origin.name,
-               deferral->lack < COUNT_OF(awaited) ? awaited[deferral->lack] : "", deferral->lacked,
-               outlook(story->spool, deferral));
+    buf_printf(next_sentence(story, "deferred"),
+               "It came from %s and is deferred for %s %s: ", deferral->origin.name,
+               deferral->lack < COUNT_OF(awaited) ? awaited[deferral->lack] : "", deferral->lacked);
+    if (futile_is_old(story->spool, span_of(deferral->lacked)))
+        add_old_group_advice(&story->text, deferral->lacked);
+    else
+        buf_printf(&story->text, "%s.", outlook(story->spool, deferral));
     return true;
 }
 
@@ -109,7 +121,8 @@ static const char *remedy(const struct refusal *refusal)
     case REASON_POSTAGE:
         return "a lower min_pow may let it in, unless the group asks for more";
     case REASON_RIPENING:
-        return "\"min_ripe = -\" takes unripe keys";
+        return "\"min_ripe = -\" takes unripe keys that have paid 6 bits more than min_pow, and "
+               "old_groups takes what a group had before key ripening";
     case REASON_DATE:
         return "if the clock or retention_days was wrong, mend it and run \"unseen-pull "
                "--retry-refused\"";
@@ -128,9 +141,13 @@ static void tell_refusal(void *context, const struct refusal *refusal)
     struct story *story = context;
     if (!story->state)
         story->reason = refusal->reason;
-    buf_printf(next_sentence(story, "refused"), "It was refused from %.*s (%s) because %.*s; %s.",
-               SPAN_ARG(refusal->origin), verdict_word(refusal->reason), SPAN_ARG(refusal->detail),
-               remedy(refusal));
+    buf_printf(next_sentence(story, "refused"), "It was refused from %.*s (%s) because %.*s; ",
+               SPAN_ARG(refusal->origin), verdict_word(refusal->reason), SPAN_ARG(refusal->detail));
+    struct group_id old;
+    if (futile_old_of(story->spool, &story->id, &old))
+        add_old_group_advice(&story->text, old.text);
+    else
+        buf_printf(&story->text, "%s.", remedy(refusal));
 }
 
 static void tell(struct story *story)

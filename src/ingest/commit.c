@@ -16,6 +16,7 @@
 #include "base/clock.h"
 #include "nntp/wildmat.h"
 #include "rules/manifests.h"
+#include "rules/old_groups.h"
 #include "rules/rules.h"
 #include "rules/transfers.h"
 #include "spool/aside.h"
@@ -265,6 +266,9 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
     if (verdict_ok(verdict))
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
     txn->source->tally.waived += trial.waived;
+    if (old_groups_would_help(&trial, verdict))
+        txn->source->tally.old_groups += futile_note_old(txn->spool, candidate->article.group,
+                                                         &candidate->id, remember_until(txn));
     if (trial.undecided)
         note_undecided(txn, trial.group);
     if (trial.reopened)

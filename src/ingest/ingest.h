@@ -22,6 +22,7 @@ struct tally {
     uint64_t turned_away; /* past LIMIT_DEFERRED_IDS, and left unhandled */
     uint64_t released;    /* deferred by earlier runs, and stored thanks to this source */
     uint64_t waived;      /* stored only because a restore waives a rule */
+    uint64_t old_groups;  /* newly found to be from before key ripening, and left out */
     uint64_t manifests;   /* fetched on request and stored */
 };
 

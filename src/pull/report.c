@@ -1,6 +1,7 @@
 #include "pull/report.h"
 
 #include "article/json.h"
+#include "base/plural.h"
 #include "base/text.h"
 #include "pull/visit.h"
 
@@ -93,8 +94,19 @@ static void print_line(const struct visit *visit)
     buf_free(&line);
 }
 
+static void tell_of_old_groups(const struct pull *pull)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < pull->visit_count; i++)
+        count += pull->visits[i]->source->tally.old_groups;
+    if (count)
+        log_notice(pull->log, "left out %s from before key ripening; see \"unseen-ctl status\"",
+                   plural(count, "group").text);
+}
+
 void report_print(const struct pull *pull, uint64_t expired)
 {
+    tell_of_old_groups(pull);
     if (pull->options.json)
         print_json(pull);
     if (pull->options.json || pull->log->level < LOG_LEVEL_NOTICE)

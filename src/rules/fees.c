@@ -2,6 +2,7 @@
 
 #include "ripen/verify.h"
 #include "rules/manifests.h"
+#include "rules/old_groups.h"
 #include "rules/posting.h"
 
 enum { POSTAGE_FLOOR = 12, TOP_LEVEL = 4 };
@@ -16,12 +17,15 @@ int fees_postage(int node_min_pow, int group_min_pow, int level)
     return larger(POSTAGE_FLOOR, larger(node_min_pow, group_min_pow) + chain_surcharge(level));
 }
 
+static int group_minimum(const struct trial *trial)
+{
+    return trial->manifest && trial->article->kind != KIND_MANIFEST ? trial->manifest->min_pow : 0;
+}
+
 static bool pays(const struct trial *trial, int level, int extra_bits)
 {
-    bool owes_group = trial->manifest && trial->article->kind != KIND_MANIFEST;
-    int group_min_pow = owes_group ? trial->manifest->min_pow : 0;
     return trial->candidate->postage >=
-           fees_postage(trial->policy->min_pow, group_min_pow, level) + extra_bits;
+           fees_postage(trial->policy->min_pow, group_minimum(trial), level) + extra_bits;
 }
 
 static struct verdict check_paid(const struct trial *trial, int level, int extra_bits)
@@ -120,6 +124,11 @@ struct verdict fees_check(struct trial *trial)
     struct verdict verdict = check_paid(trial, TOP_LEVEL, 0);
     if (!verdict_ok(verdict))
         return verdict;
+    if (old_groups_exempt(trial))
+        return verdict_require(trial->candidate->postage >=
+                                   larger(trial->policy->min_pow, group_minimum(trial)) +
+                                       trial->extra_bits,
+                               REASON_POSTAGE, "it has too little postage");
     if (!trial->article->ripening.len)
         return level_demanded(trial) == CHAIN_UNRIPE
                    ? check_paid(trial, CHAIN_UNRIPE, trial->extra_bits)

@@ -9,6 +9,7 @@ struct policy policy_of(const struct config *config)
     return (struct policy){
         .keep = config->keep,
         .archive = config->archive,
+        .old_groups = config->old_groups,
         .names_group = config->names_group,
         .retention_days = config->retention_days,
         .min_pow = config->min_pow,
@@ -59,6 +60,8 @@ void policy_describe(const struct policy *policy, struct buf *out)
 {
     buf_printf(out, "rules=%d keep=%s days=%lld pow=%d ripe=%d", RULES_VERSION, policy->keep,
                (long long)policy->retention_days, policy->min_pow, policy->min_ripe);
+    if (policy->old_groups)
+        buf_printf(out, " old=%s", policy->old_groups);
     /* Only a new subscription is worth fetching again what was skipped. */
     if (policy->choices.subscriptions)
         buf_printf(out, " subscriptions=%lld", (long long)policy->choices.subscriptions);

@@ -8,15 +8,16 @@
 
 /* Raise this with any change to a verdict: what the old rules refused is then fetched again. */
 #ifndef RULES_VERSION
-#define RULES_VERSION 1
+#define RULES_VERSION 2
 #endif
 
 struct policy {
     const char *keep; /* a wildmat, which belongs to the configuration */
     int64_t retention_days;
     int min_pow;
-    int min_ripe;        /* a level, or CHAIN_UNRIPE */
-    const char *archive; /* a wildmat, or NULL */
+    int min_ripe;           /* a level, or CHAIN_UNRIPE */
+    const char *archive;    /* a wildmat, or NULL */
+    const char *old_groups; /* the same */
     const char *names_group;
 
     struct choices choices; /* from policy_load_choices */

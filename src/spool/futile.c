@@ -1,11 +1,16 @@
 #include "spool/futile.h"
 
 #include "base/pack.h"
+#include "spool/groups.h"
 #include "spool/table.h"
 
+#include <stdio.h>
+
 /* Rows of the table "deferred", beside those of deferred.c.  A group stands as msgid_of its ID. */
-#define ROW_ANSWER "m" /* group, origin: a Message-ID */
-#define ROW_SITE "s"   /* group */
+#define ROW_ANSWER "m"       /* group, origin: a Message-ID */
+#define ROW_SITE "s"         /* group */
+#define ROW_OLD "o"          /* the Group ID itself */
+#define ROW_OLD_MANIFEST "O" /* Message-ID: the Group ID */
 
 static struct span row_key(struct spool *spool, const char *row, struct span group,
                            const struct origin *origin)
@@ -51,4 +56,50 @@ bool futile_is_site(struct spool *spool, struct span group)
 {
     struct span nothing;
     return table_get(spool, TABLE_DEFERRED, row_key(spool, ROW_SITE, group, NULL), &nothing);
+}
+
+static struct span old_key(struct spool *spool, const char *row, struct span name)
+{
+    buf_add_text(table_key(spool), row);
+    buf_add(&spool->key, name);
+    return buf_span(&spool->key);
+}
+
+bool futile_note_old(struct spool *spool, struct span group, const struct msgid *manifest,
+                     int64_t remember_until)
+{
+    bool known = futile_is_old(spool, group);
+    put_until(spool, old_key(spool, ROW_OLD, group), SPAN(""), remember_until);
+    put_until(spool, old_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)), group, remember_until);
+    return !known;
+}
+
+bool futile_is_old(struct spool *spool, struct span group)
+{
+    struct span nothing;
+    return table_get(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD, group), &nothing) &&
+           !groups_find(spool, group);
+}
+
+bool futile_old_of(struct spool *spool, const struct msgid *manifest, struct group_id *group)
+{
+    struct span id;
+    if (!table_get(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)),
+                   &id))
+        return false;
+    snprintf(group->text, sizeof group->text, "%.*s", SPAN_ARG(id));
+    return !groups_find(spool, span_of(group->text));
+}
+
+bool futile_next_old(struct spool *spool, struct group_id *group)
+{
+    struct span after = span_make(group->text, strlen(group->text) + 1);
+    struct scan scan = table_scan_from(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD, after), 1);
+    bool found = false;
+    while (!found && table_next(&scan)) {
+        snprintf(group->text, sizeof group->text, "%.*s", SPAN_ARG(scan.key));
+        found = !groups_find(spool, span_of(group->text));
+    }
+    table_end(&scan);
+    return found;
 }

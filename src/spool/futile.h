@@ -3,6 +3,7 @@
 #ifndef UNSEEN_SPOOL_FUTILE_H
 #define UNSEEN_SPOOL_FUTILE_H
 
+#include "article/group_id.h"
 #include "article/msgid.h"
 #include "spool/origin.h"
 
@@ -15,5 +16,16 @@ bool futile_last_answer(struct spool *spool, const struct origin *origin, struct
 /* Its owner has made the group a site, whose manifest we never take. */
 void futile_note_site(struct spool *spool, struct span group, int64_t remember_until);
 bool futile_is_site(struct spool *spool, struct span group);
+
+/* The group's manifest was refused for being from before key ripening.  True if that is news. */
+bool futile_note_old(struct spool *spool, struct span group, const struct msgid *manifest,
+                     int64_t remember_until);
+
+/* These find such a group, as long as it has no other manifest: by its ID, by that manifest's, and
+ * as the first that sorts after *group. */
+bool futile_is_old(struct spool *spool, struct span group);
+MUST_CHECK bool futile_old_of(struct spool *spool, const struct msgid *manifest,
+                              struct group_id *group);
+MUST_CHECK bool futile_next_old(struct spool *spool, struct group_id *group);
 
 #endif
