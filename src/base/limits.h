@@ -17,6 +17,7 @@ enum {
     LIMIT_FEED_STATE = 10000,          /* manifests and pins fetched for one followed feed */
     LIMIT_DEFERRED_IDS = 100000,       /* from one peer, with their bodies or without */
     LIMIT_REFUSALS = 250000,           /* from one peer, recorded in one retention period */
+    LIMIT_INBOX_OCTETS = 268435456,    /* of private messages from it in one run */
     LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
     LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
     LIMIT_REDIRECTS = 3,               /* on the way to that list */
@@ -34,6 +35,7 @@ enum {
     LIMIT_POST_OCTETS = 50331648,    /* a post with its files, before decoding */
     LIMIT_DRAFT_OCTETS = 1048576,    /* its text */
     LIMIT_DRAFT_HEAD_OCTETS = 65536, /* its headers */
+    LIMIT_RECIPIENTS = 32,           /* of one private message */
     LIMIT_DRAFTS = 10000,            /* in the outbox */
 
     /* From files */

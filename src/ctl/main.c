@@ -31,6 +31,8 @@ static const struct command {
     {"ripen", ctl_ripen, "do the work that lets a key post"},
     {"post", ctl_post, "queue a draft for unseen-push"},
     {"queue", ctl_queue, "list, show, retry or drop drafts"},
+    {"private", ctl_private, "look after private mail and closed groups"},
+    {"sendmail", ctl_sendmail, "queue a private message, for a newsreader"},
     {"check", ctl_check, "look for damage in the spool"},
     {"expire", ctl_expire, "remove old articles now"},
     {"backup", ctl_backup, "copy the whole state to a new folder"},

@@ -30,7 +30,8 @@ static bool post(const struct invocation *run, const char *const *files,
     struct buf raw = {0};
     bool posted =
         read_post(path, &raw, error) &&
-        (draft_submit(&run->config, DRAFT_FROM_FILE, buf_span(&raw), files, receipt, error) ||
+        (draft_submit(&run->config, &(struct draft_sender){DRAFT_FROM_FILE, .paths = files},
+                      buf_span(&raw), receipt, error) ||
          error_wrap(error, "cannot post %s", path ? path : "standard input"));
     buf_free(&raw);
     return posted;

@@ -13,7 +13,8 @@ enum { DEFAULT_MAX_AGE_HOURS = 6 };
 
 /* In the order of the screen. */
 static void (*const parts[])(struct status_report *report) = {
-    status_add_spool, status_add_files, status_add_pulls, status_add_outbox, status_add_key,
+    status_add_spool,  status_add_files, status_add_pulls,
+    status_add_outbox, status_add_key,   status_add_private,
 };
 
 void status_problem(struct status_report *report, const struct error *problem)

@@ -4,6 +4,7 @@
 #define UNSEEN_CTL_STATUS_H
 
 #include "config/options.h"
+#include "private/opening.h"
 
 #include <jansson.h>
 
@@ -42,5 +43,12 @@ void status_add_files(struct status_report *report);
 void status_add_pulls(struct status_report *report);
 void status_add_outbox(struct status_report *report);
 void status_add_key(struct status_report *report);
+void status_add_private(struct status_report *report);
+
+/* The two forms of that last part, which "unseen-ctl private" prints too. */
+json_t *status_private_json(const struct reading_state *reader,
+                            const struct private_counts *counts);
+void status_private_text(struct buf *out, const struct reading_state *reader,
+                         const struct private_counts *counts);
 
 #endif

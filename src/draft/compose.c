@@ -10,6 +10,8 @@
 #include "draft/vet.h"
 #include "render/access.h"
 #include "render/header.h"
+#include "render/marks.h"
+#include "spool/mail.h"
 
 #include <ctype.h>
 
@@ -18,8 +20,7 @@
 
 enum { MAX_REFERENCES = 64 };
 
-/* Only the network's own: any other ID may name the user's machine. */
-static void add_ids(struct msgid_list *ids, struct span header)
+void compose_add_ids(struct msgid_list *ids, struct span header)
 {
     static const char domain[] = "@unseenet";
     enum { LOCAL_PART = MSGID_LENGTH - sizeof domain - 1 };
@@ -38,7 +39,7 @@ bool compose_load_named(struct composition *c, struct span header, const char *a
                         struct error *error)
 {
     struct msgid_list ids = {0};
-    add_ids(&ids, header);
+    compose_add_ids(&ids, header);
     bool held = ids.count && targets_load(c->viewer, c->spool, c->group,
                                           span_of(msgid_format(&ids.items[0]).text), &c->related);
     free(ids.items);
@@ -79,11 +80,18 @@ bool compose_add_text(struct composition *c, struct error *error)
            error_set(error, EX_DATAERR, "it has no text after the empty line");
 }
 
+void compose_set_references(struct composition *c, const struct msgid_list *ids)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        if (i == 0 || ids->count - i < MAX_REFERENCES)
+            buf_printf(&c->references, "%s%s", i ? " " : "", msgid_format(&ids->items[i]).text);
+}
+
 /* Readers shorten References, and a person gives only the parent, so the stored parent decides. */
 static bool find_thread(struct composition *c, struct error *error)
 {
     struct msgid_list ids = {0};
-    add_ids(&ids, buf_span(&c->post->references));
+    compose_add_ids(&ids, buf_span(&c->post->references));
     if (!ids.count)
         return !c->post->references.len ||
                error_set(error, EX_DATAERR,
@@ -92,12 +100,10 @@ static bool find_thread(struct composition *c, struct error *error)
                      span_of(msgid_format(&ids.items[ids.count - 1]).text), &c->related)) {
         free(ids.items);
         ids = (struct msgid_list){0};
-        add_ids(&ids, c->related.held.article.references);
+        compose_add_ids(&ids, c->related.held.article.references);
         msgid_list_add(&ids, c->related.held.entry.id);
     }
-    for (size_t i = 0; i < ids.count; i++)
-        if (i == 0 || ids.count - i < MAX_REFERENCES)
-            buf_printf(&c->references, "%s%s", i ? " " : "", msgid_format(&ids.items[i]).text);
+    compose_set_references(c, &ids);
     free(ids.items);
     return true;
 }
@@ -140,14 +146,54 @@ static bool place_in_thread(struct composition *c, struct error *error)
     return c->post->subject.data || supply_subject(c, error);
 }
 
-bool compose_plain(struct composition *c, struct error *error)
+static void tidy_text(struct decoded *post)
 {
-    struct decoded *post = c->post;
-    build_add_header(&c->draft, "Newsgroups", span_of(c->group->id.text));
     if (post->references.len || post->supersedes.len)
         undo_footers(&post->text);
     while (span_ends(buf_span(&post->text), "\n\n"))
         buf_truncate(&post->text, post->text.len - 1);
+}
+
+bool compose_message(struct composition *c, struct error *error)
+{
+    struct buf *subject = &c->post->subject;
+    tidy_text(c->post);
+    read_quotation(c);
+    if (!subject->data && c->related.loaded && !supply_subject(c, error))
+        return false;
+    /* A chat line loses its quotations, so it takes the mark to make one. */
+    if (undo_after_mark(buf_span(subject), MARK_CHAT).data)
+        return kind_chat.compose(c, error);
+    buf_add_text(subject, "");
+    return kind_post.compose(c, error);
+}
+
+static bool is_private_elsewhere(const struct composition *c, const struct msgid *id)
+{
+    struct mail mail;
+    struct entry entry;
+    return mail_find(c->spool, id, &mail) ||
+           (articles_find(c->spool, id, &entry) && entry.kind == KIND_ENCRYPTED &&
+            entry.group != c->group->index);
+}
+
+bool compose_keep_private(const struct composition *c, struct error *error)
+{
+    struct msgid_list named = {0};
+    compose_add_ids(&named, buf_span(&c->post->references));
+    bool leaks = c->viewer->has_private && named.count &&
+                 is_private_elsewhere(c, &named.items[named.count - 1]);
+    free(named.items);
+    return !leaks || error_set(error, EX_DATAERR,
+                               "it answers a private article, and so cannot be posted to %s",
+                               c->group->id.text);
+}
+
+bool compose_plain(struct composition *c, struct error *error)
+{
+    struct decoded *post = c->post;
+    build_add_header(&c->draft, "Newsgroups", span_of(c->group->id.text));
+    tidy_text(post);
     if (!post->control.len && !post->supersedes.len && !place_in_thread(c, error))
         return false;
     /* kind_post matches all, which ends the search. */
@@ -190,7 +236,7 @@ bool compose_draft(struct composition *c, struct error *error)
             c->label = kind->label;
             return kind->compose(c, error);
         }
-    return vet_public_group(c, error) && compose_plain(c, error);
+    return vet_public_group(c, error) && compose_keep_private(c, error) && compose_plain(c, error);
 }
 
 bool compose_check(struct composition *c, struct error *error)
@@ -206,4 +252,5 @@ void compose_free(struct composition *c)
     buf_free(&c->references);
     buf_free(&c->own_text);
     buf_free(&c->draft);
+    free(c->inboxes);
 }

@@ -10,11 +10,13 @@
 struct composition {
     const struct config *config;
     struct spool *spool;
-    const struct viewer *viewer; /* NULL for one who sees only what is public */
+    const struct viewer *viewer; /* with the reading key, if the writer has it */
     const struct key *author;    /* without a key, zeros: a stranger to every group */
     int level;                   /* how far that has ripened */
     struct decoded *post;        /* is used up.  NULL for a draft that a command has written */
     size_t from_octets;          /* the length of the user's name, which the push adds */
+
+    bool from_reader; /* so it is private only after a login */
 
     char name[GROUP_ID_MAX + 2];     /* of the group, as it was typed but in lower case */
     struct group *group;             /* NULL unless it is held and listed */
@@ -29,6 +31,8 @@ struct composition {
     bool has_files;                /* so it needs no text */
     bool to_moderators;
     struct buf draft;
+    struct group_id *inboxes; /* of a private message: it is queued once for each */
+    size_t inbox_count;
 };
 
 /* The calls that can fail do so with EX_DATAERR. */
@@ -46,6 +50,18 @@ void compose_free(struct composition *c);
 /* Composes the post as for a public group, and sets kind only if none has claimed it.  It is for a
  * kind that wraps the others, as that of a closed group does.  group must be set. */
 MUST_CHECK bool compose_plain(struct composition *c, struct error *error);
+
+/* Composes the rest of a private message, once related and references are set. */
+MUST_CHECK bool compose_message(struct composition *c, struct error *error);
+
+/* Refuses a post that answers something private outside its own group. */
+MUST_CHECK bool compose_keep_private(const struct composition *c, struct error *error);
+
+/* Adds the network's own Message-IDs in a header.  Any other may name the user's machine. */
+void compose_add_ids(struct msgid_list *ids, struct span header);
+
+/* Sets references to these, or of too many to the first and the last ones. */
+void compose_set_references(struct composition *c, const struct msgid_list *ids);
 
 /* Loads as related the post that the first ID in header names.  action is for the refusal. */
 MUST_CHECK bool compose_load_named(struct composition *c, struct span header, const char *action,

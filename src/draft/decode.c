@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "draft/charset.h"
 #include "draft/parts.h"
+#include "draft/recipients.h"
 #include "draft/transfer.h"
 
 #include <string.h>
@@ -48,6 +49,23 @@ static bool add_value(struct buf *out, GMimeHeader *header, const char *name,
     return added;
 }
 
+/* A fault here matters only if it turns out to be a private message. */
+static void read_recipients(GMimeHeader *header, struct span name, struct decoded *post)
+{
+    bool x_to = span_is_nocase(name, "X-To"), to = x_to || span_is_nocase(name, "To");
+    if (!to && !span_is_nocase(name, "Cc") && !span_is_nocase(name, "Bcc"))
+        return;
+    const char *raw = g_mime_header_get_raw_value(header);
+    struct buf value = {0};
+    struct error fault;
+    post->has_x_to |= x_to && span_trim(span_of(raw)).len;
+    if (!(add_value(&value, header, "To", post, &fault) &&
+          recipients_add(to ? &post->to : &post->copies, raw, buf_span(&value), &fault)) &&
+        !post->unclear_to.len)
+        buf_add_text(&post->unclear_to, fault.text);
+    buf_free(&value);
+}
+
 static bool read_header(GMimeHeader *header, struct decoded *post, struct error *error)
 {
     const struct {
@@ -71,6 +89,7 @@ static bool read_header(GMimeHeader *header, struct decoded *post, struct error 
             buf_add_char(taken[i].value, ',');
         return add_value(taken[i].value, header, taken[i].name, post, error);
     }
+    read_recipients(header, name, post);
     if (!span_is_nocase(name, "Content-Type") &&
         !span_is_nocase(name, "Content-Transfer-Encoding") && !span_is_nocase(name, "MIME-Version"))
         buf_printf(&post->left_out, "%s%.*s", post->left_out.len ? ", " : "", SPAN_ARG(name));
@@ -168,7 +187,8 @@ void decode_free(struct decoded *post)
     struct buf *const all[] = {&post->newsgroups, &post->subject,     &post->references,
                                &post->supersedes, &post->control,     &post->keywords,
                                &post->language,   &post->address,     &post->text,
-                               &post->left_out,   &post->in_reply_to, &post->charset};
+                               &post->left_out,   &post->in_reply_to, &post->charset,
+                               &post->to,         &post->copies,      &post->unclear_to};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_free(all[i]);
 }

@@ -25,6 +25,9 @@ struct decoded {
     struct buf charset;     /* the label that the text had */
     struct decoded_file files[ATTACHMENT_MAX];
     size_t file_count;
+    struct buf to, copies; /* whom To and X-To name, and whom Cc and Bcc do; one on each line */
+    struct buf unclear_to; /* why one of those could not be read */
+    bool has_x_to;         /* which means nothing but a private message */
     bool markdown;
     bool was_signed; /* by OpenPGP or S/MIME, and that signature is left out */
 };

@@ -1,5 +1,6 @@
 #include "draft/draft.h"
 
+#include "article/build.h"
 #include "base/limits.h"
 #include "draft/attach.h"
 #include "draft/store.h"
@@ -8,6 +9,7 @@
 #include "identity/name.h"
 #include "identity/ripening.h"
 #include "outbox/aliases.h"
+#include "private/opening.h"
 #include "render/marks.h"
 #include "rules/fees.h"
 
@@ -16,6 +18,8 @@
 
 struct queueing {
     const struct config *config;
+    const struct reading_key *key;
+    struct viewer viewer;
     struct decoded post;
     bool has_key;
     struct key author;
@@ -73,6 +77,11 @@ static bool hide_addresses(struct queueing *queueing, struct error *error)
 static bool compose(struct queueing *queueing, struct error *error)
 {
     struct composition *c = &queueing->composition;
+    static const struct log silent = {.level = LOG_LEVEL_ERROR};
+    if (!viewer_load(&queueing->viewer, c->config, &silent, error))
+        return false;
+    queueing->viewer.reading_key = queueing->key;
+    c->viewer = &queueing->viewer;
     c->spool = spool_open_to_read(c->config->state_dir, error);
     if (!c->spool)
         return false;
@@ -104,11 +113,25 @@ static void add_file_notes(struct draft_receipt *receipt, const struct attaching
     buf_free(&text);
 }
 
-static bool store_with_receipt(const struct queueing *queueing, struct draft_receipt *receipt,
+/* Stores the draft, and a private message once more for each further recipient. */
+static bool store(struct queueing *queueing, uint32_t *first, struct error *error)
+{
+    struct composition *c = &queueing->composition;
+    bool stored = store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft), first, error);
+    for (size_t i = 1; stored && i < c->inbox_count; i++) {
+        uint32_t number;
+        build_set_header(&c->draft, "Newsgroups", span_of(c->inboxes[i].text));
+        stored =
+            store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft), &number, error);
+    }
+    return stored;
+}
+
+static bool store_with_receipt(struct queueing *queueing, struct draft_receipt *receipt,
                                struct error *error)
 {
     const struct composition *c = &queueing->composition;
-    if (!store_draft(queueing->config, c->kind, buf_span(&c->draft), &receipt->number, error))
+    if (!store(queueing, &receipt->number, error))
         return false;
     const char *advice = !queueing->has_key ? "; it waits for a key: run unseen-ctl key new"
                          : c->level == CHAIN_UNRIPE
@@ -125,24 +148,76 @@ static bool store_with_receipt(const struct queueing *queueing, struct draft_rec
     return true;
 }
 
-bool draft_submit(const struct config *config, enum draft_source source, struct span raw,
-                  const char *const *paths, struct draft_receipt *receipt, struct error *error)
+static void free_queueing(struct queueing *queueing)
+{
+    attach_free(&queueing->attaching);
+    decode_free(&queueing->post);
+    compose_free(&queueing->composition);
+    viewer_free(&queueing->viewer);
+}
+
+/* Some readers keep the Newsgroups of the post that a reply by mail answers. */
+static void address_as_sendmail(struct decoded *post, const struct draft_sender *sender)
+{
+    if (sender->ignores_to) {
+        buf_free(&post->to);
+        buf_free(&post->copies);
+        buf_free(&post->unclear_to);
+    }
+    buf_add(&post->to, sender->recipients);
+    buf_free(&post->newsgroups);
+    buf_add_text(&post->newsgroups, MAILBOX_GROUP);
+}
+
+static bool prepare(struct queueing *queueing, const struct config *config,
+                    const struct draft_sender *sender, const struct reading_key *key,
+                    struct span raw, struct error *error)
+{
+    *queueing = (struct queueing){config, key, .composition.post = &queueing->post};
+    queueing->composition.from_reader = sender->source == DRAFT_FROM_READER;
+    if (!decode_post(raw, &queueing->post, error))
+        return false;
+    if (sender->source == DRAFT_FROM_SENDMAIL)
+        address_as_sendmail(&queueing->post, sender);
+    return attach_read(&queueing->post, sender->paths, error) && find_author(queueing, error) &&
+           hide_addresses(queueing, error) &&
+           attach_clean(&queueing->attaching, config, &queueing->post, error) &&
+           compose(queueing, error);
+}
+
+/* A command needs no secret to queue what is private.  But the reading key opens what a draft
+ * answers and shows that it is repeated, so it is used if it is to be had. */
+static struct reading_key *key_for_command(const struct queueing *queueing,
+                                           enum draft_source source, bool prepared)
+{
+    const struct draft_kind *kind = queueing->composition.kind;
+    struct error ignored;
+    if (source == DRAFT_FROM_READER || !kind || !kind->seal || !queueing->viewer.has_private)
+        return NULL;
+    bool may_ask = source == DRAFT_FROM_FILE && !prepared &&
+                   (queueing->post.references.len || queueing->post.supersedes.len);
+    return opening_unlock(queueing->config, may_ask, &ignored);
+}
+
+bool draft_submit(const struct config *config, const struct draft_sender *sender, struct span raw,
+                  struct draft_receipt *receipt, struct error *error)
 {
     if (raw.len > LIMIT_POST_OCTETS)
         return draft_too_large(error);
-    struct queueing queueing = {.config = config, .composition.post = &queueing.post};
-    bool queued = decode_post(raw, &queueing.post, error) &&
-                  attach_read(&queueing.post, paths, error) && find_author(&queueing, error) &&
-                  hide_addresses(&queueing, error) &&
-                  attach_clean(&queueing.attaching, config, &queueing.post, error) &&
-                  compose(&queueing, error) &&
-                  (source != DRAFT_FROM_READER || !queueing.new_alias ||
+    struct queueing queueing;
+    bool prepared = prepare(&queueing, config, sender, sender->key, raw, error);
+    struct reading_key *key = key_for_command(&queueing, sender->source, prepared);
+    if (key) {
+        free_queueing(&queueing);
+        prepared = prepare(&queueing, config, sender, key, raw, error);
+    }
+    bool queued = prepared &&
+                  (sender->source != DRAFT_FROM_READER || !queueing.new_alias ||
                    aliases_save(config->state_dir, &queueing.aliases, error)) &&
                   attach_store(&queueing.attaching, config->state_dir, error) &&
                   store_with_receipt(&queueing, receipt, error);
-    attach_free(&queueing.attaching);
-    decode_free(&queueing.post);
-    compose_free(&queueing.composition);
+    free_queueing(&queueing);
+    reading_key_free(key);
     return queued;
 }
 
@@ -154,6 +229,6 @@ bool draft_queue(const struct config *config, const struct draft_kind *kind, str
     buf_add(&queueing.composition.draft, text);
     bool queued = find_author(&queueing, error) && compose(&queueing, error) &&
                   store_with_receipt(&queueing, receipt, error);
-    compose_free(&queueing.composition);
+    free_queueing(&queueing);
     return queued;
 }

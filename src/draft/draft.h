@@ -1,15 +1,26 @@
 /* The ways into the outbox: a post from a newsreader or a file, and a draft that a command has
- * written.  Nothing here needs a secret. */
+ * written. */
 #ifndef UNSEEN_DRAFT_DRAFT_H
 #define UNSEEN_DRAFT_DRAFT_H
 
 #include "config/config.h"
 
 struct draft_kind;
+struct reading_key;
 
 enum draft_source {
     DRAFT_FROM_FILE,
-    DRAFT_FROM_READER, /* its address is remembered, as outbox/aliases.h explains */
+    DRAFT_FROM_READER,   /* its address is remembered, as outbox/aliases.h explains */
+    DRAFT_FROM_SENDMAIL, /* it is a private message, whatever its Newsgroups */
+};
+
+struct draft_sender {
+    enum draft_source source;
+    const struct reading_key *key; /* of a reader that has logged in.  For the other sources it is
+                                    * unlocked when it is needed */
+    const char *const *paths;      /* more files to attach, ending with NULL; may be NULL */
+    struct span recipients;        /* from sendmail's command line, one on each line */
+    bool ignores_to;               /* they stand for those that the headers name */
 };
 
 struct draft_receipt {
@@ -19,11 +30,10 @@ struct draft_receipt {
 };
 
 /* Decodes raw, checks it against its group's manifest and stores it durably.  What cannot be posted
- * fails with EX_DATAERR and the reason, which may quote the post and is not cleaned.  paths names
- * more files to attach, and ends with NULL; it may be NULL. */
-MUST_CHECK bool draft_submit(const struct config *config, enum draft_source source, struct span raw,
-                             const char *const *paths, struct draft_receipt *receipt,
-                             struct error *error);
+ * fails with EX_DATAERR and the reason, which may quote the post and is not cleaned.  What is
+ * private fails with EX_NOPERM for a reader that has not logged in. */
+MUST_CHECK bool draft_submit(const struct config *config, const struct draft_sender *sender,
+                             struct span raw, struct draft_receipt *receipt, struct error *error);
 
 /* The same for a draft that is written already: CRLF lines, of which the first is Newsgroups with a
  * Group ID, then other headers, an empty line and a body. */

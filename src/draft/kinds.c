@@ -9,7 +9,7 @@ const struct draft_kind *kinds_at(size_t index)
 }
 
 /* The first release stored no kind, and its five can be told from their text. */
-static const struct draft_kind *kind_of_text(struct span text)
+const struct draft_kind *kinds_of_text(struct span text)
 {
     struct article draft;
     if (!verdict_ok(article_split(text, &draft)))
@@ -25,7 +25,7 @@ static const struct draft_kind *kind_of_text(struct span text)
 const struct draft_kind *kinds_of(const struct queued *queued)
 {
     if (!queued->kind.len)
-        return kind_of_text(buf_span(&queued->text));
+        return kinds_of_text(buf_span(&queued->text));
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_is(buf_span(&queued->kind), kinds[i]->name))
             return kinds[i];

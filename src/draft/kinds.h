@@ -8,6 +8,10 @@
 
 /* A reader's post is of the first kind that claims it, or else of the first that matches it. */
 #define DRAFT_KINDS(ROW)                                                                           \
+    ROW(mail)                                                                                      \
+    ROW(closed)                                                                                    \
+    ROW(mail_cancel)                                                                               \
+    ROW(inbox)                                                                                     \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
     ROW(retraction)                                                                                \
@@ -20,8 +24,7 @@
 enum draft_signer {
     SIGNER_USER,
     SIGNER_OTHER,    /* another author, whose post the user passes on */
-    SIGNER_ONE_TIME, /* it goes on a connection of its own, with no node key, and not into the spool
-                      */
+    SIGNER_ONE_TIME, /* such a kind also goes apart */
 };
 
 /* Only name and label are required.  A call that is left NULL does what its comment says last. */
@@ -34,6 +37,9 @@ struct draft_kind {
     bool may_recur;
 
     enum draft_signer signer;
+
+    /* It goes on a connection of its own, with no node key, and not into the spool. */
+    bool goes_apart;
 
     /* Queueing.  There is a reading session of the spool, and no secret.  A refusal is EX_DATAERR.
      * A kind that neither claims nor matches is queued only by draft_queue. */
@@ -52,8 +58,8 @@ struct draft_kind {
 
     /* Fills queued->text and queued->sealed, for a text that must not be on disk.  Equal texts must
      * give an equal queued->text, and others another.  NULL: the text is stored as it is. */
-    bool (*seal)(const struct config *config, struct span text, struct queued *queued,
-                 struct error *error);
+    bool (*seal)(const struct config *config, const struct reading_key *key, struct span text,
+                 struct queued *queued, struct error *error);
 
     /* Adds the text of a draft that has become due by now, if one has.  Every push asks first, with
      * no key unlocked and no connection, also when the outbox is empty.  NULL: none ever is. */
@@ -73,6 +79,12 @@ struct draft_kind {
      * sending->queued is saved before the article is offered.  NULL: sending_sign of the text. */
     enum send_result (*make)(struct sending *sending, struct buf *raw, struct error *error);
 
+    /* Called when the peer has refused the article for good, with its words.  To have another made,
+     * now or by a later run, it frees sending->queued->article and returns SEND_OK or SEND_WAIT.
+     * NULL: SEND_REFUSE, with the error as it is. */
+    enum send_result (*reconsider)(struct sending *sending, struct span answer,
+                                   struct error *error);
+
     /* Called once a node has sending->queued->article, and again after a crash.  To have another
      * article made, as when this one took no effect, it frees that one and returns SEND_OK. */
     enum send_result (*finish)(struct sending *sending, struct error *error);
@@ -84,6 +96,9 @@ DRAFT_KINDS(DRAFT_KIND_DECLARATION)
 
 /* The rows in order, and NULL after the last. */
 const struct draft_kind *kinds_at(size_t index);
+
+/* The kind that a text would be of in a public group; NULL for any control but a cancel. */
+const struct draft_kind *kinds_of_text(struct span text);
 
 /* The kind of a stored draft; NULL if this version does not know it. */
 MUST_CHECK const struct draft_kind *kinds_of(const struct queued *queued);

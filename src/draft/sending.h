@@ -18,6 +18,8 @@ struct sending {
     struct queued *queued; /* as stored */
     struct buf text;       /* the draft, unsealed and up to date.  It is never stored */
     int min_pow;           /* the group's as we hold it; make may know better */
+    bool takes_sealedbox2; /* whether the peer does; set for make */
+    bool needless;         /* make sets it, and makes nothing, if the peer has what is wanted */
 
     /* Fetches the peer's manifest of a group into raw.  *manifest is NULL unless the peer has one
      * that the group's owner has signed; free it.  After a failure return SEND_STOP. */

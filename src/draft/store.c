@@ -4,8 +4,9 @@
 #include "identity/identity.h"
 #include "outbox/outbox.h"
 
-bool store_draft(const struct config *config, const struct draft_kind *kind, struct span text,
-                 uint32_t *number, struct error *error)
+bool store_draft(const struct config *config, const struct draft_kind *kind,
+                 const struct reading_key *key, struct span text, uint32_t *number,
+                 struct error *error)
 {
     struct queued queued = {.written = clock_now()};
     buf_add_text(&queued.kind, kind->name);
@@ -14,8 +15,10 @@ bool store_draft(const struct config *config, const struct draft_kind *kind, str
         buf_add(&queued.blobs, draft.blobs);
     if (!kind->seal)
         buf_add(&queued.text, text);
-    bool stored = (!kind->seal || kind->seal(config, text, &queued, error)) &&
-                  outbox_add(config->state_dir, &queued, kind->may_recur, number, error);
+    const struct draft_kind *inside = kind->seal ? kinds_of_text(text) : NULL;
+    bool may_recur = kind->may_recur || (inside && inside->may_recur);
+    bool stored = (!kind->seal || kind->seal(config, key, text, &queued, error)) &&
+                  outbox_add(config->state_dir, &queued, may_recur, number, error);
     queued_free(&queued);
     return stored;
 }
@@ -54,7 +57,7 @@ static bool renew(const struct config *config, const struct draft_kind *kind, st
     done = spool_close(spool, error) && done;
     if (done && text.len)
         done = outbox_has(config->state_dir, kind, &waits, error) &&
-               (waits || store_draft(config, kind, buf_span(&text), &number, error));
+               (waits || store_draft(config, kind, NULL, buf_span(&text), &number, error));
     buf_free(&text);
     return done;
 }

@@ -4,9 +4,10 @@
 
 #include "draft/kinds.h"
 
-/* Stores text durably as a draft of this kind, sealed if the kind seals. */
+/* Stores text durably as a draft of this kind, sealed if the kind seals.  key may be NULL. */
 MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind *kind,
-                            struct span text, uint32_t *number, struct error *error);
+                            const struct reading_key *key, struct span text, uint32_t *number,
+                            struct error *error);
 
 /* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
 MUST_CHECK bool store_renewals(const struct config *config, struct error *error);

@@ -23,7 +23,8 @@ bool vet_public_group(const struct composition *c, struct error *error)
         return error_set(error, EX_DATAERR, "%s takes no posts", c->name);
     if (group_id_named(name, "inbox") || (manifest && manifest->type == GROUP_INBOX))
         return error_set(error, EX_DATAERR,
-                         "%s is an inbox, and private messages cannot be sent from here",
+                         "%s is an inbox, and private messages cannot be sent from here until you "
+                         "run: unseen-ctl private on",
                          name.data);
     if (!group && group_name_is_ambiguous(spool, name, access_is_listed) &&
         !group_name_find(spool, name, access_is_listed, error))
@@ -34,7 +35,8 @@ bool vet_public_group(const struct composition *c, struct error *error)
                          name.data);
     if (manifest->type == GROUP_CLOSED)
         return error_set(error, EX_DATAERR,
-                         "%s is a closed group, and encrypted posts cannot be sent from here",
+                         "%s is a closed group, and encrypted posts cannot be sent from here until "
+                         "you run: unseen-ctl private on",
                          group->id.text);
     return true;
 }
@@ -71,7 +73,7 @@ static bool check_rules(struct spool *spool, const struct config *config,
 }
 
 /* Level 0 is not asked for here: a draft may wait for a first ripening, which takes minutes. */
-static bool check_fees(const struct manifest *manifest, int level, struct error *error)
+bool vet_fees(const struct manifest *manifest, int level, struct error *error)
 {
     if (manifest->min_ripe > 0 && level < manifest->min_ripe)
         return error_set(error, EX_DATAERR,
@@ -133,5 +135,5 @@ bool vet_draft(struct composition *c, struct error *error)
     c->to_moderators = vet_needs_approval(manifest, c->author, &draft);
     return check_size(c->from_octets, &draft, c->to_moderators, error) &&
            check_rules(c->spool, c->config, &draft, c->to_moderators, error) &&
-           check_fees(manifest, c->level, error) && check_new(c->spool, group, &draft, error);
+           vet_fees(manifest, c->level, error) && check_new(c->spool, group, &draft, error);
 }

@@ -16,7 +16,7 @@ bool notices_list(const char *state_dir, struct notices *notices, struct error *
     bool listed = outbox_list(state_dir, &list, error);
     *notices = (struct notices){.items = list.items, .high = list.last_notice};
     for (size_t i = 0; i < list.count; i++)
-        if (list.items[i].place == OUTBOX_REFUSED)
+        if (list.items[i].place == OUTBOX_REFUSED && list.items[i].tag)
             notices->items[notices->count++] = list.items[i];
     if (notices->count > 1)
         qsort(notices->items, notices->count, sizeof *notices->items, by_tag);
@@ -37,8 +37,11 @@ struct msgid notices_id(const struct outbox_item *item)
     return id;
 }
 
-static void add_body(struct buf *body, uint32_t draft, const struct queued *queued)
+void notices_describe(struct notice *notice, uint32_t draft, const struct queued *queued)
 {
+    struct buf *body = &notice->body;
+    buf_add_text(&notice->subject, "Not posted: ");
+    queued_add_title(&notice->subject, queued);
     buf_printf(body, "Draft %" PRIu32 " was refused: ", draft);
     text_add_line(body, buf_span(&queued->note));
     buf_printf(body,
@@ -55,11 +58,8 @@ enum file_status notices_load(const char *state_dir, const struct outbox_item *i
     struct queued queued;
     enum file_status status = outbox_load(state_dir, item, &queued, error);
     *notice = (struct notice){(uint32_t)item->tag, notices_id(item), .date = queued.noted};
-    if (status == FILE_READ) {
-        buf_add_text(&notice->subject, "Not posted: ");
-        queued_add_title(&notice->subject, &queued);
-        add_body(&notice->body, item->number, &queued);
-    }
+    if (status == FILE_READ)
+        notices_describe(notice, item->number, &queued);
     queued_free(&queued);
     return status;
 }

@@ -32,6 +32,9 @@ struct msgid notices_id(const struct outbox_item *item);
 /* FILE_MISSING if it has gone since it was listed.  Call notices_release either way. */
 enum file_status notices_load(const char *state_dir, const struct outbox_item *item,
                               struct notice *notice, struct error *error);
+
+/* Adds the subject and the body for a refused draft. */
+void notices_describe(struct notice *notice, uint32_t draft, const struct queued *queued);
 void notices_release(struct notice *notice);
 
 #endif

@@ -289,6 +289,7 @@ static bool take_notice_number(const char *state_dir, uint64_t *number, struct e
     return taken;
 }
 
+/* A draft that is refused with a tag other than 0 gets the next notice's number for its tag. */
 static bool move(const char *state_dir, struct outbox_item *item, enum outbox_place place,
                  uint64_t tag, struct error *error)
 {
@@ -296,7 +297,7 @@ static bool move(const char *state_dir, struct outbox_item *item, enum outbox_pl
     if (lock < 0)
         return false;
     struct outbox_item moved = {item->number, place, tag};
-    bool done = place != OUTBOX_REFUSED || take_notice_number(state_dir, &moved.tag, error);
+    bool done = place != OUTBOX_REFUSED || !tag || take_notice_number(state_dir, &moved.tag, error);
     char *from = item_path(state_dir, item), *to = item_path(state_dir, &moved);
     char *summary = path_of(state_dir, SUMMARY);
     if (place == OUTBOX_NEW) /* it lacks this draft's tag */
@@ -328,8 +329,9 @@ bool outbox_save(const char *state_dir, const struct outbox_item *item, const st
 bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct queued *queued,
                    struct error *error)
 {
+    bool gets_notice = !queued->sealed.len;
     return outbox_save(state_dir, item, queued, error) &&
-           move(state_dir, item, OUTBOX_REFUSED, 0, error);
+           move(state_dir, item, OUTBOX_REFUSED, gets_notice, error);
 }
 
 bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct queued *queued,

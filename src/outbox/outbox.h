@@ -54,7 +54,8 @@ MUST_CHECK bool outbox_take(const char *state_dir, struct outbox_item *item, str
 MUST_CHECK bool outbox_save(const char *state_dir, const struct outbox_item *item,
                             const struct queued *queued, struct error *error);
 
-/* Saves it, with the reason as its note, and sets it aside, which makes its notice appear. */
+/* Saves it, with the reason as its note, and sets it aside, which makes its notice appear.
+ * A sealed draft gets none, since local.notices needs no login: its tag is 0. */
 MUST_CHECK bool outbox_refuse(const char *state_dir, struct outbox_item *item,
                               const struct queued *queued, struct error *error);
 

@@ -123,6 +123,8 @@ static void take_capability(struct peer_offer *offer, struct span line)
         offer->post = true;
     else if (span_is_nocase(name, "STREAMING"))
         offer->streaming = true;
+    else if (span_is_nocase(name, "UNSEENET-SEALEDBOX2"))
+        offer->sealedbox2 = true;
     else if (span_is_nocase(name, "UNSEENET-MINPOW"))
         offer->min_pow = stated;
     else if (span_is_nocase(name, "UNSEENET-MINRIPE"))

@@ -32,6 +32,7 @@ struct peer_offer {
     bool encrypted_blobs; /* it says that it keeps those too; needs learn_carries */
     bool post;
     bool streaming;
+    bool sealedbox2;
 };
 
 struct peer_options {

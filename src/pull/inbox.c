@@ -9,7 +9,6 @@ enum {
     BATCH_MESSAGES = 256,    /* asked for at once, and committed together */
     TRANSPORT_OCTETS = 4096, /* the Path and Xref that a node adds */
     ROW_OCTETS = 1024,
-    RUN_OCTETS = 256 << 20, /* from one peer in one run */
 };
 
 #define NETWORK_BEGAN INT64_C(1577836800) /* no earlier than 2020 */
@@ -71,7 +70,15 @@ static bool is_signed_for(const struct fetching *f, struct span raw, struct arti
     return holds;
 }
 
-/* Reads the answer to ARTICLE.  raw stays empty if the peer has none that we can take. */
+/* raw stays empty if the article is too large to be one. */
+static bool read_text(struct fetching *f, const char *step, struct buf *raw)
+{
+    if (peer_read_block(&f->peer, step, ARTICLE_MAX + TRANSPORT_OCTETS, raw) == PEER_READ_FAILED)
+        return false;
+    article_strip_transport(raw);
+    return peer_keeps_pace(&f->peer, step);
+}
+
 static bool read_article(struct fetching *f, struct buf *raw)
 {
     struct reply reply;
@@ -79,11 +86,7 @@ static bool read_article(struct fetching *f, struct buf *raw)
         return false;
     if (reply.code != 220)
         return reply.code == 430 || peer_unexpected(&f->peer, "ARTICLE", &reply);
-    if (peer_read_block(&f->peer, "ARTICLE", ARTICLE_MAX + TRANSPORT_OCTETS, raw) ==
-        PEER_READ_FAILED)
-        return false;
-    article_strip_transport(raw);
-    return peer_keeps_pace(&f->peer, "ARTICLE");
+    return read_text(f, "ARTICLE", raw);
 }
 
 static void note_manifest(struct fetching *f, struct span raw)
@@ -102,12 +105,14 @@ static void note_manifest(struct fetching *f, struct span raw)
 /* The next push publishes the inbox anew if the nodes have lost it. */
 static bool read_manifest(struct fetching *f)
 {
+    static const char step[] = "XUN-MANIFESTS";
     struct reply reply;
     struct buf raw = {0};
-    if (!peer_read_any_reply(&f->peer, "XUN-MANIFESTS", &reply))
+    if (!peer_read_any_reply(&f->peer, step, &reply) ||
+        (reply.code == 296 && !peer_read_reply(&f->peer, step, &reply)))
         return false;
-    f->visit->has_answered = reply.code == 296;
-    bool read = reply.code != 296 || read_article(f, &raw);
+    f->visit->has_answered = reply.code == 220 || reply.code == 411;
+    bool read = reply.code != 220 || read_text(f, step, &raw);
     note_manifest(f, buf_span(&raw));
     buf_free(&raw);
     return read;
@@ -187,11 +192,11 @@ static bool store(struct fetching *f)
 static bool fetch_listed(struct fetching *f)
 {
     for (size_t next = 0; next < f->ids.count;) {
-        if (f->octets > RUN_OCTETS)
+        if (f->octets > LIMIT_INBOX_OCTETS)
             return error_set(f->error, EX_TEMPFAIL,
                              "%d octets have come, which is the limit; the rest is left for the "
                              "next pull",
-                             RUN_OCTETS);
+                             LIMIT_INBOX_OCTETS);
         if (!ask(f, &next))
             return false;
         size_t asked = f->count;

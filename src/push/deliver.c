@@ -63,6 +63,7 @@ static enum send_result make(struct job *job, struct error *error)
         publish_add_point(&point, job->sender);
         sending->ripening = buf_span(&point);
         sending->now = upstream_now(&job->sender->upstream);
+        sending->takes_sealedbox2 = job->sender->upstream.peer.offer.sealedbox2;
         result = job->kind->make ? job->kind->make(sending, raw, error)
                                  : sending_sign(sending, buf_span(&sending->text), raw, error);
         sending->ripening = SPAN("");
@@ -70,7 +71,7 @@ static enum send_result make(struct job *job, struct error *error)
     }
     if (result != SEND_OK)
         buf_free(raw);
-    else if (job->kind->signer == SIGNER_USER)
+    else if (raw->len && job->kind->signer == SIGNER_USER)
         publish_cite(job->sender, raw);
     return result;
 }
@@ -91,7 +92,9 @@ static enum send_result make_and_offer(struct job *job, struct answer *answer, s
 {
     enum send_result result = make(job, error);
     const struct outgoing outgoing = outgoing_of(job);
-    return result == SEND_OK ? outgoing_offer(&outgoing, answer, error) : result;
+    *answer = (struct answer){0};
+    return result == SEND_OK && !job->sending.needless ? outgoing_offer(&outgoing, answer, error)
+                                                       : result;
 }
 
 /* After SEND_OK the peer has the article, or it was too old and is gone from the draft. */
@@ -104,7 +107,12 @@ static enum send_result offer(struct job *job, struct answer *answer, struct err
             result = make_and_offer(job, answer, error);
     }
     const struct outgoing outgoing = outgoing_of(job);
-    return result == SEND_OK ? outgoing_settle(&outgoing, answer, error) : result;
+    if (result != SEND_OK)
+        return result;
+    result = outgoing_settle(&outgoing, answer, error);
+    if (result == SEND_REFUSE && job->kind->reconsider)
+        result = job->kind->reconsider(&job->sending, span_of(answer->text), error);
+    return result;
 }
 
 static enum send_result keep_own(struct job *job, struct error *error)
@@ -125,12 +133,12 @@ static enum send_result post(struct job *job, struct error *error)
     enum send_result result = offer(job, &answer, error);
     if (result == SEND_OK && signed_before && !job->queued.article.len)
         result = offer(job, &answer, error);
-    if (result != SEND_OK)
+    if (result != SEND_OK || job->sending.needless)
         return result;
     if (!job->queued.article.len)
         return SEND_WAITING(error, "%s answered \"%s\" to its own time of day",
                             job->sender->upstream.node->name, answer.text);
-    return job->kind->signer == SIGNER_ONE_TIME ? SEND_OK : keep_own(job, error);
+    return job->kind->goes_apart ? SEND_OK : keep_own(job, error);
 }
 
 static enum send_result submit(struct job *job, const struct inboxes *moderators,
@@ -148,7 +156,7 @@ static enum send_result send_article(struct job *job, const struct lookup *found
                                      struct error *error)
 {
     struct upstream *upstream = &job->sender->upstream;
-    if (job->kind->signer == SIGNER_ONE_TIME)
+    if (job->kind->goes_apart)
         upstream_set_anonymous(upstream, true);
     enum send_result result = send_or_stop(upstream_dial(upstream, error));
     if (result == SEND_OK && job->kind->signer == SIGNER_USER)
@@ -178,6 +186,8 @@ static enum send_result send_until_finished(struct job *job, struct error *error
         enum send_result result = look_up(job, &found, error);
         if (result == SEND_OK && !found.arrived)
             result = send_article(job, &found, error);
+        if (job->sending.needless)
+            return result;
         if (result == SEND_OK && !job->submitted)
             result = upload_confirm(job, buf_span(&job->queued.article), error);
         if (result == SEND_OK)

@@ -5,6 +5,7 @@
 #include "push/push.h"
 
 #include "base/lock.h"
+#include "draft/sealing.h"
 #include "draft/store.h"
 #include "files/budget.h"
 #include "identity/identity.h"
@@ -133,6 +134,10 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
     queued_note(&job->queued, span_of(cause.text));
     report_draft(&push->report, job->item->number, &job->queued,
                  refused ? OUTCOME_REFUSED : OUTCOME_WAITING);
+    if (refused && job->queued.sealed.len &&
+        !sealing_tell_refusal(state_dir, &push->sender.author, job->item->number, &job->queued,
+                              error))
+        return false;
     return refused ? outbox_refuse(state_dir, job->item, &job->queued, error)
                    : outbox_save(state_dir, job->item, &job->queued, error);
 }

@@ -3,6 +3,7 @@
 #include "article/group_id.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "peer/gap.h"
 #include "rules/candidate.h"
 
 #include <limits.h>
@@ -59,6 +60,9 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
     if (upstream->streaming && !upstream->node_key)
         return cannot_stream(upstream, "make one with unseen-ctl key new --node", error);
     const struct peer_options options = {upstream->streaming ? upstream->node_key : NULL, true};
+    if (upstream->owes_gap)
+        gap_leave(upstream->node);
+    upstream->owes_gap = false;
     upstream->connected = true;
     if (!peer_open(&upstream->peer, upstream->node, &options))
         return upstream_give_up(upstream, error);
@@ -86,6 +90,7 @@ void upstream_set_anonymous(struct upstream *upstream, bool anonymous)
 {
     upstream_hang_up(upstream);
     upstream->anonymous = anonymous;
+    upstream->owes_gap = true;
     upstream->streaming = false;
 }
 

@@ -15,6 +15,7 @@ struct upstream {
     struct peer peer; /* its offer stays readable between connections */
     bool connected, streaming;
     bool anonymous;        /* see upstream_set_anonymous */
+    bool owes_gap;         /* before it is dialled again */
     int64_t opened;        /* by clock_ticks */
     struct blob_id staged; /* the first file of an article that it may not have taken, or "" */
 };
@@ -36,8 +37,8 @@ void upstream_hang_up(struct upstream *upstream);
 /* For after a call on peer has failed: hangs up, fills error and returns false. */
 bool upstream_give_up(struct upstream *upstream, struct error *error);
 
-/* Hangs up, so that what is sent next shares no connection with what went before.  While anonymous,
- * the node key is not shown, and so only POST will do. */
+/* Hangs up, so that what is sent next shares no connection with what went before.  A gap is left
+ * before the next.  While anonymous, the node key is not shown, and so only POST will do. */
 void upstream_set_anonymous(struct upstream *upstream, bool anonymous);
 
 /* The peer's time, once it has been dialled.  Articles are dated by it, since it is what they are

@@ -1,0 +1,70 @@
+#include "ctl/status.h"
+
+#include "base/plural.h"
+
+#include <inttypes.h>
+
+json_t *status_private_json(const struct reading_state *reader, const struct private_counts *counts)
+{
+    return json_pack("{sb so sI sI sI sI sI}", "on", reader->wants_mail, "inbox",
+                     reader->started ? json_string(group_id_make("inbox", &reader->owner).text)
+                                     : json_null(),
+                     "mail", (json_int_t)counts->mail, "new", (json_int_t)counts->new_mail,
+                     "unopened", (json_int_t)counts->unopened, "unreadable",
+                     (json_int_t)counts->unreadable, "groups", (json_int_t)counts->groups);
+}
+
+void status_private_text(struct buf *out, const struct reading_state *reader,
+                         const struct private_counts *counts)
+{
+    if (!reader->started) {
+        buf_add_text(out, "off; \"unseen-ctl private on\" lets others write to you");
+        return;
+    }
+    buf_printf(out, "%s; %s, %" PRIu32 " new, %" PRIu64 " unopened",
+               reader->wants_mail ? "on" : "off", plural(counts->mail, "message").text,
+               counts->new_mail, counts->unopened);
+    if (counts->unreadable)
+        buf_printf(out, ", %" PRIu64 " unreadable", counts->unreadable);
+    if (counts->groups)
+        buf_printf(out, "; member of %s", plural(counts->groups, "closed group").text);
+}
+
+static void check_password_file(struct status_report *report)
+{
+    struct error problem;
+    struct reading_key *key = opening_unlock_by_file(&report->run->config, &problem);
+    if (!key && problem.status == EX_NOPERM)
+        error_set(&problem, EX_CONFIG,
+                  "reader_password_file no longer opens private mail; run: unseen-ctl private "
+                  "password");
+    if (!key)
+        status_problem(report, &problem);
+    reading_key_free(key);
+}
+
+void status_add_private(struct status_report *report)
+{
+    const struct config *config = &report->run->config;
+    struct reading_state reader;
+    struct private_counts counts;
+    struct error error;
+    if (!reading_key_state(config->state_dir, &reader, &error) ||
+        (reader.started && !opening_count(config->state_dir, &counts, &error))) {
+        status_fail(report, "private", &error);
+        return;
+    }
+    if (!reader.started)
+        return;
+    status_set(report, "private", status_private_json(&reader, &counts));
+    buf_add_text(&report->screen, "Private  ");
+    status_private_text(&report->screen, &reader, &counts);
+    buf_add_char(&report->screen, '\n');
+    if (counts.unopened) {
+        error_set(&error, EX_TEMPFAIL, "%s still sealed; run: unseen-ctl private open",
+                  plural_of(counts.unopened, "private article is", "private articles are").text);
+        status_problem(report, &error);
+    }
+    if (config->reader_password_file)
+        check_password_file(report);
+}

@@ -1,0 +1,132 @@
+/* A private message (UN-RFC 0009).  Its draft is a post whose Newsgroups is the recipient's inbox.
+ * The push fetches that inbox's manifest, for the key to seal to. */
+#include "draft/kinds.h"
+
+#include "article/build.h"
+#include "base/clock.h"
+#include "draft/addressing.h"
+#include "draft/sealing.h"
+#include "files/describe.h"
+#include "private/inner.h"
+#include "private/mailbox.h"
+#include "private/sealed.h"
+#include "rules/fees.h"
+
+static bool compose(struct composition *c, struct error *error)
+{
+    return addressing_check(c, error) && addressing_resolve(c, error) && compose_message(c, error);
+}
+
+/* A reader that missed our answer posts again, and the first draft may have gone out by then. */
+static bool was_just_sent(const struct composition *c, const struct article *draft)
+{
+    bool found = false;
+    for (struct mail mail = {.number = UINT32_MAX};
+         !found && mail_seek(c->spool, MAIL_LETTERS, mail.number - 1, true, &mail) &&
+         mail.arrived > clock_now() - HOUR;) {
+        struct held sent = {0};
+        found = mail.origin == MAIL_SENT &&
+                mailbox_load(c->spool, c->viewer->reading_key, &mail.id, &sent) &&
+                sealing_is_twin(&sent.article, draft);
+        articles_release(&sent);
+    }
+    return found;
+}
+
+static bool check(struct composition *c, struct error *error)
+{
+    struct article draft = article_ours(buf_span(&c->draft));
+    if (was_just_sent(c, &draft))
+        return error_set(error, EX_DATAERR, "you have just sent the very same");
+    return sealing_check_size(c, error);
+}
+
+/* The chain is the one in the spool: asking the peer for it would tell who is writing. */
+static bool add_inner(struct buf *inner, const struct sending *sending, const struct article *draft,
+                      struct error *error)
+{
+    const struct key *author = &sending->author->public;
+    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
+    if (!spool)
+        return false;
+    const struct chain *chain = fees_held_chain(spool, author);
+    struct buf point = {0};
+    if (chain && chain_level(chain_iterations(chain)) != CHAIN_UNRIPE)
+        chain_add_point(&point, chain);
+    inner_add(inner, draft, span_of(sending->name), true);
+    build_set_header(inner, "Reply-Inbox", span_of(group_id_make("inbox", author).text));
+    build_set_header(inner, "Key-Ripening", span_make(point.data, point.len));
+    buf_free(&point);
+    return spool_close(spool, error);
+}
+
+static enum send_result seal_to(struct sending *sending, const char *inbox,
+                                const struct manifest *manifest, struct buf *raw,
+                                struct error *error)
+{
+    struct article draft = article_ours(buf_span(&sending->text));
+    struct key_pair one_time;
+    struct buf inner = {0}, outer = {0};
+    if (!describe_check(draft.raw, json_object_get(manifest->json, "attachments"), error))
+        return SEND_REFUSE;
+    if (!add_inner(&inner, sending, &draft, error)) {
+        buf_free(&inner);
+        return SEND_STOP;
+    }
+    key_pair_generate(&one_time);
+    inner_sign(&inner, inbox, &one_time.public, sending->author);
+    bool sealed = sealed_add_draft(&outer, inbox, manifest, buf_span(&inner), &draft,
+                                   sending->takes_sealedbox2 ? &sending->author->public : NULL);
+    if (sealed)
+        build_sign(raw, buf_span(&outer), NULL, sending->now, &one_time);
+    sending->min_pow = manifest->min_pow;
+    key_pair_wipe(&one_time);
+    buf_free(&inner);
+    buf_free(&outer);
+    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the key of %s", inbox);
+}
+
+static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
+{
+    char *inbox = span_dup(article_ours(buf_span(&sending->text)).group);
+    struct buf fetched = {0};
+    struct manifest *manifest;
+    enum send_result result = SEND_STOP;
+    if (sending->fetch_manifest(sending->peer, inbox, &fetched, &manifest, error))
+        result =
+            manifest && manifest->type == GROUP_INBOX && manifest->expires > sending->now
+                ? seal_to(sending, inbox, manifest, raw, error)
+                : SEND_REFUSED(error, "the recipient has no inbox: the peer holds no current %s",
+                               inbox);
+    manifest_free(manifest);
+    buf_free(&fetched);
+    free(inbox);
+    return result;
+}
+
+static enum send_result finish(struct sending *sending, struct error *error)
+{
+    struct article draft = article_ours(buf_span(&sending->text));
+    struct article outer = article_ours(buf_span(&sending->queued->article));
+    struct buf text = {0};
+    inner_add(&text, &draft, span_of(sending->name), true);
+    struct article inner = article_ours(buf_span(&text));
+    bool kept =
+        mailbox_keep_sent(sending->config->state_dir, sending->author, &outer, &inner, error);
+    buf_free(&text);
+    return send_or_stop(kept);
+}
+
+const struct draft_kind kind_mail = {
+    .name = "mail",
+    .label = "private message",
+    .signer = SIGNER_ONE_TIME,
+    .goes_apart = true,
+    .claims = addressing_is_private,
+    .compose = compose,
+    .check = check,
+    .seal = sealing_seal,
+    .unseal = sealing_unseal,
+    .make = make,
+    .finish = finish,
+};
