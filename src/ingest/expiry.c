@@ -102,6 +102,9 @@ static void sweep_group(struct sweep *sweep, struct group *group)
     if ((!whole && only_manifest_is_old(sweep, group, before)) ||
         (!group->removed && policy_archives(policy, span_of(group->id.text))))
         return;
+    /* Without its manifest there is no telling which pins count, so nothing may go. */
+    if (!whole && group->has_manifest && !groups_manifest(sweep->spool, group))
+        return;
     struct msgid_list old = find_due(sweep, group, before);
     for (size_t i = 0; i < old.count && may_go_on(sweep); i++) {
         if (whole && !group->removed)
@@ -141,6 +144,7 @@ static void sweep_all(struct sweep *sweep)
         if (sweep->unfinished)
             return;
         sweep->after = group->id;
+        groups_trim(sweep->spool);
     }
     if (trusted)
         deferred_walk(sweep->spool, NULL, give_up_if_due, sweep);

@@ -47,15 +47,22 @@ static int remove_file(const char *path)
     return unlink(path) == 0 ? 0 : errno;
 }
 
-/* The unused part of a new page is written as it was found, and freed memory may hold a secret. */
+/* The unused part of a new page is written as it was found, and freed memory may hold a secret.
+ * Lack of memory aborts, since the library would often report it as damage. */
 static void *allocate_cleared(size_t size)
 {
-    return calloc(1, size);
+    return mem_alloc(1, size);
+}
+
+static void *resize(void *old, size_t size)
+{
+    return mem_resize(old, 1, size);
 }
 
 static void install_hooks(void)
 {
     db_env_set_func_malloc(allocate_cleared);
+    db_env_set_func_realloc(resize);
     db_env_set_func_write(write_all);
     db_env_set_func_fsync(sync_file);
     db_env_set_func_ftruncate(truncate_file);

@@ -35,8 +35,13 @@ bool group_name_parse(struct span typed, struct group_id *id)
 
 static bool is_eligible(const struct search *search, struct group *group)
 {
-    return group &&
-           (search->eligible ? search->eligible(search->spool, group) : group->has_manifest);
+    if (!group || !search->eligible)
+        return group && group->has_manifest;
+    /* Any number of groups can share a name, and the caller may be using other manifests. */
+    bool in_use = group->manifest, eligible = search->eligible(search->spool, group);
+    if (!eligible && !in_use)
+        groups_unload(group);
+    return eligible;
 }
 
 static bool goes_on(const struct search *search, const struct group_id *id, const char *name)

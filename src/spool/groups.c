@@ -130,24 +130,28 @@ size_t groups_weight(const struct spool *spool)
     return spool->groups_weight;
 }
 
-static void release_manifest(void *value)
+void groups_unload(struct group *group)
 {
-    struct group *group = value;
     manifest_free(group->manifest);
     group->manifest = NULL;
+}
+
+static void unload(void *group)
+{
+    groups_unload(group);
 }
 
 void groups_trim(struct spool *spool)
 {
     if (spool->groups_weight < MANIFESTS_WEIGHT)
         return;
-    map_free(&spool->groups_parsed, release_manifest);
+    map_free(&spool->groups_parsed, unload);
     spool->groups_weight = 0;
 }
 
 void groups_clear_manifest(struct group *group)
 {
-    release_manifest(group);
+    groups_unload(group);
     group->has_manifest = false;
     group->retention_days = MANIFEST_FOREVER;
     group->expires = INT64_MAX;

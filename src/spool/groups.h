@@ -46,6 +46,9 @@ size_t groups_weight(const struct spool *spool);
  * in every loop over groups or articles, where no manifest is in use.  The groups stay. */
 void groups_trim(struct spool *spool);
 
+/* Frees that one group's manifest, which is read again when it is next asked for. */
+void groups_unload(struct group *group);
+
 /* Makes a held manifest the current one. */
 void groups_set_manifest(struct group *group, const struct manifest *manifest);
 void groups_clear_manifest(struct group *group);

@@ -45,6 +45,10 @@ bool session_check(struct spool *spool, int result, const char *action)
     if (disk_failure() || result == ENOSPC)
         return error_set(&spool->error, EX_IOERR, "cannot write to %s: %s", path,
                          strerror(disk_failure() ? disk_failure() : result));
+    /* The library calls the spool broken even when libc only lacked memory. */
+    if (result == ENOMEM || strstr(spool->complaint, strerror(ENOMEM)))
+        return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s", action, path,
+                         strerror(ENOMEM));
     return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s%s%s" SEE_MANUAL, action, path,
                      spool->complaint, *spool->complaint ? ": " : "", db_strerror(result));
 }
