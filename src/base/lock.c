@@ -42,6 +42,26 @@ bool lock_until(int fd, enum lock_mode mode, int64_t deadline)
     return lock_in_turn(fd, mode, -1, deadline);
 }
 
+enum lock_place lock_take_place(const char *state_dir, const char *job, int places)
+{
+    char *path = mem_printf("%s/.%s.lock", state_dir, job);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    free(path);
+    if (fd < 0)
+        return LOCK_PLACES_UNKNOWN;
+    /* Each octet of the file stands for a place. */
+    enum lock_place result = LOCK_PLACES_FULL;
+    for (int place = 0; place < places && result == LOCK_PLACES_FULL; place++) {
+        struct flock octet = {.l_type = F_WRLCK, .l_start = place, .l_len = 1};
+        if (fcntl(fd, F_OFD_SETLK, &octet) == 0)
+            return LOCK_PLACE_TAKEN;
+        if (errno != EAGAIN && errno != EACCES)
+            result = LOCK_PLACES_UNKNOWN;
+    }
+    close(fd);
+    return result;
+}
+
 int lock_run(const char *state_dir, const char *job, struct error *error)
 {
     char *path = mem_printf("%s/.%s.lock", state_dir, job);

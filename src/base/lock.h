@@ -21,4 +21,9 @@ MUST_CHECK bool lock_in_turn(int fd, enum lock_mode mode, int turn_fd, int64_t d
  * Returns a descriptor to close when done, or at once -1: EX_TEMPFAIL if another run is on. */
 int lock_run(const char *state_dir, const char *job, struct error *error);
 
+enum lock_place { LOCK_PLACE_TAKEN, LOCK_PLACES_FULL, LOCK_PLACES_UNKNOWN };
+
+/* Takes one of so many places for a job, which the process holds until it ends. */
+MUST_CHECK enum lock_place lock_take_place(const char *state_dir, const char *job, int places);
+
 #endif

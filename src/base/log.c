@@ -1,16 +1,32 @@
 #include "base/log.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/text.h"
 
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
+#define JOURNAL_ERROR "<3>"
 enum { BAR_WIDTH = 20 };
+
+/* systemd names the stream that leads to its journal, and reads a priority at the start of each
+ * line there: see systemd.exec(5).  Without one, a line counts as information. */
+static bool goes_to_journal(void)
+{
+    const char *named = getenv("JOURNAL_STREAM");
+    struct stat status;
+    if (!named || fstat(STDERR_FILENO, &status) != 0)
+        return false;
+    char ours[48];
+    snprintf(ours, sizeof ours, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return strcmp(named, ours) == 0;
+}
 
 __attribute__((format(printf, 3, 0))) static void emit(const struct log *log, enum log_level level,
                                                        const char *format, va_list args)
@@ -18,9 +34,13 @@ __attribute__((format(printf, 3, 0))) static void emit(const struct log *log, en
     if (log->level < level)
         return;
     char text[2048];
-    vsnprintf(text, sizeof text, format, args);
+    vsnprintf(text, sizeof text, commands_in(format).text, args);
     struct buf line = {0};
-    buf_printf(&line, "%s%s: ", log_shows_progress(log) ? ERASE_LINE : "", log->program);
+    if (goes_to_journal())
+        buf_printf(&line, "%s%s: ", level == LOG_LEVEL_ERROR ? JOURNAL_ERROR : "", log->program);
+    else
+        buf_printf(&line, "%s%s: ", log_shows_progress(log) ? ERASE_LINE : "",
+                   commands_in(log->program).text);
     text_add_line(&line, span_of(text));
     buf_add_char(&line, '\n');
     fputs(buf_text(&line), stderr);

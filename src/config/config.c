@@ -104,6 +104,16 @@ static bool check_owner(const char *path, const char *program, struct error *err
     return false;
 }
 
+/* A user's own leaf reads the system's configuration for want of another, but the secrets that it
+ * names are those of the system's leaf. */
+static void drop_systems_secrets(struct config *config)
+{
+    const char **files[] = {&config->reader_password_file, &config->passphrase_file};
+    for (size_t i = 0; strcmp(config->path, SYSTEM_FILE) == 0 && i < COUNT_OF(files); i++)
+        if (*files[i] && access(*files[i], R_OK) != 0 && errno == EACCES)
+            *files[i] = NULL;
+}
+
 bool config_locate_state(struct config *config, const char *path, const char *program,
                          struct error *error)
 {
@@ -113,8 +123,10 @@ bool config_locate_state(struct config *config, const char *path, const char *pr
     struct span from_unit = span_of(getenv("STATE_DIRECTORY")), first;
     if (!path && span_next_field(&from_unit, ':', &first) && first.len)
         path = config_own(config, span_dup(first));
-    if (!path)
+    if (!path) {
         path = user_place(config, "XDG_STATE_HOME", ".local/state", "unseen");
+        drop_systems_secrets(config);
+    }
     if (!path)
         return error_set(error, EX_CONFIG,
                          "cannot find a state folder: this user has no home; give --state-dir");

@@ -1,5 +1,7 @@
 #include "config/options.h"
 
+#include "base/caller.h"
+#include "base/commands.h"
 #include "config/value.h"
 
 #include <getopt.h>
@@ -168,7 +170,7 @@ static void print_help(const struct program *program, const char *title, const s
     printf("Usage: %s [OPTION...]%s%s\n", title, program->arguments ? " " : "",
            program->arguments ? program->arguments : "");
     if (program->summary)
-        puts(program->summary);
+        puts(commands_in(program->summary).text);
     puts("\nOptions:");
     for (const struct option_row *row = table->rows; row < table->rows + table->count; row++) {
         char *form = mem_printf("%s %s", row->name, row->argument ? row->argument : "");
@@ -179,14 +181,14 @@ static void print_help(const struct program *program, const char *title, const s
         free(form);
     }
     if (program->epilogue)
-        printf("\n%s\n", program->epilogue);
+        printf("\n%s\n", commands_in(program->epilogue).text);
 }
 
 /* False if that is all there is to do. */
 static bool read_command_line(const struct program *program, const struct table *table, int argc,
                               char **argv, struct invocation *run)
 {
-    char *title = mem_printf("%s%s%s", program->name, program->command ? " " : "",
+    char *title = mem_printf("%s%s%s", commands_in(program->name).text, program->command ? " " : "",
                              program->command ? program->command : "");
     struct error error;
     bool understood = read_words(table, argc, argv, run, &error);
@@ -211,6 +213,8 @@ static bool prepare(const struct program *program, const struct table *table,
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     umask(077);
+    if (!caller_start(error))
+        return false;
     if (sodium_init() < 0)
         return error_set(error, EX_OSERR, "cannot start libsodium");
     bool found = program->skips_config ? config_locate(&run->config, table->config, error)

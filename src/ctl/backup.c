@@ -1,13 +1,14 @@
 #include "ctl/ctl.h"
 
+#include "base/caller.h"
 #include "base/file.h"
 #include "base/plural.h"
 #include "spool/copy.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -62,6 +63,17 @@ static bool make_new(const char *state_dir, const char *path, uint64_t *articles
     return made;
 }
 
+/* Whether we may write there, or else in the nearest folder above that exists. */
+static bool is_writable(const char *path)
+{
+    char *copy = mem_printf("%s", path), *place = copy;
+    while (access(place, F_OK) != 0 && errno == ENOENT && strcmp(place, ".") != 0)
+        place = dirname(place);
+    bool writable = access(place, W_OK | X_OK) == 0;
+    free(copy);
+    return writable;
+}
+
 int ctl_backup(int argc, char **argv)
 {
     const struct program program = {
@@ -84,7 +96,10 @@ int ctl_backup(int argc, char **argv)
         return options_finish(&run, EX_USAGE);
     }
     uint64_t articles = 0;
-    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    /* Where it can, the copy stays the service's, so that it can be moved into place. */
+    caller_act(!is_writable(path));
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
     if (!(exists ? fill_existing : make_new)(run.config.state_dir, path, &articles, &error)) {
         error_wrap(&error, "cannot back up to %s", path);
         return options_finish(&run, log_failure(&run.log, &error));

@@ -54,7 +54,7 @@ static bool show(struct request *request, struct error *error)
     puts(key_format(&key).text);
     if (author) {
         printf("fingerprint %s\n", key_fingerprint(&key).text);
-        ripeness_print(&chain);
+        ripeness_print(request->run, &key, &chain);
     }
     return true;
 }

@@ -117,7 +117,7 @@ static bool ripen(const struct invocation *run, const char *from, int level, str
                 (level == NO_LEVEL || ripen_to(run, &key, &chain, level, error));
     close(lock);
     if (done && run->log.level > LOG_LEVEL_ERROR)
-        ripeness_print(&chain);
+        ripeness_print(run, &key, &chain);
     return done;
 }
 

@@ -1,6 +1,8 @@
 #include "ctl/ripeness.h"
 
+#include "base/commands.h"
 #include "identity/ripening.h"
+#include "ripen/work.h"
 #include "spool/groups.h"
 
 #include <stdio.h>
@@ -30,16 +32,30 @@ bool ripeness_load(const struct invocation *run, const struct key *key, struct c
     return true;
 }
 
-void ripeness_print(const struct chain *chain)
+int ripeness_percent(const struct invocation *run, const struct key *key, const struct chain *chain)
 {
-    uint64_t iterations = chain_iterations(chain);
-    int level = chain_level(iterations);
+    uint64_t done = chain_iterations(chain), length = chain_next_length(done);
+    char *path = ripening_work_path(run->config.state_dir, key);
+    double reached = (double)done + (double)length * work_part_done(path, chain, length);
+    free(path);
+    int percent = (int)(100 * reached / (double)chain_threshold(0));
+    return percent < 99 ? percent : 99;
+}
+
+void ripeness_print(const struct invocation *run, const struct key *key, const struct chain *chain)
+{
+    int level = chain_level(chain_iterations(chain));
+    struct buf line = {0};
     if (level == CHAIN_UNRIPE)
-        printf("unripe, %d%% of the way to level 0; \"unseen-ctl ripen\" takes some minutes\n",
-               (int)(100 * iterations / chain_threshold(0)));
+        commands_printf(
+            &line, "unripe, %d%% of the way to level 0; \"unseen-ctl ripen\" takes some minutes",
+            ripeness_percent(run, key, chain));
     else if (level < CHAIN_TOP_LEVEL)
-        printf("ripe at level %d; \"unseen-ctl ripen --level %d\" makes postage cheaper\n", level,
-               level + 1);
+        commands_printf(&line,
+                        "ripe at level %d; \"unseen-ctl ripen --level %d\" makes postage cheaper",
+                        level, level + 1);
     else
-        printf("ripe at level %d, the highest\n", level);
+        buf_printf(&line, "ripe at level %d, the highest", level);
+    puts(buf_text(&line));
+    buf_free(&line);
 }

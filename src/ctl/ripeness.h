@@ -10,7 +10,11 @@
 bool ripeness_load(const struct invocation *run, const struct key *key, struct chain *chain,
                    struct error *error);
 
+/* How far an unripe key is on its way to level 0, with the segment that is being worked on. */
+int ripeness_percent(const struct invocation *run, const struct key *key,
+                     const struct chain *chain);
+
 /* Prints a line with the level and the next one. */
-void ripeness_print(const struct chain *chain);
+void ripeness_print(const struct invocation *run, const struct key *key, const struct chain *chain);
 
 #endif

@@ -1,5 +1,6 @@
 #include "ctl/status.h"
 
+#include "base/commands.h"
 #include "ctl/ripeness.h"
 #include "identity/identity.h"
 
@@ -12,7 +13,7 @@ void status_add_key(struct status_report *report)
         identity_public(report->run->config.state_dir, IDENTITY_AUTHOR, &key, &error);
     if (found == IDENTITY_MISSING) {
         status_set(report, "key", NULL);
-        buf_add_text(&report->screen, "Key      none; to post, run \"unseen-ctl key new\"\n");
+        commands_printf(&report->screen, "Key      none; to post, run \"unseen-ctl key new\"\n");
         return;
     }
     if (found == IDENTITY_FAILED || !ripeness_load(report->run, &key, &chain, &error)) {
@@ -27,8 +28,8 @@ void status_add_key(struct status_report *report)
                          (json_int_t)iterations));
     buf_printf(&report->screen, "Key      %s, ", key_fingerprint(&key).text);
     if (level == CHAIN_UNRIPE)
-        buf_printf(&report->screen, "unripe, %d%% of the way; \"unseen-ctl ripen\" goes on\n",
-                   (int)(100 * iterations / chain_threshold(0)));
+        commands_printf(&report->screen, "unripe, %d%% of the way; \"unseen-ctl ripen\" goes on\n",
+                        ripeness_percent(report->run, &key, &chain));
     else
         buf_printf(&report->screen, "ripe at level %d\n", level);
 }

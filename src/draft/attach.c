@@ -1,5 +1,6 @@
 #include "draft/attach.h"
 
+#include "base/caller.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -17,7 +18,7 @@ static bool read_file(struct decoded *post, const char *path, struct error *erro
         return false;
     const char *slash = strrchr(path, '/');
     buf_add_text(&file->name, slash ? slash + 1 : path);
-    bool read = file_read(path, LIMIT_PICTURE_OCTETS, &file->octets, error) == FILE_READ;
+    bool read = caller_read(path, LIMIT_PICTURE_OCTETS, &file->octets, error) == FILE_READ;
     if (!read)
         error->status = EX_DATAERR;
     return read;

@@ -97,6 +97,9 @@ enum identity_status identity_unlock(struct identity *identity, enum identity_ro
         !(need_passphrase(identity, false, error) &&
           open_key(path, &stored, secret_span(&identity->passphrase), pair, error)))
         status = IDENTITY_FAILED;
+    const char *origin = passphrase_origin(identity->source);
+    if (status == IDENTITY_FAILED && error->status == EX_NOPERM && origin)
+        error_wrap(error, "check %s", origin);
     free(path);
     return status;
 }

@@ -1,12 +1,12 @@
 #include "identity/import.h"
 
+#include "base/caller.h"
 #include "base/encoding.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "crypto/vault.h"
 #include "identity/words.h"
 
-#include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +22,7 @@ static const char *name_of(const char *path)
 static bool read_input(const char *path, struct secret *contents, struct error *error)
 {
     bool piped = strcmp(path, "-") == 0;
-    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = piped ? STDIN_FILENO : caller_open(path);
     bool read = (fd >= 0 && secret_read_all(contents, fd, LIMIT_KEY_FILE_OCTETS + 1)) ||
                 error_system(error, EX_DATAERR, "cannot read %s", name_of(path));
     if (fd >= 0 && !piped)

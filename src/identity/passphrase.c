@@ -1,6 +1,7 @@
 #include "identity/passphrase.h"
 
-#include "base/file.h"
+#include "base/caller.h"
+#include "base/commands.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "identity/command.h"
@@ -30,17 +31,21 @@ static bool take_line(struct secret *passphrase, const struct secret *input, str
     return true;
 }
 
-static bool from_file(struct secret *passphrase, const char *path, struct error *error)
+/* Closes fd, which is -1 with errno set if the file could not be opened.  The units put an empty
+ * credential in the place of a missing file. */
+static bool from_open_file(struct secret *passphrase, int fd, const char *name, bool is_credential,
+                           struct error *error)
 {
     struct secret input = {0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool read = fd >= 0 && secret_read_all(&input, fd, INPUT_OCTETS)
                     ? take_line(passphrase, &input, error)
                     : error_set(error, EX_CONFIG, "%s", strerror(errno));
     if (fd >= 0)
         close(fd);
+    if (fd >= 0 && is_credential && !text_trim(secret_span(&input)).len)
+        error_set(error, EX_CONFIG, "it is missing or empty");
     secret_free(&input);
-    return read || error_wrap(error, "cannot read the passphrase in %s", path);
+    return read || error_wrap(error, "cannot read the passphrase in %s", name);
 }
 
 /* Messages do not quote the command, which may hold the passphrase. */
@@ -107,23 +112,45 @@ static bool ask_twice(struct secret *passphrase, struct error *error)
     return agreed;
 }
 
-/* The path of the systemd credential, to be freed, or NULL. */
-static char *find_credential(void)
+/* Opens what a unit or unseen-admin has handed over.  Returns -1 with errno ENOENT if nothing. */
+static int open_credential(void)
 {
+    int handed = caller_passphrase_file();
+    if (handed >= 0)
+        return lseek(handed, 0, SEEK_SET) == 0 ? fcntl(handed, F_DUPFD_CLOEXEC, 0) : -1;
     const char *folder = getenv("CREDENTIALS_DIRECTORY");
-    char *path = folder && *folder ? mem_printf("%s/passphrase", folder) : NULL;
-    if (path && access(path, F_OK) == 0)
-        return path;
+    errno = ENOENT;
+    if (!folder || !*folder)
+        return -1;
+    char *path = mem_printf("%s/passphrase", folder);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     free(path);
-    return NULL;
+    return fd;
+}
+
+static bool has_credential(void)
+{
+    int fd = open_credential();
+    if (fd < 0)
+        return errno != ENOENT;
+    close(fd);
+    return true;
+}
+
+const char *passphrase_origin(struct passphrase_source source)
+{
+    if (source.file || source.command)
+        return source.file ? source.file : "passphrase_command";
+    if (!has_credential())
+        return NULL;
+    /* The user must mend the file that the units load, not systemd's copy of it. */
+    return commands_are_for_system() ? SYSCONFDIR "/unseen.passphrase"
+                                     : "~/.config/unseen/passphrase";
 }
 
 bool passphrase_is_unattended(struct passphrase_source source)
 {
-    char *credential = find_credential();
-    bool unattended = source.file || source.command || credential;
-    free(credential);
-    return unattended;
+    return passphrase_origin(source) != NULL;
 }
 
 bool passphrase_get(struct secret *passphrase, struct passphrase_source source, bool is_new,
@@ -131,13 +158,18 @@ bool passphrase_get(struct secret *passphrase, struct passphrase_source source, 
 {
     secret_free(passphrase);
     secret_forbid_core_dumps();
-    char *credential = find_credential();
-    bool got = source.file      ? from_file(passphrase, source.file, error)
-               : source.command ? from_command(passphrase, source, error)
-               : credential     ? from_file(passphrase, credential, error)
-               : is_new         ? ask_twice(passphrase, error)
-                                : passphrase_ask(passphrase, "Passphrase: ", error);
-    free(credential);
+    const char *origin = passphrase_origin(source);
+    bool got;
+    if (source.file)
+        got = from_open_file(passphrase, open(source.file, O_RDONLY | O_CLOEXEC), origin, false,
+                             error);
+    else if (source.command)
+        got = from_command(passphrase, source, error);
+    else if (origin)
+        got = from_open_file(passphrase, open_credential(), origin, true, error);
+    else
+        got = is_new ? ask_twice(passphrase, error)
+                     : passphrase_ask(passphrase, "Passphrase: ", error);
     if (!got)
         secret_free(passphrase);
     return got;

@@ -12,6 +12,9 @@ struct passphrase_source {
     int timeout; /* the seconds that the command may take when there is no terminal */
 };
 
+/* For messages: the file or setting that it comes from, or NULL for the terminal. */
+const char *passphrase_origin(struct passphrase_source source);
+
 /* Whether passphrase_get can do without the terminal. */
 bool passphrase_is_unattended(struct passphrase_source source);
 

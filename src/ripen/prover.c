@@ -120,6 +120,15 @@ bool prover_done(const struct prover *prover)
     return rows_done(prover) == prover->plan.rows;
 }
 
+double prover_progress_after(uint64_t iterations, size_t max_checkpoints, uint64_t records)
+{
+    struct prover outline = {.iterations = iterations,
+                             .plan = cheapest_plan(iterations, max_checkpoints)};
+    uint64_t all = (uint64_t)outline.plan.columns + outline.plan.rows;
+    outline.steps = (size_t)(records < all ? records : all);
+    return prover_progress(&outline);
+}
+
 double prover_progress(const struct prover *prover)
 {
     double row = 1.25 * (double)products_in_row(prover->plan); /* in squarings */

@@ -25,6 +25,9 @@ bool prover_done(const struct prover *prover);
 /* The part of the work that is done, from 0 to 1. */
 double prover_progress(const struct prover *prover);
 
+/* The same for a prover that has made so many records. */
+double prover_progress_after(uint64_t iterations, size_t max_checkpoints, uint64_t records);
+
 /* Works for at most a second or two.  The prover must not be done. */
 void prover_step(struct prover *prover, uint8_t record[PROVER_RECORD_SIZE]);
 

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The file is MAGIC, an octet of version, the iterations, the start and then the records.  Records
@@ -78,6 +79,33 @@ static bool resume(const struct work *work, struct span header, struct prover *p
     return done;
 }
 
+static void add_header(struct buf *header, const struct chain *chain, uint64_t iterations)
+{
+    buf_add_text(header, MAGIC);
+    pack_number(header, PROVER_VERSION, 1);
+    pack_number(header, iterations, 8);
+    pack_octets(header, chain_start(chain, chain->count), FORM_SIZE);
+}
+
+double work_part_done(const char *path, const struct chain *chain, uint64_t iterations)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    struct buf header = {0};
+    add_header(&header, chain, iterations);
+    uint8_t found[HEADER_SIZE];
+    struct stat status;
+    bool belongs = read(fd, found, sizeof found) == sizeof found && fstat(fd, &status) == 0 &&
+                   span_equal(span_make(found, sizeof found), buf_span(&header));
+    close(fd);
+    buf_free(&header);
+    return belongs ? prover_progress_after(iterations, PROVER_CHECKPOINTS,
+                                           (uint64_t)(status.st_size - HEADER_SIZE) /
+                                               PROVER_RECORD_SIZE)
+                   : 0;
+}
+
 bool work_extend(const struct work *work, struct chain *chain, uint64_t iterations,
                  struct error *error)
 {
@@ -86,10 +114,7 @@ bool work_extend(const struct work *work, struct chain *chain, uint64_t iteratio
     if (!prover)
         return error_set(error, EX_DATAERR, "cannot ripen: the chain is not of this key");
     struct buf header = {0};
-    buf_add_text(&header, MAGIC);
-    pack_number(&header, PROVER_VERSION, 1);
-    pack_number(&header, iterations, 8);
-    pack_octets(&header, start, FORM_SIZE);
+    add_header(&header, chain, iterations);
     bool done = resume(work, buf_span(&header), prover, error);
     if (done && !prover_finish(prover, &chain->segments[chain->count]))
         done = file_remove(work->path, error) &&

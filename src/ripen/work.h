@@ -22,4 +22,8 @@ struct work {
 MUST_CHECK bool work_extend(const struct work *work, struct chain *chain, uint64_t iterations,
                             struct error *error);
 
+/* The part of that segment which the file holds, judged by its size alone: for showing, also while
+ * another process is at work.  0 if there is no such file. */
+double work_part_done(const char *path, const struct chain *chain, uint64_t iterations);
+
 #endif

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/lock.h"
 #include "serve/dispatch.h"
+#include "serve/login.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,16 +60,34 @@ static void keep_messages_from_reader(void)
     }
 }
 
-bool listener_serve_standard(const struct service *service, struct error *error)
+static void turn_away(const struct service *service, int fd)
+{
+    log_notice(service->log, "turned a reader away: at most %d are served at once", LIMIT_READERS);
+    dprintf(fd, "400 at most %d readers are served at once; try again later\r\n", LIMIT_READERS);
+}
+
+bool listener_serve_standard(struct service *service, struct error *error)
 {
     union socket_address local = {0};
     keep_messages_from_reader();
-    if (!service->has_password &&
-        getsockname(STDIN_FILENO, &local.any, &(socklen_t){sizeof local}) == 0 &&
-        is_exposed(&local)) {
+    bool is_socket = getsockname(STDIN_FILENO, &local.any, &(socklen_t){sizeof local}) == 0;
+    /* Anyone may be asking, so the details go to the log alone. */
+    if (!login_load(service, error)) {
+        if (is_socket)
+            file_write_fd(STDOUT_FILENO,
+                          SPAN("400 cannot read reader_password_file; the log says why\r\n"));
+        return false;
+    }
+    if (!service->has_password && is_socket && is_exposed(&local)) {
         file_write_fd(STDOUT_FILENO,
                       SPAN("502 this address is not served: " NEEDS_PASSWORD "\r\n"));
         return error_set(error, EX_CONFIG, "cannot serve the socket given: " NEEDS_PASSWORD);
+    }
+    /* Past its own limit, systemd would close the connection without a word. */
+    if (is_socket && local.any.sa_family != AF_UNIX &&
+        lock_take_place(service->config->state_dir, "readers", LIMIT_READERS) == LOCK_PLACES_FULL) {
+        turn_away(service, STDOUT_FILENO);
+        return true;
     }
     send_promptly(STDOUT_FILENO);
     dispatch_converse(service, STDIN_FILENO, STDOUT_FILENO);
@@ -140,15 +160,16 @@ static void admit(const struct service *service, atomic_int *readers, int fd)
         return;
     }
     --*readers;
-    log_notice(service->log, "turned a reader away: at most %d are served at once", LIMIT_READERS);
-    dprintf(fd, "400 at most %d readers are served at once; try again later\r\n", LIMIT_READERS);
+    turn_away(service, fd);
     close(fd);
     free(visit);
 }
 
-bool listener_serve(const struct service *service, const char *address, struct error *error)
+bool listener_serve(struct service *service, const char *address, struct error *error)
 {
     struct endpoint at;
+    if (!login_load(service, error))
+        return false;
     if (!address_parse_endpoint(span_of(address), 0, &at, error)) {
         error->status = EX_USAGE;
         return error_wrap(error, "--listen takes HOST:PORT, such as 127.0.0.1:1119");

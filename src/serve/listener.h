@@ -5,10 +5,9 @@
 #include "serve/client.h"
 
 /* Serves the one reader on standard input and output. */
-MUST_CHECK bool listener_serve_standard(const struct service *service, struct error *error);
+MUST_CHECK bool listener_serve_standard(struct service *service, struct error *error);
 
 /* Serves readers at HOST:PORT, each in a thread.  Returns only if it cannot listen. */
-MUST_CHECK bool listener_serve(const struct service *service, const char *address,
-                               struct error *error);
+MUST_CHECK bool listener_serve(struct service *service, const char *address, struct error *error);
 
 #endif

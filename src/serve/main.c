@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "config/options.h"
 #include "serve/listener.h"
-#include "serve/login.h"
 
 int main(int argc, char **argv)
 {
@@ -30,8 +29,7 @@ int main(int argc, char **argv)
     service.log = &run.log;
     service.style.dotted_names |= run.config.dotted_names;
     service.style.with_files = true;
-    bool served =
-        login_load(&service, &error) && (address ? listener_serve(&service, address, &error)
-                                                 : listener_serve_standard(&service, &error));
+    bool served = address ? listener_serve(&service, address, &error)
+                          : listener_serve_standard(&service, &error);
     return options_finish(&run, served ? EX_OK : log_failure(&run.log, &error));
 }

@@ -1,5 +1,6 @@
 #include "spool/copy.h"
 
+#include "base/caller.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
@@ -57,12 +58,29 @@ static bool copy_file(int in, struct timespec written, const char *from, const c
     return copied || error_system(error, EX_IOERR, "cannot copy %s to %s", from, to);
 }
 
+/* The copy may be written with the caller's rights; the state is always read with our own. */
+static int open_state(const char *path)
+{
+    bool before = caller_act(false);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    caller_act(before);
+    return fd;
+}
+
+static int list_state(const char *path, struct dirent ***names)
+{
+    bool before = caller_act(false);
+    int count = scandir(path, names, NULL, NULL);
+    caller_act(before);
+    return count;
+}
+
 static bool copy_entry(const char *from, const char *to, struct error *error);
 
 static bool copy_folder(const char *from, const char *to, name_filter *wanted, struct error *error)
 {
     struct dirent **names;
-    int count = scandir(from, &names, NULL, NULL);
+    int count = list_state(from, &names);
     if (count < 0)
         return errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", from);
     bool copied = file_make_folder(to, error);
@@ -82,7 +100,7 @@ static bool copy_folder(const char *from, const char *to, name_filter *wanted, s
 /* A file that has gone since it was listed, such as a draft just sent, is left out. */
 static bool copy_entry(const char *from, const char *to, struct error *error)
 {
-    int fd = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = open_state(from);
     struct stat status;
     bool copied;
     if (fd < 0 || fstat(fd, &status) != 0)
@@ -104,15 +122,23 @@ static bool copy_entry(const char *from, const char *to, struct error *error)
 static bool copy_spool(const char *state_dir, const char *to, struct buf *format,
                        uint64_t *articles, struct error *error)
 {
+    bool as_caller = caller_act(false);
     struct spool *spool = spool_open_to_read(state_dir, error);
-    if (!spool)
-        return false;
-    char *path = mem_printf("%s/format", spool->folder.path);
-    bool copied = !spool->env || (file_read(path, BLOCK_OCTETS, format, error) == FILE_READ &&
-                                  copy_folder(spool->folder.path, to, is_database, error));
-    free(path);
-    *articles = articles_count(spool);
-    return spool_close(spool, error) && copied;
+    bool copied = spool;
+    if (spool && spool->env) {
+        char *path = mem_printf("%s/format", spool->folder.path);
+        copied = file_read(path, BLOCK_OCTETS, format, error) == FILE_READ;
+        free(path);
+        caller_act(as_caller);
+        copied = copied && copy_folder(spool->folder.path, to, is_database, error);
+        caller_act(false);
+    }
+    if (spool) {
+        *articles = articles_count(spool);
+        copied = spool_close(spool, error) && copied;
+    }
+    caller_act(as_caller);
+    return copied;
 }
 
 static int sync_entry(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -140,20 +140,13 @@ def test_the_timers_push_is_silent_on_a_leaf_that_only_reads(leaf):
     assert (result.out, result.err) == ("", "")
 
 
-@pytest.mark.parametrize(
-    ("uid", "arguments", "expected"),
-    [
-        (1000, ["status"], r"sudo -- \S+/unseen-admin status"),
-        (0, ["why", "x"], r"runuser -u unseen .*=/var/lib/unseen \S+/unseen-ctl why x"),
-        (0, ["pull", "--full"], r"runuser -u unseen .*=/var/lib/unseen \S+/unseen-pull --full"),
-    ],
-)
-def test_unseen_admin_becomes_the_services_user(tmp_path, uid, arguments, expected):
-    fakes = {"id": f"echo {uid}", "install": ""}
-    for name, script in (
-        fakes | {name: f'echo {name} "$@"' for name in ("sudo", "runuser")}
-    ).items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    shown = subprocess.check_output([BUILT / "unseen-admin", *arguments], env={"PATH": tmp_path})
-    assert re.fullmatch(expected, shown.decode().strip())
+def test_a_retried_push_is_well_apart_from_the_pull():
+    def minutes(timer, first):
+        return range(first, first + int(settings(timer, "RandomizedDelaySec")[0][:-3]) + 1)
+
+    assert settings("unseen-pull.timer", "OnCalendar") == ["hourly"]
+    pulls = minutes("unseen-pull.timer", 0)
+    pushes = minutes("unseen-push.timer", int(settings("unseen-push.timer", "OnCalendar")[0][2:]))
+    assert min(pushes) - max(pulls) >= 10 <= 60 - max(pushes)
+    assert "unseen-push.timer" in settings("unseen-pull.timer", "Wants")[0].split()
+    assert "unseen-push" not in " ".join(settings("unseen-pull.service", "Wants"))

@@ -1,0 +1,25 @@
+/* The names of our commands in what we tell the user.  On the system's leaf, "unseen-ctl key new"
+ * would make a key for another leaf, so there it reads "unseen-admin key new", and likewise
+ * "unseen-admin pull" and "unseen-admin push".  The units and unseen-admin set UNSEEN_ADMIN.
+ *
+ * Only our own words are rewritten, never what is filled in.  The formats of base/error.h and
+ * base/log.h pass through here by themselves. */
+#ifndef UNSEEN_BASE_COMMANDS_H
+#define UNSEEN_BASE_COMMANDS_H
+
+#include "base/buf.h"
+
+struct commands_text {
+    char text[4096];
+};
+
+bool commands_are_for_system(void);
+
+/* Our words with the commands in them renamed.  A manual page, "unseen-ctl(1)", and a unit,
+ * "unseen-pull.timer", keep their names. */
+struct commands_text commands_in(const char *words);
+
+/* As buf_printf, with commands_in applied to the format. */
+void commands_printf(struct buf *out, const char *format, ...) PRINTF_LIKE(2);
+
+#endif
