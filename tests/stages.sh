@@ -20,7 +20,8 @@ finish() {
     exit $status
 }
 
-# build FOLDER [TARGET...]
+# build FOLDER [TARGET...]: beside other targets say all-am, since "all" starts a second make that
+# would race with the first.
 build() {
     make_in "$1" built-sources && make_in "$@"
 }
