@@ -69,7 +69,8 @@ bool ripening_offer(const char *state_dir, const struct key *key, struct chain *
     if (!keyfile_make_folder(state_dir, error))
         return false;
     char *path = keyfile_path(state_dir, "chain", "lock");
-    int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    /* NFS gives an exclusive lock only on a file that is open for writing. */
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
     bool done = fd >= 0 && lock_until(fd, LOCK_EXCLUSIVE, deadline)
                     ? keep_better(state_dir, key, chain, origin, error)
