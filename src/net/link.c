@@ -104,24 +104,16 @@ static int receive_some(struct link *link, struct error *error)
     return outcome;
 }
 
-/* The end of a connection looks the same whether the peer hung up or the proxy died. */
-static enum link_status explain_end(const struct link *link, struct error *error)
-{
-    const struct endpoint *proxy = &link->transfer.proxy;
-    if (*proxy->host && transfer_proxy_is_gone(proxy))
-        error_set(error, EX_UNAVAILABLE, "the proxy at %s went away: Tor seems to have stopped",
-                  address_format_endpoint(proxy).text);
-    return LINK_CLOSED;
-}
-
 static enum link_status receive(struct link *link, int64_t deadline, struct error *error)
 {
     for (;;) {
         int64_t began = clock_ticks();
         link_flush(link);
         int events = receive_some(link, error);
+        if (events < 0)
+            transfer_blame_proxy(&link->transfer.proxy, error);
         if (events <= 0)
-            return events ? explain_end(link, error) : LINK_OK;
+            return events ? LINK_CLOSED : LINK_OK;
         if (!await(link, events, began, deadline, error))
             return LINK_TIMED_OUT;
     }

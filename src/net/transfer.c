@@ -5,9 +5,13 @@
 #include "net/tor.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <string.h>
+#include <sys/socket.h>
+
+enum { PROBE_SECONDS = 1 };
 
 int64_t transfer_slice_cost(int64_t began, bool ran_out)
 {
@@ -158,6 +162,8 @@ static bool explain(const struct transfer *transfer, const struct route *route, 
     const char *words = trouble == PROXY_OWN_CODE ? explain_own_code(transfer) : NULL;
     if (words)
         return error_set(error, EX_TEMPFAIL, "%s", words);
+    if (transfer_blame_proxy(&route->proxy, error))
+        return false;
     return error_set(error, EX_TEMPFAIL, "through the proxy at %s: %s", proxy.text, cause);
 }
 
@@ -174,8 +180,11 @@ bool transfer_run(struct transfer *transfer, const struct route *route, struct e
             return transfer->result == CURLE_OK || explain(transfer, route, error);
         }
         if (left <= 0)
-            return error_set(error, EX_TEMPFAIL, "timed out after %d s%s", route->timeout,
-                             *route->proxy.host ? " through the proxy" : "");
+            return error_set(
+                error, EX_TEMPFAIL, "timed out after %d s%s", route->timeout,
+                *route->proxy.host
+                    ? " through the proxy; it may be down, we may be offline, or Tor may be stuck"
+                    : "");
         long due = -1;
         curl_multi_timeout(transfer->multi, &due);
         if (code == CURLM_OK)
@@ -200,21 +209,44 @@ bool transfer_connect(struct transfer *transfer, const struct endpoint *to,
                : error_set(error, EX_UNAVAILABLE, "cannot set up libcurl");
 }
 
-bool transfer_proxy_is_gone(const struct endpoint *proxy)
+/* A process that is dying may lose its connections before its port, which then takes one more
+ * and drops it.  So only an answer shows life. */
+static bool drops_greeting(const struct transfer *probe)
 {
-    const struct route direct = {.timeout = 1};
+    static const uint8_t greeting[] = {5, 1, 2}; /* SOCKS5, with one method: a password */
+    curl_socket_t fd = CURL_SOCKET_BAD;
+    curl_easy_getinfo(probe->easy, CURLINFO_ACTIVESOCKET, &fd);
+    if (fd == CURL_SOCKET_BAD)
+        return true;
+    if (send(fd, greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
+        return errno == EPIPE || errno == ECONNRESET;
+    struct pollfd answer = {.fd = fd, .events = POLLIN};
+    if (poll(&answer, 1, PROBE_SECONDS * 1000) <= 0)
+        return false;
+    uint8_t choice[2];
+    ssize_t count = recv(fd, choice, sizeof choice, 0);
+    return count == 0 || (count < 0 && errno == ECONNRESET);
+}
+
+bool transfer_blame_proxy(const struct endpoint *proxy, struct error *error)
+{
+    const struct route direct = {.timeout = PROBE_SECONDS};
     const struct endpoint *to =
         address_is_socket(proxy) ? &(struct endpoint){"localhost", 1} : proxy;
-    struct transfer transfer = {0};
+    struct transfer probe = {0};
     struct error unreported;
-    bool failed =
-        transfer_open(&transfer, to, &direct, &unreported) &&
-        (!address_is_socket(proxy) ||
-         curl_easy_setopt(transfer.easy, CURLOPT_UNIX_SOCKET_PATH, proxy->host) == CURLE_OK) &&
-        !transfer_connect(&transfer, to, &direct, &unreported);
-    int cause = failed ? connect_error(&transfer) : 0;
-    transfer_close(&transfer);
-    return cause == ECONNREFUSED || cause == ENOENT;
+    bool ready = *proxy->host && transfer_open(&probe, to, &direct, &unreported) &&
+                 (!address_is_socket(proxy) ||
+                  curl_easy_setopt(probe.easy, CURLOPT_UNIX_SOCKET_PATH, proxy->host) == CURLE_OK);
+    bool connected = ready && transfer_connect(&probe, to, &direct, &unreported);
+    int cause = ready ? connect_error(&probe) : 0;
+    bool gone = connected ? drops_greeting(&probe)
+                          : cause == ECONNREFUSED || cause == ECONNRESET || cause == ENOENT;
+    transfer_close(&probe);
+    if (gone)
+        error_set(error, EX_UNAVAILABLE, "the proxy at %s went away: Tor seems to have stopped",
+                  address_format_endpoint(proxy).text);
+    return gone;
 }
 
 void transfer_close(struct transfer *transfer)

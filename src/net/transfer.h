@@ -36,8 +36,9 @@ MUST_CHECK bool transfer_run(struct transfer *transfer, const struct route *rout
 MUST_CHECK bool transfer_connect(struct transfer *transfer, const struct endpoint *to,
                                  const struct route *route, struct error *error);
 
-/* Whether the proxy now refuses connections. */
-bool transfer_proxy_is_gone(const struct endpoint *proxy);
+/* The end of a connection looks the same whether the peer hung up or the proxy died.  If there is a
+ * proxy and it is gone, this says so in error, with EX_UNAVAILABLE, and returns true. */
+bool transfer_blame_proxy(const struct endpoint *proxy, struct error *error);
 
 void transfer_close(struct transfer *transfer);
 

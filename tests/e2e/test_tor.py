@@ -82,6 +82,34 @@ def test_a_tor_that_dies_is_not_the_nodes_fault(stack, leaf, socket_path, step, 
     assert net.shown()["nodes"][0]["failures"] == 0
 
 
+class DyingSocks(Socks):
+    """From `dying` on its port still takes connections, but drops them, as a killed Tor's may."""
+
+    dying = False
+
+    def serve(self, client):
+        if self.dying:
+            client.recv(100)
+        else:
+            super().serve(client)
+
+
+@pytest.mark.parametrize("while_dialling", [False, True])
+def test_a_tor_that_loses_its_connections_before_its_port(stack, leaf, while_dialling):
+    net = Network(stack, stack.enter_context(DyingSocks()), leaf)
+    net.publish(net.start("a"))
+    leaf.pull()
+
+    def die(session):
+        net.socks.dying = True
+        session.hang_up()
+
+    net.socks.dying = while_dialling
+    net.peers["a"].on("DATE", die)
+    assert "Tor seems to have stopped" in leaf.pull(status=75).err
+    assert net.shown()["nodes"][0]["failures"] == 0
+
+
 def test_a_peer_that_hangs_up_behind_a_living_tor_is_blamed(peer, leaf, socks):
     socks.routes[NAME] = peer.port
     peer.on("DATE", Session.hang_up)
