@@ -1,4 +1,5 @@
-"""The demo of contrib/quickstart: a real node on loopback, a conversation, and a pull.
+"""The demo of contrib/quickstart: a real node on loopback, a conversation, a private message
+and a pull.
 
 Usage: PYTHONPATH=tests python contrib/demo.py NEW-FOLDER
 """
@@ -12,6 +13,7 @@ import sys
 from pathlib import Path
 
 from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, now, program
+from harness.private import message, start
 from harness.reader import Service
 from harness.server import LOOPBACK
 
@@ -20,6 +22,11 @@ This conversation was signed a moment ago and given to a real Unseenet node.
 unseen-pull fetched it, and checked every signature, stamp and ripening proof.
 
 It is now in a spool on your disk, where any newsreader can read it offline.
+"""
+
+PRIVATE = """\
+This message was sealed to your key, so the node could not read it.
+On your disk it is encrypted too. A newsreader gets it after a login.
 """
 
 GOING_LIVE = f"""\
@@ -34,10 +41,10 @@ and point a newsreader at that port.  The README goes on to posting and an hourl
 
 
 def conversation() -> list[Article]:
-    start = now() - 3 * HOUR
-    ada = ADA.but(date=start)
-    soren = BO.but(name="Søren Ærø", date=start + 50 * MINUTE)
-    cy = CY.but(date=start + 2 * HOUR)
+    began = now() - 3 * HOUR
+    ada = ADA.but(date=began)
+    soren = BO.but(name="Søren Ærø", date=began + 50 * MINUTE)
+    cy = CY.but(date=began + 2 * HOUR)
     talk = ada.manifest("demo.talk", title="Talk about anything", reactions="any")
     kitchen = soren.manifest("demo.kitchen", title="Recipes, in any language")
 
@@ -66,8 +73,11 @@ def show(leaf: Leaf, name: str, *arguments: str) -> None:
     leaf.run(name, *arguments, stdout=None, stderr=None)
 
 
-def set_up_tin(home: Path, groups: set[str]) -> None:
-    (home / ".newsrc").write_text("".join(f"{group}:\n" for group in sorted(groups, reverse=True)))
+def set_up_tin(home: Path, groups: set[str], password: str) -> None:
+    names = [*sorted(groups, reverse=True), "local.mail"]
+    (home / ".newsrc").write_text("".join(f"{name}:\n" for name in names))
+    (home / ".newsauth").touch(0o600)
+    (home / ".newsauth").write_text(f"{LOOPBACK} {password} demo\n")
     (home / ".tin").mkdir()
     (home / ".tin" / "tinrc").write_text(
         "# tin configuration file V1.3.18\n"
@@ -101,12 +111,20 @@ def main(folder: Path) -> None:
             node.load(*articles)
             print(f"A real unseenet-node is running on {LOOPBACK}:{node.port}, without Tor.")
             leaf.configure({"name": "demo", "address": node.address, "key": node.key})
+            password = start(leaf, CY)
+            print(
+                "You are Cy, with a ripened key and private mail on. A push publishes your inbox."
+            )
+            show(leaf, "unseen-push")
+            private = message(ADA, CY, "Just between us", PRIVATE)
+            node.load(private)
             show(leaf, "unseen-pull", "-v")
         show(leaf, "unseen-ctl", "groups", "demo.*")
         show(leaf, "unseen-ctl", "list", "demo.*")
         show(leaf, "unseen-ctl", "show", next(a.id for a in articles if a.header("Subject")))
+        show(leaf, "unseen-ctl", "show", private.id)
 
-        set_up_tin(leaf.home, {a.group for a in articles if a.group.startswith("demo.")})
+        set_up_tin(leaf.home, {a.group for a in articles if a.group.startswith("demo.")}, password)
         print(f"\n{GOING_LIVE}", end="")
         say_how_to_read(leaf)
         if sys.stdin.isatty() and sys.stdout.isatty() and shutil.which("tin"):

@@ -1,4 +1,4 @@
-/* Every bound that we set on input.  LIMITS in unseen(7) repeats them, and a test compares the two.
+/* Every bound that we set on input.  unseen-limits(7) repeats them, and a test compares the two.
  * Bounds that the protocol sets stand beside the rules that they belong to. */
 #ifndef UNSEEN_BASE_LIMITS_H
 #define UNSEEN_BASE_LIMITS_H

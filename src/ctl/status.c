@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ctl/ctl.h"
 #include "ctl/output.h"
+#include "identity/passphrase.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,9 +13,20 @@
 enum { DEFAULT_MAX_AGE_HOURS = 6 };
 
 /* In the order of the screen. */
+/* Without it, every newsreader is turned away. */
+static void check_readers_password(struct status_report *report)
+{
+    const char *path = report->run->config.reader_password_file;
+    struct secret password = {0};
+    struct error problem;
+    if (path && !passphrase_for_readers(&password, path, &problem))
+        status_problem(report, &problem);
+    secret_free(&password);
+}
+
 static void (*const parts[])(struct status_report *report) = {
-    status_add_spool,  status_add_files, status_add_pulls,
-    status_add_outbox, status_add_key,   status_add_private,
+    status_add_spool, status_add_files,   status_add_pulls,       status_add_outbox,
+    status_add_key,   status_add_private, check_readers_password,
 };
 
 void status_problem(struct status_report *report, const struct error *problem)

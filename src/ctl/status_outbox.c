@@ -14,10 +14,17 @@ static void check_drafts(struct status_report *report, const struct outbox_list 
         enum file_status found =
             outbox_load(report->run->config.state_dir, &list->items[oldest], &queued, &problem);
         bool overdue = found == FILE_READ && report->now - queued.written > report->max_age;
-        if (overdue)
+        bool locked = found == FILE_READ && queued.locked;
+        if (locked)
+            error_set(&problem, EX_NOPERM, "the last push could not unlock the key: %s",
+                      buf_text(&queued.note));
+        else if (overdue)
             error_set(&problem, EX_TEMPFAIL, "a draft has waited for %s; see \"unseen-ctl queue\"",
                       clock_format_duration(report->now - queued.written).text);
-        if (overdue || (found != FILE_READ && found != FILE_MISSING))
+        /* Waiting will not mend this, so it outranks what may pass. */
+        if (locked && report->status == EX_TEMPFAIL)
+            report->status = EX_NOPERM;
+        if (locked || overdue || (found != FILE_READ && found != FILE_MISSING))
             status_problem(report, &problem);
         queued_free(&queued);
     }

@@ -1,5 +1,6 @@
 #include "ctl/status.h"
 
+#include "base/commands.h"
 #include "base/plural.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@ void status_private_text(struct buf *out, const struct reading_state *reader,
                          const struct private_counts *counts)
 {
     if (!reader->started) {
-        buf_add_text(out, "off; \"unseen-ctl private on\" lets others write to you");
+        commands_printf(out, "off; \"unseen-ctl private on\" lets others write to you");
         return;
     }
     buf_printf(out, "%s; %s, %" PRIu32 " new, %" PRIu64 " unopened",

@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/text.h"
 #include "cursor/last_pull.h"
 #include "peer/nodes.h"
@@ -121,7 +122,7 @@ void status_add_pulls(struct status_report *report)
                   access(SYSTEM_STATE, F_OK) == 0 &&
                           strcmp(report->run->config.state_dir, SYSTEM_STATE) != 0
                       ? "for the system's leaf, run \"unseen-admin status\""
-                      : "run unseen-pull, or wait for its timer");
+                      : commands_in("run unseen-pull, or wait for its timer").text);
     else if (!report->completed)
         error_set(&problem, EX_TEMPFAIL, "no pull has completed yet");
     else if (report->completed > report->now)

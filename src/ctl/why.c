@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "ctl/output.h"
 #include "rules/edits.h"
 #include "spool/deferred.h"
@@ -33,10 +34,10 @@ static void tell_held(struct story *story)
 {
     struct held held;
     if (articles_load(story->spool, &story->id, &held))
-        buf_printf(next_sentence(story, "held"),
-                   "It is held, in %.*s (%s, dated %s); \"unseen-ctl show\" prints it.",
-                   SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
-                   clock_format_brief(held.entry.date).text);
+        commands_printf(next_sentence(story, "held"),
+                        "It is held, in %.*s (%s, dated %s); \"unseen-ctl show\" prints it.",
+                        SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
+                        clock_format_brief(held.entry.date).text);
     articles_release(&held);
 }
 
@@ -147,7 +148,7 @@ static void tell_refusal(void *context, const struct refusal *refusal)
     if (futile_old_of(story->spool, &story->id, &old))
         add_old_group_advice(&story->text, old.text);
     else
-        buf_printf(&story->text, "%s.", remedy(refusal));
+        buf_printf(&story->text, "%s.", commands_in(remedy(refusal)).text);
 }
 
 static void tell(struct story *story)
@@ -169,9 +170,10 @@ static void tell(struct story *story)
             next_sentence(story, "unknown"),
             "It was never seen here, but a cancel of it was, so peers have likely dropped it.");
     else
-        buf_add_text(next_sentence(story, "unknown"),
-                     "It was never seen here, or is long forgotten; if its group is in \"groups\", "
-                     "\"unseen-pull --full\" looks for it.");
+        commands_printf(
+            next_sentence(story, "unknown"),
+            "It was never seen here, or is long forgotten; if its group is in \"groups\", "
+            "\"unseen-pull --full\" looks for it.");
 }
 
 static void print(const struct story *story, bool json)

@@ -87,19 +87,29 @@ static bool open_key(const char *path, const struct stored_key *stored, struct s
     return keyfile_damaged(path, error);
 }
 
+static bool unlock(struct identity *identity, const char *path, const struct stored_key *stored,
+                   struct key_pair *pair, struct error *error)
+{
+    bool has_one = need_passphrase(identity, false, error);
+    if (has_one && open_key(path, stored, secret_span(&identity->passphrase), pair, error))
+        return true;
+    bool is_wrong = has_one && error->status == EX_NOPERM;
+    identity->lacks_passphrase = !has_one || is_wrong;
+    const char *origin = passphrase_origin(identity->source);
+    if (!is_wrong || !origin)
+        return false;
+    struct error cause = *error;
+    return error_set(error, EX_NOPERM, "%s; it was taken from %s", cause.text, origin);
+}
+
 enum identity_status identity_unlock(struct identity *identity, enum identity_role role,
                                      struct key_pair *pair, struct error *error)
 {
     char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
     struct stored_key stored;
     enum identity_status status = load(path, role, &stored, error);
-    if (status == IDENTITY_FOUND &&
-        !(need_passphrase(identity, false, error) &&
-          open_key(path, &stored, secret_span(&identity->passphrase), pair, error)))
+    if (status == IDENTITY_FOUND && !unlock(identity, path, &stored, pair, error))
         status = IDENTITY_FAILED;
-    const char *origin = passphrase_origin(identity->source);
-    if (status == IDENTITY_FAILED && error->status == EX_NOPERM && origin)
-        error_wrap(error, "check %s", origin);
     free(path);
     return status;
 }

@@ -20,6 +20,7 @@ struct identity {
     const char *state_dir;
     struct passphrase_source source;
     struct secret passphrase; /* kept once had, so that it is asked for once */
+    bool lacks_passphrase;    /* a key stayed locked because it was wrong, or not to be had */
 };
 
 struct identity identity_of(const struct config *config);

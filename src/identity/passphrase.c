@@ -175,6 +175,16 @@ bool passphrase_get(struct secret *passphrase, struct passphrase_source source, 
     return got;
 }
 
+bool passphrase_for_readers(struct secret *password, const char *path, struct error *error)
+{
+    if (passphrase_get(password, (struct passphrase_source){.file = path}, false, error))
+        return true;
+    struct error cause = *error;
+    bool denied = commands_are_for_system() && access(path, R_OK) != 0 && errno == EACCES;
+    return error_set(error, cause.status, "cannot use reader_password_file: %s%s", cause.text,
+                     denied ? "; give it the group \"unseen\" and the mode 640" : "");
+}
+
 /* utf8proc_map would do this in one call, but leaves copies in memory that it frees. */
 void passphrase_normalise(struct secret *passphrase)
 {

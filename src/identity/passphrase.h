@@ -24,6 +24,10 @@ bool passphrase_is_unattended(struct passphrase_source source);
 bool passphrase_get(struct secret *passphrase, struct passphrase_source source, bool is_new,
                     struct error *error) MUST_CHECK;
 
+/* The password in the file that the setting reader_password_file names. */
+bool passphrase_for_readers(struct secret *password, const char *path,
+                            struct error *error) MUST_CHECK;
+
 /* From the terminal alone, without echo. */
 bool passphrase_ask(struct secret *passphrase, const char *prompt, struct error *error) MUST_CHECK;
 

@@ -1,5 +1,6 @@
 #include "outbox/notices.h"
 
+#include "base/commands.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -44,11 +45,11 @@ void notices_describe(struct notice *notice, uint32_t draft, const struct queued
     queued_add_title(&notice->subject, queued);
     buf_printf(body, "Draft %" PRIu32 " was refused: ", draft);
     text_add_line(body, buf_span(&queued->note));
-    buf_printf(body,
-               "\r\n\r\n"
-               "To send it again:  unseen-ctl queue retry %" PRIu32 "\r\n"
-               "To discard it:     unseen-ctl queue drop %" PRIu32 "\r\n\r\n",
-               draft, draft);
+    commands_printf(body,
+                    "\r\n\r\n"
+                    "To send it again:  unseen-ctl queue retry %" PRIu32 "\r\n"
+                    "To discard it:     unseen-ctl queue drop %" PRIu32 "\r\n\r\n",
+                    draft, draft);
     queued_add_source(body, queued, "\r\n");
 }
 

@@ -24,6 +24,7 @@ struct queued {
 
     struct buf note; /* why it waits or was refused, as one clean line */
     int64_t noted;
+    bool locked; /* the note is that the passphrase was wrong, or not to be had */
 };
 
 void queued_free(struct queued *queued);

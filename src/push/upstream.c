@@ -2,6 +2,7 @@
 
 #include "article/group_id.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/text.h"
 #include "peer/gap.h"
 #include "rules/candidate.h"
@@ -37,7 +38,7 @@ static bool cannot_stream(struct upstream *upstream, const char *cause, struct e
               upstream->node->push == CONFIG_PUSH_STREAM
                   ? "push = stream needs a node key"
                   : "it takes no POST, and so needs a node key",
-              cause);
+              commands_in(cause).text);
     return upstream_give_up(upstream, error);
 }
 

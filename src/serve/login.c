@@ -22,12 +22,12 @@ static struct hash digest(struct secret *password)
 
 bool login_load(struct service *service, struct error *error)
 {
-    struct passphrase_source source = {.file = service->config->reader_password_file};
+    const char *path = service->config->reader_password_file;
     struct secret password = {0};
-    if (!source.file)
+    if (!path)
         return true;
-    if (!passphrase_get(&password, source, false, error))
-        return error_wrap(error, "cannot use reader_password_file");
+    if (!passphrase_for_readers(&password, path, error))
+        return false;
     service->has_password = true;
     service->password = digest(&password);
     return true;

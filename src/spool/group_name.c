@@ -1,5 +1,6 @@
 #include "spool/group_name.h"
 
+#include "base/commands.h"
 #include "spool/known.h"
 
 #include <ctype.h>
@@ -79,8 +80,9 @@ static void explain(const struct search *search, struct span typed, struct error
                   SPAN_ARG(typed), buf_text(&list));
     else
         error_set(error, EX_DATAERR, "no group %.*s is %s lists them", SPAN_ARG(typed),
-                  search->with_known ? "known; unseen-ctl groups --all"
-                                     : "held; unseen-ctl groups");
+                  commands_in(search->with_known ? "known; unseen-ctl groups --all"
+                                                 : "held; unseen-ctl groups")
+                      .text);
     buf_free(&list);
 }
 

@@ -7,7 +7,7 @@ from harness.limits import LIMITS
 
 
 def test_the_manual_gives_every_limit_with_its_value():
-    manual = (SOURCE / "man" / "unseen.7").read_text()
+    manual = (SOURCE / "man" / "unseen-limits.7").read_text()
     stated = re.findall(r"^\.It Dv LIMIT_(\w+)\n([\d,]+) ", manual, re.MULTILINE)
     assert sorted(stated) == sorted((name, f"{value:,}") for name, value in LIMITS.items())
 

@@ -26,6 +26,7 @@ def test_without_a_terminal_it_shows_what_arrived_and_the_lines_to_type(tmp_path
     )
     for part in ("Welcome to Unseenet", "Rødgrød 日本", "checked every signature", "real network"):
         assert part in out
+    assert "sealed to your key" in out
     serve, tin = (shlex.split(line) for line in out.splitlines()[-2:])
     assert tin[1] == "tin"
     assert serve[-3:] == ["--listen", f"127.0.0.1:{tin[-1]}", "&"]
@@ -40,3 +41,6 @@ def test_on_a_terminal_it_ends_in_a_newsreader(tmp_path):
         terminal.press("Enter", "Group Selection", "demo.talk", "demo.kitchen")
         terminal.press("Enter", "Welcome to Unseenet")
         terminal.press("2 Enter Enter", "checked every signature")
+        terminal.press("q q q", "Group Selection")
+        terminal.press("3 Enter Enter", "Just between us")
+        terminal.press("Enter", "sealed to your key")
