@@ -10,11 +10,11 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"article", fuzz_article}, {"command", fuzz_command},   {"config", fuzz_config},
-    {"cursor", fuzz_cursor},   {"draft", fuzz_draft},       {"form", fuzz_form},
-    {"inner", fuzz_inner},     {"manifest", fuzz_manifest}, {"markdown", fuzz_markdown},
-    {"nodes", fuzz_nodes},     {"reply", fuzz_reply},       {"rnews", fuzz_rnews},
-    {"wildmat", fuzz_wildmat},
+    {"article", fuzz_article},   {"command", fuzz_command}, {"config", fuzz_config},
+    {"cursor", fuzz_cursor},     {"draft", fuzz_draft},     {"file", fuzz_file},
+    {"form", fuzz_form},         {"inner", fuzz_inner},     {"manifest", fuzz_manifest},
+    {"markdown", fuzz_markdown}, {"nodes", fuzz_nodes},     {"reply", fuzz_reply},
+    {"rnews", fuzz_rnews},       {"wildmat", fuzz_wildmat},
 };
 
 static fuzz_target *chosen;

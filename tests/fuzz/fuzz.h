@@ -20,7 +20,7 @@ extern const struct log fuzz_log;
 const struct config *fuzz_leaf(void);
 
 typedef void fuzz_target(struct span input);
-fuzz_target fuzz_article, fuzz_command, fuzz_config, fuzz_cursor, fuzz_draft, fuzz_form, fuzz_inner,
-    fuzz_manifest, fuzz_markdown, fuzz_nodes, fuzz_reply, fuzz_rnews, fuzz_wildmat;
+fuzz_target fuzz_article, fuzz_command, fuzz_config, fuzz_cursor, fuzz_draft, fuzz_file, fuzz_form,
+    fuzz_inner, fuzz_manifest, fuzz_markdown, fuzz_nodes, fuzz_reply, fuzz_rnews, fuzz_wildmat;
 
 #endif

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harness import ADA, BO, VECTORS, Article, onion
+from harness.files import drawing, picture
 from harness.wire import block
 
 GROUP = b"dk.snak@3ddbjtu35xw3l5o7"
@@ -44,6 +45,15 @@ def markdown() -> Iterator[bytes]:
     yield b"a|b\n-|:-:\n`c`|[d](e) &amp; :tada:\n"
     yield b"> - *a* __b__\n>\n>       c\n\n```c\n\tx\n```\n# h\n1. ![a](b) <http://c>\n\n-- \ns\n"
     yield ('[a]: b "c"\n\n[a] ' + "日本語 ord " * 30).encode()
+
+
+def files() -> Iterator[bytes]:
+    yield from (picture(format, comment=b"x") for format in ("JPEG", "PNG", "GIF", "WEBP"))
+    yield from (
+        picture(format, save_all=True, append_images=[drawing().rotate(180)])
+        for format in ("PNG", "GIF", "WEBP")
+    )
+    yield "../blå bær.JPEG".encode()
 
 
 def wildmats() -> Iterator[bytes]:
@@ -166,6 +176,7 @@ def main(folder: Path) -> None:
         "nodes": node_lists(),
         "reply": replies(articles),
         "rnews": batches(articles),
+        "file": files(),
         "markdown": markdown(),
         "wildmat": wildmats(),
     }
