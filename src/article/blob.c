@@ -5,7 +5,7 @@
 
 #include <sodium.h>
 
-enum { NONCE_SIZE = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES, PADDING_STEP = 65536 };
+enum { PADDING_STEP = 65536 };
 
 /* The associated data, of which the closing zero is a part. */
 static const uint8_t label[] = "UNSEENET-BLOB-ENC-1";
@@ -42,13 +42,13 @@ const char *blob_id_digits(const struct blob_id *id)
     return id->text + strlen(BLOB_PREFIX);
 }
 
-void blob_encrypt(struct buf *out, struct span file, uint8_t key[BLOB_KEY_SIZE])
+void blob_encrypt(struct buf *out, struct span file, const struct blob_cipher *cipher)
 {
     uint8_t *nonce = (uint8_t *)buf_extend(out, file.len + BLOB_ENCRYPTION_OCTETS);
-    crypto_aead_xchacha20poly1305_ietf_keygen(key);
-    randombytes_buf(nonce, NONCE_SIZE);
-    crypto_aead_xchacha20poly1305_ietf_encrypt(nonce + NONCE_SIZE, NULL, (const uint8_t *)file.data,
-                                               file.len, label, sizeof label, NULL, nonce, key);
+    memcpy(nonce, cipher->nonce, BLOB_NONCE_SIZE);
+    crypto_aead_xchacha20poly1305_ietf_encrypt(nonce + BLOB_NONCE_SIZE, NULL,
+                                               (const uint8_t *)file.data, file.len, label,
+                                               sizeof label, NULL, nonce, cipher->key);
 }
 
 bool blob_fits_encrypted(uint64_t blob_size, uint64_t file_size)
@@ -62,11 +62,12 @@ bool blob_decrypt(struct buf *octets, const uint8_t key[BLOB_KEY_SIZE], uint64_t
 {
     if (!blob_fits_encrypted(octets->len, file_size))
         return false;
-    uint8_t *nonce = (uint8_t *)octets->data, *text = nonce + NONCE_SIZE;
-    if (crypto_aead_xchacha20poly1305_ietf_decrypt(text, NULL, NULL, text, octets->len - NONCE_SIZE,
-                                                   label, sizeof label, nonce, key) != 0)
+    uint8_t *nonce = (uint8_t *)octets->data, *text = nonce + BLOB_NONCE_SIZE;
+    if (crypto_aead_xchacha20poly1305_ietf_decrypt(text, NULL, NULL, text,
+                                                   octets->len - BLOB_NONCE_SIZE, label,
+                                                   sizeof label, nonce, key) != 0)
         return false;
-    buf_consume(octets, NONCE_SIZE);
+    buf_consume(octets, BLOB_NONCE_SIZE);
     buf_truncate(octets, (size_t)file_size);
     return true;
 }

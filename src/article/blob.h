@@ -11,6 +11,7 @@ enum {
     BLOB_DIGITS = 52,
     BLOB_MAX_OCTETS = 4 << 20,
     BLOB_KEY_SIZE = 32,
+    BLOB_NONCE_SIZE = 24,
     BLOB_ENCRYPTION_OCTETS = 40, /* the nonce and the tag */
 };
 
@@ -33,9 +34,14 @@ MUST_CHECK bool blob_id_from_digits(struct span digits, struct blob_id *id);
 /* The ID without its prefix, which is safe as the name of a file. */
 const char *blob_id_digits(const struct blob_id *id);
 
-/* Adds file to out, encrypted under a new random key.  It is not padded, since the official client
- * 0.5.0 shows no padded file. */
-void blob_encrypt(struct buf *out, struct span file, uint8_t key[BLOB_KEY_SIZE]);
+/* It must look random, and serve one file alone. */
+struct blob_cipher {
+    uint8_t key[BLOB_KEY_SIZE], nonce[BLOB_NONCE_SIZE];
+};
+
+/* Adds file to out, encrypted.  It is not padded, since the official client 0.5.0 shows no padded
+ * file. */
+void blob_encrypt(struct buf *out, struct span file, const struct blob_cipher *cipher);
 
 /* Whether a blob of this size can hold an encrypted file of that size, padded or not. */
 bool blob_fits_encrypted(uint64_t blob_size, uint64_t file_size);

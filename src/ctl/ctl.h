@@ -13,6 +13,7 @@ int ctl_init(int argc, char **argv);
 int ctl_status(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_show(int argc, char **argv);
+int ctl_save(int argc, char **argv);
 int ctl_groups(int argc, char **argv);
 int ctl_group(int argc, char **argv);
 int ctl_why(int argc, char **argv);

@@ -18,6 +18,7 @@ static const struct command {
     {"unsubscribe", ctl_unsubscribe, "take a group out of the reader"},
     {"list", ctl_list, "list the articles held"},
     {"show", ctl_show, "print an article"},
+    {"save", ctl_save, "write an article's files to a folder"},
     {"archive", ctl_archive, "keep an article past expiry"},
     {"unarchive", ctl_unarchive, "let it expire again"},
     {"why", ctl_why, "say what has happened to an article"},

@@ -156,8 +156,8 @@ static bool describe_one(struct attaching *attaching, struct composition *c, siz
     if (c->manifest && !describe_check_file(span_of(type_of(octets).media), octets.len, encrypt,
                                             rule_of(c->manifest), error))
         return false;
-    return describe_add_file(&c->draft, &attaching->blobs[index], octets,
-                             buf_span(&file->description), encrypt, error);
+    struct new_file added = {octets, buf_span(&file->description), encrypt, c->viewer->reading_key};
+    return describe_add_file(&c->draft, &attaching->blobs[index], &added, error);
 }
 
 bool attach_describe(struct attaching *attaching, struct composition *c, struct error *error)

@@ -5,6 +5,7 @@
 #include "draft/attach.h"
 #include "draft/store.h"
 #include "draft/undo.h"
+#include "files/enclose.h"
 #include "identity/identity.h"
 #include "identity/name.h"
 #include "identity/ripening.h"
@@ -120,9 +121,13 @@ static bool store(struct queueing *queueing, uint32_t *first, struct error *erro
     bool stored = store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft), first, error);
     for (size_t i = 1; stored && i < c->inbox_count; i++) {
         uint32_t number;
-        build_set_header(&c->draft, "Newsgroups", span_of(c->inboxes[i].text));
-        stored =
-            store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft), &number, error);
+        struct buf copy = {0};
+        buf_add(&copy, buf_span(&c->draft));
+        build_set_header(&copy, "Newsgroups", span_of(c->inboxes[i].text));
+        stored = enclose_files(&copy, buf_span(&c->draft), queueing->key, &queueing->attaching.hold,
+                               c->config->state_dir, error) &&
+                 store_draft(c->config, c->kind, queueing->key, buf_span(&copy), &number, error);
+        buf_free(&copy);
     }
     return stored;
 }

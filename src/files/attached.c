@@ -34,12 +34,12 @@ struct attached attached_of(const struct attachments *found, size_t index)
     return file;
 }
 
-static bool read_file(const char *state_dir, const struct attached *file, struct buf *octets,
-                      struct error *error)
+bool attached_read(const char *state_dir, const struct attached *file, struct buf *octets,
+                   struct error *error)
 {
     enum store_status status = store_read(state_dir, &file->blob.id, octets, error);
     if (status == STORE_MISSING)
-        return error_set(error, EX_NOINPUT, "it has not been fetched");
+        return error_set(error, EX_DATAERR, "it has not been fetched");
     if (status != STORE_READ)
         return false;
     if (octets->len != file->blob.size)
@@ -52,7 +52,7 @@ bool attached_load(const char *state_dir, const struct attached *file, struct lo
                    struct error *error)
 {
     *loaded = (struct loaded){0};
-    if (!read_file(state_dir, file, &loaded->octets, error))
+    if (!attached_read(state_dir, file, &loaded->octets, error))
         return false;
     struct span octets = buf_span(&loaded->octets);
     struct picture picture;

@@ -28,6 +28,11 @@ MUST_CHECK bool attached_parse(const struct article *article, const json_t *rule
 
 struct attached attached_of(const struct attachments *found, size_t index);
 
+/* Replaces the contents of octets by the file, after checking the blob's hash and length and
+ * decrypting it.  It fails as attached_load does. */
+MUST_CHECK bool attached_read(const char *state_dir, const struct attached *file,
+                              struct buf *octets, struct error *error);
+
 /* A file that has passed every check. */
 struct loaded {
     struct buf octets;
@@ -35,8 +40,8 @@ struct loaded {
     struct buf name;       /* safe: see files/name.h */
 };
 
-/* Checks the blob's hash and length, decrypts it, and judges its content.  Fails with EX_NOINPUT if
- * it is not held, EX_DATAERR if it is unfit to hand over, and EX_IOERR if our copy is at fault.
+/* Reads it, and judges its content.  Fails with EX_DATAERR if
+ * it is not held or is unfit to hand over, and with EX_IOERR if our copy is at fault.
  * Call attached_release either way. */
 MUST_CHECK bool attached_load(const char *state_dir, const struct attached *file,
                               struct loaded *loaded, struct error *error);

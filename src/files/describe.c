@@ -2,10 +2,12 @@
 
 #include "article/build.h"
 #include "article/json.h"
+#include "base/clock.h"
 #include "base/encoding.h"
 #include "files/picture.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 
 static void add_description(struct buf *out, struct span octets, size_t number)
 {
@@ -18,6 +20,13 @@ static void add_description(struct buf *out, struct span octets, size_t number)
     encoding_add_base64(out, name, strlen(name));
     if (is_picture)
         buf_printf(out, "; dim=%" PRIu32 "x%" PRIu32, picture.width, picture.height);
+    free(name);
+}
+
+static void set_file_header(struct buf *text, size_t number, struct span value)
+{
+    char *name = mem_printf("Attachment-%zu", number);
+    build_set_header(text, name, value);
     free(name);
 }
 
@@ -41,9 +50,7 @@ static void add_headers(struct buf *text, const struct attachments *had, const s
         buf_add_text(&value, "; key=");
         encoding_add_base64(&value, key, BLOB_KEY_SIZE);
     }
-    char *name = mem_printf("Attachment-%zu", had->file_count + 1);
-    build_set_header(text, name, buf_span(&value));
-    free(name);
+    set_file_header(text, had->file_count + 1, buf_span(&value));
     buf_free(&value);
 }
 
@@ -72,25 +79,49 @@ static bool check_room(const struct attachments *had, uint64_t size, struct span
                      ATTACHMENT_ALT_OCTETS);
 }
 
-bool describe_add_file(struct buf *text, struct buf *blob, struct span file, struct span alt,
-                       bool encrypt, struct error *error)
+static void choose_cipher(struct blob_cipher *cipher, struct span text, const struct new_file *file)
+{
+    if (!file->secret) {
+        randombytes_buf(cipher, sizeof *cipher);
+        return;
+    }
+    struct buf occasion = {0};
+    buf_printf(&occasion, "file %s day %" PRId64 "\n", blob_of(file->octets).id.text,
+               clock_now() / DAY);
+    buf_add(&occasion, text);
+    struct hash seed = reading_key_digest(file->secret, buf_span(&occasion));
+    randombytes_buf_deterministic(cipher, sizeof *cipher, seed.octets);
+    buf_free(&occasion);
+}
+
+bool describe_add_file(struct buf *text, struct buf *blob, const struct new_file *file,
+                       struct error *error)
 {
     struct attachments had = {0};
-    uint8_t key[BLOB_KEY_SIZE];
+    struct blob_cipher cipher;
     if (!read_headers(buf_span(text), &had, error))
         return false;
-    if (encrypt)
-        blob_encrypt(blob, file, key);
-    else
-        buf_add(blob, file);
+    if (file->encrypt) {
+        choose_cipher(&cipher, buf_span(text), file);
+        blob_encrypt(blob, file->octets, &cipher);
+    } else {
+        buf_add(blob, file->octets);
+    }
     struct blob added = blob_of(buf_span(blob));
     for (size_t i = 0; i < had.blob_count; i++)
         if (blob_id_equal(&had.blobs[i].id, &added.id))
             return true;
-    if (!check_room(&had, added.size, alt, error))
+    if (!check_room(&had, added.size, file->alt, error))
         return false;
-    add_headers(text, &had, &added, file, alt, encrypt ? key : NULL);
+    add_headers(text, &had, &added, file->octets, file->alt, file->encrypt ? cipher.key : NULL);
     return true;
+}
+
+void describe_remove_files(struct buf *text)
+{
+    build_set_header(text, "Blobs", span_make(NULL, 0));
+    for (size_t number = 1; number <= ATTACHMENT_MAX; number++)
+        set_file_header(text, number, span_make(NULL, 0));
 }
 
 static bool refuse_type(struct span type, const json_t *rule, struct error *error)

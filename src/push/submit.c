@@ -1,11 +1,14 @@
 #include "push/submit.h"
 
 #include "article/build.h"
-#include "article/canonical.h"
 #include "article/json.h"
+#include "files/describe.h"
+#include "files/enclose.h"
+#include "private/inner.h"
+#include "private/sealed.h"
 #include "push/outgoing.h"
 #include "push/publish.h"
-#include "push/seal.h"
+#include "push/upload.h"
 
 #include <stdio.h>
 
@@ -30,14 +33,13 @@ void submit_find_inboxes(const struct manifest *manifest, struct inboxes *inboxe
         add_inbox(inboxes, &manifest->moderators.keys[i]);
 }
 
-/* The private message.  Its signature binds it to this inbox and this one-time key. */
-static bool add_message(struct buf *message, const struct job *job, const char *inbox,
-                        const struct key *one_time)
+/* The private message, not yet signed.  The post names its files as they will be in public, and the
+ * message carries them encrypted (UN-RFC 0027 section 5.3). */
+static enum send_result add_message(struct buf *message, struct job *job,
+                                    const struct manifest *inbox, struct error *error)
 {
     const struct sender *sender = job->sender;
-    struct article post, view;
-    if (!verdict_ok(article_split(buf_span(&job->queued.article), &post)))
-        return false;
+    struct article post = article_ours(buf_span(&job->queued.article));
     build_add_header(message, "From", post.from);
     buf_printf(message,
                "Subject: Submission to %.*s@%.*s: %.*s\r\n"
@@ -46,37 +48,42 @@ static bool add_message(struct buf *message, const struct job *job, const char *
                SPAN_ARG(span_head(group_id_fingerprint(post.group), 4)), SPAN_ARG(post.subject));
     buf_add(message, post.raw);
     publish_cite(sender, message);
-    build_set_header(message, "Sender-Key", span_of(key_format(&sender->author.public).text));
+    if (enclose_files(message, post.raw, NULL, &job->hold, sender->config->state_dir, error) &&
+        describe_check(buf_span(message), json_object_get(inbox->json, "attachments"), error))
+        return SEND_OK;
+    return error->status == EX_DATAERR ? SEND_REFUSE : SEND_STOP;
+}
 
-    if (!verdict_ok(article_split(buf_span(message), &view)))
-        return false;
-    struct buf text = {0};
-    buf_printf(&text, "%s%c%s%c", inbox, '\0', key_format(one_time).text, '\0');
-    canonical_add(&text, &view);
-    struct signature signature =
-        key_sign(&sender->author, "UNSEENET-INBOX-SENDER-1", buf_span(&text));
-    buf_truncate(&text, 0);
-    key_add_signature(&text, &signature);
-    build_set_header(message, "Sender-Signature", buf_span(&text));
-    buf_free(&text);
-    return true;
+static enum send_result seal_message(struct job *job, const char *inbox,
+                                     const struct manifest *manifest, struct span message,
+                                     struct error *error)
+{
+    struct key_pair one_time;
+    struct buf inner = {0}, draft = {0};
+    struct article outside = article_ours(message);
+    key_pair_generate(&one_time);
+    buf_add(&inner, message);
+    build_set_header(&inner, "Blobs", span_make(NULL, 0));
+    inner_sign(&inner, inbox, &one_time.public, &job->sender->author);
+    bool sealed = sealed_add_draft(&draft, inbox, manifest, buf_span(&inner), &outside, NULL);
+    if (sealed)
+        build_sign(&job->queued.envelope, buf_span(&draft), NULL,
+                   upstream_now(&job->sender->upstream), &one_time);
+    key_pair_wipe(&one_time);
+    buf_free(&inner);
+    buf_free(&draft);
+    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the key of %s", inbox);
 }
 
 static enum send_result make_envelope(struct job *job, const char *inbox,
                                       const struct manifest *manifest, struct error *error)
 {
-    struct key_pair one_time;
-    struct buf message = {0}, draft = {0};
-    key_pair_generate(&one_time);
-    bool sealed = add_message(&message, job, inbox, &one_time.public) &&
-                  seal_add_draft(&draft, inbox, manifest, buf_span(&message));
-    if (sealed)
-        build_sign(&job->queued.envelope, buf_span(&draft), NULL,
-                   upstream_now(&job->sender->upstream), &one_time);
-    key_pair_wipe(&one_time);
+    struct buf message = {0};
+    enum send_result result = add_message(&message, job, manifest, error);
+    if (result == SEND_OK)
+        result = seal_message(job, inbox, manifest, buf_span(&message), error);
     buf_free(&message);
-    buf_free(&draft);
-    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the key of %s", inbox);
+    return result;
 }
 
 static enum send_result send_envelope(struct job *job, const char *inbox,
@@ -121,6 +128,8 @@ static enum send_result submit_to(struct job *job, const char *inbox, struct err
         result = manifest && manifest->type == GROUP_INBOX
                      ? send_envelope(job, inbox, manifest, error)
                      : SEND_REFUSED(error, "%s has no %s", upstream->node->name, inbox);
+    if (result == SEND_OK)
+        result = upload_confirm(job, buf_span(&job->queued.envelope), error);
     if (result == SEND_OK)
         buf_printf(&job->queued.inboxes, "%s ", inbox);
     if (result == SEND_OK || result == SEND_REFUSE) {

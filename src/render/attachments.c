@@ -64,6 +64,7 @@ void attachments_add_footer(struct buf *footer, struct rendering *rendering,
         bool held = state_dir && store_has(state_dir, &file.blob.id);
         add_file_lines(footer, &file, found.files[i].alt, held);
         any_missing = any_missing || !held;
+        rendering->unfetched_count += !held;
         if (held && rendering->file_count < COUNT_OF(rendering->files)) {
             rendering->files[rendering->file_count++] = file;
             rendering->state_dir = state_dir;

@@ -92,7 +92,7 @@ void rendering_start(struct rendering *rendering, const struct style *style, con
     buf_truncate(&rendering->head, 0);
     rendering->body_octets = rendering->body_lines = 0;
     rendering->is_quoted_printable = false;
-    rendering->file_count = 0;
+    rendering->file_count = rendering->unfetched_count = 0;
     *rendering->boundary = '\0';
     struct group_id name = rendering_group_name(style, group);
     buf_add_text(&fields[FIELD_NEWSGROUPS], name.text);

@@ -42,6 +42,7 @@ struct rendering {
     /* The held files of the article, and of a post that it shares */
     struct attached files[2 * ATTACHMENT_MAX];
     size_t file_count;
+    size_t unfetched_count; /* those that are not held */
     const char *state_dir;
     char boundary[MSGID_LENGTH]; /* between the parts; "" if there is only the text */
     struct buf multipart_headers;

@@ -1,9 +1,9 @@
 """Attachments: pictures made to order, and the articles that carry them.
 
 photo = File(picture("PNG"), "image/png", "cat.png")
-post = ADA.post(group, headers=headers_for(photo))
-peer.add(post)
-peer.add_blobs(photo.octets)
+post = carry(peer, group, photo)
+leaf.pull("--article", post.id)
+assert served(leaf, post) == [photo]
 """
 
 import email
@@ -21,9 +21,12 @@ from typing import Any
 from PIL import Image
 from unseenet.core import blobs
 
-from .articles import Headers
+from . import ADA
+from .articles import Article, Headers
 from .leaf import Leaf
 from .paths import BUILD
+from .peer import Peer
+from .reader import Reader
 
 ANY_FILES = {"max_size": blobs.MAX_BLOB}  # for a manifest's `attachments`
 RED, GREY = (255, 0, 0), (128, 128, 128)
@@ -70,6 +73,15 @@ def headers_for(*files: File) -> Headers:
     return dict(blobs.attachment_headers(file.for_reference() for file in files))
 
 
+def carry(peer: Peer, group: Article, *files: File, **options: Any) -> Article:
+    """Gives the peer a post of Ada's with these files, and the files."""
+    bits = ADA.bits + blobs.extra_bits_for(sum(len(file.octets) for file in files))
+    post = ADA.post(group, headers=headers_for(*files), bits=bits, **options)
+    peer.add(post)
+    peer.add_blobs(*(file.octets for file in files))
+    return post
+
+
 def with_files(post: EmailMessage, files: Iterable[File]) -> bytes:
     """The post as a newsreader would send it with these attached."""
     for file in files:
@@ -83,6 +95,12 @@ def files_in(served: bytes) -> list[File]:
     message = email.message_from_bytes(served, policy=email.policy.default)
     parts = list(message.iter_parts())[1:]
     return [File(p.get_payload(decode=True), p.get_content_type(), p.get_filename()) for p in parts]
+
+
+def served(leaf: Leaf, post: Article, **options: Any) -> list[File]:
+    """The same, from an unseen-serve that is started with these options."""
+    with Reader.spawn(leaf, **options) as reader:
+        return files_in(reader.ask(f"ARTICLE {post.id}", 220).raw)
 
 
 def stored(leaf: Leaf) -> dict[str, Path]:

@@ -19,14 +19,14 @@ END_TEST
 START_TEST(an_encrypted_file_may_be_padded)
 {
     struct buf blob = {0};
-    uint8_t key[BLOB_KEY_SIZE];
-    blob_encrypt(&blob, SPAN("abc\0\0\0"), key);
-    ck_assert(blob_decrypt(&blob, key, 3));
+    struct blob_cipher cipher = {{1}, {2}};
+    blob_encrypt(&blob, SPAN("abc\0\0\0"), &cipher);
+    ck_assert(blob_decrypt(&blob, cipher.key, 3));
     assert_span(buf_span(&blob), "abc");
     buf_free(&blob);
-    blob_encrypt(&blob, SPAN("abc"), key);
-    key[0] ^= 1;
-    ck_assert(!blob_decrypt(&blob, key, 3));
+    blob_encrypt(&blob, SPAN("abc"), &cipher);
+    cipher.key[0] ^= 1;
+    ck_assert(!blob_decrypt(&blob, cipher.key, 3));
     buf_free(&blob);
     ck_assert(blob_fits_encrypted(43, 3) && blob_fits_encrypted(65576, 3));
     ck_assert(!blob_fits_encrypted(42, 3) && !blob_fits_encrypted(65577, 3));
