@@ -10,7 +10,9 @@
  *   STORED      it is settled for everyone.  After any other verdict it is FREE for the others
  *
  * So each copy is judged after everything that its peer listed earlier, as if that peer had sent it
- * all.  A peer that stalls holds the others up only until they take over its jobs. */
+ * all.  Where peers list in different orders and so wait for one another, a copy is judged in the
+ * order of one of the others.  A peer that stalls holds the others up only until they take over its
+ * jobs, which they may do in any state before COMMITTING. */
 #ifndef UNSEEN_PULL_JOBS_H
 #define UNSEEN_PULL_JOBS_H
 
@@ -90,8 +92,15 @@ struct share {
 /* Whether the fetcher has waited long enough for another to get on with the job. */
 bool order_is_overdue(const struct fetcher *fetcher, const struct job *job);
 
-/* Sends a READY copy on to the intake, whatever it waits for. */
-void order_release(struct job *job);
+/* Whether it waits for another's READY copy, and that is overdue. */
+bool order_is_held_up(const struct fetcher *fetcher);
+
+/* Hands over a READY job's copy.  The caller gives the job its next state. */
+struct candidate *order_remove_copy(struct job *job);
+
+/* Sends the fetcher's READY copies to the intake out of turn.  What they waited for may be a
+ * manifest that allows them, so from then on its copies are judged as having gaps. */
+void order_release_all(struct fetcher *fetcher);
 
 /* Releases every copy whose turn has come, drops what is settled, and wakes those who wait. */
 void order_advance(struct share *share);

@@ -14,15 +14,29 @@ bool order_is_overdue(const struct fetcher *fetcher, const struct job *job)
     return job->state <= JOB_READY && now - job->since > IN_HAND_PATIENCES * fetcher->patience;
 }
 
-void order_release(struct job *job)
+struct candidate *order_remove_copy(struct job *job)
 {
-    struct fetcher *holder = job->holder;
-    holder->ready--;
-    holder->ready_weight -= job->copy->weight;
-    holder->counts.fetched++;
-    job->state = JOB_COMMITTING;
-    intake_add(holder, job->copy, job);
+    struct candidate *copy = job->copy;
+    job->holder->ready--;
+    job->holder->ready_weight -= copy->weight;
     job->copy = NULL;
+    return copy;
+}
+
+static void release(struct job *job)
+{
+    job->holder->counts.fetched++;
+    job->state = JOB_COMMITTING;
+    intake_add(job->holder, order_remove_copy(job), job);
+}
+
+void order_release_all(struct fetcher *fetcher)
+{
+    fetcher->mode.has_gaps = fetcher->mode.has_gaps || fetcher->ready;
+    for (size_t i = fetcher->passed; fetcher->ready && i < fetcher->count; i++)
+        if (fetcher->queue[i]->state == JOB_READY && fetcher->queue[i]->holder == fetcher)
+            release(fetcher->queue[i]);
+    order_advance(fetcher->share);
 }
 
 static bool is_settled(const struct fetcher *fetcher, const struct job *job)
@@ -40,6 +54,11 @@ static const struct fetcher *awaited_by(const struct fetcher *fetcher)
                : NULL;
 }
 
+bool order_is_held_up(const struct fetcher *fetcher)
+{
+    return awaited_by(fetcher) && order_is_overdue(fetcher, fetcher->queue[fetcher->passed]);
+}
+
 /* Peers that list in different orders can come to wait for one another. */
 static bool waits_in_a_ring(const struct fetcher *fetcher)
 {
@@ -49,6 +68,13 @@ static bool waits_in_a_ring(const struct fetcher *fetcher)
     return next == fetcher;
 }
 
+/* Whether the copy must wait for the verdict on a decisive one that another peer sent. */
+static bool awaits_verdict(const struct fetcher *fetcher, const struct job *job)
+{
+    /* Manifests come in long runs, and what they lack only defers them. */
+    return (fetcher->unsure || job->holder->unsure) && !job->copy->manifest;
+}
+
 /* Whether the fetcher's later copies need not wait for this job.  Sets *released if it sent the
  * job's copy on. */
 static bool pass(struct fetcher *fetcher, struct job *job, bool *released)
@@ -56,15 +82,13 @@ static bool pass(struct fetcher *fetcher, struct job *job, bool *released)
     if (is_settled(fetcher, job))
         return true;
     if (job->state == JOB_READY) {
-        bool own = job->holder == fetcher;
-        /* Manifests come in long runs, and what they lack only defers them. */
-        if (own && fetcher->unsure && !job->copy->manifest) {
+        if (job->holder != fetcher && !waits_in_a_ring(fetcher))
+            return false;
+        if (awaits_verdict(fetcher, job)) {
             intake_hurry(fetcher->share);
             return false;
         }
-        if (!own && !waits_in_a_ring(fetcher) && !order_is_overdue(fetcher, job))
-            return false;
-        order_release(job);
+        release(job);
         *released = true;
     }
     if (job->state == JOB_COMMITTING) {

@@ -147,14 +147,19 @@ static size_t take(struct fetcher *fetcher, struct msgid *ids, size_t most, bool
 {
     size_t count = 0, ready_seen = 0;
     bool crowded = fetcher->ready_weight >= READY_WEIGHT;
+    /* Another's copy may be judged only in its own turn, so if that does not come we fetch ours. */
+    enum job_state last_taken = from_others && order_is_held_up(fetcher) ? JOB_READY : JOB_ARRIVED;
     for (size_t i = fetcher->passed; i < fetcher->count && count < most; i++) {
         struct job *job = fetcher->queue[i];
-        if (job->state == JOB_READY && job->holder == fetcher && ++ready_seen == fetcher->ready &&
-            crowded)
+        bool own_copy = job->state == JOB_READY && job->holder == fetcher;
+        if (own_copy && ++ready_seen == fetcher->ready && crowded)
             break;
-        if (job->state >= JOB_READY || ((job->asking | job->done | job->withheld) & fetcher->bit))
+        if (own_copy || job->state > last_taken ||
+            ((job->asking | job->done | job->withheld) & fetcher->bit))
             continue;
         if (job->state == JOB_FREE || (from_others && order_is_overdue(fetcher, job))) {
+            if (job->state == JOB_READY)
+                candidate_free(order_remove_copy(job));
             hold(fetcher, job, JOB_ASKED);
             job->asking |= fetcher->bit;
             ids[count++] = job->id;
@@ -226,18 +231,10 @@ static void take_copy(struct fetcher *fetcher, struct candidate *copy)
     hold(fetcher, job, JOB_READY);
     job->asking &= ~fetcher->bit;
     job->copy = copy;
-    /* A spoilt copy may stand for a manifest too. */
-    job->decisive = copy->manifest || !verdict_ok(copy->verdict);
+    /* A spoilt copy may stand for a control article too. */
+    job->decisive = !verdict_ok(copy->verdict) || article_kind_is_control(copy->article.kind);
     fetcher->ready++;
     fetcher->ready_weight += copy->weight;
-}
-
-static void release_all(struct fetcher *fetcher)
-{
-    for (size_t i = fetcher->passed; fetcher->ready && i < fetcher->count; i++)
-        if (fetcher->queue[i]->state == JOB_READY && fetcher->queue[i]->holder == fetcher)
-            order_release(fetcher->queue[i]);
-    order_advance(fetcher->share);
 }
 
 bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *error)
@@ -255,7 +252,7 @@ bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *e
     fetcher->heard_at = share->now;
     order_advance(share);
     if (fetcher->ready_weight >= (size_t)2 * READY_WEIGHT)
-        release_all(fetcher);
+        order_release_all(fetcher);
     return leave(share, error);
 }
 
@@ -285,7 +282,7 @@ bool share_finish(struct fetcher *fetcher, struct share_counts *counts, struct e
     order_advance(share);
     while (turn_is_coming(fetcher))
         pthread_cond_wait(&share->changed, &share->lock);
-    release_all(fetcher);
+    order_release_all(fetcher);
     while (fetcher->uncommitted) {
         intake_hurry(share);
         pthread_cond_wait(&share->changed, &share->lock);

@@ -145,9 +145,14 @@ static void warn_of_uncarried(const struct visit *visit)
 static bool all_handled(struct visit *visit)
 {
     struct tally tally = commit_tally(visit->source);
-    if (tally.untimely)
+    if (tally.untimely && !visit->clocks_agree)
         visit_leave_off(visit,
                         "DATE: %" PRIu64 " articles cannot be judged until the two clocks agree",
+                        tally.untimely);
+    else if (tally.untimely && !visit->limited)
+        visit_leave_off(visit,
+                        "ARTICLE: some came before all that was listed ahead of them; %" PRIu64
+                        " left for the next pull",
                         tally.untimely);
     if (tally.turned_away)
         visit_leave_off(visit,

@@ -15,6 +15,10 @@ struct window {
     size_t usual_octets;
     int64_t round_trip;
     bool shared; /* with other peers, which could fetch what this one is slow about */
+
+    /* The most of each, in the present run of late answers */
+    size_t late_ahead;
+    int64_t late_took;
 };
 
 struct window window_make(int64_t round_trip, bool shared);

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness import ADA, BO, CY, Link, Session, ids
+from harness import ADA, BO, CY, HOUR, Link, Session, ids, now
 from harness.hostile import bounded_pull, made_up_ids, meet
 from harness.limits import LIMITS
 
@@ -25,13 +25,13 @@ def garbled(article):
     return replace(article, raw=article.raw + b"more\r\n")
 
 
-def after(peer, article):
+def after(peer, article, then=Session.answer):
     """An action that answers once the other peer has been asked for the article."""
 
     def act(session):
         while article.id not in peer.asked("ARTICLE") and not peer.closing.wait(0.005):
             pass
-        session.answer()
+        then(session)
 
     return act
 
@@ -95,24 +95,79 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_posts_wait_for_the_manifest_that_another_peer_spoils(make_node_with, make_leaf, fault):
-    """The held manifest bans Bo, and only the sound peer lists what he wrote after the next."""
-    banning = ADA.manifest("dk.snak", banned=[{"key": BO.key}])
+def lifted_ban():
+    """What keeps Bo from posting, what lets him again, and what he then writes."""
     lifting = ADA.manifest("dk.snak", serial=2)
-    bad, sound = make_node_with(banning), make_node_with(banning)
-    leaf = make_leaf(bad, sound)
-    leaf.pull()
-    posts = BO.posts(lifting, 3)
-    first = ADA.manifest("dk.andet")
-    bad.add(first, lifting)
-    sound.add(lifting, *posts)
-    FAULTS[fault](bad, lifting)
-    bad.on("ARTICLE", after(sound, posts[0]), when=first.id)
-    sound.on("NEWNEWS", after(bad, first))
+    return [ADA.manifest("dk.snak", banned=[{"key": BO.key}])], lifting, BO.posts(lifting, 3)
+
+
+def reopened_thread():
+    group = ADA.manifest("dk.nyt", "channel", comments="open")
+    root = ADA.post(group, date=now() - 3 * HOUR)
+    close = ADA.control(group, f"comments-close {root.id}", date=now() - 2 * HOUR)
+    reopen = ADA.control(group, f"comments-open {root.id}", date=now() - HOUR)
+    return [group, root, close], reopen, [BO.reply(root, f"{n}\n") for n in range(3)]
+
+
+@pytest.fixture
+def race(make_node_with, make_leaf):
+    """Two peers, of which the bad one is asked for what lets Bo post, and answers only once the
+    sound one has sent his posts.  Only the sound one lists those."""
+
+    def arrange(fault, barring, lifting, posts):
+        bad, sound = make_node_with(*barring), make_node_with(*barring)
+        leaf = make_leaf(bad, sound)
+        leaf.pull()
+        assert leaf.held() == ids(*barring)
+        first = ADA.manifest("dk.andet")
+        bad.add(first, lifting)
+        sound.add(lifting, *posts)
+        FAULTS[fault](bad, lifting)
+        bad.on("ARTICLE", after(sound, posts[0], slowly), when=first.id)
+        sound.on("NEWNEWS", after(bad, first))
+        return leaf
+
+    return arrange
+
+
+@pytest.mark.parametrize(
+    ("fault", "story"), [*((fault, lifted_ban) for fault in FAULTS), ("stampless", reopened_thread)]
+)
+def test_posts_wait_for_what_allows_them_when_another_peer_spoils_it(race, fault, story):
+    barring, lifting, posts = story()
+    leaf = race(fault, barring, lifting, posts)
     pulled = leaf.pull().peers
     assert ids(lifting, *posts) <= leaf.held()
     assert [each["result"] for each in pulled.values()] == ["complete"] * 2
+
+
+def test_posts_that_a_limited_pull_judges_out_of_turn_are_not_refused_for_good(race):
+    barring, lifting, posts = lifted_ban()
+    leaf = race("withheld", barring, lifting, posts)
+    assert leaf.pull("--max-articles", len(posts)).peers["peer2"]["result"] == "limited"
+    assert lifting.id not in leaf.held()
+    leaf.pull()
+    assert ids(lifting, *posts) <= leaf.held()
+
+
+@pytest.mark.slow
+def test_a_stalled_peers_copies_are_not_judged_in_anothers_turn(make_node_with, make_leaf):
+    """Two peers stall on the manifest that lifts the ban, and a third lists the posts alone."""
+    barring, lifting, posts = lifted_ban()
+    first, stalled, partial = peers = [make_node_with(*barring) for _ in range(3)]
+    leaf = make_leaf(*peers, timeout=10)
+    leaf.pull()
+    first.add(lifting)
+    stalled.add(lifting, *posts)
+    partial.add(*posts)
+    for peer in (first, stalled):
+        peer.on("ARTICLE", Session.stall, when=lifting.id)
+    stalled.on("NEWNEWS", after(first, lifting))
+    partial.on("NEWNEWS", after(stalled, lifting))
+    assert leaf.pull().peers["peer3"]["refused"] == {"permission": len(posts)}
+    stalled.behave()
+    leaf.pull("peer2")
+    assert ids(lifting, *posts) <= leaf.held()
 
 
 def test_a_peer_is_asked_only_for_what_it_listed(make_node_with, make_leaf):
@@ -178,7 +233,7 @@ def test_any_peers_together_give_what_one_complete_peer_does(
 
     count = chance.randint(2, 4)
     sound_at = {article.id: chance.randrange(count) for article in articles}
-    peers, withheld = [], []
+    peers, withheld = [], []  # for each peer, the articles that nobody sends
     for number in range(count):
         share = chance.choice([0.2, 0.7, 1])
         own = [a for a in articles if sound_at[a.id] == number or chance.random() < share]
@@ -191,21 +246,22 @@ def test_any_peers_together_give_what_one_complete_peer_does(
         for article in chance.sample(own, 2):
             peer.on("ARTICLE", chance.choice([Session.hang_up, slowly]), when=article.id, times=1)
         # What no peer sends must hold this one's cursor back.
-        withheld.append(chance.random() < 0.3)
-        if withheld[-1]:
+        withheld.append([])
+        if chance.random() < 0.3:
             peer.add(lost := CY.post(articles[0], body=f"Kun hos {number}\n"))
             FAULTS["withheld"](peer, lost)
+            withheld[-1].append(lost)
     if seed % 4 == 3:
         peers.append(silent := make_node_with(*articles))
         silent.on("ARTICLE", Session.stall, when=chance.choice(articles).id)
-        withheld.append(False)
+        withheld.append([])
     meet(peers, "NEWNEWS")
     links = [
         stack.enter_context(Link(p.port, chance.choice([0, 0.05]), chance.choice([1e5, 1e9])))
         for p in peers
     ]
     leaf = make_leaf(*links, timeout=5)
-    leaf.pull(status=None)
+    summaries = leaf.pull(status=None).peers.values()
 
     assert leaf.held() == alone.held()
     leaf.ctl("check")
@@ -213,12 +269,18 @@ def test_any_peers_together_give_what_one_complete_peer_does(
     settled = (
         leaf.held() | set(leaf.refused()) | (ids(*articles) - alone.held() - set(alone.refused()))
     )
-    for peer, link, lacks in zip(peers, links, withheld, strict=True):
+    for peer, link, lacks, summary in zip(peers, links, withheld, summaries, strict=True):
         listed = {name for name, entry in peer.entries.items() if entry.listed}
         assert set(peer.asked("ARTICLE")) <= listed
+        assert (link.address in cursor) == (summary["result"] == "complete")
         if link.address in cursor:
             assert not lacks
             assert listed <= settled
+
+    for peer in peers:
+        peer.behave()
+    assert {summary["result"] for summary in leaf.pull().peers.values()} == {"complete"}
+    assert leaf.held() == alone.held() | {article.id for lost in withheld for article in lost}
 
 
 @pytest.mark.slow
