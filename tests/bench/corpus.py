@@ -13,7 +13,8 @@ GROUPS = 50
 AUTHORS = 500
 
 
-def _kept(name: str, make: Callable[[], list[Article]]) -> list[Article]:
+def kept(name: str, make: Callable[[], list[Article]]) -> list[Article]:
+    """What `make` gives, from the build folder if it was made this month."""
     path = BUILD / f"bench-{name}-{now():%Y-%m}.pickle"
     if not path.exists():
         path.write_bytes(pickle.dumps(make()))
@@ -40,7 +41,7 @@ def chains() -> list[Article]:
 
 def conversation(posts: int) -> list[Article]:
     """The manifests of 50 groups, then threads by three ripened authors."""
-    return _kept("conversation", lambda: _conversation(200_000))[: GROUPS + posts]
+    return kept(f"conversation-{posts}", lambda: _conversation(posts))
 
 
 def _ripened(name: str) -> Author:
@@ -61,5 +62,5 @@ def _crowd() -> list[Article]:
 
 def crowd() -> tuple[list[Article], list[Article]]:
     """A chain and a post from each of 500 authors; then each renews its chain and posts again."""
-    articles = _kept("crowd", _crowd)
+    articles = kept("crowd", _crowd)
     return articles[: 1 + 2 * AUTHORS], articles[1 + 2 * AUTHORS :]
