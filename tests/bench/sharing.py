@@ -82,8 +82,9 @@ def many_groups(bench: Bench) -> Iterator[str]:
             costs.append((first, measure(leaf, 0)))
         (few, few_idle), (many, idle) = costs
         yield (
-            f"{len(posts):,} groups, {name}: {many.cpu:.1f} s of CPU, {many.cpu / few.cpu:.1f} times"
-            f" a tenth of them (target 13), {many.kib / 1024:.0f} MiB; idle {idle.cpu:.2f} s,"
+            f"{len(posts):,} groups, {name}: {many.cpu:.1f} s of CPU,"
+            f" {many.cpu / few.cpu:.1f} times a tenth of them (target 13),"
+            f" {many.kib / 1024:.0f} MiB; idle {idle.cpu:.2f} s,"
             f" {idle.cpu / few_idle.cpu:.1f} times"
         )
 
