@@ -45,6 +45,8 @@ include src/private/Makemodule.am
 include src/ingest/Makemodule.am
 include src/render/Makemodule.am
 include src/draft/Makemodule.am
+include src/lookup/Makemodule.am
+include src/review/Makemodule.am
 include src/pull/Makemodule.am
 include src/push/Makemodule.am
 include src/serve/Makemodule.am

@@ -56,6 +56,7 @@ static const struct setting {
     {"names_group", .form = GROUP, IN_LEAF(names_group)},
     {"name", .form = TEXT, IN_LEAF(name)},
     {"passphrase_file", .form = PATH, IN_LEAF(passphrase_file)},
+    {"on_news", .form = TEXT, IN_LEAF(on_news)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},
     {"reader_password_file", .form = PATH, IN_LEAF(reader_password_file)},
     {"group_names", .form = EITHER, IN_LEAF(dotted_names), .no = "at", .yes = "dotted"},

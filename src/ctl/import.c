@@ -9,6 +9,7 @@
 #include "ingest/expiry.h"
 #include "nntp/rnews.h"
 #include "peer/signed_list.h"
+#include "review/review.h"
 #include "spool/articles.h"
 
 #include <fcntl.h>
@@ -232,18 +233,23 @@ static void print_summary(const struct import *import, bool json)
         buf_printf(&line, " (%" PRIu64 " by waiving a rule)", tally->waived);
     if (tally->deferred)
         buf_printf(&line, ", %" PRIu64 " deferred", tally->deferred);
+    if (tally->skipped)
+        buf_printf(&line, ", %" PRIu64 " skipped", tally->skipped);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
         uint64_t count = tally->refused[reason];
         if (!count)
             continue;
-        buf_printf(&line, ", %" PRIu64 " refused (%s)", count, verdict_word(reason));
+        if (ingest_refused(tally, reason))
+            buf_printf(&line, ", %" PRIu64 " refused (%s)", ingest_refused(tally, reason),
+                       verdict_word(reason));
         json_object_set_new(refused, verdict_word(reason), json_integer((json_int_t)count));
     }
     if (json)
-        output_json(json_pack("{sI sI sI sI sO sI}", "articles", (json_int_t)import->articles,
+        output_json(json_pack("{sI sI sI sI sO sI so*}", "articles", (json_int_t)import->articles,
                               "known", (json_int_t)known, "stored", (json_int_t)tally->stored,
                               "deferred", (json_int_t)tally->deferred, "refused", refused, "waived",
-                              (json_int_t)tally->waived));
+                              (json_int_t)tally->waived, "skipped",
+                              tally->skipped ? json_integer((json_int_t)tally->skipped) : NULL));
     else if (import->log->level >= LOG_LEVEL_NOTICE && (import->articles || !import->faults))
         puts(buf_text(&line));
     json_decref(refused);
@@ -262,9 +268,12 @@ static int import_file(struct invocation *run, struct flags flags)
     }
     import.source = ingest_add_source(&ingest, "import", "import", "*");
     struct expiry removals = {.state_dir = ingest.state_dir, .policy = &ingest.policy};
+    uint64_t replies = 0;
     bool done = open_input(&import, run->args[0], &run->config) &&
                 prepare(&import, &run->config, flags) && read_batch(&import) &&
-                read_again_for_pins(&import) && expiry_run(&removals, &import.error);
+                read_again_for_pins(&import) &&
+                review_run(&run->config, &run->log, &replies, &import.error) &&
+                expiry_run(&removals, &import.error);
     log_progress_end(&run->log);
     if (done)
         print_summary(&import, flags.json);

@@ -90,6 +90,7 @@ static void count(struct tally *tally, struct verdict verdict)
         tally->duplicates++;
     else
         tally->refused[verdict.reason]++;
+    tally->skipped += verdict.skipped;
 }
 
 static void defer(struct transaction *txn, struct deferral deferral,

@@ -17,6 +17,7 @@ enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 16 << 20
  * what it ends as. */
 struct tally {
     uint64_t stored, deferred, refused[REASON_COUNT];
+    uint64_t skipped;     /* of those refused for their group: the user does not keep it */
     uint64_t duplicates;  /* another source was quicker */
     uint64_t untimely;    /* failed by a clock or a manifest that is in doubt, and left unhandled */
     uint64_t turned_away; /* past LIMIT_DEFERRED_IDS, and left unhandled */
@@ -25,6 +26,12 @@ struct tally {
     uint64_t old_groups;  /* newly found to be from before key ripening, and left out */
     uint64_t manifests;   /* fetched on request and stored */
 };
+
+/* The refusals that people are told of as such, which leaves out what was skipped. */
+static inline uint64_t ingest_refused(const struct tally *tally, enum reason reason)
+{
+    return tally->refused[reason] - (reason == REASON_GROUP ? tally->skipped : 0);
+}
 
 struct ingest {
     const char *state_dir;

@@ -34,6 +34,7 @@ static bool fetch_mail(struct pull *pull, const struct key *owner, struct error 
             if (cause.status == EX_IOERR)
                 return false;
         }
+        pull->private.stored += visit.stored;
         answered = answered || visit.has_answered;
         if (visit.manifest.serial > newest.serial)
             newest = visit.manifest;

@@ -6,11 +6,14 @@
 #include "identity/identity.h"
 #include "ingest/expiry.h"
 #include "pull/article.h"
+#include "pull/on_news.h"
 #include "pull/peers.h"
 #include "pull/private.h"
 #include "pull/report.h"
 #include "pull/visit.h"
+#include "review/review.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static void *visit_in_thread(void *visit)
@@ -115,6 +118,8 @@ static int pull_one_and_report(struct pull *pull)
     bool done = article_pull(pull, pull->options.article, &error);
     progress_end(&pull->progress);
     int status = done ? EX_OK : log_failure(pull->log, &error);
+    if (!review_run(pull->config, pull->log, &pull->replies, &error))
+        status = fail(pull, status, &error);
     report_print(pull, 0);
     return status;
 }
@@ -138,6 +143,8 @@ static int pull_and_report(struct pull *pull)
     int status = visited ? status_of(pull) : fail(pull, status_of(pull), &error);
     if (!pull->options.dry_run && !private_pull(pull, &error))
         status = fail(pull, status, &error);
+    if (!pull->options.dry_run && !review_run(pull->config, pull->log, &pull->replies, &error))
+        status = fail(pull, status, &error);
     uint64_t expired = 0;
     if (!pull->options.dry_run && !expire(pull, &expired, &error))
         status = fail(pull, status, &error);
@@ -147,6 +154,29 @@ static int pull_and_report(struct pull *pull)
         status = fail(pull, status, &error);
     report_print(pull, expired);
     return status;
+}
+
+static bool has_news(const struct pull *pull)
+{
+    bool any = pull->replies || pull->private.stored || pull->private.mail || pull->private.posts;
+    for (size_t i = 0; i < pull->visit_count; i++) {
+        const struct tally *tally = &pull->visits[i]->source->tally;
+        any = any || tally->stored || tally->released;
+    }
+    return any;
+}
+
+/* The pull has done its work, so a failure here leaves its exit status alone. */
+static void run_on_news(const struct pull *pull)
+{
+    if (!pull->config->on_news || pull->options.dry_run || !has_news(pull))
+        return;
+    struct error error;
+    char *summary = report_json(pull);
+    fflush(stdout);
+    if (!on_news_run(pull->config->on_news, span_of(summary), &error))
+        log_failure(pull->log, &error);
+    free(summary);
 }
 
 int pull_run(const struct config *config, const struct log *log, const struct pull_options *options)
@@ -166,6 +196,11 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
                         .cursor_lock = PTHREAD_MUTEX_INITIALIZER};
     ingest_init(&pull.ingest, config);
     int status = pull_and_report(&pull);
+    key_pair_wipe(&pull.node_key);
+    /* A command that hangs must not keep later pulls out. */
+    if (lock >= 0)
+        close(lock);
+    run_on_news(&pull);
     for (size_t i = 0; i < pull.visit_count; i++)
         visit_free(pull.visits[i]);
     free(pull.visits);
@@ -173,8 +208,5 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
     free(pull.keep);
     cursor_free(&pull.cursor);
     ingest_free(&pull.ingest);
-    key_pair_wipe(&pull.node_key);
-    if (lock >= 0)
-        close(lock);
     return status;
 }

@@ -34,11 +34,12 @@ struct pull {
     size_t visit_count;
 
     struct file_tally files;
+    uint64_t replies; /* new in local.replies */
 
     struct {
         bool started;                     /* "private on" has been run */
         uint64_t mail, posts, unreadable; /* opened by this run */
-        uint64_t unopened;
+        uint64_t stored, unopened;
     } private;
 };
 

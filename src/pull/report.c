@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "base/plural.h"
 #include "base/text.h"
+#include "private/mailbox.h"
 #include "pull/visit.h"
 
 #include <inttypes.h>
@@ -37,6 +38,8 @@ static json_t *as_json(const struct visit *visit)
     set_count(object, "stored", tally->stored);
     set_count(object, "deferred", tally->deferred);
     set_count(object, "gone", visit->gone);
+    if (tally->skipped)
+        set_count(object, "skipped", tally->skipped);
     if (visit->refetched)
         set_count(object, "refetched", visit->refetched);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++)
@@ -46,15 +49,26 @@ static json_t *as_json(const struct visit *visit)
     return object;
 }
 
-static void print_json(const struct pull *pull)
+char *report_json(const struct pull *pull)
 {
     json_t *peers = json_array();
     for (size_t i = 0; i < pull->visit_count; i++)
         json_array_append_new(peers, as_json(pull->visits[i]));
     json_t *summary = mem_checked(json_pack("{so}", "peers", peers));
-    json_dumpf(summary, stdout, 0);
-    putchar('\n');
+    json_object_set_new(summary, "for_you",
+                        json_pack("{sI sI}", "replies", (json_int_t)pull->replies, "mail",
+                                  (json_int_t)pull->private.mail));
+    char *json = mem_checked(json_dumps(summary, 0)), *line = mem_printf("%s\n", json);
+    free(json);
     json_decref(summary);
+    return line;
+}
+
+static void print_json(const struct pull *pull)
+{
+    char *line = report_json(pull);
+    fputs(line, stdout);
+    free(line);
 }
 
 static void add_count(struct buf *line, uint64_t count, const char *what)
@@ -68,9 +82,10 @@ static void add_outcomes(struct buf *line, const struct visit *visit)
     const struct tally *tally = &visit->source->tally;
     buf_printf(line, ", %" PRIu64 " stored", tally->stored);
     add_count(line, tally->deferred, "deferred");
+    add_count(line, tally->skipped, "skipped");
     for (enum reason reason = 0; reason < REASON_COUNT; reason++)
-        if (tally->refused[reason])
-            buf_printf(line, ", %" PRIu64 " refused (%s)", tally->refused[reason],
+        if (ingest_refused(tally, reason))
+            buf_printf(line, ", %" PRIu64 " refused (%s)", ingest_refused(tally, reason),
                        verdict_word(reason));
     add_count(line, visit->gone, "gone");
     add_count(line, visit->unhandled + tally->untimely + tally->turned_away, "left for later");
@@ -91,6 +106,19 @@ static void print_line(const struct visit *visit)
         add_outcomes(&line, visit);
     add_count(&line, visit->junk, "lines of junk ignored");
     puts(buf_text(&line));
+    buf_free(&line);
+}
+
+static void print_for_you(const struct pull *pull)
+{
+    struct buf line = {0};
+    if (pull->replies)
+        buf_printf(&line, "%s in local.replies", plural(pull->replies, "article").text);
+    if (pull->private.mail)
+        buf_printf(&line, "%s%s in " MAILBOX_GROUP, line.len ? ", " : "",
+                   plural(pull->private.mail, "message").text);
+    if (line.len)
+        printf("For you: %s\n", buf_text(&line));
     buf_free(&line);
 }
 
@@ -121,4 +149,5 @@ void report_print(const struct pull *pull, uint64_t expired)
     }
     if (expired && watched)
         printf("%" PRIu64 " expired\n", expired);
+    print_for_you(pull);
 }

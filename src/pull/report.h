@@ -7,4 +7,7 @@
 /* As JSON, or as a line for each peer.  With nothing new, the lines are for a terminal only. */
 void report_print(const struct pull *pull, uint64_t expired);
 
+/* The JSON, as one line.  Free it. */
+char *report_json(const struct pull *pull);
+
 #endif

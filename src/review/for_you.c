@@ -1,0 +1,97 @@
+#include "review/for_you.h"
+
+#include "render/header.h"
+#include "rules/edits.h"
+
+#include <ctype.h>
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct certificate *)a)->name, ((const struct certificate *)b)->name);
+}
+
+void for_you_add_handles(struct buf *out, const struct names *names, const struct key *user)
+{
+    struct fingerprint fingerprint = key_fingerprint(user);
+    buf_printf(out, "%s ", fingerprint.text);
+    header_add_name(out, SPAN(""), &fingerprint);
+    buf_add_char(out, ' ');
+    struct certificate *held = mem_alloc(NAMES_PER_KEY, sizeof *held);
+    size_t count = names_of(names, &fingerprint, held, NAMES_PER_KEY);
+    qsort(held, count, sizeof *held, by_name);
+    for (size_t i = 0; i < count; i++) {
+        certificate_add_name(out, &held[i]);
+        buf_add_char(out, ' ');
+    }
+    free(held);
+}
+
+static bool answers(struct spool *spool, const struct article *article, const struct key *user)
+{
+    struct msgid id;
+    struct entry entry;
+    for (struct span rest = article->references, word; span_next_word(&rest, &word);)
+        if (msgid_parse(word, &id) &&
+            (articles_find(spool, &id, &entry) ||
+             edits_resolve(spool, 0, &id, &entry) == STANDING_HELD) &&
+            key_equal(&entry.author, user))
+            return true;
+    return false;
+}
+
+static bool is_name_octet(char octet)
+{
+    return isalnum((unsigned char)octet) || octet == '-';
+}
+
+/* Whether the handle at `at` is no part of a longer name, of a Group ID or of a path. */
+static bool stands_alone(struct span line, size_t at, size_t len)
+{
+    char before = (char)(at ? line.data[at - 1] : ' ');
+    struct span after = span_skip(line, at + len);
+    bool ends_name = line.data[at] == '~';
+    if (before == '/' || (!ends_name && (is_name_octet(before) || before == '@' || before == '.')))
+        return false;
+    span_eat(&after, ".");
+    return !after.len || !is_name_octet(*after.data);
+}
+
+static bool line_has(struct span line, struct span handle)
+{
+    for (size_t at = 0; at + handle.len <= line.len; at++)
+        if ((line.data[at] | ' ') == (*handle.data | ' ') &&
+            span_compare_nocase(span_head(span_skip(line, at), handle.len), handle) == 0 &&
+            stands_alone(line, at, handle.len))
+            return true;
+    return false;
+}
+
+/* Most texts have nothing like a handle, which the C library finds out much faster. */
+static bool may_mention(struct span text, struct span handles)
+{
+    struct span fingerprint = span_head(handles, FINGERPRINT_LENGTH);
+    return text.len && (span_has(text, '@') || span_has(text, '~') ||
+                        memmem(text.data, text.len, fingerprint.data, fingerprint.len));
+}
+
+static bool mentions(struct span text, struct span handles)
+{
+    if (!may_mention(text, handles))
+        return false;
+    for (struct span line; span_next_line(&text, &line);) {
+        if (span_starts(span_trim(line), ">"))
+            continue;
+        for (struct span rest = handles, handle; span_next_word(&rest, &handle);)
+            if (line_has(line, handle))
+                return true;
+    }
+    return false;
+}
+
+bool for_you_is(struct spool *spool, const struct article *article, const struct key *user,
+                struct span handles)
+{
+    return article_kind_is_text(article->kind) && !key_equal(&article->author, user) &&
+           (answers(spool, article, user) || mentions(article->subject, handles) ||
+            mentions(article->body, handles));
+}

@@ -1,0 +1,107 @@
+#include "review/review.h"
+
+#include "base/clock.h"
+#include "people/names.h"
+#include "render/access.h"
+#include "render/view.h"
+#include "review/for_you.h"
+#include "spool/lists.h"
+#include "spool/review_mark.h"
+
+/* One transaction, which readers wait for. */
+enum { SESSION_TICKS = 200, SESSION_OCTETS = 256 << 10, FINDING_OCTETS = 1024 };
+
+struct review {
+    const struct config *config;
+    struct viewer viewer;
+    uint64_t replies;
+
+    /* For one session */
+    struct names names;
+    struct buf handles; /* as for_you_add_handles gives them */
+    struct review_mark mark;
+};
+
+/* Finds out who the user is by now, and where the reading goes on. */
+static void enter(struct review *review, struct spool *spool)
+{
+    review->names = (struct names){spool, review->config->names_group, clock_now()};
+    buf_truncate(&review->handles, 0);
+    if (review->viewer.has_user)
+        for_you_add_handles(&review->handles, &review->names, &review->viewer.user);
+    char *reader = mem_printf("%s %s", review->config->names_group, buf_text(&review->handles));
+    struct hash hash = hash_of(span_of(reader));
+    free(reader);
+    review->mark = review_mark_get(spool);
+    if (memcmp(&hash, &review->mark.reader, sizeof hash) != 0)
+        review->mark = (struct review_mark){.reader = hash};
+}
+
+static bool is_shown(const struct review *review, const struct msgid *id)
+{
+    struct view view;
+    bool shown = view_find(&view, &review->viewer, review->names.spool, NULL, id, VIEW_SHOWN);
+    view_release(&view);
+    return shown;
+}
+
+/* Returns about how many octets it has added to the spool. */
+static size_t note(struct review *review, const struct held *held)
+{
+    struct spool *spool = review->names.spool;
+    size_t added = names_note_article(&review->names, &held->article) ? held->raw.len : 0;
+    if (!review->viewer.has_user || !held->entry.number ||
+        !for_you_is(spool, &held->article, &review->viewer.user, buf_span(&review->handles)) ||
+        !access_is_listed(spool, groups_find(spool, held->article.group)) ||
+        !lists_add(spool, LIST_REPLIES, &held->entry.id, review->names.now))
+        return added;
+    review->replies += is_shown(review, &held->entry.id);
+    return added + FINDING_OCTETS;
+}
+
+static bool read_some(struct review *review, struct error *error)
+{
+    struct spool *spool = spool_open_to_write(review->config->state_dir, SESSION_OCTETS, error);
+    if (!spool)
+        return false;
+    enter(review, spool);
+    int64_t deadline = clock_ticks() + SESSION_TICKS;
+    bool more = true, told = true;
+    size_t added = 0;
+    do {
+        struct held held;
+        more = articles_load_next(spool, &review->mark.sequence, &held);
+
+        added += more ? note(review, &held) : 0;
+        articles_release(&held);
+        groups_trim(spool);
+    } while (more && told && added < SESSION_OCTETS && clock_ticks() < deadline);
+    if (told)
+        review_mark_set(spool, &review->mark);
+    return spool_close(spool, error) && told;
+}
+
+static bool look(struct review *review, bool *due, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(review->config->state_dir, error);
+    if (!spool)
+        return false;
+    struct held held;
+    enter(review, spool);
+    *due = articles_load_next(spool, &review->mark.sequence, &held);
+    articles_release(&held);
+    return spool_close(spool, error);
+}
+
+bool review_run(const struct config *config, const struct log *log, uint64_t *replies,
+                struct error *error)
+{
+    struct review review = {.config = config};
+    bool sound = viewer_load(&review.viewer, config, log, error);
+    for (bool due = true; sound && due;)
+        sound = look(&review, &due, error) && (!due || read_some(&review, error));
+    *replies += sound ? review.replies : 0;
+    viewer_free(&review.viewer);
+    buf_free(&review.handles);
+    return sound;
+}
