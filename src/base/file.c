@@ -148,7 +148,7 @@ bool file_remove(const char *path, struct error *error)
 
 bool file_make_folder(const char *path, struct error *error)
 {
-    if (access(path, F_OK) == 0)
+    if (faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0)
         return true;
     if (errno == ENOENT && *path) {
         char *parent = parent_of(path);

@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "base/caller.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
@@ -56,7 +57,7 @@ static bool open_input(struct import *import, const char *path, const struct con
     bool standard = strcmp(path, "-") == 0;
     struct stat status;
     import->name = standard ? "standard input" : path;
-    import->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    import->fd = standard ? dup(STDIN_FILENO) : caller_open(path);
     if (import->fd < 0 || fstat(import->fd, &status) != 0)
         return error_system(&import->error, EX_DATAERR, "cannot read %s", import->name);
     if (S_ISDIR(status.st_mode))

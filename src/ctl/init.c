@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "base/commands.h"
 #include "base/file.h"
 
 #include <stdio.h>
@@ -89,6 +90,15 @@ static const char next_steps[] =
     "  4. To post, set name in that file, then: unseen-ctl key new && unseen-ctl ripen\n"
     "\"unseen-ctl status\" says how it is going, and unseen(7) how to pull every hour.";
 
+static const char next_steps_for_system[] =
+    "Next:\n"
+    "  1. Start the services: sudo systemctl enable --now unseen-pull.timer unseen-serve.socket\n"
+    "  2. Point your newsreader at 127.0.0.1, port 1119.\n"
+    "  3. To post, set name in that file, put a passphrase in " SYSCONFDIR "/unseen.passphrase\n"
+    "     for root alone to read, and then:\n"
+    "     unseen-admin key new && sudo systemctl enable --now unseen-ripen.service\n"
+    "\"unseen-admin status\" says how it is going, and unseen(7) is the guide.";
+
 static bool write_sample(const char *path, struct error *error)
 {
     const char *slash = strrchr(path, '/');
@@ -119,6 +129,6 @@ int ctl_init(int argc, char **argv)
     if (run.log.level >= LOG_LEVEL_NOTICE)
         printf(run.config.has_file ? "There is already %s; it is left as it is.\n\n%s\n"
                                    : "Wrote %s; it works as it stands.\n\n%s\n",
-               path, next_steps);
+               path, commands_are_for_system() ? next_steps_for_system : next_steps);
     return options_finish(&run, EX_OK);
 }

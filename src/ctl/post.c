@@ -1,7 +1,7 @@
 #include "ctl/ctl.h"
 
 #include "article/attachment.h"
-#include "base/file.h"
+#include "base/caller.h"
 #include "base/limits.h"
 #include "ctl/output.h"
 #include "draft/draft.h"
@@ -13,7 +13,7 @@
 static bool read_post(const char *path, struct buf *raw, struct error *error)
 {
     enum file_status status =
-        path ? file_read(path, LIMIT_POST_OCTETS, raw, error)
+        path ? caller_read(path, LIMIT_POST_OCTETS, raw, error)
              : file_read_fd(STDIN_FILENO, "standard input", LIMIT_POST_OCTETS, raw, error);
     error->status = EX_DATAERR;
     /* What has been read of a file that is too large is enough to have it refused. */

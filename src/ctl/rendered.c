@@ -1,5 +1,6 @@
 #include "ctl/rendered.h"
 
+#include "base/commands.h"
 #include "ctl/ctl.h"
 #include "ctl/output.h"
 #include "private/opening.h"
@@ -18,7 +19,7 @@ static bool unlock_for(const struct config *config, const struct msgid *id,
     if (state != MAIL_OPENED)
         return error_set(error, EX_DATAERR, "%s is private and %s", msgid_format(id).text,
                          state == MAIL_WAITING
-                             ? "still sealed; run: " CTL_PROGRAM " private open"
+                             ? commands_in("still sealed; run: " CTL_PROGRAM " private open").text
                              : "unreadable: it is noise, or its sender is forged");
     *key = opening_unlock(config, true, error);
     return *key != NULL;

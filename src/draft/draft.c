@@ -1,6 +1,7 @@
 #include "draft/draft.h"
 
 #include "article/build.h"
+#include "base/commands.h"
 #include "base/limits.h"
 #include "draft/attach.h"
 #include "draft/store.h"
@@ -142,9 +143,9 @@ static bool store_with_receipt(struct queueing *queueing, struct draft_receipt *
                          : c->level == CHAIN_UNRIPE
                              ? "; a new key must ripen first: run unseen-ctl ripen"
                              : "";
-    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%s%s%s",
+    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%s%.80s%s",
              c->label, c->to_moderators ? " for the moderators" : "", receipt->number,
-             c->remark ? "; " : "", c->remark ? c->remark : "", advice,
+             c->remark ? "; " : "", c->remark ? c->remark : "", commands_in(advice).text,
              is_nameless(c) ? "; you have no name, so it will be from \"" NAME_NONE
                               "\": set name in unseen.conf"
                             : "");

@@ -1,5 +1,6 @@
 #include "render/attachments.h"
 
+#include "base/commands.h"
 #include "base/text.h"
 #include "files/name.h"
 #include "files/store.h"
@@ -71,8 +72,8 @@ void attachments_add_footer(struct buf *footer, struct rendering *rendering,
         }
     }
     if (any_missing)
-        buf_printf(footer, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
-                   msgid_format(&view->row.id).text);
+        commands_printf(footer, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
+                        msgid_format(&view->row.id).text);
 }
 
 static void add_boundary(struct buf *out, const struct rendering *rendering, const char *end)
@@ -155,8 +156,9 @@ static void add_objection(struct buf *out, const struct attached *file, const st
     buf_add_text(out, LINE "Attachment withheld: ");
     add_name(out, file);
     buf_printf(out, ": %s.",
-               error->status == EX_IOERR ? "it cannot be read here; run unseen-ctl check"
-                                         : error->text);
+               error->status == EX_IOERR
+                   ? commands_in("it cannot be read here; run unseen-ctl check").text
+                   : error->text);
 }
 
 void attachments_add_body(struct buf *out, const struct rendering *rendering)
