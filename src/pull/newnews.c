@@ -46,6 +46,7 @@ static bool list_once(struct visit *visit, int64_t since, struct backlog *ids)
     struct buf piece = {0};
     backlog_free(ids);
     visit->junk = 0;
+    int64_t asked_at = peer_waited(peer);
     /* The state of feeds is asked for when that of other groups is listed, and goes first too. */
     size_t feeds = peer->date - since >= DAY ? feeds_ask(peer, wildmat) : 0, pieces = 0;
     for (struct span rest = span_of(wildmat);
@@ -58,6 +59,7 @@ static bool list_once(struct visit *visit, int64_t since, struct backlog *ids)
     for (; pieces; pieces--)
         if (!read_piece(visit, ids))
             return false;
+    visit->listing_took = peer_waited(peer) - asked_at;
     return true;
 }
 

@@ -333,6 +333,7 @@ struct pipeline *pipeline_new(struct visit *visit)
     line->wants.visit = visit;
     line->began = clock_ticks();
     line->window = window_make(visit->peer.round_trip, share_has_others(visit->share));
+    window_note_listing(&line->window, visit->listed, visit->listing_took);
     line->fetcher = share_join(visit->share, visit->source, window_patience(&line->window));
     return line;
 }

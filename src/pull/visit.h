@@ -23,6 +23,7 @@ struct visit {
     enum peer_failure failure; /* PEER_INTERRUPTED too when it is our spool that failed */
     struct error error;
 
+    int64_t listing_took; /* by peer_waited */
     uint64_t listed, known, fetched, gone;
     uint64_t refetched; /* articles that had come before, and were not kept then */
     uint64_t junk;      /* lines of the listing that are no Message-ID */

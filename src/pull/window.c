@@ -1,6 +1,6 @@
 #include "pull/window.h"
 
-enum { FIRST_SIZE = 384, MOST_OCTETS = 4 << 20 };
+enum { FIRST_SIZE = 256, MOST_OCTETS = 4 << 20 };
 
 /* Peers that share are each given this much work beyond a round trip: enough to ride out a hiccup,
  * and the same for all, so that they finish together however their speeds differ. */
@@ -9,6 +9,18 @@ enum { BACKLOG_TICKS = 1000 };
 struct window window_make(int64_t round_trip, bool shared)
 {
     return (struct window){.size = FIRST_SIZE, .round_trip = round_trip, .shared = shared};
+}
+
+void window_note_listing(struct window *window, uint64_t ids, int64_t took)
+{
+    enum { IDS_AS_LARGE_AS_AN_ARTICLE = 35 };
+    /* With time added, since a short listing comes in one burst and shows nothing. */
+    int64_t flowing =
+        (took > window->round_trip ? took - window->round_trip : 0) + BACKLOG_TICKS / 4;
+    uint64_t fitting = ids * (uint64_t)(window->round_trip + BACKLOG_TICKS) / (uint64_t)flowing /
+                       IDS_AS_LARGE_AS_AN_ARTICLE;
+    if (fitting > window->size)
+        window->size = fitting < WINDOW_MOST ? (size_t)fitting : WINDOW_MOST;
 }
 
 size_t window_size(const struct window *window)

@@ -23,6 +23,9 @@ struct window {
 
 struct window window_make(int64_t round_trip, bool shared);
 
+/* A long listing shows how fast the link is, so that even the first requests can fill it. */
+void window_note_listing(struct window *window, uint64_t ids, int64_t took);
+
 /* The size, or less if the articles are large, to bound memory. */
 size_t window_size(const struct window *window);
 

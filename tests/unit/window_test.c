@@ -69,7 +69,25 @@ START_TEST(the_link_stays_busy_with_a_short_backlog)
 }
 END_TEST
 
+static size_t size_after_listing(uint64_t ids, int64_t octets_a_second)
+{
+    struct window window = window_make(1000, true);
+    window_note_listing(&window, ids, 1000 + (int64_t)ids * 45 * 1000 / octets_a_second);
+    return window_size(&window);
+}
+
+START_TEST(only_a_long_and_quick_listing_widens_the_first_window)
+{
+    size_t usual = size_after_listing(0, 1);
+    ck_assert_uint_eq(size_after_listing(500, 100000000), usual);
+    ck_assert_uint_eq(size_after_listing(10000, 100000), usual);
+    ck_assert_uint_gt(size_after_listing(10000, 900000) * 1600, 900000);
+    ck_assert_uint_eq(size_after_listing(2000000, 100000000), WINDOW_MOST);
+}
+END_TEST
+
 UNIT_CASE(window)
 {
+    tcase_add_test(tests, only_a_long_and_quick_listing_widens_the_first_window);
     tcase_add_loop_test(tests, the_link_stays_busy_with_a_short_backlog, 0, 2);
 }
