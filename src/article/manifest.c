@@ -277,14 +277,25 @@ const char *manifest_type_name(enum group_type type)
     return type_names[type];
 }
 
-struct span manifest_ban_reason(const struct manifest *manifest, const struct key *key)
+static struct span ban_member(const struct manifest *manifest, const struct key *key,
+                              const char *name)
 {
     const json_t *entries = field(manifest, "banned");
     struct key banned;
     for (size_t i = 0; i < json_array_size(entries); i++)
         if (key_parse(banned_key(json_array_get(entries, i)), &banned) && key_equal(&banned, key))
-            return json_member_span(json_array_get(entries, i), "reason");
+            return json_member_span(json_array_get(entries, i), name);
     return SPAN("");
+}
+
+struct span manifest_ban_reason(const struct manifest *manifest, const struct key *key)
+{
+    return ban_member(manifest, key, "reason");
+}
+
+struct span manifest_ban_since(const struct manifest *manifest, const struct key *key)
+{
+    return ban_member(manifest, key, "since");
 }
 
 struct span manifest_title(const struct manifest *manifest)

@@ -67,6 +67,9 @@ bool manifest_lists(const struct key_list *list, const struct key *key);
 /* The reason that the manifest gives for banning key, if any.  Not cleaned. */
 struct span manifest_ban_reason(const struct manifest *manifest, const struct key *key);
 
+/* The same for when it was banned, as the owner wrote it. */
+struct span manifest_ban_since(const struct manifest *manifest, const struct key *key);
+
 /* Reads an array of at most max different keys.  Free list->keys either way. */
 bool manifest_read_key_set(const json_t *entries, size_t max, struct key_list *list);
 

@@ -12,6 +12,8 @@
 int ctl_init(int argc, char **argv);
 int ctl_status(int argc, char **argv);
 int ctl_list(int argc, char **argv);
+int ctl_search(int argc, char **argv);
+int ctl_maildir(int argc, char **argv);
 int ctl_show(int argc, char **argv);
 int ctl_save(int argc, char **argv);
 int ctl_groups(int argc, char **argv);

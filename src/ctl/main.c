@@ -19,6 +19,8 @@ static const struct command {
     {"list", ctl_list, "list the articles held"},
     {"show", ctl_show, "print an article"},
     {"save", ctl_save, "write an article's files to a folder"},
+    {"search", ctl_search, "find articles by their words"},
+    {"maildir", ctl_maildir, "keep Maildirs for notmuch and the like"},
     {"archive", ctl_archive, "keep an article past expiry"},
     {"unarchive", ctl_unarchive, "let it expire again"},
     {"why", ctl_why, "say what has happened to an article"},

@@ -1,5 +1,6 @@
 #include "lookup/maildir.h"
 
+#include "base/caller.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "crypto/hash.h"
@@ -9,6 +10,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The record is this line, and then the octets of each Message-ID. */
@@ -110,9 +112,17 @@ static char *record_path(const char *state_dir, const char *root, const char *gr
 bool maildir_is_ours(const char *state_dir, const char *root, const char *group)
 {
     char *path = record_path(state_dir, root, group);
-    bool exists = access(path, F_OK) == 0;
+    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
     free(path);
     return exists;
+}
+
+static bool is_gone(const struct maildir *maildir)
+{
+    struct stat status;
+    bool before = caller_act(true), gone = stat(maildir->path, &status) != 0 && errno == ENOENT;
+    caller_act(before);
+    return gone;
 }
 
 bool maildir_open(struct maildir *maildir, const char *state_dir, const char *root,
@@ -124,13 +134,16 @@ bool maildir_open(struct maildir *maildir, const char *state_dir, const char *ro
     encoding_to_base32(hash_of(span_of(group)).octets, GROUP_TAG_OCTETS, letters);
     snprintf(maildir->suffix, sizeof maildir->suffix, "_%.8s.unseen", letters);
 
-    /* A folder that the user has removed is filled anew.  A reader moves files from new/ to cur/,
-     * so in this order none is missed. */
-    bool is_gone = access(maildir->path, F_OK) != 0 && errno == ENOENT;
-    bool opened =
-        (is_gone ? file_remove(maildir->record_path, error) : read_record(maildir, error)) &&
-        list_part(maildir, "tmp", error) && list_part(maildir, "new", error) &&
-        list_part(maildir, "cur", error);
+    /* A folder that the user has removed is filled anew. */
+    if (!(is_gone(maildir) ? file_remove(maildir->record_path, error)
+                           : read_record(maildir, error)))
+        return false;
+
+    /* A reader moves files from new/ to cur/, so in this order none is missed. */
+    bool before = caller_act(true);
+    bool opened = list_part(maildir, "tmp", error) && list_part(maildir, "new", error) &&
+                  list_part(maildir, "cur", error);
+    caller_act(before);
     maildir->staged = maildir->count;
     return opened;
 }
@@ -194,7 +207,8 @@ bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date
         mem_printf("%s/%" PRId64 ".%s%s%s%s", flags.len ? "cur" : "new", date < 0 ? 0 : date,
                    letters, maildir->suffix, flags.len ? FLAGS_MARK : "", buf_text(&flags));
     char *path = staged_path(maildir, item);
-    bool written = write_lines(path, message, error);
+    bool before = caller_act(true), written = write_lines(path, message, error);
+    caller_act(before);
     free(path);
     buf_free(&flags);
     return written;
@@ -203,7 +217,9 @@ bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date
 /* One sync for many files: one for each would take hours on a first run. */
 static bool sync_folder(const struct maildir *maildir, struct error *error)
 {
+    bool before = caller_act(true);
     int fd = open(maildir->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    caller_act(before);
     bool synced = (fd >= 0 && syncfs(fd) == 0) ||
                   error_system(error, EX_IOERR, "cannot sync %s", maildir->path);
     if (fd >= 0)
@@ -214,6 +230,7 @@ static bool sync_folder(const struct maildir *maildir, struct error *error)
 bool maildir_deliver(struct maildir *maildir, struct error *error)
 {
     bool delivered = maildir->staged == maildir->count || sync_folder(maildir, error);
+    bool before = caller_act(true);
     for (; delivered && maildir->staged < maildir->count; maildir->staged++) {
         struct maildir_item *item = maildir->items[maildir->staged];
         char *from = staged_path(maildir, item),
@@ -223,6 +240,7 @@ bool maildir_deliver(struct maildir *maildir, struct error *error)
         free(from);
         free(to);
     }
+    caller_act(before);
     return delivered;
 }
 
@@ -231,7 +249,9 @@ static bool remove_file(struct maildir *maildir, struct maildir_item *item, uint
                         struct error *error)
 {
     char *path = mem_printf("%s/%s", maildir->path, item->file);
+    bool before = caller_act(true);
     item->wanted = unlink(path) != 0;
+    caller_act(before);
     bool sound =
         !item->wanted || errno == ENOENT || error_system(error, EX_IOERR, "cannot remove %s", path);
     *removed += !item->wanted;

@@ -1,5 +1,6 @@
 #include "lookup/mirror.h"
 
+#include "base/caller.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lock.h"
@@ -19,19 +20,19 @@
 enum { SESSION_TICKS = 200, SESSION_OCTETS = 8 << 20 };
 
 /* What a group's Maildir should hold. */
-struct contents {
+struct mirror_contents {
     struct group_id group;
     struct msgid_list ids;
 };
 
-struct message {
+struct mirror_message {
     struct msgid id;
     int64_t date;
     struct versions earlier;
     struct buf text;
 };
 
-struct run {
+struct mirror_pass {
     struct mirror *mirror;
     const char *root;
     struct local_reader reader;
@@ -39,18 +40,18 @@ struct run {
 
     /* From one session */
     struct group *group; /* that is being listed */
-    struct contents *listed;
+    struct mirror_contents *listed;
     size_t listed_count;
-    struct message *messages;
+    struct mirror_message *messages;
     size_t message_count;
 };
 
-static bool is_chosen(const struct run *run, const char *group)
+static bool is_chosen(const struct mirror_pass *run, const char *group)
 {
     return wildmat_match(run->mirror->wildmat, span_of(group));
 }
 
-static bool enter(struct run *run, struct error *error)
+static bool enter(struct mirror_pass *run, struct error *error)
 {
     run->reader.spool = spool_open_to_read(run->reader.viewer->state_dir, error);
     return run->reader.spool != NULL;
@@ -58,8 +59,8 @@ static bool enter(struct run *run, struct error *error)
 
 /* Renders the articles from *next on, as many as suit one session.  The body of the last is left to
  * the caller if it has files, which are not to be read under the lock. */
-static void render_some(struct run *run, struct renderer *renderer, const struct msgid_list *ids,
-                        size_t *next)
+static void render_some(struct mirror_pass *run, struct renderer *renderer,
+                        const struct msgid_list *ids, size_t *next)
 {
     int64_t deadline = clock_ticks() + SESSION_TICKS;
     const struct rendering *rendering = &renderer->rendering;
@@ -69,7 +70,7 @@ static void render_some(struct run *run, struct renderer *renderer, const struct
         const struct msgid *id = &ids->items[(*next)++];
         if (local_find_view(&run->reader, id, VIEW_SHOWN, &view) && msgid_equal(&view.row.id, id)) {
             render_view(renderer, &view, true);
-            struct message message = {
+            struct mirror_message message = {
                 *id, view.row.date, article_versions(&view.held.article), {0}};
             buf_printf(&message.text, "%s\r\n", buf_text(&rendering->head));
             if (!rendering->file_count)
@@ -84,8 +85,8 @@ static void render_some(struct run *run, struct renderer *renderer, const struct
              clock_ticks() < deadline);
 }
 
-static bool write_some(struct run *run, struct maildir *maildir, const struct msgid_list *ids,
-                       size_t *next, struct error *error)
+static bool write_some(struct mirror_pass *run, struct maildir *maildir,
+                       const struct msgid_list *ids, size_t *next, struct error *error)
 {
     if (!enter(run, error))
         return false;
@@ -95,7 +96,7 @@ static bool write_some(struct run *run, struct maildir *maildir, const struct ms
     if (written && renderer.rendering.file_count)
         attachments_add_body(&run->messages[run->message_count - 1].text, &renderer.rendering);
     for (size_t i = 0; i < run->message_count; i++) {
-        struct message *message = &run->messages[i];
+        struct mirror_message *message = &run->messages[i];
         written = written && maildir_stage(maildir, &message->id, message->date, &message->earlier,
                                            buf_span(&message->text), error);
         buf_free(&message->text);
@@ -108,7 +109,8 @@ static bool write_some(struct run *run, struct maildir *maildir, const struct ms
     return written && maildir_deliver(maildir, error);
 }
 
-static bool update(struct run *run, const struct contents *contents, struct error *error)
+static bool update(struct mirror_pass *run, const struct mirror_contents *contents,
+                   struct error *error)
 {
     struct maildir maildir = {0};
     struct msgid_list missing = {0};
@@ -128,18 +130,18 @@ static bool update(struct run *run, const struct contents *contents, struct erro
     return sound;
 }
 
-static struct contents *start_contents(struct run *run, const char *group)
+static struct mirror_contents *start_contents(struct mirror_pass *run, const char *group)
 {
     run->listed = mem_grow(run->listed, run->listed_count, sizeof *run->listed);
-    struct contents *contents = &run->listed[run->listed_count++];
-    *contents = (struct contents){0};
+    struct mirror_contents *contents = &run->listed[run->listed_count++];
+    *contents = (struct mirror_contents){0};
     snprintf(contents->group.text, sizeof contents->group.text, "%s", group);
     return contents;
 }
 
 static bool list_row(void *context, const struct overview *row)
 {
-    struct run *run = context;
+    struct mirror_pass *run = context;
     struct view view;
     if (view_of_row(&view, run->reader.viewer, run->reader.spool, run->group, row))
         msgid_list_add(&run->listed[run->listed_count - 1].ids, row->id);
@@ -147,7 +149,7 @@ static bool list_row(void *context, const struct overview *row)
     return true;
 }
 
-static void list_group(struct run *run, struct group *group)
+static void list_group(struct mirror_pass *run, struct group *group)
 {
     struct spool *spool = run->reader.spool;
     if (!is_chosen(run, group->id.text) || !viewer_keeps(run->reader.viewer, group->id.text) ||
@@ -161,10 +163,10 @@ static void list_group(struct run *run, struct group *group)
     overview_walk(spool, group, 0, list_row, run);
 }
 
-static void list_mail(struct run *run)
+static void list_mail(struct mirror_pass *run)
 {
     const struct local_group *mail = local_named(SPAN(MAILBOX_GROUP));
-    struct contents *contents = start_contents(run, MAILBOX_GROUP);
+    struct mirror_contents *contents = start_contents(run, MAILBOX_GROUP);
     for (struct local_ref ref = {0}; mail->seek(&run->reader, ref.number + 1, false, &ref);) {
         struct view view = {0};
         if (mail->view(&run->reader, &ref, &view))
@@ -174,7 +176,7 @@ static void list_mail(struct run *run)
 }
 
 /* Lists the groups after *last, as many as suit one session.  False after the last of all. */
-static bool list_some(struct run *run, struct group_id *last)
+static bool list_some(struct mirror_pass *run, struct group_id *last)
 {
     int64_t deadline = clock_ticks() + SESSION_TICKS;
     for (struct group *group; (group = access_next(run->reader.spool, last->text));) {
@@ -189,7 +191,7 @@ static bool list_some(struct run *run, struct group_id *last)
     return false;
 }
 
-static bool update_offered(struct run *run, struct error *error)
+static bool update_offered(struct mirror_pass *run, struct error *error)
 {
     struct group_id last = {""};
     bool sound = true;
@@ -208,11 +210,11 @@ static bool update_offered(struct run *run, struct error *error)
 }
 
 /* Takes our files out of the Maildirs of groups that readers are no longer offered. */
-static bool empty_others(struct run *run, DIR *root, struct error *error)
+static bool empty_others(struct mirror_pass *run, DIR *root, struct error *error)
 {
     for (const struct dirent *entry; (errno = 0, entry = readdir(root));) {
         struct span name = span_of(entry->d_name);
-        struct contents nothing = {0};
+        struct mirror_contents nothing = {0};
         if (!group_id_valid(name) || !is_chosen(run, entry->d_name) ||
             map_get(&run->dealt_with, name) ||
             !maildir_is_ours(run->reader.viewer->state_dir, run->root, entry->d_name))
@@ -226,11 +228,13 @@ static bool empty_others(struct run *run, DIR *root, struct error *error)
 
 bool mirror_run(struct mirror *mirror, const char *folder, struct error *error)
 {
-    if (!file_make_folder(folder, error))
-        return false;
-    char *path = realpath(folder, NULL);
+    bool before = caller_act(true), made = file_make_folder(folder, error);
+    char *path = made ? realpath(folder, NULL) : NULL;
     DIR *root = path ? opendir(path) : NULL;
-    struct run run = {mirror, path, .reader.viewer = mirror->viewer};
+    caller_act(before);
+    if (!made)
+        return false;
+    struct mirror_pass run = {mirror, path, .reader.viewer = mirror->viewer};
     bool done = false;
     if (!root)
         error_system(error, EX_IOERR, "cannot use %s", folder);

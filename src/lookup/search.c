@@ -20,19 +20,19 @@ enum { SUBJECT_CHARACTERS = 200 };
 /* Each session has a cache of its own, and more workers would only wait for the disk. */
 enum { MOST_WORKERS = 8 };
 
-struct found {
+struct search_find {
     int64_t date;
     uint64_t sequence;
     const struct buf *records;
     size_t offset; /* in those */
 };
 
-struct found_list {
-    struct found *items;
+struct search_finds {
+    struct search_find *items;
     size_t count;
 };
 
-struct search {
+struct search_work {
     const struct search_query *query;
     struct buf words;                     /* folded, each with a NUL after it */
     struct buf records[MOST_WORKERS + 1]; /* each worker's hits, and the mail's */
@@ -41,11 +41,11 @@ struct search {
     uint64_t taken;       /* the sequence numbers up to this are some worker's */
     bool over;
     struct error error;
-    struct found_list found;
+    struct search_finds found;
 };
 
-struct worker {
-    struct search *search;
+struct search_worker {
+    struct search_work *search;
     struct buf *records;
     struct renderer renderer;
     struct buf folded;
@@ -59,7 +59,7 @@ static struct span name_of(const struct rendering *rendering)
     return name;
 }
 
-static bool has_all_words(struct worker *worker)
+static bool has_all_words(struct search_worker *worker)
 {
     const struct rendering *rendering = &worker->renderer.rendering;
     const struct span parts[] = {name_of(rendering), buf_span(&rendering->fields[FIELD_SUBJECT]),
@@ -79,11 +79,11 @@ static bool has_all_words(struct worker *worker)
     return true;
 }
 
-static void add_hit(struct worker *worker, const struct view *view, uint64_t sequence)
+static void add_hit(struct search_worker *worker, const struct view *view, uint64_t sequence)
 {
     const struct rendering *rendering = &worker->renderer.rendering;
-    struct search *search = worker->search;
-    struct found found = {view->row.date, sequence, worker->records, worker->records->len};
+    struct search_work *search = worker->search;
+    struct search_find found = {view->row.date, sequence, worker->records, worker->records->len};
     buf_add(worker->records, msgid_span(&view->row.id));
     pack_text(worker->records, span_of(view->newsgroup));
     pack_text(worker->records,
@@ -97,7 +97,7 @@ static void add_hit(struct worker *worker, const struct view *view, uint64_t seq
     pthread_mutex_unlock(&search->lock);
 }
 
-static void consider(struct worker *worker, struct view *view, uint64_t sequence)
+static void consider(struct search_worker *worker, struct view *view, uint64_t sequence)
 {
     const struct search_query *query = worker->search->query;
     bool has_words = worker->search->words.len > 0;
@@ -113,7 +113,8 @@ static void consider(struct worker *worker, struct view *view, uint64_t sequence
 
 /* Reads the articles after `from`, up to `to`.  Returns the sequence number of the next after that,
  * or 0 if there is none. */
-static uint64_t read_stretch(struct worker *worker, struct spool *spool, uint64_t from, uint64_t to)
+static uint64_t read_stretch(struct search_worker *worker, struct spool *spool, uint64_t from,
+                             uint64_t to)
 {
     for (uint64_t sequence = from;;) {
         struct view view;
@@ -128,7 +129,7 @@ static uint64_t read_stretch(struct worker *worker, struct spool *spool, uint64_
     }
 }
 
-static bool take_stretch(struct search *search, uint64_t *from)
+static bool take_stretch(struct search_work *search, uint64_t *from)
 {
     pthread_mutex_lock(&search->lock);
     bool more = !search->over;
@@ -139,7 +140,7 @@ static bool take_stretch(struct search *search, uint64_t *from)
 }
 
 /* Expiry leaves long gaps in the numbers, which no worker need look at. */
-static void finish_stretch(struct search *search, uint64_t next, const struct error *failure)
+static void finish_stretch(struct search_work *search, uint64_t next, const struct error *failure)
 {
     pthread_mutex_lock(&search->lock);
     if (failure)
@@ -151,13 +152,13 @@ static void finish_stretch(struct search *search, uint64_t next, const struct er
     pthread_mutex_unlock(&search->lock);
 }
 
-static struct worker worker_new(struct search *search, size_t index)
+static struct search_worker worker_new(struct search_work *search, size_t index)
 {
     static const struct style style = {.utf8_headers = true};
-    return (struct worker){search, &search->records[index], .renderer.style = &style};
+    return (struct search_worker){search, &search->records[index], .renderer.style = &style};
 }
 
-static void worker_free(struct worker *worker)
+static void worker_free(struct search_worker *worker)
 {
     render_free(&worker->renderer);
     buf_free(&worker->folded);
@@ -165,8 +166,8 @@ static void worker_free(struct worker *worker)
 
 static void work(void *context, size_t index)
 {
-    struct search *search = context;
-    struct worker worker = worker_new(search, index);
+    struct search_work *search = context;
+    struct search_worker worker = worker_new(search, index);
     for (uint64_t from; take_stretch(search, &from);) {
         struct error error;
         struct spool *spool = spool_open_to_read(search->query->viewer->state_dir, &error);
@@ -176,11 +177,11 @@ static void work(void *context, size_t index)
     worker_free(&worker);
 }
 
-static bool read_mail(struct search *search, struct error *error)
+static bool read_mail(struct search_work *search, struct error *error)
 {
     const struct local_group *mail = local_named(SPAN(MAILBOX_GROUP));
     struct local_reader reader = {.viewer = search->query->viewer};
-    struct worker worker = worker_new(search, MOST_WORKERS);
+    struct search_worker worker = worker_new(search, MOST_WORKERS);
     struct local_ref ref = {0};
     bool sound = true;
     for (bool more = true; sound && more;) {
@@ -201,13 +202,13 @@ static bool read_mail(struct search *search, struct error *error)
 
 static int newest_first(const void *a, const void *b)
 {
-    const struct found *first = a, *second = b;
+    const struct search_find *first = a, *second = b;
     if (first->date != second->date)
         return first->date > second->date ? -1 : 1;
     return (first->sequence < second->sequence) - (first->sequence > second->sequence);
 }
 
-static struct search_hit hit_of(const struct found *found)
+static struct search_hit hit_of(const struct search_find *found)
 {
     struct span record = span_skip(buf_span(found->records), found->offset);
     struct search_hit hit = {.date = found->date};
@@ -223,7 +224,7 @@ bool search_run(const struct search_query *query,
                 bool (*visit)(void *context, const struct search_hit *hit), void *context,
                 struct error *error)
 {
-    struct search search = {.query = query, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct search_work search = {.query = query, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (struct span rest = query->words, word; text_next_word(&rest, &word);) {
         fold_add(&search.words, word);
         buf_add_char(&search.words, '\0');

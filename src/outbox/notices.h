@@ -1,5 +1,6 @@
-/* The local group in which the user reads that a draft was refused.  A notice lasts until its draft
- * is retried or dropped.  Its number is never given again. */
+/* The local group in which the user reads that a draft was refused, and of the events of
+ * outbox/events.h.  A draft's notice lasts until it is retried or dropped.  No number is given
+ * twice. */
 #ifndef UNSEEN_OUTBOX_NOTICES_H
 #define UNSEEN_OUTBOX_NOTICES_H
 
@@ -9,7 +10,7 @@
 #define NOTICES_GROUP "local.notices"
 
 struct notices {
-    struct outbox_item *items; /* by rising tag, which is the notice's number */
+    struct outbox_item *items; /* refused drafts and events, by rising notices_number */
     size_t count;
     uint32_t high; /* the last number given; 0 if the group has never had a notice */
 };
@@ -26,7 +27,8 @@ struct notice {
 bool notices_list(const char *state_dir, struct notices *notices, struct error *error);
 void notices_free(struct notices *notices);
 
-/* The ID of an item's notice. */
+/* The number and the ID of an item's notice. */
+uint32_t notices_number(const struct outbox_item *item);
 struct msgid notices_id(const struct outbox_item *item);
 
 /* FILE_MISSING if it has gone since it was listed.  Call notices_release either way. */

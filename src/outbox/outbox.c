@@ -17,7 +17,9 @@
 
 #define SUMMARY ".summary"
 
-static const char *const places[] = {"new", "waiting", "refused"};
+enum { KEPT_EVENTS = 1000 };
+
+static const char *const places[] = {"new", "waiting", "refused", "events"};
 
 static char *path_of(const char *state_dir, const char *name)
 {
@@ -80,8 +82,15 @@ static void list_file(struct outbox_list *list, enum outbox_place place, struct 
     span_next_field(&name, '-', &digits);
     if (!span_to_number(digits, INT32_MAX, &number) || !span_to_number(name, UINT64_MAX, &tag))
         return;
-    list->items = mem_grow(list->items, list->count, sizeof *list->items);
-    list->items[list->count++] = (struct outbox_item){(uint32_t)number, place, tag};
+    const struct outbox_item item = {(uint32_t)number, place, tag};
+    if (place == OUTBOX_EVENTS) {
+        list->events = mem_grow(list->events, list->event_count, sizeof item);
+        list->events[list->event_count++] = item;
+        raise_to(&list->last_notice, number);
+        return;
+    }
+    list->items = mem_grow(list->items, list->count, sizeof item);
+    list->items[list->count++] = item;
     raise_to(&list->last_draft, number);
     if (place == OUTBOX_REFUSED) {
         raise_to(&list->last_notice, tag);
@@ -143,6 +152,8 @@ static bool list_locked(const char *state_dir, struct outbox_list *list, struct 
         listed = list_place(state_dir, (enum outbox_place)i, list, error);
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, by_number);
+    if (list->event_count > 1)
+        qsort(list->events, list->event_count, sizeof *list->events, by_number);
     return listed;
 }
 
@@ -160,6 +171,7 @@ bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *
 void outbox_list_free(struct outbox_list *list)
 {
     free(list->items);
+    free(list->events);
     *list = (struct outbox_list){0};
 }
 
@@ -273,6 +285,45 @@ enum file_status outbox_load(const char *state_dir, const struct outbox_item *it
     if (status == FILE_READ && !queued_from_json(object, queued))
         status = record_damaged(path, error);
     json_decref(object);
+    free(path);
+    return status;
+}
+
+static bool add_event_locked(const char *state_dir, struct outbox_list *list, uint64_t tag,
+                             json_t *record, struct error *error)
+{
+    if (!list_locked(state_dir, list, error))
+        return false;
+    for (size_t i = 0; i < list->event_count; i++)
+        if (list->events[i].tag == tag)
+            return true;
+    const struct outbox_item item = {++list->last_notice, OUTBOX_EVENTS, tag};
+    char *path = item_path(state_dir, &item);
+    bool added =
+        write_numbers(state_dir, list, error) && record_write(path, json_incref(record), error);
+    free(path);
+    for (size_t i = 0; added && i + KEPT_EVENTS <= list->event_count; i++)
+        added = outbox_remove(state_dir, &list->events[i], error);
+    return added;
+}
+
+bool outbox_add_event(const char *state_dir, struct span key, json_t *record, struct error *error)
+{
+    struct outbox_list list = {0};
+    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
+    bool added = lock >= 0 && add_event_locked(state_dir, &list, tag_of(key), record, error);
+    if (lock >= 0)
+        close(lock);
+    outbox_list_free(&list);
+    json_decref(record);
+    return added;
+}
+
+enum file_status outbox_load_event(const char *state_dir, const struct outbox_item *item,
+                                   json_t **record, struct error *error)
+{
+    char *path = item_path(state_dir, item);
+    enum file_status status = record_read(path, record, error);
     free(path);
     return status;
 }

@@ -5,14 +5,16 @@
  *     waiting/   unseen-push has taken it up
  *     refused/   kept until the user retries or drops it
  *
- * No outbox yet is an empty one.  Failures have the status EX_IOERR unless another is named. */
+ * Beside them, events/ holds the notices of outbox/events.h, which share their numbers with those
+ * of refused drafts.  No outbox yet is an empty one.  Failures have the status EX_IOERR unless
+ * another is named. */
 #ifndef UNSEEN_OUTBOX_OUTBOX_H
 #define UNSEEN_OUTBOX_OUTBOX_H
 
 #include "base/file.h"
 #include "outbox/queued.h"
 
-enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED };
+enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED, OUTBOX_EVENTS };
 
 struct outbox_item {
     uint32_t number; /* never given twice */
@@ -26,6 +28,10 @@ struct outbox_list {
     size_t waiting, refused; /* the new ones count as waiting */
     uint32_t last_draft;     /* the highest numbers ever given */
     uint32_t last_notice;
+
+    /* Oldest first.  An event's number is its notice's, and its tag is a hash of its key. */
+    struct outbox_item *events;
+    size_t event_count;
 };
 
 /* Reads no draft.  Call outbox_list_free either way. */
@@ -44,6 +50,13 @@ MUST_CHECK bool outbox_add(const char *state_dir, const struct queued *queued, b
 /* FILE_MISSING if it has moved since it was listed.  Call queued_free either way. */
 MUST_CHECK enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
                                         struct queued *queued, struct error *error);
+
+/* For outbox/events.c.  The first releases record, and adds nothing if an event has that key.  Only
+ * the newest are kept, since strangers can cause some. */
+MUST_CHECK bool outbox_add_event(const char *state_dir, struct span key, json_t *record,
+                                 struct error *error);
+MUST_CHECK enum file_status outbox_load_event(const char *state_dir, const struct outbox_item *item,
+                                              json_t **record, struct error *error);
 
 /* The rest are for whoever holds the run lock "push".  They keep *item up to date. */
 

@@ -19,7 +19,7 @@ static size_t count_below(const struct notices *notices, uint64_t number)
     size_t low = 0, high = notices->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (notices->items[middle].tag < number)
+        if (notices_number(&notices->items[middle]) < number)
             low = middle + 1;
         else
             high = middle;
@@ -29,7 +29,7 @@ static size_t count_below(const struct notices *notices, uint64_t number)
 
 static struct local_ref ref_to(const struct outbox_item *item)
 {
-    return (struct local_ref){(uint32_t)item->tag, notices_id(item), 0};
+    return (struct local_ref){notices_number(item), notices_id(item), 0};
 }
 
 static bool seek(struct local_reader *reader, uint32_t from, bool backwards, struct local_ref *ref)
@@ -80,7 +80,7 @@ static bool measure(struct local_reader *reader, struct local_extent *extent)
     if (notices->count) {
         struct notice oldest;
         struct error error;
-        extent->low = (uint32_t)notices->items[0].tag;
+        extent->low = notices_number(notices->items);
         if (notices_load(reader->viewer->state_dir, notices->items, &oldest, &error) == FILE_READ)
             extent->created = oldest.date;
         notices_release(&oldest);
@@ -89,7 +89,7 @@ static bool measure(struct local_reader *reader, struct local_extent *extent)
 }
 
 const struct local_group local_notices = {.name = NOTICES_GROUP,
-                                          .title = "Your posts that were refused, and why",
+                                          .title = "What has happened to your posts and groups",
                                           .status = 'n',
                                           .measure = measure,
                                           .seek = seek,

@@ -5,6 +5,7 @@
 #include "render/access.h"
 #include "render/view.h"
 #include "review/for_you.h"
+#include "review/occasions.h"
 #include "spool/lists.h"
 #include "spool/review_mark.h"
 
@@ -71,7 +72,7 @@ static bool read_some(struct review *review, struct error *error)
     do {
         struct held held;
         more = articles_load_next(spool, &review->mark.sequence, &held);
-
+        told = !more || occasions_tell(spool, &review->viewer, &held.article, error);
         added += more ? note(review, &held) : 0;
         articles_release(&held);
         groups_trim(spool);

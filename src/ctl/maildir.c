@@ -1,0 +1,50 @@
+#include "ctl/ctl.h"
+
+#include "base/plural.h"
+#include "ctl/output.h"
+#include "ctl/reading.h"
+#include "ctl/selection.h"
+#include "lookup/mirror.h"
+
+static bool update(const struct invocation *run, bool with_private, bool json, struct error *error)
+{
+    struct reading reading = {0};
+    struct buf wildmat = {0};
+    bool done =
+        (*run->args[0] || error_set(error, EX_USAGE, "maildir needs the name of a folder")) &&
+        selection_read_wildmat(run, run->arg_count > 1 ? run->args[1] : "*", SELECTION_REFUSE,
+                               &wildmat, error) &&
+        reading_start(&reading, run, with_private, error);
+    struct mirror mirror = {&reading.viewer, &run->log, .wildmat = buf_span(&wildmat)};
+    done = done && mirror_run(&mirror, run->args[0], error);
+    if (done && json)
+        output_json(json_pack("{sI sI}", "added", (json_int_t)mirror.added, "removed",
+                              (json_int_t)mirror.removed));
+    else if (done)
+        output_say(run, "%s added, %" PRIu64 " removed", plural(mirror.added, "article").text,
+                   mirror.removed);
+    reading_end(&reading);
+    buf_free(&wildmat);
+    return done;
+}
+
+int ctl_maildir(int argc, char **argv)
+{
+    bool with_private = false, json = false;
+    const struct option_row options[] = {
+        READING_PRIVATE_OPTION(&with_private), OUTPUT_JSON_OPTION(&json), {0}};
+    const struct program program = {
+        CTL_PROGRAM,
+        "maildir",
+        "DIR [WILDMAT]",
+        "Brings a Maildir for each group up to date, for notmuch, mu, aerc and the like.",
+        .options = options,
+        .min_args = 1,
+        .max_args = 2};
+    struct invocation run;
+    struct error error;
+    if (!options_start(&program, argc, argv, &run))
+        return run.status;
+    return options_finish(
+        &run, update(&run, with_private, json, &error) ? EX_OK : log_failure(&run.log, &error));
+}

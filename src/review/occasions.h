@@ -1,0 +1,12 @@
+/* Articles that are cause for a notice: the user's submission once it is approved, a manifest that
+ * bans the user, and the removal of a group. */
+#ifndef UNSEEN_REVIEW_OCCASIONS_H
+#define UNSEEN_REVIEW_OCCASIONS_H
+
+#include "render/view.h"
+
+/* Leaves the notice, if the held article is such a one.  Telling of it twice is harmless. */
+MUST_CHECK bool occasions_tell(struct spool *spool, const struct viewer *viewer,
+                               const struct article *article, struct error *error);
+
+#endif
