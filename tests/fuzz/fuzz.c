@@ -14,7 +14,8 @@ static const struct {
     {"cursor", fuzz_cursor},     {"draft", fuzz_draft},     {"file", fuzz_file},
     {"form", fuzz_form},         {"inner", fuzz_inner},     {"manifest", fuzz_manifest},
     {"markdown", fuzz_markdown}, {"nodes", fuzz_nodes},     {"reply", fuzz_reply},
-    {"rnews", fuzz_rnews},       {"wildmat", fuzz_wildmat},
+    {"rnews", fuzz_rnews},       {"signed", fuzz_signed},   {"signed-seed", fuzz_signed_seed},
+    {"wildmat", fuzz_wildmat},
 };
 
 static fuzz_target *chosen;

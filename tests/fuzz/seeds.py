@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scripts import scripts
+
 from harness import ADA, BO, VECTORS, Article, onion
 from harness.files import drawing, picture
 from harness.wire import block
@@ -178,6 +180,7 @@ def main(folder: Path) -> None:
         "rnews": batches(articles),
         "file": files(),
         "markdown": markdown(),
+        "signed": scripts(),
         "wildmat": wildmats(),
     }
     for target, inputs in seeds.items():
