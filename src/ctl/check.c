@@ -10,7 +10,8 @@
 
 #include <stdio.h>
 
-enum { BATCH_OCTETS = 2 << 20 };
+/* By weight, since a manifest may take a hundred times its size once it is examined. */
+enum { BATCH_WEIGHT = 4 << 20 };
 
 static void examine_one(void *batch, size_t index)
 {
@@ -37,7 +38,7 @@ static bool check_articles(const char *state_dir, uint64_t *count, struct error 
     for (bool more = true; more;) {
         struct batch batch = {0};
         struct spool *spool = spool_open_to_read(state_dir, error);
-        while (spool && more && batch.octets < BATCH_OCTETS) {
+        while (spool && more && batch.weight < BATCH_WEIGHT) {
             struct held held;
             more = articles_load_next(spool, &sequence, &held);
             if (more)

@@ -77,6 +77,7 @@ static bool find_trusted(const struct source *source, struct proof_jobs *jobs, s
     for (struct proof_job *job = jobs->items; job != jobs->items + jobs->count; job++) {
         const struct chain *held = fees_held_chain(spool, &job->candidate->article.author);
         job->trusted = held ? chain_shared(held, job->candidate->manifest->chain) : 0;
+        groups_trim(spool);
     }
     return spool_close(spool, error);
 }

@@ -70,6 +70,7 @@ static void consider(struct batch_check *check, struct span id, uint64_t iterati
     struct group *group = groups_find(check->spool, id);
     uint64_t held = 0;
     bool known = aside_manifest_known_publicly(check->spool, group, iterations ? &held : NULL);
+    groups_trim(check->spool);
     if (known ? held < iterations : !group || !group->removed)
         add(check->wants, check->spool, id);
 }

@@ -1,7 +1,14 @@
+/* RANKED_MACHINERY has a named group and a signer together as its subject, and the index of the
+ * council's group as its rank. */
 #include "spool/machinery.h"
 
 #include "article/json.h"
+#include "base/pack.h"
+#include "spool/ranked.h"
 #include "spool/relations.h"
+
+/* This is asked for each article that is read, so only so many councils are looked at. */
+enum { MOST_COUNCILS = 4 };
 
 static const char *const fields[] = {"claims", "proposals", "log"};
 
@@ -20,9 +27,12 @@ void machinery_note(struct spool *spool, const struct entry *entry, const struct
     json_t *json = json_load_canonical(article->body);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         struct span named = json_member_span(json, fields[i]);
-        struct msgid subject = subject_of(named.data ? named : SPAN(""), &entry->author);
-        if (group_id_valid(named) && !span_equal(named, article->group))
-            relations_add(spool, RELATION_MACHINERY, &subject, entry, article->group);
+        if (!group_id_valid(named) || span_equal(named, article->group))
+            continue;
+        struct ranked row = {RANKED_MACHINERY, subject_of(named, &entry->author),
+                             .owner = entry->id};
+        packed_add_number(&row.rank, entry->group, 4);
+        ranked_put(spool, &row);
     }
     json_decref(json);
 }
@@ -37,16 +47,28 @@ static bool names(const struct manifest *manifest, struct span id)
     return false;
 }
 
+/* Whether the current manifest of the council that has this copy names the group. */
+static bool still_names(struct spool *spool, const struct msgid *copy, struct span id)
+{
+    struct held held;
+    struct group *council =
+        articles_load(spool, copy, &held) ? groups_find(spool, held.article.group) : NULL;
+    articles_release(&held);
+    return names(groups_manifest(spool, council), id);
+}
+
 static bool is_named_by(struct spool *spool, struct span id, const struct key *signer)
 {
-    struct msgid subject = subject_of(id, signer);
-    struct relations copies = relations_to(spool, RELATION_MACHINERY, &subject);
-    bool named = false;
-    for (size_t i = 0; i < copies.count && !named; i++)
-        named =
-            names(groups_manifest(spool, groups_find(spool, buf_span(&copies.items[i].value))), id);
-    relations_free(&copies);
-    return named;
+    struct ranked row = {.kind = RANKED_MACHINERY, .subject = subject_of(id, signer)};
+    for (int seen = 0; seen < MOST_COUNCILS && ranked_seek(spool, &row); seen++) {
+        if (still_names(spool, &row.owner, id))
+            return true;
+        struct span rank = packed_span(&row.rank);
+        uint64_t next_council = unpack_number(&rank, 4) + 1;
+        row.rank.len = 0;
+        packed_add_number(&row.rank, next_council, 4);
+    }
+    return false;
 }
 
 bool machinery_includes(struct spool *spool, struct group *group)

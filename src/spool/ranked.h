@@ -21,6 +21,8 @@ enum ranked_kind {
     RANKED_SHARE,
     RANKED_EPOCH,
     RANKED_EPOCH_END,
+    /* See spool/machinery.c */
+    RANKED_MACHINERY,
 };
 
 /* A few fields, packed as by base/pack.h.  Zeroed, it is empty. */

@@ -8,8 +8,7 @@
 /* Stored numbers: add at the end, or see spool/ranked.h for what one subject may have many of.
  * Those that end in _1 are in format 1 alone. */
 enum relation_kind {
-    RELATION_BY_OWNER, /* each relation has a second row, of this kind, by which its owner finds it
-                        */
+    RELATION_BY_OWNER, /* the second row of each relation, by which its owner finds it */
     RELATION_CANCEL_1,
     RELATION_EDIT_1,
     RELATION_REACTION, /* subject: its target.  value: the emoji */
@@ -22,10 +21,9 @@ enum relation_kind {
     RELATION_SHARER_1,
     RELATION_DEADLINE, /* subject: the owner, a root.  value: its Comment-Days */
     RELATION_CLOSING_1,
-    RELATION_MACHINERY, /* subject: a group that a council manifest names, with its signer */
-    RELATION_CLOSING,   /* as RELATION_PIN, for a marker that closes or opens a thread */
-    RELATION_SEALED,    /* subject: the group and epoch of a post that has not been opened */
-    RELATION_OPENED,    /* subject: the owner.  value: its text, under the reading key */
+    RELATION_CLOSING, /* as RELATION_PIN, for a marker that closes or opens a thread */
+    RELATION_SEALED,  /* subject: the group and epoch of a post that has not been opened */
+    RELATION_OPENED,  /* subject: the owner.  value: its text, under the reading key */
 };
 
 struct relation {
