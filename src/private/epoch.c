@@ -8,6 +8,7 @@
 #include "crypto/hash.h"
 #include "private/inner.h"
 #include "private/sealed.h"
+#include "rules/rulebook.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -65,8 +66,7 @@ struct epoch_tag epoch_tag(struct span group, uint64_t number, const struct key 
 bool epoch_of_article(const struct article *article, uint64_t *number)
 {
     if (article->control.len)
-        return (span_is(article->verb, "key-update") || span_is(article->verb, "key-grant")) &&
-               text_to_number(article->argument, number);
+        return rulebook_find(article)->has_envelopes && text_to_number(article->argument, number);
     struct span value = article->encrypted;
     if (!span_eat(&value, SCHEME))
         return false;

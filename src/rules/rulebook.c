@@ -25,7 +25,7 @@ static const struct kind_rules rows[] = {
         .takes = TAKES_NOTHING, .stands_alone = true,
         .state = STATE_ALWAYS, .add_kept = councils_add_kept},
     {"rmgroup",        .check = removal_check,         .apply = removal_apply,
-        .takes = TAKES_NOTHING, .stands_alone = true, .wakes_group = true},
+        .takes = TAKES_NOTHING, .stands_alone = true, .wakes_group = true, .removes_group = true},
     {"cancel",         .check = cancels_check,         .apply = cancels_apply},
     {"pin",            .check = pins_check,            .apply = pins_apply,
         .sets = true, .waivable = true, .state = STATE_WHILE_IN_FORCE, .add_kept = pins_add_kept},
@@ -35,10 +35,10 @@ static const struct kind_rules rows[] = {
         .sets = true},
     {"comments-open",  .check = comments_check_marker, .apply = comments_apply_marker},
     {"key-update",     .check = epochs_check_update,   .apply = epochs_apply_update,
-        .takes = TAKES_ANYTHING, .wakes_group = true,
+        .takes = TAKES_ANYTHING, .wakes_group = true, .has_envelopes = true,
         .state = STATE_ALWAYS, .add_kept = epochs_add_kept},
     {"key-grant",      .check = epochs_check_grant,
-        .takes = TAKES_ANYTHING, .wakes_group = true},
+        .takes = TAKES_ANYTHING, .wakes_group = true, .has_envelopes = true},
 };
 /* clang-format on */
 

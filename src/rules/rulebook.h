@@ -31,6 +31,10 @@ struct kind_rules {
     bool waivable;
     /* Of a pair of markers, it is the one that sets what the other lifts: see markers.h. */
     bool sets;
+    /* It ends its group, which matters even in a group that the user does not keep. */
+    bool removes_group;
+    /* Its argument is an epoch, and its body has that epoch's secret for members. */
+    bool has_envelopes;
 
     /* What waits for the group is judged again.  What waits for the article itself always is. */
     bool wakes_group;

@@ -1,5 +1,6 @@
 #include "rules/skipped.h"
 
+#include "rules/rulebook.h"
 #include "rules/transfers.h"
 #include "spool/known.h"
 
@@ -47,7 +48,7 @@ void skipped_note(const struct trial *trial)
 {
     const struct article *article = trial->article;
     const struct manifest *next = trial->candidate->manifest;
-    if (next ? !is_plausible(trial, next) : !span_is(article->verb, "rmgroup"))
+    if (next ? !is_plausible(trial, next) : !trial->rules->removes_group)
         return;
     struct manifest *known = known_manifest(trial->spool, article->group);
     if (next && (!known || supersedes(next, known)))
