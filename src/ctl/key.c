@@ -7,6 +7,7 @@
 #include "identity/identity.h"
 #include "identity/import.h"
 #include "identity/name.h"
+#include "identity/rekey.h"
 #include "identity/ripening.h"
 #include "people/vault_choices.h"
 #include "private/from_vault.h"
@@ -20,7 +21,7 @@ struct request {
     struct identity identity;
     enum identity_role role;
     bool json;
-    const char *vault_identity, *vault_passphrase_file;
+    const char *vault_identity, *vault_passphrase_file, *new_passphrase_file;
     struct key_pair pair; /* wiped at the end */
 };
 
@@ -134,23 +135,38 @@ static bool export(struct request *request, struct error *error)
     return true;
 }
 
+static bool change_passphrase(struct request *request, struct error *error)
+{
+    if (!rekey_run(&request->identity, request->new_passphrase_file, error))
+        return false;
+    const char *origin = passphrase_origin(request->identity.source);
+    log_notice(&request->run->log, "the passphrase is changed%s%s",
+               origin ? "; pulls and pushes need the new one from " : "", origin ? origin : "");
+    return true;
+}
+
 static bool dispatch(struct request *request, struct error *error)
 {
     static const struct {
         const char *name;
         bool (*run)(struct request *request, struct error *error);
         size_t arg_count;
-    } actions[] = {
-        {"new", make, 1}, {"show", show, 1}, {"import", import, 2}, {"export", export, 1}};
+    } actions[] = {{"new", make, 1},
+                   {"show", show, 1},
+                   {"import", import, 2},
+                   {"export", export, 1},
+                   {"passphrase", change_passphrase, 1}};
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (strcmp(request->run->args[0], actions[i].name) != 0 ||
             request->run->arg_count != actions[i].arg_count)
             continue;
         if (actions[i].run != import && (request->vault_identity || request->vault_passphrase_file))
             return error_set(error, EX_USAGE, "only \"key import\" reads a vault");
+        if (actions[i].run != change_passphrase && request->new_passphrase_file)
+            return error_set(error, EX_USAGE, "only \"key passphrase\" takes a new passphrase");
         return actions[i].run(request, error);
     }
-    return error_set(error, EX_USAGE, "\"key\" takes new, show, import FILE or export");
+    return error_set(error, EX_USAGE, "\"key\" takes new, show, import FILE, export or passphrase");
 }
 
 int ctl_key(int argc, char **argv)
@@ -164,15 +180,18 @@ int ctl_key(int argc, char **argv)
          .text = &request.vault_identity},
         {"vault-passphrase-file", "FILE", "holds the passphrase of that vault",
          .text = &request.vault_passphrase_file},
+        {"new-passphrase-file", "FILE", "holds the new passphrase, which is otherwise typed",
+         .text = &request.new_passphrase_file},
         OUTPUT_JSON_OPTION(&request.json),
         {0}};
     const struct program program = {
         CTL_PROGRAM,
         "key",
-        "new | show | import FILE | export",
+        "new | show | import FILE | export | passphrase",
         "Looks after the key that signs your posts, or the one that names this leaf to peers.",
         "FILE holds a seed in hex or the 24 recovery words, or is the official client's vault;\n"
-        "- is standard input.  export prints the secret seed.",
+        "- is standard input.  export prints the secret seed.  passphrase changes that of both "
+        "keys.",
         options,
         .min_args = 1,
         .max_args = 2};

@@ -4,6 +4,8 @@
 #include "crypto/vault.h"
 #include "identity/keyfile.h"
 
+#include <unistd.h>
+
 static const struct {
     const char *name, *option;
 } roles[] = {[IDENTITY_AUTHOR] = {"author", ""}, [IDENTITY_NODE] = {"node", " --node"}};
@@ -128,16 +130,16 @@ static bool settle_passphrase(struct identity *identity, enum identity_role role
 }
 
 static bool store(struct identity *identity, const char *path, const struct key_pair *pair,
-                  struct error *error)
+                  bool (*install)(const char *, struct span, struct error *), struct error *error)
 {
     struct buf vault = {0}, text = {0};
     if (!vault_seal(&vault, span_make(pair->secret, KEY_SEED_SIZE),
                     secret_span(&identity->passphrase), error))
         return error_wrap(error, "cannot create %s", path);
     encoding_add_base64(&text, vault.data, vault.len);
-    bool stored = keyfile_make_folder(identity->state_dir, error) &&
-                  keyfile_write(path, &pair->public, "vault", json_string(buf_text(&text)),
-                                file_create, error);
+    bool stored =
+        keyfile_make_folder(identity->state_dir, error) &&
+        keyfile_write(path, &pair->public, "vault", json_string(buf_text(&text)), install, error);
     buf_free(&vault);
     buf_free(&text);
     return stored;
@@ -151,7 +153,8 @@ bool identity_create(struct identity *identity, enum identity_role role,
     enum identity_status status = load(path, role, &held, error);
     bool created = false;
     if (status == IDENTITY_MISSING)
-        created = settle_passphrase(identity, role, error) && store(identity, path, pair, error);
+        created = settle_passphrase(identity, role, error) &&
+                  store(identity, path, pair, file_create, error);
     else if (status == IDENTITY_FOUND)
         created = key_equal(&held.public, &pair->public) ||
                   error_set(error, EX_DATAERR,
@@ -160,4 +163,26 @@ bool identity_create(struct identity *identity, enum identity_role role,
                             path);
     free(path);
     return created;
+}
+
+bool identity_rewrite(struct identity *identity, const struct key_pair *const pairs[IDENTITY_ROLES],
+                      struct error *error)
+{
+    char *staged[IDENTITY_ROLES];
+    bool done = true;
+    for (size_t role = 0; role < IDENTITY_ROLES; role++) {
+        staged[role] = keyfile_path(identity->state_dir, roles[role].name, "next");
+        if (done && pairs[role])
+            done = store(identity, staged[role], pairs[role], file_replace, error);
+    }
+    for (size_t role = 0; role < IDENTITY_ROLES; role++) {
+        char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+        if (done && pairs[role])
+            done = file_rename(staged[role], path, error) ||
+                   error_wrap(error, "a key may have either passphrase now, so do this again");
+        unlink(staged[role]);
+        free(staged[role]);
+        free(path);
+    }
+    return done;
 }

@@ -12,6 +12,8 @@ enum identity_role {
     IDENTITY_NODE,   /* names this leaf to peers that list it */
 };
 
+enum { IDENTITY_ROLES = 2 };
+
 /* All but IDENTITY_FOUND fill the error; that of IDENTITY_MISSING says how to make the key. */
 enum identity_status { IDENTITY_FOUND, IDENTITY_MISSING, IDENTITY_FAILED };
 
@@ -42,5 +44,10 @@ enum identity_status identity_unlock(struct identity *identity, enum identity_ro
  * If there is a key in the other role, the passphrase must open that too. */
 bool identity_create(struct identity *identity, enum identity_role role,
                      const struct key_pair *pair, struct error *error) MUST_CHECK;
+
+/* Writes the key files anew under identity->passphrase.  pairs is by role, with NULL for a key that
+ * is left alone.  All is written before any file is replaced, so a full disk changes nothing. */
+bool identity_rewrite(struct identity *identity, const struct key_pair *const pairs[IDENTITY_ROLES],
+                      struct error *error) MUST_CHECK;
 
 #endif

@@ -175,6 +175,17 @@ bool passphrase_get(struct secret *passphrase, struct passphrase_source source, 
     return got;
 }
 
+bool passphrase_get_new(struct secret *passphrase, const char *path, struct error *error)
+{
+    secret_free(passphrase);
+    if (path)
+        return from_open_file(passphrase, caller_open(path), path, false, error);
+    if (ask_twice(passphrase, error))
+        return true;
+    secret_free(passphrase);
+    return false;
+}
+
 bool passphrase_for_readers(struct secret *password, const char *path, struct error *error)
 {
     if (passphrase_get(password, (struct passphrase_source){.file = path}, false, error))

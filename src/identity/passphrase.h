@@ -31,6 +31,11 @@ bool passphrase_for_readers(struct secret *password, const char *path,
 /* From the terminal alone, without echo. */
 bool passphrase_ask(struct secret *passphrase, const char *prompt, struct error *error) MUST_CHECK;
 
+/* One that is to replace the present one: from the caller's file, or if path is NULL typed twice.
+ */
+bool passphrase_get_new(struct secret *passphrase, const char *path,
+                        struct error *error) MUST_CHECK;
+
 /* Trims it and composes its accents (NFC), so that it is the same from any editor or keyboard.
  * Call it once: the result may be cut in the middle of a character. */
 void passphrase_normalise(struct secret *passphrase);

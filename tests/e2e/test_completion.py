@@ -74,7 +74,8 @@ def test_completion_offers_what_help_lists(shell):
     assert shell.offers("unseen-ctl ") == shell.offers("unseen-admin -d x ") == set(commands)
     for command in commands:
         assert shell.offers(f"unseen-ctl {command} --") == long_options("unseen-ctl", command)
-    assert shell.offers("unseen-ctl --state-dir=x key ") == {"new", "show", "import", "export"}
+    actions = {"new", "show", "import", "export", "passphrase"}
+    assert shell.offers("unseen-ctl --state-dir=x key ") == actions
     assert shell.offers("unseen-ctl queue ") == {"show", "retry", "drop"}
     for line in ("unseen-ctl import s", "unseen-ctl -c s", "unseen-pull --config s"):
         assert shell.offers(line) == {"some-file"}

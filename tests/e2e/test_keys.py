@@ -1,11 +1,8 @@
 """unseen-ctl key: making, showing, importing and exporting keys, and passphrases."""
 
-import fcntl
 import json
 import os
-import select
 import signal
-import termios
 import unicodedata
 
 import pytest
@@ -15,6 +12,7 @@ from unseenet.core import crypto, encoding, vault
 
 from harness import ADA, BO
 from harness.leaf import PASSPHRASE
+from harness.terminal import at_terminal
 
 
 def shown(leaf, *options):
@@ -40,30 +38,6 @@ def official_vault(leaf, passphrase=PASSPHRASE):
     path = leaf.home / "unseenet.vault"
     path.write_bytes(vault.seal(json.dumps(data).encode(), passphrase, ops=1, mem=8192))
     return path
-
-
-def at_terminal(leaf, arguments, dialogue):
-    """Answers each prompt in turn.  Returns the status, the screen, and whether echo is on."""
-    ours, theirs = os.openpty()
-    process = leaf.start(
-        "unseen-ctl",
-        *arguments,
-        stdin=theirs,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
-    )
-    screen = b""
-    for prompt, answer in dialogue:
-        while not screen.endswith(prompt.encode()):
-            assert select.select([ours], [], [], 30)[0], screen
-            screen += os.read(ours, 1)
-        os.write(ours, answer.encode())
-    status = process.wait(30)
-    while select.select([ours], [], [], 0)[0]:
-        screen += os.read(ours, 1000)
-    echo = bool(termios.tcgetattr(theirs)[3] & termios.ECHO)
-    os.close(ours)
-    os.close(theirs)
-    return status, screen.decode(), echo
 
 
 def test_new_keys_are_private_and_shown_without_a_passphrase(leaf):
