@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "draft/kinds.h"
+#include "files/attached.h"
 #include "files/describe.h"
 #include "files/reencode.h"
 #include "render/access.h"
@@ -116,20 +117,21 @@ bool attach_clean(struct attaching *attaching, const struct config *config,
 }
 
 /* An edit keeps its files, and a reader may send them again as we served them. */
-static bool is_kept(const struct attachments *kept, const struct decoded_file *file)
+static bool is_kept(const char *state_dir, const struct attachments *kept, struct span octets)
 {
-    struct blob blob = blob_of(buf_span(&file->octets));
-    struct buf name = {0};
+    struct buf held = {0};
+    struct error unreported;
     bool same = false;
-    for (const struct attachment *old = kept->files; !same && old < kept->files + kept->file_count;
-         old++) {
-        buf_truncate(&name, 0);
-        attachment_add_text(&name, old->name);
-        same = old->key.data
-                   ? old->size == blob.size && span_equal(buf_span(&name), buf_span(&file->name))
-                   : blob_id_equal(&old->blob.id, &blob.id);
+    for (size_t i = 0; !same && i < kept->file_count; i++) {
+        struct attached old = attached_of(kept, i);
+        if (old.size != octets.len)
+            continue;
+        struct blob blob = blob_of(octets);
+        same = old.encrypted ? attached_read(state_dir, &old, &held, &unreported) &&
+                                   span_equal(buf_span(&held), octets)
+                             : blob_id_equal(&old.blob.id, &blob.id);
     }
-    buf_free(&name);
+    buf_free(&held);
     return same;
 }
 
@@ -145,7 +147,8 @@ static bool describe_one(struct attaching *attaching, struct composition *c, siz
     if (!verdict_ok(article_split(buf_span(&c->draft), &draft)) || draft.control.data ||
         !article_kind_is_text(draft.kind))
         return error_set(error, EX_DATAERR, "only a post or a message can have files");
-    if (verdict_ok(attachment_parse(&draft, &kept)) && is_kept(&kept, file))
+    if (verdict_ok(attachment_parse(&draft, &kept)) &&
+        is_kept(c->config->state_dir, &kept, buf_span(&file->octets)))
         return true;
     attaching->any_cleaned |= cleaned->len > 0;
     if (!cleaned->len) {

@@ -8,7 +8,7 @@
 enum { FILES_PER_SESSION = 1024 };
 
 /* What the uses of one file say. */
-struct search {
+struct use_search {
     struct spool *spool;
     const struct config *config;
     const struct choices *choices;
@@ -16,7 +16,7 @@ struct search {
     bool used, archived;
 };
 
-static bool is_archived(const struct search *search, const struct msgid *id)
+static bool is_archived(const struct use_search *search, const struct msgid *id)
 {
     struct held held;
     bool archived = articles_load(search->spool, id, &held);
@@ -31,8 +31,8 @@ static bool is_archived(const struct search *search, const struct msgid *id)
 
 static bool note_use(void *context, const struct file_use *use)
 {
-    struct search *search = context;
-    if ((use->group == FILE_USE_MAIL) != (search->part == STORE_MAIL))
+    struct use_search *search = context;
+    if (use->group == FILE_USE_MAIL && search->part != STORE_PRIVATE)
         return true;
     search->used = true;
     if (!search->config->archive && !choices_count(search->choices, CHOICE_ARCHIVED))
@@ -45,7 +45,7 @@ static bool note_use(void *context, const struct file_use *use)
 static bool sort_out(struct budget *budget, struct spool *spool, const struct choices *choices,
                      struct stored item, struct error *error)
 {
-    struct search search = {spool, budget->config, choices, .part = item.part};
+    struct use_search search = {spool, budget->config, choices, .part = item.part};
     if (item.part == STORE_OWN)
         return true;
     file_uses_walk(spool, &item.blob.id, note_use, &search);

@@ -11,7 +11,7 @@
 
 enum { BLOCK_OCTETS = 4096 };
 
-static const char *const folders[STORE_PARTS] = {"files", "files/mail", "files/own"};
+static const char *const folders[STORE_PARTS] = {"files", "files/private", "files/own"};
 
 char *store_folder(const char *state_dir, enum store_part part)
 {

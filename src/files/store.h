@@ -10,7 +10,7 @@
  * first alone, and says nothing of what the user has sent or been sent. */
 enum store_part {
     STORE_FETCHED, /* files/ */
-    STORE_MAIL,    /* files/mail/: fetched for private mail */
+    STORE_PRIVATE, /* files/private/: fetched for mail, or on request for a closed group */
     STORE_OWN,     /* files/own/: sent by the user, and outside the budget */
     STORE_PARTS
 };

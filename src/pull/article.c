@@ -5,7 +5,7 @@
 #include "rules/edits.h"
 #include "spool/mail.h"
 
-struct request {
+struct article_request {
     struct pull *pull;
     struct msgid id;
     struct held held; /* its newest version, if raw is not empty */
@@ -13,7 +13,7 @@ struct request {
     bool is_mail;
 };
 
-static bool look_up(struct request *request, struct error *error)
+static bool look_up(struct article_request *request, struct error *error)
 {
     struct spool *spool = spool_open_to_read(request->pull->config->state_dir, error);
     if (!spool)
@@ -32,7 +32,8 @@ static bool look_up(struct request *request, struct error *error)
     return spool_close(spool, error);
 }
 
-static bool explain_absence(const struct request *request, size_t first_visit, struct error *error)
+static bool explain_absence(const struct article_request *request, size_t first_visit,
+                            struct error *error)
 {
     const struct pull *pull = request->pull;
     struct msgid_text name = msgid_format(&request->id);
@@ -55,7 +56,7 @@ static bool explain_absence(const struct request *request, size_t first_visit, s
 }
 
 /* One peer at a time, so that no more of them learn of our interest than must. */
-static bool obtain(struct request *request, struct error *error)
+static bool obtain(struct article_request *request, struct error *error)
 {
     struct pull *pull = request->pull;
     size_t first_visit = pull->visit_count;
@@ -71,12 +72,13 @@ static bool obtain(struct request *request, struct error *error)
     return sound && (request->held.raw.len || explain_absence(request, first_visit, error));
 }
 
-static bool fetch_files(const struct request *request, struct error *error)
+static bool fetch_files(const struct article_request *request, struct error *error)
 {
     struct pull *pull = request->pull;
     /* Wanting a private file marks us as the inbox's owner, or as one of the group. */
-    bool shows_key = pull->has_node_key && !request->held.article.encrypted.data;
-    struct download download = {pull->log, .part = request->is_mail ? STORE_MAIL : STORE_FETCHED,
+    bool is_private = request->held.article.encrypted.data;
+    bool shows_key = pull->has_node_key && !is_private;
+    struct download download = {pull->log, .part = is_private ? STORE_PRIVATE : STORE_FETCHED,
                                 .peers = mem_alloc(pull->peers.count, sizeof(struct config_peer *)),
                                 .node_key = shows_key ? &pull->node_key : NULL};
     for (size_t i = 0; i < pull->peers.count; i++)
@@ -88,7 +90,7 @@ static bool fetch_files(const struct request *request, struct error *error)
 
 bool article_pull(struct pull *pull, const struct msgid *id, struct error *error)
 {
-    struct request asked = {pull, .id = *id}, shared = {.pull = pull};
+    struct article_request asked = {pull, .id = *id}, shared = {.pull = pull};
     /* The user has named it, so neither "groups" nor "keep" nor an earlier refusal keeps it out. */
     pull->ingest.policy.keep = "*";
     pull->options.retry_refused = true;

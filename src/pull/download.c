@@ -82,7 +82,7 @@ static bool run_errand(struct errand *errand, struct error *error)
     bool stored = true, again = true;
     for (int dials = 0, fruitless = 0; again; dials++) {
         size_t before = errand->answered;
-        if (errand->download->part == STORE_MAIL)
+        if (errand->download->part == STORE_PRIVATE)
             gap_leave(errand->node);
         bool opened = peer_open(peer, errand->node, &options);
         if (opened && peer->offer.max_blob)

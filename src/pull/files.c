@@ -6,6 +6,7 @@
 #include "identity/reading_key.h"
 #include "nntp/wildmat.h"
 #include "pull/visit.h"
+#include "spool/aside.h"
 #include "spool/mail.h"
 
 /* A blob that no peer has is asked for in this many pulls running.  Then the wait starts at an hour
@@ -14,7 +15,7 @@ enum { EAGER_TRIES = 3, MOST_DOUBLINGS = 12 };
 enum { ROW_OCTETS = 400, ROWS_PER_SESSION = 4096 };
 
 /* The uses that are due, with those of one blob together. */
-struct plan {
+struct file_plan {
     const struct pull *pull;
     struct spool *spool;
     enum store_part part;
@@ -24,7 +25,7 @@ struct plan {
     size_t count;
 };
 
-static void find_groups(struct plan *plan)
+static void find_groups(struct file_plan *plan)
 {
     for (struct group *group = groups_next(plan->spool, ""); group;
          group = groups_next(plan->spool, group->id.text))
@@ -35,7 +36,7 @@ static void find_groups(struct plan *plan)
 }
 
 /* Anybody can write to an inbox, and asking for what we sent would say that we did. */
-static bool is_letter_to_user(const struct plan *plan, const struct file_use *use)
+static bool is_message_to_user(const struct file_plan *plan, const struct file_use *use)
 {
     struct mail mail;
     return use->group == FILE_USE_MAIL && mail_find(plan->spool, &use->article, &mail) &&
@@ -44,23 +45,26 @@ static bool is_letter_to_user(const struct plan *plan, const struct file_use *us
 
 static bool add_if_due(void *context, const struct file_use *use)
 {
-    struct plan *plan = context;
+    struct file_plan *plan = context;
     const struct pull_options *options = &plan->pull->options;
     const char *group = map_get(&plan->groups, span_make(&use->group, sizeof use->group));
-    if ((use->next_try <= plan->now || options->full || options->retry_refused) &&
-        (plan->part == STORE_MAIL ? is_letter_to_user(plan, use) : group != NULL)) {
+    if (use->next_try > plan->now && !options->full && !options->retry_refused)
+        return true;
+    /* Asking for the file of a post that no peer has listed yet would say that it is ours. */
+    if (plan->part == STORE_PRIVATE ? is_message_to_user(plan, use)
+                                    : group && !aside_is_marked(plan->spool, &use->article)) {
         plan->due = mem_grow(plan->due, plan->count, sizeof *plan->due);
         plan->due[plan->count++] = (struct wanted_blob){*use, .group = group};
     }
     return true;
 }
 
-static bool read_plan(struct plan *plan, struct error *error)
+static bool read_plan(struct file_plan *plan, struct error *error)
 {
     plan->spool = spool_open_to_read(plan->pull->config->state_dir, error);
     if (!plan->spool)
         return false;
-    if (plan->part != STORE_MAIL)
+    if (plan->part != STORE_PRIVATE)
         find_groups(plan);
     file_uses_walk(plan->spool, NULL, add_if_due, plan);
     return spool_close(plan->spool, error);
@@ -82,7 +86,7 @@ static struct span blob_key(struct buf *key, const struct blob *blob)
 
 /* Wants each blob that is not held once, the newest as far as the budget goes.  They are fetched
  * oldest first, which is then the order in which they make way.  chosen gets each blob's entry. */
-static void choose(struct plan *plan, struct download *download, struct map *chosen,
+static void choose(struct file_plan *plan, struct download *download, struct map *chosen,
                    struct file_tally *tally)
 {
     const char *state_dir = plan->pull->config->state_dir;
@@ -127,7 +131,7 @@ static bool set_next_try(struct file_use *use, const struct wanted_blob *outcome
     return true;
 }
 
-static bool remember(struct plan *plan, const struct map *chosen, struct error *error)
+static bool remember(struct file_plan *plan, const struct map *chosen, struct error *error)
 {
     struct buf key = {0};
     size_t changed = 0;
@@ -161,7 +165,7 @@ static void count(struct file_tally *tally, const struct download *download)
 static bool fetch_due(struct pull *pull, struct download how, struct error *error)
 {
     struct download *download = &how;
-    struct plan plan = {pull, .part = download->part, .now = clock_now()};
+    struct file_plan plan = {pull, .part = download->part, .now = clock_now()};
     bool done = read_plan(&plan, error);
     if (done && plan.count) {
         struct map chosen = {0};
@@ -186,7 +190,7 @@ static bool fetch_for_mail(struct pull *pull, struct download how, struct error 
         !wildmat_match(span_of(pull->config->files),
                        span_of(group_id_make("inbox", &reader.owner).text)))
         return true;
-    how.part = STORE_MAIL;
+    how.part = STORE_PRIVATE;
     how.node_key = NULL;
     return fetch_due(pull, how, error);
 }

@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "base/plural.h"
 #include "base/text.h"
+#include "files/attached.h"
 #include "private/mailbox.h"
 #include "pull/visit.h"
 
@@ -49,6 +50,16 @@ static json_t *as_json(const struct visit *visit)
     return object;
 }
 
+static json_t *files_as_json(const struct file_tally *tally)
+{
+    json_t *object = json_object();
+    set_count(object, "fetched", tally->fetched);
+    set_count(object, "octets", tally->octets);
+    set_count(object, "missing", tally->missing);
+    set_count(object, "no_room", tally->no_room);
+    return object;
+}
+
 char *report_json(const struct pull *pull)
 {
     json_t *peers = json_array();
@@ -58,6 +69,8 @@ char *report_json(const struct pull *pull)
     json_object_set_new(summary, "for_you",
                         json_pack("{sI sI}", "replies", (json_int_t)pull->replies, "mail",
                                   (json_int_t)pull->private.mail));
+    if (pull->config->files || pull->options.article)
+        json_object_set_new(summary, "files", files_as_json(&pull->files));
     char *json = mem_checked(json_dumps(summary, 0)), *line = mem_printf("%s\n", json);
     free(json);
     json_decref(summary);
@@ -109,6 +122,17 @@ static void print_line(const struct visit *visit)
     buf_free(&line);
 }
 
+static void print_files(const struct file_tally *tally)
+{
+    struct buf line = {0};
+    buf_printf(&line, "%s fetched, ", plural(tally->fetched, "file").text);
+    attached_add_size(&line, tally->octets);
+    if (tally->missing)
+        buf_printf(&line, "; %" PRIu64 " not to be had", tally->missing);
+    puts(buf_text(&line));
+    buf_free(&line);
+}
+
 static void print_for_you(const struct pull *pull)
 {
     struct buf line = {0};
@@ -147,6 +171,8 @@ void report_print(const struct pull *pull, uint64_t expired)
             (watched && !visit->failure))
             print_line(visit);
     }
+    if (pull->files.fetched || (watched && pull->files.missing))
+        print_files(&pull->files);
     if (expired && watched)
         printf("%" PRIu64 " expired\n", expired);
     print_for_you(pull);

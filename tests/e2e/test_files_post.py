@@ -3,10 +3,9 @@
 import io
 import random
 import signal
-from email.message import EmailMessage
 
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageOps
 from unseenet.core import blobs
 
 from harness import ADA, BO
@@ -18,12 +17,14 @@ from harness.files import (
     File,
     drawing,
     files_in,
+    is_near,
     memory_cap,
+    message_with,
     noise,
     picture,
     png_claiming,
     stored,
-    with_files,
+    telling_metadata,
 )
 from harness.posting import adopt, post, queue, source, written_by
 from harness.reader import Reader
@@ -53,12 +54,8 @@ def attach(leaf, *files, group=GROUP, text="Se.\n", headers=None, **options):
 
 
 def from_reader(leaf, *files, group=GROUP, **headers):
-    message = EmailMessage()
-    for name, value in ({"Newsgroups": group.group, "Subject": "Hej"} | headers).items():
-        message[name] = value
-    message.set_content("Se her.\n")
     with Reader.spawn(leaf) as reader:
-        return reader.post(with_files(message, files))
+        return reader.post(message_with(files, group.group, **headers))
 
 
 def sent(peer):
@@ -69,18 +66,6 @@ def sent(peer):
 
 def written(peer):
     return list(peer.entries.values())[-1].article
-
-
-def telling_metadata(orientation):
-    exif = Image.Exif()
-    exif[0x0112], exif[0x010F] = orientation, "SECRET camera"
-    exif.get_ifd(0x8825).update({1: "N", 2: (55.0, 40.0, 34.0), 0x1B: b"SECRET"})
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    return {"exif": exif, "xmp": b"<x>SECRET</x>", "comment": b"SECRET", "icc_profile": profile}
-
-
-def is_near(pixel, colour):
-    return all(abs(a - b) < 16 for a, b in zip(pixel, colour, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -233,6 +218,19 @@ def test_an_edit_keeps_its_files(ada, peer):
     ada.push()
     assert [each["name"] for each in sent(peer)] == ["image-1.jpg", "image-2.png"]
     assert sent(peer)[0] == first
+
+
+def test_a_pull_asks_for_our_own_file_only_once_a_peer_has_listed_its_post(ada, peer, make_peer):
+    attach(ada, CAT)
+    ada.push()
+    other = make_peer()
+    other.add_blobs()
+    ada.configure(other, files="*")
+    ada.pull()
+    assert other.asked("BLOB") == []
+    other.add(written(peer))
+    ada.pull()
+    assert other.asked("BLOB") == list(peer.blobs)
 
 
 def test_our_files_go_with_their_draft_or_their_post(ada, peer):

@@ -18,7 +18,7 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageCms
 from unseenet.core import blobs
 
 from . import ADA
@@ -64,6 +64,19 @@ def picture(format: str = "PNG", image: Image.Image | None = None, **options: An
     return out.getvalue()
 
 
+def telling_metadata(orientation: int) -> dict[str, Any]:
+    """Options for `picture`: a GPS position, and the word SECRET wherever there is room."""
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = orientation, "SECRET camera"
+    exif.get_ifd(0x8825).update({1: "N", 2: (55.0, 40.0, 34.0), 0x1B: b"SECRET"})
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return {"exif": exif, "xmp": b"<x>SECRET</x>", "comment": b"SECRET", "icc_profile": profile}
+
+
+def is_near(pixel: tuple[int, ...], colour: tuple[int, ...]) -> bool:
+    return all(abs(a - b) < 16 for a, b in zip(pixel, colour, strict=True))
+
+
 def png_claiming(width: int, height: int) -> bytes:
     chunk = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
     return picture()[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + picture()[33:]
@@ -82,8 +95,12 @@ def carry(peer: Peer, group: Article, *files: File, **options: Any) -> Article:
     return post
 
 
-def with_files(post: EmailMessage, files: Iterable[File]) -> bytes:
-    """The post as a newsreader would send it with these attached."""
+def message_with(files: Iterable[File], group: str, **headers: str) -> bytes:
+    """A post as a newsreader would send it with these attached."""
+    post = EmailMessage()
+    for name, value in ({"Newsgroups": group, "Subject": "Hej"} | headers).items():
+        post[name] = value
+    post.set_content("Se her.\n")
     for file in files:
         maintype, subtype = file.type.split("/")
         post.add_attachment(file.octets, maintype, subtype, filename=file.name)
