@@ -13,7 +13,7 @@
 
 enum { PASSWORD_OCTETS = 15 }; /* 24 letters and digits, which every reader can store and send */
 
-struct request {
+struct private_request {
     struct invocation *run;
     const struct config *config;
     bool json;
@@ -22,7 +22,7 @@ struct request {
     struct secret password; /* one that was made in this run, and is to be shown */
 };
 
-static bool unlock(struct request *request, struct error *error)
+static bool unlock(struct private_request *request, struct error *error)
 {
     struct identity identity = identity_of(request->config);
     bool unlocked =
@@ -31,7 +31,7 @@ static bool unlock(struct request *request, struct error *error)
     return unlocked;
 }
 
-static bool show(struct request *request, struct error *error)
+static bool show(struct private_request *request, struct error *error)
 {
     struct private_counts counts;
     if (!reading_key_state(request->config->state_dir, &request->reader, error) ||
@@ -59,7 +59,7 @@ static bool show(struct request *request, struct error *error)
     return true;
 }
 
-static bool set_password(struct request *request, bool wants_mail, struct error *error)
+static bool set_password(struct private_request *request, bool wants_mail, struct error *error)
 {
     struct passphrase_source source = {.file = request->config->reader_password_file};
     struct secret given = {0};
@@ -79,13 +79,13 @@ static bool set_password(struct request *request, bool wants_mail, struct error 
     return stored;
 }
 
-static bool open_waiting(struct request *request, struct error *error)
+static bool open_waiting(struct private_request *request, struct error *error)
 {
     struct opening opening;
     return opening_run(request->config->state_dir, &request->user, &opening, error);
 }
 
-static bool turn_on(struct request *request, struct error *error)
+static bool turn_on(struct private_request *request, struct error *error)
 {
     if (!unlock(request, error))
         return false;
@@ -99,20 +99,20 @@ static bool turn_on(struct request *request, struct error *error)
     return error_wrap(error, "private mail is on (\"private password\" gives a password), but");
 }
 
-static bool turn_off(struct request *request, struct error *error)
+static bool turn_off(struct private_request *request, struct error *error)
 {
     return (!request->reader.started ||
             reading_key_want_mail(request->config->state_dir, false, error)) &&
            show(request, error);
 }
 
-static bool renew_password(struct request *request, struct error *error)
+static bool renew_password(struct private_request *request, struct error *error)
 {
     return unlock(request, error) && set_password(request, request->reader.wants_mail, error) &&
            show(request, error);
 }
 
-static bool open_now(struct request *request, struct error *error)
+static bool open_now(struct private_request *request, struct error *error)
 {
     return unlock(request, error) && open_waiting(request, error) && show(request, error);
 }
@@ -128,7 +128,7 @@ static bool find_message(const char *state_dir, const struct msgid *id, struct m
 }
 
 /* The cancel is queued first: after a crash in between, the command can be given again. */
-static bool delete_message(struct request *request, struct error *error)
+static bool delete_message(struct private_request *request, struct error *error)
 {
     const char *state_dir = request->config->state_dir;
     struct msgid id;
@@ -159,11 +159,11 @@ static bool delete_message(struct request *request, struct error *error)
     return true;
 }
 
-static bool dispatch(struct request *request, struct error *error)
+static bool dispatch(struct private_request *request, struct error *error)
 {
     static const struct {
         const char *name;
-        bool (*run)(struct request *request, struct error *error);
+        bool (*run)(struct private_request *request, struct error *error);
         size_t arg_count;
         bool needs_start;
     } actions[] = {{"on", turn_on, 1, false},   {"off", turn_off, 1, false},
@@ -184,7 +184,7 @@ static bool dispatch(struct request *request, struct error *error)
 int ctl_private(int argc, char **argv)
 {
     struct invocation run;
-    struct request request = {.run = &run, .config = &run.config};
+    struct private_request request = {.run = &run, .config = &run.config};
     const struct option_row options[] = {OUTPUT_JSON_OPTION(&request.json), {0}};
     const struct program program = {
         CTL_PROGRAM,

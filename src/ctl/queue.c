@@ -24,12 +24,12 @@ static const char *state_of(const struct outbox_item *item)
 
 static json_t *describe(const struct outbox_item *item, const struct queued *queued)
 {
-    return mem_checked(
-        json_pack("{sI ss ss so so so?}", "number", (json_int_t)item->number, "state",
-                  state_of(item), "written", clock_format_iso(queued->written).text, "group",
-                  json_clean_string(queued_header(queued, "Newsgroups")), "subject",
-                  json_clean_string(queued_header(queued, "Subject")), "reason",
-                  queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
+    return mem_checked(json_pack(
+        "{sI ss ss so so so?}", "number", (json_int_t)item->number, "state", state_of(item),
+        "written", clock_format_iso(queued->written).text, "group",
+        json_clean_string(queued_header(queued, "Newsgroups")), "subject",
+        json_clean_string(queued->sealed.len ? SPAN("private") : queued_header(queued, "Subject")),
+        "reason", queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
 
 static void add_draft(struct output_list *output, const struct outbox_item *item,

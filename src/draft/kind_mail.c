@@ -22,7 +22,7 @@ static bool was_just_sent(const struct composition *c, const struct article *dra
 {
     bool found = false;
     for (struct mail mail = {.number = UINT32_MAX};
-         !found && mail_seek(c->spool, MAIL_LETTERS, mail.number - 1, true, &mail) &&
+         !found && mail_seek(c->spool, MAIL_MESSAGES, mail.number - 1, true, &mail) &&
          mail.arrived > clock_now() - HOUR;) {
         struct held sent = {0};
         found = mail.origin == MAIL_SENT &&

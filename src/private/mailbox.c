@@ -32,7 +32,7 @@ struct waiting {
     struct filing filing;
 };
 
-struct batch {
+struct mailbox_batch {
     struct box_key user;
     const struct reading_key *key;
     struct choices choices;
@@ -46,7 +46,7 @@ static enum mail_list list_for(const struct article *message)
         return MAIL_UNLISTED;
     return plain_has_type(message, "message/unseenet")                 ? MAIL_SUBMISSIONS
            : plain_has_type(message, "application/x-unseenet-notices") ? MAIL_BUNDLES
-                                                                       : MAIL_LETTERS;
+                                                                       : MAIL_MESSAGES;
 }
 
 static struct filing filing_of(struct span text, const struct reading_key *key)
@@ -93,7 +93,7 @@ static void add_received(struct buf *text, struct span original, const struct bo
 
 static void open_one(void *context, size_t index)
 {
-    const struct batch *batch = context;
+    const struct mailbox_batch *batch = context;
     struct waiting *item = &batch->items[index];
     struct buf text = {0};
     if (item->mail.origin != MAIL_IMPORTED)
@@ -104,7 +104,7 @@ static void open_one(void *context, size_t index)
     buf_free(&text);
 }
 
-static bool load_batch(const char *state_dir, struct batch *batch, struct error *error)
+static bool load_batch(const char *state_dir, struct mailbox_batch *batch, struct error *error)
 {
     struct spool *spool = spool_open_to_read(state_dir, error);
     if (!spool)
@@ -123,7 +123,7 @@ static bool load_batch(const char *state_dir, struct batch *batch, struct error 
     return spool_close(spool, error);
 }
 
-static bool store_batch(const char *state_dir, const struct batch *batch,
+static bool store_batch(const char *state_dir, const struct mailbox_batch *batch,
                         struct mailbox_tally *tally, struct error *error)
 {
     struct spool *spool = spool_open_to_write(state_dir, batch->octets, error);
@@ -137,8 +137,8 @@ static bool store_batch(const char *state_dir, const struct batch *batch,
             continue;
         file(spool, &mail, &batch->items[i].filing);
         after.unreadable += mail.state == MAIL_UNREADABLE;
-        after.letters +=
-            mail.list == MAIL_LETTERS && mail.origin == MAIL_RECEIVED &&
+        after.messages +=
+            mail.list == MAIL_MESSAGES && mail.origin == MAIL_RECEIVED &&
             !choices_get(&batch->choices, CHOICE_IGNORED_KEYS, batch->items[i].filing.sender.text);
     }
     if (!spool_close(spool, error))
@@ -147,7 +147,7 @@ static bool store_batch(const char *state_dir, const struct batch *batch,
     return true;
 }
 
-static void empty_batch(struct batch *batch)
+static void empty_batch(struct mailbox_batch *batch)
 {
     for (; batch->count; batch->count--) {
         buf_free(&batch->items[batch->count - 1].original);
@@ -188,7 +188,8 @@ bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
                           struct mailbox_tally *tally, struct error *error)
 {
     struct reading_key *key = reading_key_of(user);
-    struct batch batch = {.key = key, .items = mem_alloc(BATCH_MESSAGES, sizeof *batch.items)};
+    struct mailbox_batch batch = {.key = key,
+                                  .items = mem_alloc(BATCH_MESSAGES, sizeof *batch.items)};
     box_key_of(&batch.user, user);
     bool sound = choices_load(&batch.choices, state_dir, error);
     while (sound && (sound = load_batch(state_dir, &batch, error)) && batch.count) {
@@ -243,7 +244,7 @@ void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,
     buf_add(&text, body);
     reading_key_seal(&sealed, buf_span(&text), reader);
     struct mail mail = mail_add(spool, &id, MAIL_NOTICE, SPAN(""), now);
-    mail_set_opened(spool, &mail, MAIL_LETTERS, buf_span(&sealed));
+    mail_set_opened(spool, &mail, MAIL_MESSAGES, buf_span(&sealed));
     buf_free(&text);
     buf_free(&sealed);
 }
@@ -357,7 +358,8 @@ uint32_t mailbox_count_new(struct spool *spool, uint32_t seen)
 {
     uint32_t count = 0;
     for (struct mail mail = {.number = seen};
-         mail.number < UINT32_MAX && mail_seek(spool, MAIL_LETTERS, mail.number + 1, false, &mail);)
+         mail.number < UINT32_MAX &&
+         mail_seek(spool, MAIL_MESSAGES, mail.number + 1, false, &mail);)
         count += mail.origin == MAIL_RECEIVED || mail.origin == MAIL_NOTICE;
     return count;
 }

@@ -10,7 +10,7 @@
 
 /* What opening has come to. */
 struct mailbox_tally {
-    uint64_t letters; /* now in local.mail, and received from a key that is not ignored */
+    uint64_t messages; /* now in local.mail, and received from a key that is not ignored */
     uint64_t unreadable;
 };
 

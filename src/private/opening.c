@@ -43,7 +43,7 @@ bool opening_count(const char *state_dir, struct private_counts *counts, struct 
         return false;
     struct msgid_list posts = {0};
     closed_list_waiting(spool, &posts);
-    *counts = (struct private_counts){.mail = mail_list_count(spool, MAIL_LETTERS),
+    *counts = (struct private_counts){.mail = mail_list_count(spool, MAIL_MESSAGES),
                                       .new_mail = mailbox_count_new(spool, seen),
                                       .unopened = mail_count(spool, MAIL_WAITING) + posts.count,
                                       .unreadable = mail_count(spool, MAIL_UNREADABLE),

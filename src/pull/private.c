@@ -5,14 +5,24 @@
 #include "peer/gap.h"
 #include "private/opening.h"
 #include "pull/inbox.h"
+#include "pull/last_posts.h"
 #include "pull/visit.h"
+
+/* Nodes from the list come and go, so the failure of one is no error while others remain. */
+static void tell_of_failure(const struct pull *pull, bool listed, const struct error *cause)
+{
+    if (listed)
+        log_notice(pull->log, "%s", cause->text);
+    else
+        log_failure(pull->log, cause);
+}
 
 /* Every peer is asked, as for public articles: one alone could withhold a message. */
 static bool fetch_mail(struct pull *pull, const struct key *owner, struct error *error)
 {
     const char *state_dir = pull->config->state_dir;
     struct mailbox_manifest newest = {0};
-    bool answered = false, reached = false, fetched = false;
+    bool answered = false, reached = false, fetched = false, listed = false;
     struct error cause = {0};
     error_set(error, EX_CONFIG, "no peer carries inboxes, so no private mail can come");
     for (size_t i = 0; i < pull->visit_count; i++) {
@@ -22,7 +32,8 @@ static bool fetch_mail(struct pull *pull, const struct key *owner, struct error 
             !carries_group(&public->carries, span_of(group_id_make("inbox", owner).text)))
             continue;
         if (cause.status)
-            log_failure(pull->log, &cause);
+            tell_of_failure(pull, listed, &cause);
+        listed = public->node.listed;
         cause.status = EX_OK;
         struct inbox_visit visit = {state_dir, &public->node, owner, .full = pull->options.full};
         gap_leave(visit.node);
@@ -40,7 +51,7 @@ static bool fetch_mail(struct pull *pull, const struct key *owner, struct error 
             newest = visit.manifest;
     }
     if (fetched && cause.status)
-        log_failure(pull->log, &cause);
+        tell_of_failure(pull, listed, &cause);
     return (fetched || !reached) && (!answered || mailbox_note_manifest(state_dir, newest, error));
 }
 
@@ -62,7 +73,7 @@ static bool open_waiting(struct pull *pull, struct error *error)
     identity_forget(&identity);
     bool sound = !unlocked || opening_run(state_dir, &user, &opening, error);
     key_pair_wipe(&user);
-    pull->private.mail = opening.mail.letters;
+    pull->private.mail = opening.mail.messages;
     pull->private.unreadable = opening.mail.unreadable;
     pull->private.posts = opening.posts;
     if (!unlocked) {
@@ -85,7 +96,7 @@ bool private_pull(struct pull *pull, struct error *error)
     if (!reader.started)
         return true;
     bool fetched = !reader.wants_mail || fetch_mail(pull, &reader.owner, error);
-    if (open_waiting(pull, &later))
+    if (last_posts_fetch(pull, &later) && open_waiting(pull, &later))
         return fetched;
     if (!fetched)
         log_failure(pull->log, error);

@@ -15,10 +15,10 @@ static bool measure(struct local_reader *reader, struct local_extent *extent)
     *extent = (struct local_extent){0};
     if (!reader->viewer->has_private)
         return false;
-    extent->count = mail_list_count(reader->spool, MAIL_LETTERS);
-    extent->high = mail_list_high(reader->spool, MAIL_LETTERS);
+    extent->count = mail_list_count(reader->spool, MAIL_MESSAGES);
+    extent->high = mail_list_high(reader->spool, MAIL_MESSAGES);
     extent->low = extent->high + 1;
-    if (mail_seek(reader->spool, MAIL_LETTERS, 0, false, &first)) {
+    if (mail_seek(reader->spool, MAIL_MESSAGES, 0, false, &first)) {
         extent->low = first.number;
         extent->created = first.arrived;
     }
@@ -29,7 +29,7 @@ static bool seek(struct local_reader *reader, uint32_t from, bool backwards, str
 {
     struct mail mail;
     if (!reader->viewer->reading_key ||
-        !mail_seek(reader->spool, MAIL_LETTERS, from, backwards, &mail))
+        !mail_seek(reader->spool, MAIL_MESSAGES, from, backwards, &mail))
         return false;
     *ref = ref_to(&mail);
     return true;
@@ -39,7 +39,7 @@ static bool find(struct local_reader *reader, const struct msgid *id, struct loc
 {
     struct mail mail;
     if (!reader->viewer->reading_key || !mail_find(reader->spool, id, &mail) ||
-        mail.list != MAIL_LETTERS)
+        mail.list != MAIL_MESSAGES)
         return false;
     *ref = ref_to(&mail);
     return true;

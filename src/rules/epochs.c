@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "spool/indexes.h"
 
+#define TOO_OLD "its epoch is closed or too old"
+
 static bool parse_number(const struct article *article, uint64_t *number)
 {
     return text_to_number(article->argument, number) && *number < INT64_MAX;
@@ -85,16 +87,28 @@ static bool is_member(const struct article *article, const struct key *member_ke
     return valid;
 }
 
+/* Nodes list key updates ahead of all posts, so one that they took before its epoch ended comes
+ * here afterwards.  Only its date tells. */
+static struct verdict check_written_before(const struct trial *trial, const struct msgid *ended_by)
+{
+    struct entry update;
+    if (!articles_find(trial->spool, ended_by, &update) || trial->article->date > update.date)
+        return verdict_refuse(REASON_PERMISSION, TOO_OLD);
+    return verdict_require(trial->article->date < update.date || trial->policy->takes_last_posts,
+                           REASON_PERMISSION, EPOCHS_ENDED_AT_ITS_DATE);
+}
+
 static struct verdict check_epoch(const struct trial *trial, uint64_t number)
 {
     struct msgid group = msgid_of(trial->article->group);
     struct key member_key;
-    if (indexes_epoch_is_over(trial->spool, &group, number))
-        return verdict_refuse(REASON_PERMISSION, "its epoch is closed or too old");
+    struct msgid ended_by;
+    bool over = indexes_epoch_is_over(trial->spool, &group, number, &ended_by);
     if (!indexes_find_epoch(trial->spool, &group, number, &member_key))
-        return verdict_defer(LACK_EPOCH);
-    return verdict_require(is_member(trial->article, &member_key), REASON_PERMISSION,
-                           "it is not signed as a member of the group");
+        return over ? verdict_refuse(REASON_PERMISSION, TOO_OLD) : verdict_defer(LACK_EPOCH);
+    if (!is_member(trial->article, &member_key))
+        return verdict_refuse(REASON_PERMISSION, "it is not signed as a member of the group");
+    return over ? check_written_before(trial, &ended_by) : VERDICT_OK;
 }
 
 struct verdict epochs_check_post(const struct trial *trial)

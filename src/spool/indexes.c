@@ -95,12 +95,19 @@ bool indexes_newest_epoch(struct spool *spool, const struct msgid *group, struct
     return indexes_find_epoch(spool, group, epoch->number, &epoch->member_key);
 }
 
-bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number)
+bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number,
+                           struct msgid *ended_by)
 {
     struct ranked newest = {.kind = RANKED_EPOCH, .subject = *group};
+    if (!ranked_first(spool, &newest) || number_of(&newest) <= number)
+        return false;
     struct ranked end = epoch_row(RANKED_EPOCH_END, group, number);
-    return ranked_first(spool, &newest) && number_of(&newest) > number &&
-           (number_of(&newest) - number > 1 || ranked_first(spool, &end));
+    struct ranked next_but_one = epoch_row(RANKED_EPOCH, group, number + 2);
+    bool closed = ranked_first(spool, &end);
+    *ended_by = closed                               ? end.owner
+                : ranked_first(spool, &next_but_one) ? next_but_one.owner
+                                                     : newest.owner;
+    return closed || number_of(&newest) - number > 1;
 }
 
 void indexes_add_last_epochs(struct spool *spool, const struct msgid *group,

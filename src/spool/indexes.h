@@ -36,8 +36,10 @@ bool indexes_find_epoch(struct spool *spool, const struct msgid *group, uint64_t
 MUST_CHECK bool indexes_newest_epoch(struct spool *spool, const struct msgid *group,
                                      struct epoch *epoch);
 
-/* Whether the next epoch has closed it, or a later one has been opened. */
-bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number);
+/* Whether the next epoch has closed it, or a later one has been opened.  *ended_by gets the
+ * earliest update that is known to have done so. */
+bool indexes_epoch_is_over(struct spool *spool, const struct msgid *group, uint64_t number,
+                           struct msgid *ended_by);
 
 /* Adds the updates of the newest epoch and of the one before it. */
 void indexes_add_last_epochs(struct spool *spool, const struct msgid *group,

@@ -21,7 +21,7 @@ enum mail_origin {
 /* Where an opened message has its number. */
 enum mail_list {
     MAIL_UNLISTED,
-    MAIL_LETTERS,     /* local.mail */
+    MAIL_MESSAGES,    /* local.mail */
     MAIL_SUBMISSIONS, /* posts for the user to approve */
     MAIL_BUNDLES,     /* the mention notices that came with those */
 };

@@ -3,7 +3,7 @@
 import pytest
 from unseenet.core import crypto, groups
 
-from harness import ADA, BO, CY, DAY, Article, now
+from harness import ADA, BO, CY, DAY, HOUR, Article, now
 from harness.official import Official
 from harness.posting import post, queue, source
 from harness.private import counts, log_in, start
@@ -87,13 +87,15 @@ def test_a_draft_is_encrypted_under_the_epoch_of_its_push(leaf, node, reader, bo
         bo.invite(club, member.key)
     leaf.pull()
     assert reader.post(source(club, "Uden Cy\n")).code == 240
+    bo.post(club, "Last", "Med Cy\n")
     bo.remove_member(club, CY.key)
     leaf.push(status=None)  # before the pull that brings the new key
     assert "new key" in queue(leaf)[0]["reason"]
     leaf.pull()
     assert leaf.push().json["sent"] == 1
     assert node.articles(club)[-1].header("Encrypted").endswith("epoch=2")
-    assert [m.body.strip() for m in bo.read(club)] == ["Uden Cy"]
+    assert [m.body.strip() for m in bo.read(club)] == ["Med Cy", "Uden Cy"]
+    assert subjects(reader, club) == ["Last", "Hej"]
 
 
 def test_a_removed_member_is_told_and_keeps_what_was_read(leaf, reader, bo, club):
@@ -189,6 +191,22 @@ def test_a_secret_outlasts_its_grant_though_no_passphrase_was_at_hand(make_leaf,
         assert subjects(log_in(reader, password), group) == ["Still mine"]
 
 
+def test_the_last_posts_before_a_removal_are_read_and_later_ones_are_not(make_leaf, peer):
+    group = BO.manifest("club", "closed", date=now() - DAY)
+    bo, earlier = BO.but(date=now() - HOUR), BO.but(date=now() - DAY)
+    leaf = make_leaf(peer)
+    password = start(leaf, ADA)
+    last = bo.closed_post(group, 1)
+    peer.add(earlier.ripe(), group, earlier.key_update(group, 1, [ADA, CY]))
+    peer.add(bo.key_update(group, 2, [ADA], closes_previous=True), last, BO.closed_post(group, 1))
+    leaf.pull()
+    peer.add(CY.but(date=bo.date).ripe(), CY.but(date=bo.date).closed_post(group, 1))
+    assert leaf.pull().peer["refused"] == {"permission": 1}
+    with Reader.spawn(leaf) as reader:
+        rows = log_in(reader, password).overview(group).values()
+    assert [row["Message-ID"] for row in rows if row["Subject"] == "Hej"] == [last.id]
+
+
 def test_a_member_who_was_away_gets_the_posts_from_before_a_removal(leaf, node, reader):
     group = BO.manifest("club", "closed", date=now() - 9 * DAY)
     for days, make in (
@@ -196,6 +214,8 @@ def test_a_member_who_was_away_gets_the_posts_from_before_a_removal(leaf, node, 
         (8, lambda bo: [bo.closed_post(group, 1)]),
         (7, lambda bo: [bo.key_update(group, 2, [ADA], closes_previous=True)]),
         (6, lambda bo: [bo.closed_post(group, 2)]),
+        (5, lambda bo: [bo.key_update(group, 3, [ADA])]),
+        (4, lambda bo: [bo.key_update(group, 4, [ADA])]),
     ):
         node.load(*make(BO.but(date=now() - days * DAY)), at=now() - days * DAY)
     leaf.pull()

@@ -1,5 +1,6 @@
 """Private mail, both ways with the official client through the real node."""
 
+import itertools
 import json
 
 import pytest
@@ -7,7 +8,7 @@ from unseenet.core import crypto
 
 from harness import ADA, BO, CY, DAY, now
 from harness.official import Official
-from harness.posting import adopt, post, queue, source
+from harness.posting import Gate, adopt, post, queue, source
 from harness.private import counts, inbox_of, log_in, message, sealed, start
 from harness.reader import Reader
 
@@ -170,6 +171,7 @@ def test_what_is_private_is_never_queued_for_the_public(leaf, node, reader):
         {"Cc": f"{BO.fingerprint}@unseenet.invalid"},
         {"References": private.id},
         {"In_Reply_To": private.id},
+        {"References": f"{private.id} {message(ADA, BO).id}"},
         {"Newsgroups": f"{group.group},local.mail", "X_To": BO.fingerprint},
         {"Newsgroups": f"{group.group},{inbox_of(BO)}"},
     ):
@@ -313,3 +315,62 @@ def test_the_vault_brings_sent_mail_and_group_secrets(leaf, node, bo, tmp_path):
     with Reader.spawn(leaf) as reader:
         assert "Sent before" in subjects(log_in(reader, password))
         assert "Inside" in [row["Subject"] for row in reader.overview(club).values()]
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("Slut\u00a0", "mellemrum til sidst \n\n\n"),
+        ("=?utf-8?q?=E2=80=83Hej=C2=85?=", "et\rto\r\n.\n..\ntre"),
+        ("Lang", "Æ" * 11_000 + "\n" + "en linje\n" * 2_200),
+    ],
+    ids=["spaces", "line ends", "long"],
+)
+def test_text_that_the_recipient_normalises_still_verifies(leaf, reader, bo, subject, text):
+    leaf.ctl("post", input=source(inbox_of(BO), text, Subject=subject))
+    leaf.push()
+    [got] = bo.inbox()
+    assert (got.sender_key, got.body.split()) == (ADA.key, text.split())
+
+
+def test_a_message_that_cannot_fit_is_refused_at_once(leaf, reader):
+    assert "too large by" in reader.post(source(inbox_of(BO), "en linje\n" * 4_700)).text
+
+
+def test_a_message_is_sent_once_wherever_the_connection_is_cut(leaf, node, reader, stack):
+    node.load(BO.ripe(), BO.manifest("inbox", "inbox"))
+    gate = stack.enter_context(Gate(node))
+    leaf.configure(gate)
+    for step in itertools.count(1):
+        reader.post(source(inbox_of(BO), f"Nummer {step}\n"))
+        gate.steps, gate.cut_at = 0, step
+        was_cut = leaf.push(status=None).status != 0
+        gate.cut_at = None
+        leaf.push()
+        assert len(node.articles(inbox_of(BO))) - 1 == counts(leaf)["mail"] == step
+        if not was_cut:
+            break
+    assert step > 5
+
+
+def test_a_sender_cannot_steer_the_answer_into_the_clear(leaf, node, reader):
+    public = BO.manifest("dk.snak")
+    steering = {"Reply-To": "x@example.org", "Followup-To": "dk.snak", "Mail-Copies-To": "poster"}
+    asked = message(BO, ADA, reply_inbox=public.group, extra=list(steering.items()))
+    node.load(BO.ripe(), public, asked)
+    leaf.pull()
+    got = reader.article(asked)
+    assert got["Newsgroups"] == "local.mail"
+    assert not [name for name in steering if name in got]
+    reader.post(source("local.mail", References=asked.id))
+    assert leaf.push(status=None).json["sent"] == 0
+    assert node.articles(public.group) == [public]
+
+
+def test_an_ignored_sender_is_neither_shown_nor_announced(leaf, node, reader):
+    leaf.ctl("ignore", CY.fingerprint)
+    node.load(message(CY, ADA, "Unwanted"), message(BO, ADA, "Wanted"))
+    assert leaf.pull().json["for_you"]["mail"] == 1
+    assert counts(leaf)["new"] == 1
+    assert subjects(reader) == ["Wanted"]
+    assert counts(leaf)["new"] == 0

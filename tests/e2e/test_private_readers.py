@@ -45,10 +45,15 @@ def club(leaf, password, bo):
     return club
 
 
-def push_when_queued(leaf):
+def wait_until_queued(leaf):
     deadline = time.monotonic() + 30
     while not queue(leaf) and time.monotonic() < deadline:
         time.sleep(0.05)
+    return queue(leaf)
+
+
+def push_when_queued(leaf):
+    wait_until_queued(leaf)
     assert leaf.push().json["sent"] == 1
 
 
@@ -90,8 +95,9 @@ def test_thunderbird_logs_in_and_answers_in_both(leaf, password, bo, club, tmp_p
         assert_answered(answer)
 
 
-def reply_by_mail(reader, home, port):
-    """Each is set up as unseen-private(7) says."""
+def reply_by_mail(reader, leaf, port):
+    """Each is set up as unseen-private(7) says.  The leaf is found by the home folder."""
+    home = leaf.home
     if reader is Gnus:
         Gnus(home, port, PUBLIC.group).run(
             "(setq message-send-mail-function 'message-send-mail-with-sendmail"
@@ -109,6 +115,7 @@ def reply_by_mail(reader, home, port):
         screen.open_group("Middag")
         screen.open_article("Middag", "Kommer du?")
         screen.reply_by_mail(TYPED)
+        assert wait_until_queued(leaf), screen.screen
 
 
 @pytest.mark.parametrize("reader", [Tin, Slrn, NeoMutt, Gnus])
@@ -117,7 +124,7 @@ def test_reply_by_mail_to_a_public_post(reader, leaf, node, password, bo, monkey
     leaf.pull()
     monkeypatch.setenv("PATH", str(program("unseen-ctl").parent), prepend=":")
     with Service(leaf) as service:
-        reply_by_mail(reader, leaf.home, service.port)  # the leaf is found by the home folder
+        reply_by_mail(reader, leaf, service.port)
     push_when_queued(leaf)
     [answer] = bo.inbox()
     assert_answered(answer)

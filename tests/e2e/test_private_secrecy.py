@@ -91,12 +91,12 @@ class Recorder(Server):
     """Relays to a node, and keeps all that was said to it on each connection."""
 
     def __init__(self, port):
-        self.to, self.connections = port, []
+        self.to, self.recorded = port, []
         super().__init__()
 
     def serve(self, client):
         said = bytearray()
-        self.connections.append(said)
+        self.recorded.append(said)
         with connect(self.to) as node:
             back = threading.Thread(target=copy, args=(node, client, bytearray()))
             back.start()
@@ -104,7 +104,7 @@ class Recorder(Server):
             back.join()
 
     def take(self):
-        taken, self.connections = self.connections, []
+        taken, self.recorded = self.recorded, []
         return [said.decode() for said in taken]
 
 

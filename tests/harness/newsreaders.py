@@ -100,12 +100,15 @@ class Terminal:
 
 
 class Tin(Terminal):
-    def __init__(self, home: Path, port: int, group: str, password: str = "", **size: int) -> None:
+    def __init__(
+        self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
+    ) -> None:
         (home / ".tin").mkdir(parents=True, exist_ok=True)
         (home / ".newsrc").write_text(f"{group}:\n")
         (home / ".tin" / "tinrc").write_text(
             "# tin configuration file V1.3.18\n"
             f"mail_address={NAME} <{ADDRESS}>\nbeginner_level=OFF\nmm_network_charset=UTF-8\n"
+            + settings
         )
         if password:
             (home / ".newsauth").touch(0o600)
@@ -131,6 +134,11 @@ class Tin(Terminal):
         self.press("f", "p=post")
         return self.press("p", re.compile(r"Article posted|441|[Pp]osting failed"))
 
+    def reply_by_mail(self, text: str) -> str:
+        self.will_type(text)
+        self.press("r", "s=send")
+        return self.press("s")
+
     def supersede(self, text: str) -> str:
         """Adds to the open article."""
         self.will_type(text)
@@ -145,13 +153,15 @@ class Tin(Terminal):
 
 
 class Slrn(Terminal):
-    def __init__(self, home: Path, port: int, group: str, password: str = "", **size: int) -> None:
+    def __init__(
+        self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
+    ) -> None:
         home.mkdir(parents=True, exist_ok=True)
         (home / ".jnewsrc").write_text(f"{group}:\n")
         login = f'nnrpaccess "{LOOPBACK}" "{LOGIN}" "{password}"\n' if password else ""
         (home / ".slrnrc").write_text(
             f'charset config "utf-8"\nset username "{LOGIN}"\nset hostname "{DOMAIN}"\n'
-            f'set realname "{NAME}"\n{login}'
+            f'set realname "{NAME}"\n{login}{settings}'
         )
         server = ("--nntp", "-h", LOOPBACK, "-p", str(port))
         super().__init__(home, "slrn", *server, "-f", ".jnewsrc", **size)
@@ -175,6 +185,12 @@ class Slrn(Terminal):
         self.press("y", "Post the message")
         return self.press("y", re.compile(r"Posting\.\.\.done|441|rejected"))
 
+    def reply_by_mail(self, text: str) -> str:
+        self.will_type(text)
+        self.press("r", "reply")
+        self.press("y", "Mail the message")
+        return self.press("y")
+
     def supersede(self, text: str) -> str:
         """Adds to the open article."""
         self.will_type(text)
@@ -188,14 +204,16 @@ class Slrn(Terminal):
 
 
 class NeoMutt(Terminal):
-    def __init__(self, home: Path, port: int, group: str, password: str = "", **size: int) -> None:
+    def __init__(
+        self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
+    ) -> None:
         (home / "Mail").mkdir(parents=True, exist_ok=True)
         (home / ".newsrc").write_text(f"{group}:\n")
         login = f"set nntp_user={LOGIN} nntp_pass={password}\n" if password else ""
         (home / ".neomuttrc").write_text(
             f"set news_server=news://{LOOPBACK}:{port} ssl_starttls=no ssl_force_tls=no\n"
             f'set sleep_time=0 include=yes fast_reply=yes sort=threads from="{NAME} <{ADDRESS}>"\n'
-            f"{login}"
+            f"{login}{settings}"
         )
         super().__init__(home, "neomutt", "-G", **size)
 
@@ -217,6 +235,11 @@ class NeoMutt(Terminal):
         self.keys(":exec followup-message", "Enter")
         self.wait_for("Compose")
         return self.press("y", re.compile(r"Article posted|441|Can't post"))
+
+    def reply_by_mail(self, text: str) -> str:
+        self.will_type(text)
+        self.press("r", "Compose")
+        return self.press("y")
 
 
 GNUS_START = """;; -*- coding: utf-8; lexical-binding: t -*-
