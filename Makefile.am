@@ -39,6 +39,7 @@ include src/cursor/Makemodule.am
 include src/files/Makemodule.am
 include src/identity/Makemodule.am
 include src/outbox/Makemodule.am
+include src/manage/Makemodule.am
 include src/rules/Makemodule.am
 include src/peer/Makemodule.am
 include src/private/Makemodule.am

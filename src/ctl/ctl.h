@@ -31,6 +31,7 @@ int ctl_post(int argc, char **argv);
 int ctl_queue(int argc, char **argv);
 int ctl_private(int argc, char **argv);
 int ctl_sendmail(int argc, char **argv);
+int ctl_manage(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
 int ctl_contact(int argc, char **argv);

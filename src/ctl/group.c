@@ -2,9 +2,11 @@
 
 #include "article/json.h"
 #include "base/clock.h"
+#include "base/plural.h"
 #include "base/text.h"
 #include "ctl/output.h"
 #include "ctl/selection.h"
+#include "private/members.h"
 #include "render/about.h"
 #include "render/access.h"
 #include "rules/policy.h"
@@ -15,7 +17,9 @@ struct description {
     bool json;
     struct group_id id;
     bool stored;
-    char status; /* as access_status gives it */
+    char status;      /* as access_status gives it */
+    bool has_members; /* it is a closed group of the user's */
+    struct members members;
     struct buf text;
 };
 
@@ -52,6 +56,27 @@ static void add_posting(struct buf *out, const struct description *group,
     }
 }
 
+static void add_members(struct buf *out, const struct description *group)
+{
+    const struct members *members = &group->members;
+    buf_printf(out, "\r\nMembers besides you:%s\r\n",
+               members->keys.count || members->unknown ? "" : " none");
+    for (size_t i = 0; i < members->keys.count; i++)
+        buf_printf(out, "    %s\r\n", key_fingerprint(&members->keys.keys[i]).text);
+    if (members->unknown)
+        buf_printf(out, "    %s, invited elsewhere\r\n",
+                   plural(members->unknown, "unknown key").text);
+}
+
+static void set_members(json_t *object, const struct members *members)
+{
+    json_t *keys = json_array();
+    for (size_t i = 0; i < members->keys.count; i++)
+        json_array_append_new(keys, json_string(key_format(&members->keys.keys[i]).text));
+    json_object_set_new(object, "members", keys);
+    json_object_set_new(object, "unknown_members", json_integer((json_int_t)members->unknown));
+}
+
 static void add_json(struct description *group, const struct manifest *manifest,
                      struct span posting)
 {
@@ -62,6 +87,8 @@ static void add_json(struct description *group, const struct manifest *manifest,
         "title", json_clean_string(manifest_title(manifest)), "manifest_id",
         msgid_format(&manifest->id).text, "manifest", manifest->json, "stored", group->stored,
         "may_post", group->status != 'n', "posting", json_clean_string(posting)));
+    if (group->has_members)
+        set_members(object, &group->members);
     char *text = mem_checked(json_dumps(object, JSON_ENSURE_ASCII));
     buf_printf(&group->text, "%s\n", text);
     free(text);
@@ -77,9 +104,21 @@ static void add_description(struct description *group, struct spool *spool,
         add_json(group, manifest, buf_span(&posting));
     } else {
         about_add_text(&group->text, spool, span_of(group->id.text), manifest);
+        if (group->has_members)
+            add_members(&group->text, group);
         buf_printf(&group->text, "\r\n%s\r\n", buf_text(&posting));
     }
     buf_free(&posting);
+}
+
+static void find_members(struct description *group, struct spool *spool, struct group *held)
+{
+    const struct policy *policy = &group->policy;
+    const struct manifest *manifest = groups_manifest(spool, held);
+    group->has_members = manifest && manifest->type == GROUP_CLOSED && policy->has_user &&
+                         manifest_owned_by(manifest, &policy->user);
+    if (group->has_members)
+        group->members = members_find(spool, &policy->choices, held, &policy->user, NULL);
 }
 
 static bool describe(struct description *group, struct spool *spool, struct span typed,
@@ -95,6 +134,8 @@ static bool describe(struct description *group, struct spool *spool, struct span
     if (group->stored)
         group->status =
             access_status(spool, held, policy->has_user ? &policy->user : NULL, clock_now());
+    if (group->stored)
+        find_members(group, spool, held);
     struct manifest *known = group->stored ? NULL : known_manifest(spool, id);
     const struct manifest *manifest = known ? known : groups_manifest(spool, held);
     if (manifest)
@@ -120,6 +161,7 @@ static bool print_group(const struct invocation *run, bool json, struct error *e
         output_span(buf_span(&shown));
     buf_free(&shown);
     buf_free(&group.text);
+    free(group.members.keys.keys);
     policy_free(&group.policy);
     return done;
 }

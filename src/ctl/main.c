@@ -36,6 +36,7 @@ static const struct command {
     {"queue", ctl_queue, "list, show, retry or drop drafts"},
     {"private", ctl_private, "look after private mail and closed groups"},
     {"sendmail", ctl_sendmail, "queue a private message, for a newsreader"},
+    {"manage", ctl_manage, "start and run groups of your own"},
     {"check", ctl_check, "look for damage in the spool"},
     {"expire", ctl_expire, "remove old articles now"},
     {"backup", ctl_backup, "copy the whole state to a new folder"},

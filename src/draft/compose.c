@@ -8,6 +8,7 @@
 #include "draft/targets.h"
 #include "draft/undo.h"
 #include "draft/vet.h"
+#include "private/submission.h"
 #include "render/access.h"
 #include "render/header.h"
 #include "render/marks.h"
@@ -121,7 +122,7 @@ static bool supply_subject(struct composition *c, struct error *error)
                      "it has no Subject; for a chat line, write Subject: [chat]");
 }
 
-static void read_quotation(struct composition *c)
+void compose_read_quotation(struct composition *c)
 {
     const struct held *parent = &c->related.held;
     struct fingerprint author = key_fingerprint(&parent->entry.author);
@@ -142,7 +143,7 @@ static bool place_in_thread(struct composition *c, struct error *error)
 {
     if (!find_thread(c, error))
         return false;
-    read_quotation(c);
+    compose_read_quotation(c);
     return c->post->subject.data || supply_subject(c, error);
 }
 
@@ -158,7 +159,7 @@ bool compose_message(struct composition *c, struct error *error)
 {
     struct buf *subject = &c->post->subject;
     tidy_text(c->post);
-    read_quotation(c);
+    compose_read_quotation(c);
     if (!subject->data && c->related.loaded && !supply_subject(c, error))
         return false;
     /* A chat line loses its quotations, so it takes the mark to make one. */
@@ -172,9 +173,14 @@ static bool is_private_elsewhere(const struct composition *c, const struct msgid
 {
     struct mail mail;
     struct entry entry;
-    return mail_find(c->spool, id, &mail) ||
-           (articles_find(c->spool, id, &entry) && entry.kind == KIND_ENCRYPTED &&
-            entry.group != c->group->index);
+    if (mail_find(c->spool, id, &mail))
+        return true;
+    if (articles_find(c->spool, id, &entry))
+        return entry.kind == KIND_ENCRYPTED && entry.group != c->group->index;
+    struct submission submission;
+    bool submitted = submission_find(c->spool, c->viewer->reading_key, id, &submission);
+    submission_release(&submission);
+    return submitted;
 }
 
 bool compose_keep_private(const struct composition *c, struct error *error)

@@ -67,6 +67,9 @@ void compose_set_references(struct composition *c, const struct msgid_list *ids)
 MUST_CHECK bool compose_load_named(struct composition *c, struct span header, const char *action,
                                    struct error *error);
 
+/* Sets own_text, and takes local times out of the attribution of related. */
+void compose_read_quotation(struct composition *c);
+
 /* Adds Subject, References, Content-Type and Message-Kind. */
 void compose_add_head(struct composition *c, struct span subject, bool markdown,
                       struct span message_kind);

@@ -3,11 +3,14 @@
 #include "draft/kinds.h"
 
 #include "base/clock.h"
+#include "draft/managing.h"
 #include "draft/sealing.h"
 #include "draft/vet.h"
 #include "private/closed.h"
 #include "private/opening.h"
 #include "render/access.h"
+
+#include <inttypes.h>
 
 static bool claims(struct composition *c)
 {
@@ -97,6 +100,21 @@ static enum send_result find_keys(const struct sending *sending, struct span id,
                  : SEND_REFUSED(error, "you do not have the newest key of %.*s", SPAN_ARG(id));
 }
 
+/* The post may have been written in the belief that the member is gone. */
+static enum send_result wait_for_expulsion(const struct sending *sending, struct span group,
+                                           struct error *error)
+{
+    uint32_t number = 0;
+    if (group_id_belongs_to(group, &sending->author->public) &&
+        !managing_find_refused_expulsion(sending->config->state_dir, group, &number, error))
+        return SEND_STOP;
+    return number ? SEND_WAITING(error,
+                                 "the member whom draft %" PRIu32
+                                 " failed to expel could read it; retry or drop that draft",
+                                 number)
+                  : SEND_OK;
+}
+
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
 {
     struct article draft = article_ours(buf_span(&sending->text));
@@ -104,7 +122,9 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
         return sending_sign(sending, draft.raw, raw, error);
     struct epoch_keys keys;
     struct buf encrypted = {0};
-    enum send_result result = find_keys(sending, draft.group, &keys, error);
+    enum send_result result = wait_for_expulsion(sending, draft.group, error);
+    if (result == SEND_OK)
+        result = find_keys(sending, draft.group, &keys, error);
     if (result == SEND_OK) {
         epoch_add_draft(&encrypted, &draft, span_of(sending->name), &keys);
         result = sending_sign(sending, buf_span(&encrypted), raw, error);

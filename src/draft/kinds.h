@@ -11,6 +11,11 @@
     ROW(mail)                                                                                      \
     ROW(closed)                                                                                    \
     ROW(mail_cancel)                                                                               \
+    ROW(manifest)                                                                                  \
+    ROW(marker)                                                                                    \
+    ROW(removal)                                                                                   \
+    ROW(membership)                                                                                \
+    ROW(decision)                                                                                  \
     ROW(inbox)                                                                                     \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
@@ -19,8 +24,8 @@
     ROW(chat)                                                                                      \
     ROW(post)
 
-/* Whose key signs the article.  Any but the user's pays an unripe key's postage, and the push adds
- * no Key-Ripening to it. */
+/* Whose key signs the article.  The push adds a Key-Ripening only to the user's; any other pays the
+ * postage of the one that it has, or of an unripe key. */
 enum draft_signer {
     SIGNER_USER,
     SIGNER_OTHER,    /* another author, whose post the user passes on */
@@ -35,6 +40,9 @@ struct draft_kind {
     /* The same text may mean something new after other drafts, as a second "yes" in a chat does.
      * Otherwise a text that waits already is not queued again. */
     bool may_recur;
+
+    /* Later drafts for its group build on it, so they wait while it does. */
+    bool holds_up;
 
     enum draft_signer signer;
 
@@ -73,6 +81,10 @@ struct draft_kind {
 
     /* Brings text up to date with the spool.  It is also called on queueing.  NULL: it stays. */
     void (*update)(struct spool *spool, const struct key *author, struct buf *text);
+
+    /* Called, with the peer connected, before an article that an earlier run signed is offered.  To
+     * have another made, it frees sending->queued->article.  NULL: it is offered as it is. */
+    enum send_result (*review)(struct sending *sending, struct error *error);
 
     /* Adds the signed article to raw, with the peer connected and no session open.  It is called
      * only when no earlier article of this draft can have been taken.  What it changes in

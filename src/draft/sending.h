@@ -6,6 +6,7 @@
 #include "article/manifest.h"
 #include "config/config.h"
 #include "draft/result.h"
+#include "files/own.h"
 #include "outbox/queued.h"
 
 struct sending {
@@ -17,6 +18,7 @@ struct sending {
     int64_t now;           /* the peer's time.  These two are set for make */
     struct queued *queued; /* as stored */
     struct buf text;       /* the draft, unsealed and up to date.  It is never stored */
+    struct own_hold *hold; /* for files that are stored while it is sent */
     int min_pow;           /* the group's as we hold it; make may know better */
     bool takes_sealedbox2; /* whether the peer does; set for make */
     bool needless;         /* make sets it, and makes nothing, if the peer has what is wanted */
@@ -25,6 +27,15 @@ struct sending {
      * that the group's owner has signed; free it.  After a failure return SEND_STOP. */
     bool (*fetch_manifest)(void *peer, const char *group, struct buf *raw,
                            struct manifest **manifest, struct error *error);
+
+    /* Takes into the spool the key updates and grants of a closed group that the peer has.  *newest
+     * is the last epoch that it lists, or 0.  After a failure return SEND_STOP. */
+    bool (*fetch_keys)(const struct sending *sending, struct span group, uint64_t *newest,
+                       struct error *error);
+
+    /* Fetches a file of the user's mail, on a connection that carries nothing else. */
+    enum send_result (*fetch_file)(void *peer, const struct blob *blob, struct buf *octets,
+                                   struct error *error);
     void *peer;
 };
 

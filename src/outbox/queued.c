@@ -27,6 +27,7 @@ void queued_note(struct queued *queued, struct span note)
     buf_truncate(&queued->note, 0);
     text_add_line(&queued->note, note);
     queued->noted = clock_now();
+    queued->locked = false;
 }
 
 static struct article view_of(const struct queued *queued)
@@ -44,9 +45,11 @@ struct span queued_header(const struct queued *queued, const char *name)
 void queued_add_title(struct buf *out, const struct queued *queued)
 {
     struct article draft = view_of(queued);
-    struct span title = queued->sealed.len  ? SPAN("private")
-                        : draft.control.len ? draft.control
-                                            : draft.subject;
+    struct span action = article_header(&draft, "Action");
+    struct span title = action.len           ? action
+                        : queued->sealed.len ? SPAN("private")
+                        : draft.control.len  ? draft.control
+                                             : draft.subject;
     text_add_line(out, title.len ? title : text_head(text_trim(draft.body), TITLE_CHARACTERS));
 }
 
@@ -72,14 +75,14 @@ void queued_add_source(struct buf *out, const struct queued *queued, const char 
 json_t *queued_to_json(const struct queued *queued)
 {
     return mem_checked(
-        json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI}", "kind", buf_text(&queued->kind),
-                  "blobs", queued->blobs.len ? queued->blobs.data : NULL, "sealed",
-                  queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
+        json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI so*}", "kind",
+                  buf_text(&queued->kind), "blobs", queued->blobs.len ? queued->blobs.data : NULL,
+                  "sealed", queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
                   "written", (json_int_t)queued->written, "note", buf_text(&queued->note), "noted",
                   (json_int_t)queued->noted, "text", buf_text(&queued->text), "article",
                   buf_text(&queued->article), "envelope", buf_text(&queued->envelope), "inboxes",
                   buf_text(&queued->inboxes), "offered", buf_text(&queued->offered), "parked",
-                  (json_int_t)queued->parked));
+                  (json_int_t)queued->parked, "locked", queued->locked ? json_true() : NULL));
 }
 
 static bool read_text(const json_t *object, const char *name, struct buf *text)
@@ -105,7 +108,8 @@ static bool is_article_or_empty(const struct buf *raw)
 bool queued_from_json(const json_t *object, struct queued *queued)
 {
     struct article draft;
-    *queued = (struct queued){.state = json_incref(json_object_get(object, "state"))};
+    *queued = (struct queued){.state = json_incref(json_object_get(object, "state")),
+                              .locked = json_is_true(json_object_get(object, "locked"))};
     buf_add(&queued->kind, json_member_span(object, "kind"));
     buf_add(&queued->sealed, json_member_span(object, "sealed"));
     buf_add(&queued->blobs, json_member_span(object, "blobs"));

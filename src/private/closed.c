@@ -5,6 +5,7 @@
 #include "base/pack.h"
 #include "private/inner.h"
 #include "private/mailbox.h"
+#include "private/members.h"
 #include "private/plain.h"
 #include "rules/reactions.h"
 #include "spool/envelopes.h"
@@ -102,6 +103,8 @@ static void search_article(struct spool *spool, const struct reading_state *read
     }
     if (epoch_find_envelope(article, epoch, &reader->owner, envelope))
         envelopes_add(spool, article->group, epoch, span_make(envelope, sizeof envelope));
+    if (key_equal(&held->entry.author, &reader->owner))
+        members_note_tags(spool, article, epoch);
     tell_of_change(spool, reader, article->group);
 }
 

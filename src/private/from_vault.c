@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "private/epoch.h"
+#include "private/members.h"
 #include "private/opening.h"
 #include "private/plain.h"
 #include "spool/envelopes.h"
@@ -29,18 +30,36 @@ static bool store_secret(struct spool *spool, const char *group, const char *epo
     return sound;
 }
 
-static bool store_group(const char *state_dir, const char *group, json_t *keys,
+/* The owner's vault lists those who have the newest of its secrets. */
+static void store_members(struct spool *spool, const char *group, json_t *keys,
+                          const json_t *members)
+{
+    uint64_t epoch, newest = 0;
+    struct key member;
+    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at))
+        if (span_to_number(span_of(json_object_iter_key(at)), INT64_MAX, &epoch) && epoch > newest)
+            newest = epoch;
+    for (size_t i = 0; i < json_array_size(members); i++)
+        if (key_parse(json_span(json_array_get(members, i)), &member))
+            members_note_key(spool, span_of(group), newest, &member);
+}
+
+static bool store_group(const char *state_dir, const char *group, const json_t *entry,
                         const struct key *user, size_t *groups, struct error *error)
 {
+    json_t *keys = json_object_get(entry, "keys");
+    const json_t *members = json_object_get(entry, "members");
     if (!json_object_size(keys) || !group_id_valid(span_of(group)))
         return true;
-    struct spool *spool = spool_open_to_write(state_dir, json_object_size(keys) * 512, error);
+    struct spool *spool = spool_open_to_write(
+        state_dir, (json_object_size(keys) + json_array_size(members)) * 512, error);
     if (!spool)
         return false;
     bool any = false;
     for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at))
         any |= store_secret(spool, group, json_object_iter_key(at),
                             json_span(json_object_iter_value(at)), user);
+    store_members(spool, group, keys, members);
     *groups += any;
     return spool_close(spool, error);
 }
@@ -103,8 +122,7 @@ bool from_vault_store(const char *state_dir, const struct imported *imported,
     *taken = (struct from_vault){0};
     json_t *groups = json_object_get(imported->vault, "groups");
     for (void *at = json_object_iter(groups); at; at = json_object_iter_next(groups, at))
-        if (!store_group(state_dir, json_object_iter_key(at),
-                         json_object_get(json_object_iter_value(at), "keys"),
+        if (!store_group(state_dir, json_object_iter_key(at), json_object_iter_value(at),
                          &imported->pair.public, &taken->groups, error))
             return false;
     const json_t *sent = json_object_get(imported->vault, "sent");

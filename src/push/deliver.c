@@ -7,8 +7,10 @@
  */
 #include "push/deliver.h"
 
+#include "base/limits.h"
 #include "draft/vet.h"
 #include "ingest/ingest.h"
+#include "push/keys.h"
 #include "push/outgoing.h"
 #include "push/publish.h"
 #include "push/submit.h"
@@ -40,7 +42,8 @@ static enum send_result look_up(struct job *job, struct lookup *found, struct er
     if (manifest) {
         sending->min_pow = manifest->min_pow;
         job->min_ripe = manifest->min_ripe;
-        job->submitted = vet_needs_approval(manifest, author, &article);
+        job->submitted =
+            job->kind->signer == SIGNER_USER && vet_needs_approval(manifest, author, &article);
         submit_find_inboxes(manifest, &found->moderators);
     }
     return send_or_stop(spool_close(spool, error));
@@ -50,6 +53,23 @@ static bool fetch_manifest(void *upstream, const char *group, struct buf *raw,
                            struct manifest **manifest, struct error *error)
 {
     return upstream_manifest(upstream, group, raw, manifest, error);
+}
+
+static bool fetch_keys(const struct sending *sending, struct span group, uint64_t *newest,
+                       struct error *error)
+{
+    return keys_fetch(sending->peer, sending->config, group, newest, error);
+}
+
+/* Asking for it says whose inbox is ours. */
+static enum send_result fetch_file(void *upstream, const struct blob *blob, struct buf *octets,
+                                   struct error *error)
+{
+    upstream_set_anonymous(upstream, true);
+    enum send_result result =
+        upstream_dial(upstream, error) ? upload_fetch(upstream, blob, octets, error) : SEND_STOP;
+    upstream_set_anonymous(upstream, false);
+    return result;
 }
 
 /* Has the article made, unless an earlier run did.  The stamp is still to come. */
@@ -76,11 +96,21 @@ static enum send_result make(struct job *job, struct error *error)
     return result;
 }
 
+static int level_of_signer(const struct job *job)
+{
+    struct article article;
+    struct chain_point point;
+    if (job->kind->signer == SIGNER_USER)
+        return publish_level(job->sender);
+    return verdict_ok(article_split(buf_span(&job->queued.article), &article)) &&
+                   chain_parse_point(article.ripening, &point)
+               ? chain_level(point.iterations)
+               : CHAIN_UNRIPE;
+}
+
 static int postage(const struct job *job)
 {
-    bool ours = job->kind->signer == SIGNER_USER;
-    return outgoing_postage(job->sender, job->sending.min_pow,
-                            ours ? publish_level(job->sender) : CHAIN_UNRIPE);
+    return outgoing_postage(job->sender, job->sending.min_pow, level_of_signer(job));
 }
 
 static struct outgoing outgoing_of(struct job *job)
@@ -135,10 +165,22 @@ static enum send_result post(struct job *job, struct error *error)
         result = offer(job, &answer, error);
     if (result != SEND_OK || job->sending.needless)
         return result;
+    if (!job->queued.article.len && job->kind->signer == SIGNER_OTHER)
+        return SEND_REFUSED(error, "%s answered \"%s\", and only its author can date it anew",
+                            job->sender->upstream.node->name, answer.text);
     if (!job->queued.article.len)
         return SEND_WAITING(error, "%s answered \"%s\" to its own time of day",
                             job->sender->upstream.node->name, answer.text);
     return job->kind->goes_apart ? SEND_OK : keep_own(job, error);
+}
+
+/* The official client removes Key-Ripening as it approves, and the post then owes an unripe key's
+ * postage. */
+static int postage_to_submit(const struct job *job)
+{
+    int unripe = outgoing_postage(job->sender, job->sending.min_pow, CHAIN_UNRIPE);
+    return (unripe <= LIMIT_POSTAGE_BITS ? unripe : postage(job)) +
+           upload_extra_bits(buf_span(&job->queued.article));
 }
 
 static enum send_result submit(struct job *job, const struct inboxes *moderators,
@@ -146,10 +188,18 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
 {
     enum send_result result = make(job, error);
     if (result == SEND_OK)
-        result =
-            outgoing_stamp(job->sender, &job->queued.article,
-                           postage(job) + upload_extra_bits(buf_span(&job->queued.article)), error);
+        result = outgoing_stamp(job->sender, &job->queued.article, postage_to_submit(job), error);
     return result == SEND_OK ? submit_article(job, moderators, error) : result;
+}
+
+/* Where a kind has dropped its article, the next starts with no offers to its name. */
+static enum send_result forget_if_dropped(struct job *job, enum send_result result)
+{
+    if (!job->queued.article.len) {
+        buf_free(&job->queued.offered);
+        job->queued.parked = 0;
+    }
+    return result;
 }
 
 static enum send_result send_article(struct job *job, const struct lookup *found,
@@ -161,6 +211,8 @@ static enum send_result send_article(struct job *job, const struct lookup *found
     enum send_result result = send_or_stop(upstream_dial(upstream, error));
     if (result == SEND_OK && job->kind->signer == SIGNER_USER)
         result = publish_ensure(job->sender, job->min_ripe, error);
+    if (result == SEND_OK && job->queued.article.len && job->kind->review)
+        result = forget_if_dropped(job, job->kind->review(&job->sending, error));
     if (result != SEND_OK)
         return result;
     return job->submitted ? submit(job, &found->moderators, error) : post(job, error);
@@ -168,14 +220,8 @@ static enum send_result send_article(struct job *job, const struct lookup *found
 
 static enum send_result finish(struct job *job, struct error *error)
 {
-    if (!job->kind->finish)
-        return SEND_OK;
-    enum send_result result = job->kind->finish(&job->sending, error);
-    if (!job->queued.article.len) {
-        buf_free(&job->queued.offered);
-        job->queued.parked = 0;
-    }
-    return result;
+    return job->kind->finish ? forget_if_dropped(job, job->kind->finish(&job->sending, error))
+                             : SEND_OK;
 }
 
 static enum send_result send_until_finished(struct job *job, struct error *error)
@@ -209,7 +255,10 @@ enum send_result deliver_draft(struct job *job, struct error *error)
                                     .author = &sender->author,
                                     .name = buf_text(&sender->name),
                                     .queued = &job->queued,
+                                    .hold = &job->hold,
                                     .fetch_manifest = fetch_manifest,
+                                    .fetch_keys = fetch_keys,
+                                    .fetch_file = fetch_file,
                                     .peer = &sender->upstream};
     enum send_result result = SEND_OK;
     if (job->kind->unseal)

@@ -5,6 +5,7 @@
 #include "push/push.h"
 
 #include "base/lock.h"
+#include "base/map.h"
 #include "draft/sealing.h"
 #include "draft/store.h"
 #include "files/budget.h"
@@ -14,6 +15,7 @@
 #include "push/fallback.h"
 #include "push/report.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 struct push {
@@ -22,7 +24,9 @@ struct push {
     struct peer_list peers, fallbacks;
     struct key_pair node_key;
     struct report report;
+    struct map held_up; /* by Group ID: why later drafts for that group wait */
     bool started;
+    bool locked;       /* the stop is for want of the right passphrase */
     struct error stop; /* once set, the drafts that are left wait for this reason */
 };
 
@@ -57,6 +61,7 @@ static bool unlock_keys(struct push *push, struct error *error)
         push->sender.upstream.node_key = status == IDENTITY_FOUND ? &push->node_key : NULL;
         unlocked = status != IDENTITY_FAILED;
     }
+    push->locked = !unlocked && identity.lacks_passphrase;
     identity_forget(&identity);
     return unlocked;
 }
@@ -102,11 +107,26 @@ static void stop(struct push *push, const struct error *error)
 /* For a draft that cannot be tried.  Nothing is written to a disk that has failed. */
 static bool leave_waiting(struct push *push, struct job *job, bool changed, struct error *error)
 {
-    changed |= !span_is(buf_span(&job->queued.note), push->stop.text);
+    changed |= !span_is(buf_span(&job->queued.note), push->stop.text) ||
+               job->queued.locked != push->locked;
     queued_note(&job->queued, span_of(push->stop.text));
+    job->queued.locked = push->locked;
     report_count(&push->report, job->item->number, &job->queued, OUTCOME_WAITING);
     return !changed || push->stop.status == EX_IOERR ||
            outbox_save(push->config->state_dir, job->item, &job->queued, error);
+}
+
+static enum send_result deliver_in_order(struct push *push, struct job *job, struct error *error)
+{
+    struct span group = queued_header(&job->queued, "Newsgroups");
+    const char *cause = map_get(&push->held_up, group);
+    if (cause)
+        return SEND_WAITING(error, "%s", cause);
+    enum send_result result = fallback_deliver(job, &push->fallbacks, error);
+    if (result == SEND_WAIT && job->kind && job->kind->holds_up)
+        *map_slot(&push->held_up, group) =
+            mem_printf("it goes after draft %" PRIu32 ", which waits", job->item->number);
+    return result;
 }
 
 static bool send_draft(struct push *push, struct job *job, struct error *error)
@@ -117,7 +137,7 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
         stop(push, &cause);
     if (push->stop.status)
         return leave_waiting(push, job, false, error);
-    enum send_result result = fallback_deliver(job, &push->fallbacks, &cause);
+    enum send_result result = deliver_in_order(push, job, &cause);
     push->report.peer = push->sender.upstream.node->name;
     if (result == SEND_OK) {
         report_draft(&push->report, job->item->number, &job->queued,
@@ -234,6 +254,7 @@ int push_run(const struct config *config, const struct log *log, struct push_opt
     key_pair_wipe(&push.node_key);
     buf_free(&push.sender.name);
     int status = report_finish(&push.report);
+    map_free(&push.held_up, free);
     peer_list_free(&push.peers);
     peer_list_free(&push.fallbacks);
     return status;

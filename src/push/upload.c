@@ -56,9 +56,8 @@ enum send_result upload_check_policy(struct sender *sender, struct span raw, str
                : SEND_REFUSED(error, "%s keeps no private files; " ADVICE, name);
 }
 
-/* An edit names the files of its first version, which may have been sent from elsewhere. */
-static enum send_result require_at_peer(struct upstream *upstream, const struct blob *blob,
-                                        struct buf *octets, struct error *error)
+enum send_result upload_fetch(struct upstream *upstream, const struct blob *blob,
+                              struct buf *octets, struct error *error)
 {
     blobs_ask(&upstream->peer, &blob->id);
     enum blob_answer answer = blobs_read(&upstream->peer, blob, octets);
@@ -80,8 +79,9 @@ static enum send_result stage_one(struct sender *sender, const struct blob *blob
     enum store_status status = store_read(sender->config->state_dir, &blob->id, octets, error);
     if (status == STORE_FAILED)
         return SEND_STOP;
+    /* An edit names the files of its first version, which may have been sent from elsewhere. */
     if (status != STORE_READ)
-        return require_at_peer(upstream, blob, octets, error);
+        return upload_fetch(upstream, blob, octets, error);
     log_detail(sender->log, "sending a file of %zu octets", octets->len);
     if (!blobs_stage(&upstream->peer, &blob->id, buf_span(octets), &reply))
         return stop(upstream, error);

@@ -13,6 +13,10 @@ int upload_extra_bits(struct span raw);
 MUST_CHECK enum send_result upload_check_policy(struct sender *sender, struct span raw,
                                                 struct error *error);
 
+/* Fetches a file that the article needs from the peer, which must be connected. */
+MUST_CHECK enum send_result upload_fetch(struct upstream *upstream, const struct blob *blob,
+                                         struct buf *octets, struct error *error);
+
 /* Sends the files.  The article must follow on the same connection. */
 MUST_CHECK enum send_result upload_stage(struct sender *sender, struct span raw,
                                          struct error *error);

@@ -1,11 +1,12 @@
 #include "render/footer.h"
-#include "private/closed.h"
-#include "private/mailbox.h"
 
 #include "article/emoji.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "private/closed.h"
+#include "private/mailbox.h"
 #include "render/attachments.h"
 #include "render/header.h"
 #include "render/markdown.h"
@@ -91,6 +92,17 @@ void footer_add_mail(struct buf *out, const struct view *view)
                    SPAN_ARG(group_id_fingerprint(message->group)));
     else if (*back.text && strcmp(back.text, group_id_make("inbox", &message->author).text) != 0)
         buf_printf(out, LINE "A follow-up will go to %s, as the sender asks.\r\n", back.text);
+}
+
+void footer_add_submission(struct buf *out, const struct view *view)
+{
+    if (!view->is_submission)
+        return;
+    const struct article *post = &view->held.article;
+    buf_printf(out, LINE "%s %.*s\r\n",
+               post->supersedes.len ? "An edit, submitted to" : "Submitted to",
+               SPAN_ARG(post->group));
+    buf_add_text(out, LINE "Follow up with \"approve\", or with \"reject\" and any reason.\r\n");
 }
 
 void footer_add_reactions(struct buf *out, const struct view *view)
@@ -199,8 +211,8 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
         add_line(out, "Shared from ", group_id);
         add_line(out, why_missing(spool, group, &id), SPAN(""));
         if (msgid_parse(named, &id) && !articles_find(spool, &id, &(struct entry){0}))
-            buf_printf(out, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
-                       msgid_format(&id).text);
+            commands_printf(out, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
+                            msgid_format(&id).text);
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     }
     view_release(&target);

@@ -16,4 +16,7 @@ void footer_add_mail(struct buf *out, const struct view *view);
 void footer_add_share(struct buf *out, struct buf *title, struct rendering *rendering,
                       const struct view *view);
 
+/* For a post in local.queue: its group, and how to decide. */
+void footer_add_submission(struct buf *out, const struct view *view);
+
 #endif

@@ -1,6 +1,7 @@
 #include "render/local.h"
 
-static const struct local_group *const rows[] = {&local_notices, &local_replies, &local_mail};
+static const struct local_group *const rows[] = {&local_notices, &local_replies, &local_mail,
+                                                 &local_queue};
 
 bool local_end(struct local_reader *reader, struct error *error)
 {

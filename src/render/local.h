@@ -66,6 +66,6 @@ MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid 
                                 enum view_scope scope, struct view *view);
 
 /* The rows, each in a file of its own */
-extern const struct local_group local_notices, local_replies, local_mail;
+extern const struct local_group local_notices, local_replies, local_mail, local_queue;
 
 #endif

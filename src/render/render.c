@@ -213,6 +213,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         remarks_add_pin_note(&renderer->footer, view);
     footer_add_reactions(&renderer->footer, view);
     footer_add_mail(&renderer->footer, view);
+    footer_add_submission(&renderer->footer, view);
     if (renderer->footer.len) {
         rendering_add_text(rendering, SPAN("\r\n" MARK_FOOTER "\r\n"));
         rendering_add_text(rendering, buf_span(&renderer->footer));

@@ -84,7 +84,7 @@ bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *s
     view->newsgroup = group->id.text;
     view->row = *row;
     view->author = key_fingerprint(&row->author);
-    view->is_notice = view->is_mail = view->loaded = false;
+    view->is_notice = view->is_mail = view->is_submission = view->loaded = false;
     view->held.raw = (struct buf){0};
     /* The stored row of a closed group's post has nothing of what is inside. */
     if (row->kind == KIND_ENCRYPTED && viewer->reading_key && view_load(view)) {

@@ -25,6 +25,8 @@ struct view {
     struct fingerprint author; /* of row.author */
     bool is_notice;            /* the leaf wrote it, so it has no author */
     bool is_mail;              /* a private message, or a notice among them */
+    bool is_submission;        /* a post that waits for the viewer's approval */
+    struct msgid enclosed_in;  /* the private message that brought a submission */
     bool loaded;               /* whether held is set */
     struct held held;
 };

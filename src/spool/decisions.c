@@ -98,11 +98,26 @@ static void count(struct spool *spool, const struct msgid *subject, const struct
         ranked_put(spool, &head);
 }
 
+bool decisions_find_pin_marker(struct spool *spool, const struct group *group,
+                               const struct msgid *target, struct marker *marker)
+{
+    struct msgid subject = pin_subject(group, target);
+    return find_deciding(spool, &subject, marker);
+}
+
 bool decisions_find_pin(struct spool *spool, const struct group *group, const struct msgid *target,
                         struct marker *pin)
 {
-    struct msgid subject = pin_subject(group, target);
-    return find_deciding(spool, &subject, pin) && pin->sets;
+    return decisions_find_pin_marker(spool, group, target, pin) && pin->sets;
+}
+
+bool decisions_find_closing(struct spool *spool, const struct entry *root, bool of_moderators,
+                            struct marker *marker)
+{
+    struct lineage lineage = lineage_of(spool, root);
+    struct msgid subject =
+        thread_subject(root, &lineage.first, of_moderators ? SIDE_MODERATORS : SIDE_AUTHOR);
+    return find_deciding(spool, &subject, marker);
 }
 
 void decisions_set_standing(struct spool *spool, const struct group *group,

@@ -35,6 +35,14 @@ bool decisions_is_newer(const struct marker *marker, const struct marker *other)
 MUST_CHECK bool decisions_find_pin(struct spool *spool, const struct group *group,
                                    const struct msgid *target, struct marker *pin);
 
+/* Finds the pin or unpin that decides on target. */
+MUST_CHECK bool decisions_find_pin_marker(struct spool *spool, const struct group *group,
+                                          const struct msgid *target, struct marker *marker);
+
+/* Finds the marker that decides on a held root's thread, among the moderators' or the author's. */
+MUST_CHECK bool decisions_find_closing(struct spool *spool, const struct entry *root,
+                                       bool of_moderators, struct marker *marker);
+
 /* Whether a moderator's pin, which replaces these, would decide on its target if it were added. */
 bool decisions_would_decide(struct spool *spool, const struct group *group,
                             const struct marker *pin, const struct versions *replaced);

@@ -122,4 +122,4 @@ class Gate(Server):
             return replies.readline()
         if line.startswith(b"296"):
             return line + self._reply(verb, replies)
-        return line + block(read_block(replies)) if re.match(b"101|215|220", line) else line
+        return line + block(read_block(replies)) if re.match(b"101|215|220|225", line) else line
