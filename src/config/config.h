@@ -47,6 +47,7 @@ struct config {
     const char *bootstrap; /* a URL; NULL for the built-in list */
     const char *node_list_group;
     const char *names_group;
+    const char *certified_name; /* which of the user's is sent, "no", or NULL for any */
     const char *archive;
     const char *on_news;
     const char *name;

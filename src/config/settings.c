@@ -55,6 +55,7 @@ static const struct setting {
     {"node_list_group", .form = GROUP, IN_LEAF(node_list_group)},
     {"names_group", .form = GROUP, IN_LEAF(names_group)},
     {"name", .form = TEXT, IN_LEAF(name)},
+    {"certified_name", .form = TEXT, IN_LEAF(certified_name)},
     {"passphrase_file", .form = PATH, IN_LEAF(passphrase_file)},
     {"on_news", .form = TEXT, IN_LEAF(on_news)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},

@@ -49,6 +49,7 @@ static const char sample[] =
     "\n"
     "; For posting: the name shown, and a file or a command for your key's passphrase.\n"
     ";name = Ada\n"
+    ";certified_name = no\n"
     ";passphrase_file = ~/.config/unseen/passphrase\n"
     ";passphrase_command = pass show unseen\n"
     "\n"

@@ -33,7 +33,7 @@ static const struct command {
     {"key", ctl_key, "make, show, import or export a key"},
     {"ripen", ctl_ripen, "do the work that lets a key post"},
     {"post", ctl_post, "queue a draft for unseen-push"},
-    {"queue", ctl_queue, "list, show, retry or drop drafts"},
+    {"queue", ctl_queue, "list, show, edit, retry or drop drafts"},
     {"private", ctl_private, "look after private mail and closed groups"},
     {"sendmail", ctl_sendmail, "queue a private message, for a newsreader"},
     {"manage", ctl_manage, "start and run groups of your own"},

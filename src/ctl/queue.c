@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "ctl/output.h"
+#include "ctl/queue_edit.h"
 #include "files/budget.h"
 #include "outbox/outbox.h"
 
@@ -118,13 +119,9 @@ static const struct action {
 static bool act_on(struct request *request, const struct action *action, uint32_t number,
                    struct error *error)
 {
-    if (!outbox_list(request->run->config.state_dir, &request->drafts, error))
-        return false;
-    struct outbox_item *item = outbox_find(&request->drafts, number);
-    if (!item)
-        return error_set(error, EX_DATAERR,
-                         "there is no draft %" PRIu32 "; " CTL_PROGRAM " queue lists them", number);
-    return action->run(request, item, error);
+    struct outbox_item *item = queue_edit_find(request->run->config.state_dir, number,
+                                               action->changes, &request->drafts, error);
+    return item && action->run(request, item, error);
 }
 
 static bool act(struct request *request, struct error *error)
@@ -135,9 +132,13 @@ static bool act(struct request *request, struct error *error)
     for (size_t i = 0; i < COUNT_OF(actions); i++)
         if (strcmp(run->args[0], actions[i].name) == 0)
             action = &actions[i];
-    if (!action || run->arg_count != 2 ||
+    bool edits = strcmp(run->args[0], "edit") == 0;
+    if ((!action && !edits) || run->arg_count != 2 ||
         !span_to_number(span_of(run->args[1]), UINT32_MAX, &number))
-        return error_set(error, EX_USAGE, "queue takes show, retry or drop, and a draft's number");
+        return error_set(error, EX_USAGE,
+                         "queue takes show, edit, retry or drop, and a draft's number");
+    if (edits)
+        return queue_edit(run, (uint32_t)number, request->output.json, error);
     if (!action->changes)
         return act_on(request, action, (uint32_t)number, error);
     int lock = config_make_state_dir(&run->config, error)
@@ -158,8 +159,8 @@ int ctl_queue(int argc, char **argv)
     const struct program program = {
         CTL_PROGRAM,
         "queue",
-        "[show|retry|drop N]",
-        "Lists the drafts that wait or were refused; prints, retries or discards one.",
+        "[show|edit|retry|drop N]",
+        "Lists the drafts that wait or were refused; prints, edits, retries or discards one.",
         .options = options,
         .max_args = 2};
     struct error error;

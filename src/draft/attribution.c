@@ -2,24 +2,29 @@
 
 #include "base/text.h"
 #include "draft/moment.h"
+#include "draft/wording.h"
 #include "render/marks.h"
 
 #include <ctype.h>
 
+#define CUT_MARK "[...]"
+
 enum {
     MOST_LINES = 3,     /* that a wrapped attribution has */
     MOST_OCTETS = 2000, /* in them */
-    STOCK_WORDS = 4,    /* besides the name and the numbers: "On Saturday, December ... wrote" */
+    NEARBY_LINES = 5,   /* between From and Date where a reader repeats the parent's headers */
+    MOST_WORDS = 4,     /* of an attribution in an unknown language, besides name and date */
     TAG_LETTERS = 4,    /* of the fingerprint, after the "~" of a name */
 };
 
-/* What a few lines, none of them quoted or empty, have of an attribution. */
+/* What a few lines, none of them empty, have of an attribution. */
 struct passage {
-    size_t len; /* with the last LF; 0 if there are not that many such lines */
+    size_t len;     /* with the last LF; 0 if there are not that many such lines */
+    bool is_quoted; /* all of them are, or none */
     bool names_author, names_anybody, has_address;
-    bool ends_in_colon, says_wrote, above_quotation;
-    bool has_sentence; /* a ".", "!" or "?" outside names and dates */
-    size_t words;      /* outside them */
+    bool has_first_name; /* the author's, which is no proof */
+    bool ends_in_colon, above_quotation, was_cut;
+    struct wording words; /* outside names and the moment */
     struct moment moment;
 };
 
@@ -44,43 +49,44 @@ static struct span tag_in(struct span word)
                : span_make(NULL, 0);
 }
 
+static bool names_author(struct span text, const struct quoted *quoted)
+{
+    struct span tag = span_skip(quoted->name, quoted->name.len - TAG_LETTERS - 1);
+    return quoted->name.len && (find(text, tag) || find(text, quoted->fingerprint));
+}
+
+/* Blanks the author's name without its tag, or else the first word of that. */
+static void blank_author(struct buf *line, const struct quoted *quoted, struct passage *passage)
+{
+    struct span name = span_head(quoted->name, quoted->name.len - TAG_LETTERS - 1), first;
+    const char *whole = find(buf_span(line), name);
+    if (!span_next_word(&(struct span){name.data, name.len}, &first))
+        return;
+    const char *found = whole ? whole : find(buf_span(line), first);
+    struct span part = span_make(found, whole ? name.len : first.len);
+    passage->has_first_name = found && !isalnum((unsigned char)found[part.len]) &&
+                              (found == line->data || !isalnum((unsigned char)found[-1]));
+    if (passage->has_first_name)
+        blank(line, part);
+}
+
 /* Their letters and digits would pass for words and numbers. */
 static void blank_names(struct buf *line, const struct quoted *quoted, struct passage *passage)
 {
-    const char *name = find(buf_span(line), quoted->name);
-    if (name) {
-        blank(line, span_make(name, quoted->name.len));
-        passage->names_author = true;
-    }
+    passage->names_anybody = passage->names_author = names_author(buf_span(line), quoted);
+    if (quoted->name.len)
+        blank_author(line, quoted, passage);
     for (struct span rest = buf_span(line), word; span_next_word(&rest, &word);) {
         struct span tag = tag_in(word);
-        bool is_address = span_has(word, '@');
+        bool is_address = span_has(word, '@') && !tag.len;
         passage->has_address |= is_address;
         passage->names_anybody |= tag.len || find(word, SPAN("@" MARK_DOMAIN));
-        passage->names_author |=
-            (tag.len && span_equal(tag, span_head(quoted->fingerprint, TAG_LETTERS))) ||
-            find(word, quoted->fingerprint);
+        /* Chinese has no space after a name. */
+        if (tag.len)
+            word.len = (size_t)(tag.data - word.data) + tag.len;
         if (tag.len || is_address)
             blank(line, word);
     }
-    passage->names_anybody |= passage->names_author;
-}
-
-/* Scripts without spaces count a word for every three characters. */
-static size_t count_words(struct span text)
-{
-    enum { FIRST_IDEOGRAPH = 0x3040, FIRST_HANGUL = 0xAC00, THAI = 0xE00, THAI_END = 0xF00 };
-    size_t words = 0;
-    for (struct span word; text_next_word(&text, &word);) {
-        size_t letters = 0, unspaced = 0;
-        for (int32_t code; text_next(&word, &code);) {
-            letters += code >= 0xC0 || (code >= 0 && code < 0x80 && isalpha(code));
-            unspaced += (code >= FIRST_IDEOGRAPH && code < FIRST_HANGUL) ||
-                        (code >= THAI && code < THAI_END);
-        }
-        words += unspaced > 3 ? unspaced / 3 : letters > 0;
-    }
-    return words;
 }
 
 static bool is_quoted(struct span line)
@@ -102,14 +108,17 @@ static struct passage read_passage(struct span text, size_t lines, const struct 
 {
     struct passage passage = {0};
     struct span rest = span_head(text, MOST_OCTETS), line = {0};
-    for (size_t i = 0; i < lines; i++)
-        if (!span_next_line(&rest, &line) || !rest.data || !span_trim(line).len || is_quoted(line))
-            return passage;
+    for (size_t i = 0; i < lines; i++) {
+        if (!span_next_line(&rest, &line) || !rest.data || !span_trim(line).len ||
+            (i && is_quoted(line) != passage.is_quoted))
+            return (struct passage){0};
+        passage.is_quoted = is_quoted(line);
+    }
     passage.len = (size_t)(rest.data - text.data);
     line = text_trim(line);
     passage.ends_in_colon = span_ends(line, ":") || span_ends(line, "：");
-    passage.says_wrote = span_ends(line, "wrote:") || span_ends(line, "writes:");
     passage.above_quotation = starts_with_quotation(span_skip(text, passage.len));
+    passage.was_cut = find(span_head(text, passage.len), SPAN(CUT_MARK));
 
     struct buf joined = {0};
     buf_add(&joined, span_head(text, passage.len));
@@ -117,13 +126,13 @@ static struct passage read_passage(struct span text, size_t lines, const struct 
         if (joined.data[i] == '\n')
             joined.data[i] = ' ';
     blank_names(&joined, quoted, &passage);
-    if (passage.names_anybody)
-        passage.moment = moment_find(buf_span(&joined), passage.names_author ? quoted->date : 0);
-    if (passage.moment.match)
-        blank(&joined, span_make(joined.data + passage.moment.start,
-                                 passage.moment.end - passage.moment.start));
-    passage.has_sentence = strpbrk(buf_text(&joined), ".!?") || strstr(buf_text(&joined), "。");
-    passage.words = count_words(buf_span(&joined));
+    struct moment *moment = &passage.moment;
+    bool of_another = passage.names_anybody && !passage.names_author;
+    *moment = moment_find(buf_span(&joined), of_another ? 0 : quoted->date);
+    if (moment->match)
+        blank(&joined, span_make(joined.data + moment->start, moment->end - moment->start));
+    if (moment->match || passage.ends_in_colon)
+        passage.words = wording_of(buf_span(&joined));
     buf_free(&joined);
     return passage;
 }
@@ -132,16 +141,28 @@ static struct passage read_passage(struct span text, size_t lines, const struct 
  * write the author's name beside a time of their own. */
 static bool tells_local_time(const struct passage *passage)
 {
-    bool looks_stock = passage->ends_in_colon && passage->above_quotation;
-    switch (passage->moment.says_utc ? MOMENT_NONE : passage->moment.match) {
+    const struct moment *moment = &passage->moment;
+    const struct wording *words = &passage->words;
+    bool introduces = passage->ends_in_colon && (passage->above_quotation || words->says_wrote);
+    bool is_stock = introduces && !words->own, is_short = introduces && words->own <= MOST_WORDS;
+    if (moment->zone == ZONE_UTC || (passage->is_quoted && moment->match < MOMENT_DAY))
+        return false;
+    if (!passage->names_anybody)
+        return moment->match >= MOMENT_DAY && (words->says_wrote || passage->has_first_name) &&
+               (moment->dotted && moment->match == MOMENT_DAY ? is_stock : is_short);
+    switch (moment->match) {
     case MOMENT_DAY_YEAR:
         return true;
     case MOMENT_DAY:
-        return passage->ends_in_colon || passage->above_quotation;
-    case MOMENT_OTHER:
-        return (looks_stock || passage->says_wrote) && passage->words <= STOCK_WORDS;
+        return moment->dotted ? is_stock : passage->ends_in_colon || passage->above_quotation;
+    case MOMENT_CALENDAR:
+        return is_short;
     case MOMENT_TIME:
-        return (looks_stock || passage->says_wrote) && passage->words <= 2;
+        return moment->zone ? is_short : is_stock && words->stock > moment->dotted;
+    case MOMENT_OTHER:
+        return is_short && (words->says_wrote || passage->has_address);
+    case MOMENT_DATE:
+        return is_stock && words->says_wrote;
     default:
         return false;
     }
@@ -150,8 +171,9 @@ static bool tells_local_time(const struct passage *passage)
 /* Whether nothing of the user's own would be lost with it. */
 static bool is_bare(const struct passage *passage)
 {
-    return passage->names_author && passage->ends_in_colon && passage->words <= STOCK_WORDS &&
-           !passage->has_sentence;
+    return passage->names_author && passage->ends_in_colon && !passage->is_quoted &&
+           !passage->words.own &&
+           (passage->words.says_wrote || passage->moment.match == MOMENT_DAY_YEAR);
 }
 
 static struct span after_line(struct span text)
@@ -178,23 +200,60 @@ static struct passage find_local_time(struct span text, const struct quoted *quo
     return found;
 }
 
+/* The first line of text, if it has all of the local date and the author is named near it, with no
+ * quotation between.  since_name counts the lines since the author was last named so. */
+static struct passage find_far_from_name(struct span text, size_t since_name,
+                                         const struct quoted *quoted)
+{
+    struct passage passage = read_passage(text, 1, quoted);
+    if (passage.moment.match != MOMENT_DAY_YEAR || passage.moment.zone == ZONE_UTC ||
+        passage.is_quoted)
+        return (struct passage){0};
+    bool near = since_name <= NEARBY_LINES;
+    struct span line;
+    for (int i = 0; !near && i <= NEARBY_LINES && span_next_line(&text, &line) && !is_quoted(line);
+         i++)
+        near = names_author(line, quoted);
+    return near ? passage : (struct passage){0};
+}
+
+/* Apple Mail and Supercite quote their own attribution.  But the parent's text stays as it is. */
+static bool is_parents_own(const struct passage *passage, struct span lines,
+                           const struct quoted *quoted)
+{
+    return passage->is_quoted && find(quoted->text, span_skip(span_head(lines, passage->moment.end),
+                                                              passage->moment.start));
+}
+
+static void add_without_moment(struct buf *out, struct span lines, struct moment moment)
+{
+    wording_widen_date(lines, &moment.start, &moment.end);
+    buf_printf(out, "%.*s" CUT_MARK "%.*s", SPAN_ARG(span_head(lines, moment.start)),
+               SPAN_ARG(span_skip(lines, moment.end)));
+}
+
 bool attribution_hide_time(struct buf *text, const struct quoted *quoted)
 {
     struct buf kept = {0};
     bool cut = false;
+    size_t since_name = NEARBY_LINES + 1;
     for (struct span rest = buf_span(text); rest.len;) {
         struct passage found = find_local_time(rest, quoted);
+        if (!found.len)
+            found = find_far_from_name(rest, since_name, quoted);
         struct span lines =
             span_head(rest, found.len ? found.len : rest.len - after_line(rest).len);
-        if (!found.len) {
+        if (!found.len || is_parents_own(&found, lines, quoted)) {
             buf_add(&kept, lines);
         } else if (is_bare(&found)) {
             buf_printf(&kept, "%.*s wrote:\n", SPAN_ARG(quoted->name));
         } else {
-            buf_printf(&kept, "%.*s[...]%.*s", SPAN_ARG(span_head(lines, found.moment.start)),
-                       SPAN_ARG(span_skip(lines, found.moment.end)));
+            add_without_moment(&kept, lines, found.moment);
             cut = true;
         }
+        since_name = is_quoted(lines)              ? NEARBY_LINES + 1
+                     : names_author(lines, quoted) ? 1
+                                                   : since_name + 1;
         rest = span_skip(rest, lines.len);
     }
     buf_free(text);
@@ -202,14 +261,22 @@ bool attribution_hide_time(struct buf *text, const struct quoted *quoted)
     return cut;
 }
 
+/* Words that are not known to be a reader's need an address or a date beside them.  One word before
+ * "wrote:" is a name. */
 static bool is_attribution(const struct passage *passage)
 {
-    if (!passage->ends_in_colon || passage->words > STOCK_WORDS + (passage->says_wrote ? 2U : 0U))
+    const struct wording *words = &passage->words;
+    bool has_details = passage->has_address || passage->moment.match || passage->was_cut ||
+                       (words->says_wrote && words->has_year);
+    if (!passage->ends_in_colon || passage->is_quoted)
         return false;
-    if (passage->names_author)
-        return passage->above_quotation || passage->says_wrote || passage->has_address ||
-               passage->moment.match;
-    return passage->says_wrote && passage->above_quotation;
+    if (!passage->names_author)
+        return words->says_wrote && passage->above_quotation &&
+               words->own <= (has_details ? MOST_WORDS : 1);
+    /* The numbers of a date that tells no zone count as own words. */
+    if (has_details)
+        return words->own <= MOST_WORDS;
+    return !words->own && (words->says_wrote || passage->above_quotation);
 }
 
 /* The length of the attribution that text starts with, or 0. */
@@ -223,7 +290,9 @@ static size_t attribution_length(struct span text, const struct quoted *quoted)
         struct passage later =
             lines > 1 ? read_passage(after_line(text), lines - 1, quoted) : (struct passage){0};
         if (lines == 1 || later.names_author < passage.names_author ||
-            (passage.moment.match > MOMENT_TIME && later.moment.match < passage.moment.match))
+            later.was_cut < passage.was_cut ||
+            (passage.moment.match && later.moment.match < passage.moment.match &&
+             (passage.moment.match != MOMENT_TIME || !passage.words.own)))
             return passage.len;
     }
     return 0;

@@ -1,6 +1,7 @@
 /* The line with which a newsreader introduces a quotation: "On 12/26/26 4:25 PM, Bo~dvi6 wrote:".
  * Its words depend on the reader, the language and the user's settings, so it is known by the
- * author's name and by its numbers. */
+ * author's name and by its numbers (draft/moment.h).  It is replaced whole only if every word of it
+ * is known to be a reader's (draft/wording.h). */
 #ifndef UNSEEN_DRAFT_ATTRIBUTION_H
 #define UNSEEN_DRAFT_ATTRIBUTION_H
 
@@ -11,6 +12,7 @@ struct quoted {
     struct span name;        /* of its author, as we show it: "Bo~dvi6" */
     struct span fingerprint; /* of the same */
     int64_t date;
+    struct span text;
 };
 
 /* Text is in lines that end in LF. */

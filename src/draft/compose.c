@@ -130,8 +130,10 @@ void compose_read_quotation(struct composition *c)
     struct quoted quoted = {0};
     if (parent->raw.len) {
         header_add_name(&name, parent->article.from, &author);
-        quoted = (struct quoted){buf_span(&name), span_of(author.text), parent->entry.date};
+        quoted = (struct quoted){buf_span(&name), span_of(author.text), parent->entry.date,
+                                 parent->article.body};
     }
+    undo_contact_names(&c->post->text, &c->viewer->choices, &quoted);
     if (attribution_hide_time(&c->post->text, &quoted))
         c->remark = "a local time is cut from it, since it tells your time zone";
     attribution_add_own_text(&c->own_text, buf_span(&c->post->text), &quoted);

@@ -4,6 +4,7 @@
 #include "base/commands.h"
 #include "base/limits.h"
 #include "draft/attach.h"
+#include "draft/revision.h"
 #include "draft/store.h"
 #include "draft/undo.h"
 #include "files/enclose.h"
@@ -21,6 +22,7 @@
 struct queueing {
     const struct config *config;
     const struct reading_key *key;
+    const struct revision *revision;
     struct viewer viewer;
     struct decoded post;
     bool has_key;
@@ -92,6 +94,7 @@ static bool compose(struct queueing *queueing, struct error *error)
         c->level = chain_level(chain_iterations(published));
     bool composed = (!c->post || (compose_draft(c, error) &&
                                   attach_describe(&queueing->attaching, c, error))) &&
+                    (!queueing->revision || revision_apply(queueing->revision, c, error)) &&
                     compose_check(c, error);
     return spool_close(c->spool, error) && composed;
 }
@@ -119,7 +122,13 @@ static void add_file_notes(struct draft_receipt *receipt, const struct attaching
 static bool store(struct queueing *queueing, uint32_t *first, struct error *error)
 {
     struct composition *c = &queueing->composition;
-    bool stored = store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft), first, error);
+    struct outbox_item *replaced = queueing->revision ? queueing->revision->item : NULL;
+    if (replaced)
+        *first = replaced->number;
+    bool stored = replaced ? store_in_place(c->config, c->kind, queueing->key, buf_span(&c->draft),
+                                            replaced, error)
+                           : store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft),
+                                         first, error);
     for (size_t i = 1; stored && i < c->inbox_count; i++) {
         uint32_t number;
         struct buf copy = {0};
@@ -179,7 +188,8 @@ static bool prepare(struct queueing *queueing, const struct config *config,
                     const struct draft_sender *sender, const struct reading_key *key,
                     struct span raw, struct error *error)
 {
-    *queueing = (struct queueing){config, key, .composition.post = &queueing->post};
+    *queueing =
+        (struct queueing){config, key, sender->revision, .composition.post = &queueing->post};
     queueing->composition.from_reader = sender->source == DRAFT_FROM_READER;
     if (!decode_post(raw, &queueing->post, error))
         return false;
@@ -198,7 +208,8 @@ static struct reading_key *key_for_command(const struct queueing *queueing,
 {
     const struct draft_kind *kind = queueing->composition.kind;
     struct error ignored;
-    if (source == DRAFT_FROM_READER || !kind || !kind->seal || !queueing->viewer.has_private)
+    if (source == DRAFT_FROM_READER || queueing->key || !kind || !kind->seal ||
+        !queueing->viewer.has_private)
         return NULL;
     bool may_ask = source == DRAFT_FROM_FILE && !prepared &&
                    (queueing->post.references.len || queueing->post.supersedes.len);

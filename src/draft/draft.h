@@ -7,6 +7,7 @@
 
 struct draft_kind;
 struct reading_key;
+struct revision;
 
 enum draft_source {
     DRAFT_FROM_FILE,
@@ -16,11 +17,12 @@ enum draft_source {
 
 struct draft_sender {
     enum draft_source source;
-    const struct reading_key *key; /* of a reader that has logged in.  For the other sources it is
-                                    * unlocked when it is needed */
-    const char *const *paths;      /* more files to attach, ending with NULL; may be NULL */
-    struct span recipients;        /* from sendmail's command line, one on each line */
-    bool ignores_to;               /* they stand for those that the headers name */
+    const struct reading_key *key;   /* of a reader that has logged in.  For the other sources it is
+                                      * unlocked when it is needed */
+    const char *const *paths;        /* more files to attach, ending with NULL; may be NULL */
+    struct span recipients;          /* from sendmail's command line, one on each line */
+    bool ignores_to;                 /* they stand for those that the headers name */
+    const struct revision *revision; /* the draft that it replaces, or NULL */
 };
 
 struct draft_receipt {

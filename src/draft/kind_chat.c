@@ -66,6 +66,7 @@ static bool compose(struct composition *c, struct error *error)
 const struct draft_kind kind_chat = {
     .name = "chat",
     .label = "chat line",
+    .is_editable = true,
     .may_recur = true,
     .matches = matches,
     .compose = compose,

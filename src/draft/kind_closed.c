@@ -168,6 +168,7 @@ static enum send_result finish(struct sending *sending, struct error *error)
 const struct draft_kind kind_closed = {
     .name = "closed",
     .label = "post",
+    .is_editable = true,
     .claims = claims,
     .compose = compose,
     .check = check,

@@ -86,6 +86,7 @@ static void update(struct spool *spool, const struct key *author, struct buf *te
 const struct draft_kind kind_edit = {
     .name = "edit",
     .label = "edit",
+    .is_editable = true,
     .may_recur = true,
     .matches = matches,
     .compose = compose,

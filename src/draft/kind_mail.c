@@ -120,6 +120,7 @@ static enum send_result finish(struct sending *sending, struct error *error)
 const struct draft_kind kind_mail = {
     .name = "mail",
     .label = "private message",
+    .is_editable = true,
     .signer = SIGNER_ONE_TIME,
     .goes_apart = true,
     .claims = addressing_is_private,

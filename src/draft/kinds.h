@@ -17,6 +17,7 @@
     ROW(membership)                                                                                \
     ROW(decision)                                                                                  \
     ROW(inbox)                                                                                     \
+    ROW(renewal)                                                                                   \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
     ROW(retraction)                                                                                \
@@ -40,6 +41,8 @@ struct draft_kind {
     /* The same text may mean something new after other drafts, as a second "yes" in a chat does.
      * Otherwise a text that waits already is not queued again. */
     bool may_recur;
+
+    bool is_editable; /* it is the user's text, which "queue edit" can open */
 
     /* Later drafts for its group build on it, so they wait while it does. */
     bool holds_up;

@@ -3,10 +3,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { MOST_NUMBERS = 48, DATE_PARTS = 3 };
+enum { MOST_NUMBERS = 48, DATE_PARTS = 3, MOST_DIGITS = 8 /* as in 20261226 */ };
 
 /* Every zone is a whole number of these from UTC. */
 #define ZONE_STEP (15 * MINUTE)
+#define WESTMOST (-12 * HOUR)
+#define EASTMOST (14 * HOUR)
 
 struct number {
     size_t start, end;
@@ -21,9 +23,11 @@ struct scan {
 
 /* A time of day, and the numbers near it that may be its date. */
 struct candidate {
-    size_t hour, last; /* indices; last is that of the minutes or the seconds */
+    size_t first, last; /* the indices of its numbers */
+    int hour, minute;
     size_t near[2 * DATE_PARTS], near_count; /* those before it come first, nearest first */
     bool dotted;                             /* as a version number is too */
+    bool compact;                            /* 1620 or 162000, as any number may be */
 };
 
 static void find_numbers(struct scan *scan)
@@ -36,13 +40,16 @@ static void find_numbers(struct scan *scan)
             open = NULL;
             continue;
         }
+        if (open && open->digits == MOST_DIGITS)
+            open = NULL;
         if (!open && scan->count == MOST_NUMBERS)
             return;
         if (!open) {
             open = &scan->numbers[scan->count++];
             *open = (struct number){.start = scan->line.len - from.len};
         }
-        open->value = open->digits++ < 8 ? open->value * 10 + (int)digit : -1;
+        open->value = open->value * 10 + (int)digit;
+        open->digits++;
         open->end = scan->line.len - rest.len;
     }
 }
@@ -66,31 +73,49 @@ static bool is_near_next(const struct scan *scan, size_t index)
 
 static bool joins_clock(const struct scan *scan, size_t index)
 {
-    static const char *const separators[] = {":",  ".",  "h",  "：", "時",
-                                             "时", "点", "시", "分", "분"};
+    static const char *const tight[] = {":", ".", "h", "u", " h ", " Uhr "};
+    static const char *const spaced[] = {"h", "：", "時", "时", "点", "點", "시", "分", "분"};
     if (index + 1 >= scan->count || scan->numbers[index + 1].digits > 2 ||
         scan->numbers[index + 1].value > 59)
         return false;
     struct span gap = gap_after(scan, index);
-    if (text_is_ascii(gap) &&
-        (scan->numbers[index + 1].digits != 2 || (gap.len > 1 && !span_is(gap, " h "))))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(separators); i++)
-        if (span_is(text_trim(gap), separators[i]))
+    for (size_t i = 0; i < COUNT_OF(tight); i++)
+        if (span_is(gap, tight[i]))
+            return scan->numbers[index + 1].digits == 2;
+    for (size_t i = 0; i < COUNT_OF(spaced) && !text_is_ascii(gap); i++)
+        if (span_is(text_trim(gap), spaced[i]))
             return true;
     return false;
 }
 
-static bool read_candidate(const struct scan *scan, size_t hour, struct candidate *time)
+/* Whether a number is an offset, or goes on from the one before, as in 16:20:00 and 10.0.0.20. */
+static bool is_continuation(const struct scan *scan, size_t index)
 {
-    const struct number *number = &scan->numbers[hour];
-    struct span before = span_head(scan->line, number->start);
-    if (number->digits > 2 || number->value > 24 || !joins_clock(scan, hour) ||
-        span_ends(before, "+") || (hour && span_is(gap_after(scan, hour - 1), ":")))
+    struct span gap = index ? gap_after(scan, index - 1) : SPAN("");
+    return span_ends(span_head(scan->line, scan->numbers[index].start), "+") ||
+           ((span_is(gap, ":") || span_is(gap, ".")) && scan->numbers[index - 1].digits != 4);
+}
+
+static bool read_clock(const struct scan *scan, size_t first, struct candidate *time)
+{
+    const struct number *number = &scan->numbers[first];
+    if (number->digits == 4 || number->digits == 6) {
+        int clock = number->digits == 6 ? number->value / 100 : number->value;
+        *time = (struct candidate){first, first, clock / 100, clock % 100, .compact = true};
+    } else if (number->digits <= 2 && joins_clock(scan, first)) {
+        *time = (struct candidate){first, first + 1 + joins_clock(scan, first + 1), number->value,
+                                   number[1].value, .dotted = span_is(gap_after(scan, first), ".")};
+    } else {
         return false;
-    *time = (struct candidate){hour, hour + 1 + joins_clock(scan, hour + 1),
-                               .dotted = span_is(gap_after(scan, hour), ".")};
-    for (size_t i = hour; i > 0 && hour - i < DATE_PARTS && is_near_next(scan, i - 1); i--)
+    }
+    return time->hour <= 24 && time->minute <= 59 && !is_continuation(scan, first);
+}
+
+static bool read_candidate(const struct scan *scan, size_t first, struct candidate *time)
+{
+    if (!read_clock(scan, first, time))
+        return false;
+    for (size_t i = first; i > 0 && first - i < DATE_PARTS && is_near_next(scan, i - 1); i--)
         time->near[time->near_count++] = i - 1;
     for (size_t i = time->last;
          i + 1 < scan->count && i - time->last < DATE_PARTS && is_near_next(scan, i); i++)
@@ -120,8 +145,18 @@ static bool take(const struct scan *scan, struct candidate *time, int value, str
 static struct moment time_alone(const struct scan *scan, const struct candidate *time,
                                 enum moment_match match)
 {
-    return (struct moment){match, scan->numbers[time->hour].start,
-                           .end = scan->numbers[time->last].end};
+    return (struct moment){match, scan->numbers[time->first].start, scan->numbers[time->last].end,
+                           .dotted = time->dotted};
+}
+
+/* The index of a number with this value that is no part of the time, or else count. */
+static size_t find_value(const struct scan *scan, const struct candidate *time, int value)
+{
+    size_t i = 0;
+    while (i < scan->count &&
+           (scan->numbers[i].value != value || (time && i >= time->first && i <= time->last)))
+        i++;
+    return i;
 }
 
 /* local is the known moment by the clock of some zone. */
@@ -129,14 +164,26 @@ static struct moment match_date(const struct scan *scan, struct candidate time, 
 {
     struct clock_fields date = clock_to_fields(local);
     struct moment moment = time_alone(scan, &time, MOMENT_DAY_YEAR);
-    if (!take(scan, &time, date.day, &moment))
-        return time_alone(scan, &time, time.near_count || time.dotted ? MOMENT_NONE : MOMENT_TIME);
-    bool has_year =
-        take(scan, &time, date.year, &moment) || take(scan, &time, date.year % 100, &moment);
-    take(scan, &time, date.month, &moment);
-    if (!has_year)
-        moment.match = time.dotted ? MOMENT_NONE : MOMENT_DAY;
-    return moment;
+    int in_year = date.month * 100 + date.day;
+    if (take(scan, &time, date.year * 10000 + in_year, &moment) ||
+        take(scan, &time, date.year % 100 * 10000 + in_year, &moment))
+        return moment;
+    if (take(scan, &time, date.day, &moment)) {
+        bool has_year =
+            take(scan, &time, date.year, &moment) || take(scan, &time, date.year % 100, &moment);
+        take(scan, &time, date.month, &moment);
+        if (!has_year)
+            moment.match = time.compact ? MOMENT_NONE : MOMENT_DAY;
+        return moment;
+    }
+    /* The date may stand further off, with too many words between to cut them too. */
+    bool has_date = find_value(scan, &time, date.day) < scan->count &&
+                    find_value(scan, &time, date.year) < scan->count;
+    return time_alone(scan, &time,
+                      time.compact      ? MOMENT_NONE
+                      : has_date        ? MOMENT_DAY
+                      : time.near_count ? MOMENT_NONE
+                                        : MOMENT_TIME);
 }
 
 static struct moment match_any_date(const struct scan *scan, const struct candidate *time)
@@ -147,84 +194,75 @@ static struct moment match_any_date(const struct scan *scan, const struct candid
         include(&moment, &scan->numbers[time->near[i]]);
         has_year |= scan->numbers[time->near[i]].digits == 4;
     }
-    if (time->near_count + has_year >= DATE_PARTS)
+    if (time->near_count + has_year >= DATE_PARTS && !time->compact && (has_year || !time->dotted))
         moment.match = MOMENT_OTHER;
     return moment;
 }
 
+static bool shows(const struct candidate *time, int64_t local)
+{
+    int hour = (int)(local % DAY / HOUR), minute = (int)(local % HOUR / MINUTE);
+    return minute == time->minute &&
+           (time->hour > 12 ? hour == time->hour % 24 : hour % 12 == time->hour % 12);
+}
+
 static struct moment match(const struct scan *scan, const struct candidate *time, int64_t known)
 {
-    struct moment best = match_any_date(scan, time);
-    int hour = scan->numbers[time->hour].value, minute = scan->numbers[time->hour + 1].value;
-    for (int64_t offset = -12 * HOUR; known && offset <= 14 * HOUR; offset += ZONE_STEP) {
-        struct clock_fields local = clock_to_fields(known + offset);
-        if (local.minute != minute ||
-            (hour > 12 ? local.hour != hour % 24 : local.hour % 12 != hour % 12))
+    struct moment any = match_any_date(scan, time), best = any;
+    for (int64_t offset = WESTMOST; known && offset <= EASTMOST; offset += ZONE_STEP) {
+        if (!shows(time, known + offset))
             continue;
         struct moment moment = match_date(scan, *time, known + offset);
+        if (any.match && moment.match < MOMENT_CALENDAR) {
+            moment = any;
+            moment.match = MOMENT_CALENDAR;
+        }
         if (moment.match > best.match)
             best = moment;
     }
+    size_t end = scan->numbers[time->last].end;
+    end += zone_length(span_skip(scan->line, end), &best.zone);
+    best.end = end > best.end ? end : best.end;
+    /* A template may say "GMT" after a local time. */
+    if (best.zone == ZONE_UTC && best.match >= MOMENT_DAY && !shows(time, known))
+        best.zone = ZONE_LOCAL;
     return best;
 }
 
-static bool is_utc(struct span zone)
+/* For a line with no time.  It takes in all the numbers. */
+static struct moment match_date_alone(const struct scan *scan, int64_t known)
 {
-    bool named = span_eat(&zone, "UTC") || span_eat(&zone, "GMT") || span_eat(&zone, "Z");
-    return (named && !zone.len) ||
-           ((span_eat(&zone, "+") || span_eat(&zone, "-")) && zone.len && span_only(zone, "0:"));
-}
-
-/* Whether a word after a time belongs to it: "PM", "Uhr", "CET", "+0545", "GMT-3". */
-static bool qualifies_time(struct span word)
-{
-    static const char *const known[] = {"am", "pm", "a.m.", "p.m.", "Uhr",
-                                        "h",  "分", "秒",   "분",   "초"};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (span_is_nocase(word, known[i]))
-            return true;
-    size_t letters = 0;
-    while (letters < word.len && word.data[letters] >= 'A' && word.data[letters] <= 'Z')
-        letters++;
-    struct span offset = span_skip(word, letters);
-    if (!offset.len)
-        return span_is(word, "Z") ||
-               (letters >= 3 && letters <= 5 &&
-                (span_ends(word, "T") || span_is(word, "UTC") || span_is(word, "MSK")));
-    return (span_eat(&offset, "+") || span_eat(&offset, "-")) && offset.len &&
-           span_only(offset, "0123456789:");
-}
-
-static void include_qualifiers(struct span line, size_t from, struct moment *moment)
-{
-    for (struct span rest = span_skip(line, from), word; text_next_word(&rest, &word);) {
-        bool bracketed = span_eat(&word, "(");
-        size_t len = word.len;
-        while (word.len && span_has(SPAN(",:;)]"), word.data[word.len - 1]))
-            word.len--;
-        if (!qualifies_time(word) && !(span_ends(word, ".") && (word.len--, qualifies_time(word))))
-            return;
-        size_t end = (size_t)(word.data - line.data) + word.len + (bracketed && word.len < len);
-        moment->end = end > moment->end ? end : moment->end;
-        moment->says_utc |= is_utc(word);
-    }
+    struct moment moment = {MOMENT_DATE, scan->numbers[0].start,
+                            .end = scan->numbers[scan->count - 1].end};
+    if (scan->count > 1)
+        zone_length(span_skip(scan->line, scan->numbers[scan->count - 2].end), &moment.zone);
+    int today = clock_to_fields(known).day;
+    const int days[] = {clock_to_fields(known + WESTMOST).day,
+                        clock_to_fields(known + EASTMOST).day};
+    for (size_t i = 0; i < COUNT_OF(days); i++)
+        if ((days[i] != today || moment.zone == ZONE_LOCAL) &&
+            find_value(scan, NULL, days[i]) < scan->count)
+            return moment;
+    return (struct moment){0};
 }
 
 struct moment moment_find(struct span line, int64_t known)
 {
     struct scan scan = {.line = line};
     struct moment best = {0};
+    bool has_clock = false;
     find_numbers(&scan);
     for (size_t i = 0; i < scan.count; i++) {
         struct candidate time;
         if (!read_candidate(&scan, i, &time))
             continue;
+        has_clock |= !time.compact && !time.dotted;
         struct moment moment = match(&scan, &time, known);
-        include_qualifiers(line, scan.numbers[time.last].end, &moment);
         /* In "10.12.26 16:20" the date looks like a time too, and comes first. */
         if (moment.match > best.match ||
             (moment.match && moment.match == best.match && !time.dotted && moment.start < best.end))
             best = moment;
     }
-    return best;
+    bool may_be_date = known && !has_clock && scan.count > 1 && scan.count <= DATE_PARTS + 1;
+    return !best.match && may_be_date ? match_date_alone(&scan, known) : best;
 }

@@ -39,7 +39,8 @@ struct sending {
     void *peer;
 };
 
-/* Signs text as the author into the empty buf raw, with From unless it is a control or encrypted.
+/* Signs text as the author into the empty buf raw, with From unless it is a control or encrypted,
+ * and with any Name-Certificate that is due.
  * The same text under the same coarse Date is the same article, so it takes a later Date where
  * nodes would answer "duplicate" and show nothing new. */
 MUST_CHECK enum send_result sending_sign(const struct sending *sending, struct span text,

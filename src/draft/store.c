@@ -2,23 +2,41 @@
 
 #include "base/clock.h"
 #include "identity/identity.h"
-#include "outbox/outbox.h"
+
+static bool fill(struct queued *queued, const struct config *config, const struct draft_kind *kind,
+                 const struct reading_key *key, struct span text, struct error *error)
+{
+    *queued = (struct queued){.written = clock_now()};
+    buf_add_text(&queued->kind, kind->name);
+    struct article draft;
+    if (verdict_ok(article_split(text, &draft)))
+        buf_add(&queued->blobs, draft.blobs);
+    if (kind->seal)
+        return kind->seal(config, key, text, queued, error);
+    buf_add(&queued->text, text);
+    return true;
+}
 
 bool store_draft(const struct config *config, const struct draft_kind *kind,
                  const struct reading_key *key, struct span text, uint32_t *number,
                  struct error *error)
 {
-    struct queued queued = {.written = clock_now()};
-    buf_add_text(&queued.kind, kind->name);
-    struct article draft;
-    if (verdict_ok(article_split(text, &draft)))
-        buf_add(&queued.blobs, draft.blobs);
-    if (!kind->seal)
-        buf_add(&queued.text, text);
+    struct queued queued;
     const struct draft_kind *inside = kind->seal ? kinds_of_text(text) : NULL;
     bool may_recur = kind->may_recur || (inside && inside->may_recur);
-    bool stored = (!kind->seal || kind->seal(config, key, text, &queued, error)) &&
+    bool stored = fill(&queued, config, kind, key, text, error) &&
                   outbox_add(config->state_dir, &queued, may_recur, number, error);
+    queued_free(&queued);
+    return stored;
+}
+
+bool store_in_place(const struct config *config, const struct draft_kind *kind,
+                    const struct reading_key *key, struct span text, struct outbox_item *item,
+                    struct error *error)
+{
+    struct queued queued;
+    bool stored = fill(&queued, config, kind, key, text, error) &&
+                  outbox_replace(config->state_dir, item, &queued, error);
     queued_free(&queued);
     return stored;
 }

@@ -3,11 +3,17 @@
 #define UNSEEN_DRAFT_STORE_H
 
 #include "draft/kinds.h"
+#include "outbox/outbox.h"
 
 /* Stores text durably as a draft of this kind, sealed if the kind seals.  key may be NULL. */
 MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind *kind,
                             const struct reading_key *key, struct span text, uint32_t *number,
                             struct error *error);
+
+/* The same in place of another draft, for whoever holds the run lock "push". */
+MUST_CHECK bool store_in_place(const struct config *config, const struct draft_kind *kind,
+                               const struct reading_key *key, struct span text,
+                               struct outbox_item *item, struct error *error);
 
 /* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
 MUST_CHECK bool store_renewals(const struct config *config, struct error *error);

@@ -1,8 +1,10 @@
 #include "draft/undo.h"
 
+#include "render/header.h"
 #include "render/marks.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 static void replace_with(struct buf *text, struct buf *changed)
@@ -105,4 +107,62 @@ void undo_address(struct buf *text, const char *address, const char *stand_in)
         }
     }
     replace_with(text, &kept);
+}
+
+/* Takes name from the start of *text, where a reader may have wrapped it at any space. */
+static bool eat_name(struct span *text, struct span name)
+{
+    struct span rest = *text;
+    for (struct span word; span_next_word(&name, &word); rest = span_skip(rest, word.len)) {
+        while (rest.data != text->data && (span_eat(&rest, " ") || span_eat(&rest, "\n")))
+            continue;
+        if (!span_equal(span_head(rest, word.len), word))
+            return false;
+    }
+    if (is_alnum_at(rest, 0))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* name starts with "~". */
+static void undo_name(struct buf *text, struct span name, struct span stand_in)
+{
+    struct span first, words = name;
+    if (!span_next_word(&words, &first) || !memmem(text->data, text->len, first.data, first.len))
+        return;
+    struct buf kept = {0};
+    for (struct span rest = buf_span(text); rest.len;) {
+        if (rest.data[0] == '~' && eat_name(&rest, name)) {
+            buf_add(&kept, stand_in);
+        } else {
+            buf_add_char(&kept, rest.data[0]);
+            rest = span_skip(rest, 1);
+        }
+    }
+    replace_with(text, &kept);
+}
+
+void undo_contact_names(struct buf *text, const struct choices *choices,
+                        const struct quoted *quoted)
+{
+    if (!text->len || !span_has(buf_span(text), '~'))
+        return;
+    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_CONTACTS, &each);) {
+        struct fingerprint contact;
+        struct buf shown = {0};
+        snprintf(contact.text, sizeof contact.text, "%s", each.key);
+        buf_add_char(&shown, '~');
+        header_add_name(&shown, span_of(each.value), &contact);
+        struct span tag = span_of(strrchr(buf_text(&shown), '~')), first;
+        struct span bare = span_head(buf_span(&shown), shown.len - tag.len);
+        bool is_quoted = span_is(quoted->fingerprint, contact.text);
+        undo_name(text, buf_span(&shown), is_quoted ? quoted->name : tag);
+        if (is_quoted && bare.len > 1) {
+            undo_name(text, bare, quoted->name);
+            if (span_next_word(&bare, &first))
+                undo_name(text, first, quoted->name);
+        }
+        buf_free(&shown);
+    }
 }

@@ -2,7 +2,8 @@
 #ifndef UNSEEN_DRAFT_UNDO_H
 #define UNSEEN_DRAFT_UNDO_H
 
-#include "base/buf.h"
+#include "choices/choices.h"
+#include "draft/attribution.h"
 
 /* Removes our marks from a subject. */
 void undo_marks(struct buf *subject);
@@ -16,5 +17,11 @@ void undo_footers(struct buf *text);
 
 /* Replaces an address, in any letter case, wherever it is not part of a longer one. */
 void undo_address(struct buf *text, const char *address, const char *stand_in);
+
+/* Takes out the user's own names for contacts (render/author.h), of which only the start of the
+ * fingerprint stays.  The quoted author gets its public name instead, also where a reader has cut
+ * the contact's name short. */
+void undo_contact_names(struct buf *text, const struct choices *choices,
+                        const struct quoted *quoted);
 
 #endif

@@ -391,6 +391,39 @@ bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct 
     return move(state_dir, item, OUTBOX_NEW, tag_of(buf_span(&queued->text)), error);
 }
 
+bool outbox_replace(const char *state_dir, struct outbox_item *item, const struct queued *queued,
+                    struct error *error)
+{
+    return (item->place != OUTBOX_NEW || outbox_take(state_dir, item, error)) &&
+           outbox_save(state_dir, item, queued, error) &&
+           outbox_retry(state_dir, item, queued, error);
+}
+
+int outbox_hold(const char *state_dir, const struct outbox_item *item, struct error *error)
+{
+    char *path = item_path(state_dir, item);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0 || !lock_until(fd, LOCK_EXCLUSIVE, 0)) {
+        error_system(error, EX_IOERR, "cannot lock %s", path);
+        if (fd >= 0)
+            close(fd);
+        fd = -1;
+    }
+    free(path);
+    return fd;
+}
+
+bool outbox_is_held(const char *state_dir, const struct outbox_item *item)
+{
+    char *path = item_path(state_dir, item);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool held = fd >= 0 && !lock_until(fd, LOCK_SHARED, 0) && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    return held;
+}
+
 bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error)
 {
     char *path = item_path(state_dir, item);

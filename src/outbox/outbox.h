@@ -76,6 +76,16 @@ MUST_CHECK bool outbox_refuse(const char *state_dir, struct outbox_item *item,
 MUST_CHECK bool outbox_retry(const char *state_dir, struct outbox_item *item,
                              const struct queued *queued, struct error *error);
 
+/* Gives a draft another text under its number, and makes it new. */
+MUST_CHECK bool outbox_replace(const char *state_dir, struct outbox_item *item,
+                               const struct queued *queued, struct error *error);
+
+/* Marks a draft as being edited, until the descriptor that is returned is closed; -1 on failure.
+ * The mark moves with the draft, and lasts after the run lock is released. */
+MUST_CHECK int outbox_hold(const char *state_dir, const struct outbox_item *item,
+                           struct error *error);
+bool outbox_is_held(const char *state_dir, const struct outbox_item *item);
+
 MUST_CHECK bool outbox_remove(const char *state_dir, const struct outbox_item *item,
                               struct error *error);
 

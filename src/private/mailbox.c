@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "choices/choices.h"
+#include "people/own_name.h"
 #include "private/inner.h"
 #include "private/plain.h"
 #include "private/sealed.h"
@@ -24,6 +25,7 @@ struct filing {
     bool is_reaction;
     struct msgid target;
     struct fingerprint sender;
+    struct buf certificate; /* the body, if the message says that it is one */
 };
 
 struct waiting {
@@ -61,8 +63,16 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
                          msgid_parse(article_parent(&message), &filing.target) &&
                          message.reaction.data &&
                          (!message.reaction.len || emoji_is_one(message.reaction));
+    if (plain_has_type(&message, "application/x-unseenet-name-certificate"))
+        buf_add(&filing.certificate, span_trim(message.body));
     reading_key_encrypt(&filing.encrypted, text, key);
     return filing;
+}
+
+static void free_filing(struct filing *filing)
+{
+    buf_free(&filing->encrypted);
+    buf_free(&filing->certificate);
 }
 
 static void file(struct spool *spool, struct mail *mail, const struct filing *filing)
@@ -74,6 +84,9 @@ static void file(struct spool *spool, struct mail *mail, const struct filing *fi
     mail_set_opened(spool, mail, filing->list, buf_span(&filing->encrypted));
     if (filing->is_reaction)
         mail_add_reaction(spool, &filing->target, &mail->id);
+    struct certificate certificate;
+    if (filing->certificate.len && certificate_parse(buf_span(&filing->certificate), &certificate))
+        own_name_take_renewal(spool, &certificate);
 }
 
 /* Adds nothing if it cannot be opened, is malformed, or names a sender who did not sign it. */
@@ -151,7 +164,7 @@ static void empty_batch(struct mailbox_batch *batch)
 {
     for (; batch->count; batch->count--) {
         buf_free(&batch->items[batch->count - 1].original);
-        buf_free(&batch->items[batch->count - 1].filing.encrypted);
+        free_filing(&batch->items[batch->count - 1].filing);
     }
     batch->octets = 0;
 }
@@ -223,7 +236,7 @@ bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
         mail = mail_add(spool, &outer->id, to_self ? MAIL_RECEIVED : MAIL_SENT, outer->raw,
                         clock_now());
         file(spool, &mail, &filing);
-        buf_free(&filing.encrypted);
+        free_filing(&filing);
         buf_free(&text);
         reading_key_free(key);
     }

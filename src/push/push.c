@@ -170,10 +170,14 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
     struct job job = {.sender = &push->sender, .item = item};
     bool handled = true;
     /* A damaged draft holds up no other. */
-    if (outbox_load(state_dir, item, &job.queued, error) == FILE_READ)
-        handled = send_draft(push, &job, error);
-    else
+    if (outbox_load(state_dir, item, &job.queued, error) != FILE_READ) {
         report_failure(&push->report, error);
+    } else if (outbox_is_held(state_dir, item)) {
+        queued_note(&job.queued, SPAN("it is open in an editor"));
+        report_draft(&push->report, item->number, &job.queued, OUTCOME_WAITING);
+    } else {
+        handled = send_draft(push, &job, error);
+    }
     queued_free(&job.queued);
     return handled;
 }

@@ -80,7 +80,9 @@ def test_an_expelled_member_is_shut_out_and_the_others_are_not(ada, node, bo, cy
 
 def expel_with_each_fault(ada, node, club, spoiled_pushes):
     """Each push is given its own expulsion, and is followed by one that is left alone."""
-    for epoch in itertools.count(2):
+    epoch = 1
+    while True:
+        epoch += 1
         manage(ada, "expel", club, DAN.key, "--yes")
         before = set(controls(node, club, "key-update"))
         fault = next(spoiled_pushes)

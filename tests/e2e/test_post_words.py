@@ -67,6 +67,22 @@ ATTRIBUTIONS = [
     "On %a %b %-d %H:%M:%S %Y, {A} wrote:",
     "On %b %-d, %H:%M, {N} wrote:",
     "At %H:%M, {N} wrote:",
+    "Yesterday at %-I:%M %p, {N} wrote:",
+    "I dag klokken %H.%M skrev {N}:",
+    "On %b %d at %-I.%M %P, {N} wrote:",
+    "Op %d dec %Y om %Hu%M schreef {N}:",
+    "Em sáb., %d de dez. de %Y às %H:%M, {N} {A} escreveu:",
+    "Στις %d/%m/%y %-I:%M μ.μ., ο/η {N} έγραψε:",
+    "เมื่อ %d/%m/2569 เวลา %H:%M น. {N} เขียนว่า:",
+    "در ۱۴۰۵/۱۰/۵ %H:%M، {N} نوشته است:",
+    "On %Y%m%dT%H%M%S, {N} wrote:",
+    "On %d %B %Y at %H%M hours, {N} wrote:",
+    "On %Y-%m-%dT%H:%M:%S.000+05:45, {N} wrote:",
+    "On %d/%b/%Y:%H:%M:%S +0545, {N} wrote:",
+    "On %a, %d %b %Y (+0545), {N} wrote:",
+    "On %d %b %Y %H:%M:%S GMT +05:45 (hora de Nepal), {N} wrote:",
+    "On %d %b %Y %H:%M Central European Standard Time, {N} wrote:",
+    "On %d %b %Y %H:%M Asia/Kathmandu, {N} wrote:",
 ]
 
 
@@ -76,6 +92,26 @@ def test_no_attribution_gives_the_local_time(leaf, layout):
     for minutes, rest in below.items():
         text = queued(leaf, OPEN, f"Hej 2\n{local(layout, minutes)}\n{rest}", References=ROOT.id)[1]
         assert text == f"Hej 2\n{NAME} wrote:\n{rest}"
+
+
+def test_a_date_alone_is_hidden_only_where_it_is_not_that_of_utc(leaf):
+    def sent(minutes):
+        line = local("On %Y-%m-%d, {N} wrote:\n", minutes)
+        return queued(leaf, OPEN, line + "Ja.\n", References=ROOT.id)[1] == line + "Ja.\n"
+
+    zones = (0, -720, 840)
+    assert [sent(zone) for zone in zones] == [local("%F", z) == local("%F", 0) for z in zones]
+
+
+def test_the_users_own_name_for_a_contact_is_not_sent(leaf):
+    leaf.ctl("contact", "add", BO.fingerprint, "Far Bo")
+    leaf.ctl("contact", "add", CY.fingerprint, "Chefen")
+    bo, cy = (f"~{each.fingerprint[:4]}" for each in (BO, CY))
+    text = local(f"On %x %X, ~Far\nBo{bo} wrote:\n> x\n~Far, se ~Chefen{cy} og ~Farm, Far Bo.\n")
+    sent = queued(leaf, OPEN, text, References=ROOT.id)[1]
+    for each in BO, CY:
+        leaf.ctl("contact", "remove", each.fingerprint)
+    assert sent == f"{NAME} wrote:\n> x\n{NAME}, se {cy} og ~Farm, Far Bo.\n"
 
 
 def test_digits_of_any_script_are_a_time(leaf):
@@ -92,6 +128,12 @@ def test_digits_of_any_script_are_a_time(leaf):
             "One dark night, %d.%m.%Y %H:%M (CET), {N} took 2 pens and wrote this",
             "One dark night, [...], {N} took 2 pens and wrote this",
         ),
+        ("On %x %X, {N} wrongly wrote:", "On [...], {N} wrongly wrote:"),
+        ("%A, %B %-d, %Y, %-I:%M:%S %p, you wrote:", "[...], you wrote:"),
+        ("On %d/%m/%Y %H:%M, Bo said:", "On [...], Bo said:"),
+        ("> On %d %b %Y, at %H:%M, {N} wrote:\n>", "> On [...], {N} wrote:\n>"),
+        ("On %a, %b %d %Y at %H:%M,\n\n{N} writes:", "On [...],\n\n{N} writes:"),
+        ("From: {N}\nA: b\nC: d\nE: f\nSent: %c", "From: {N}\nA: b\nC: d\nE: f\nSent: [...]"),
         ("From: {N}\nSent: %-d Dec %Y %-I:%M %p\nTo: all", "From: {N}\nSent: [...]\nTo: all"),
         (
             f"On 3/1/25 9:07 AM, Cy~{CY.fingerprint[:4]} wrote:\n> Andet",
@@ -114,7 +156,11 @@ def test_only_the_time_is_cut_from_other_words_and_the_user_is_told(leaf, layout
         "{N}'s server said this on 3/1/25 at 9:07, and then died:\n> error",
         "{N}, shall we meet on the %-dth at %H:%M?",
         "My log of %Y-%m-%d %H:%M says:\n> error",
-        "> On %-m/%-d/%y %-I:%M %p, {N} wrote:\nEnig.",
+        "> On 3/1/25 9:07 AM, {N} wrote:\nEnig.",
+        "{N} wrote on page 12, lines 3.20 to 4.10:\n> x",
+        "{N} wrote at 192.168.10.20:\n> x",
+        "{N}, on 3/1/25 at 9:07:\n> error",
+        "{N}, see John %-I:%M:\n> For God",
         "{N}: see John 3:16:\n> For God",
     ],
 )
@@ -136,6 +182,9 @@ FOLLOW_UP = {"Subject": "Re: [chat] hej alle", "References": LINE.id}
         (FOLLOW_UP, "øverst\n\nOn %x %X, {N} wrote:\n>hej alle\n", "øverst\n"),
         (FOLLOW_UP, "On %a, %b %d, %Y at 10:00 +0000,\n{N} wrote:\n> hej\nja\n", "ja\n"),
         (FOLLOW_UP, "{N}, se:\nhttps://a.example\n>_<\n", "{N}, se:\nhttps://a.example\n>_<\n"),
+        (FOLLOW_UP, "{N}, look at this:\n> hej alle\n", "{N}, look at this:\n"),
+        (FOLLOW_UP, "Thus spake {N} on %x %X:\n> hej\nja\n", "ja\n"),
+        (FOLLOW_UP, "On %Y-%m-%d, {N} wrote:\n> hej\nja\n", "ja\n"),
         (FOLLOW_UP | {"Subject": "mit svar"}, "{N} wrote:\n> hej alle\n", "mit svar\n"),
     ],
 )
