@@ -5,6 +5,7 @@
 #include "ctl/status.h"
 #include "draft/draft.h"
 #include "draft/kinds.h"
+#include "files/budget.h"
 #include "identity/identity.h"
 #include "private/opening.h"
 
@@ -147,7 +148,7 @@ static bool delete_message(struct private_request *request, struct error *error)
     struct spool *spool = queued ? spool_open_to_shrink(state_dir, &room, error) : NULL;
     if (spool && mail_find(spool, &id, &mail))
         mail_delete(spool, &mail);
-    if (!spool || !spool_close(spool, error))
+    if (!spool || !spool_close(spool, error) || !budget_sweep(request->config, error))
         return false;
     if (request->json)
         output_json(json_pack("{ss so}", "deleted", msgid_format(&id).text, "draft",

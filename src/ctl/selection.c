@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/value.h"
 #include "render/access.h"
+#include "render/local.h"
 #include "spool/group_name.h"
 
 bool selection_find_group(struct spool *spool, struct span typed, struct group_id *id,
@@ -45,7 +46,7 @@ static bool expand_names(struct spool *spool, const struct log *log, struct span
         for (; text_next_word(&field, &word); buf_add_char(patterns, ' ')) {
             bool excludes = span_eat(&word, "!");
             buf_add_text(patterns, excludes ? "!" : "");
-            if (!could_be_name(word))
+            if (!could_be_name(word) || local_named(word))
                 buf_add(patterns, word);
             else if (!add_name(spool, log, word, excludes || shared == SELECTION_TAKE_ALL, patterns,
                                error))

@@ -5,6 +5,7 @@
 #include "base/commands.h"
 #include "ctl/output.h"
 #include "rules/edits.h"
+#include "rules/skipped.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
 #include "spool/indexes.h"
@@ -17,6 +18,7 @@ struct story {
     struct msgid id;
     const char *state;
     enum reason reason;
+    bool skipped;
     struct buf text;
 };
 
@@ -140,8 +142,18 @@ static const char *remedy(const struct refusal *refusal)
 static void tell_refusal(void *context, const struct refusal *refusal)
 {
     struct story *story = context;
-    if (!story->state)
+    bool skipped = skipped_is_detail(refusal->detail);
+    if (!story->state) {
         story->reason = refusal->reason;
+        story->skipped = skipped;
+    }
+    if (skipped) {
+        commands_printf(next_sentence(story, "refused"),
+                        "It was skipped from %.*s because %.*s; after \"unseen-ctl subscribe\" "
+                        "the next pull fetches it.",
+                        SPAN_ARG(refusal->origin), SPAN_ARG(refusal->detail));
+        return;
+    }
     buf_printf(next_sentence(story, "refused"), "It was refused from %.*s (%s) because %.*s; ",
                SPAN_ARG(refusal->origin), verdict_word(refusal->reason), SPAN_ARG(refusal->detail));
     struct group_id old;
@@ -184,9 +196,10 @@ static void print(const struct story *story, bool json)
         json_decref(text);
         return;
     }
-    output_json(json_pack("{ss ss ss* so}", "id", msgid_format(&story->id).text, "state",
+    output_json(json_pack("{ss ss ss* so so*}", "id", msgid_format(&story->id).text, "state",
                           story->state, "reason",
-                          story->reason ? verdict_word(story->reason) : NULL, "text", text));
+                          story->reason ? verdict_word(story->reason) : NULL, "text", text,
+                          "skipped", story->skipped ? json_true() : NULL));
 }
 
 int ctl_why(int argc, char **argv)

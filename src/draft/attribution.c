@@ -143,7 +143,8 @@ static bool tells_local_time(const struct passage *passage)
 {
     const struct moment *moment = &passage->moment;
     const struct wording *words = &passage->words;
-    bool introduces = passage->ends_in_colon && (passage->above_quotation || words->says_wrote);
+    bool introduces = passage->ends_in_colon && (passage->above_quotation || words->says_wrote ||
+                                                 moment->match == MOMENT_DAY_YEAR);
     bool is_stock = introduces && !words->own, is_short = introduces && words->own <= MOST_WORDS;
     if (moment->zone == ZONE_UTC || (passage->is_quoted && moment->match < MOMENT_DAY))
         return false;
@@ -191,10 +192,12 @@ static struct passage find_local_time(struct span text, const struct quoted *quo
         struct passage passage = read_passage(text, lines, quoted);
         if (!tells_local_time(&passage) || (found.len && !is_bare(&passage)))
             continue;
-        /* If the later lines tell as much without it, the first is the user's own. */
+        /* If the later lines tell as much without it, or are a whole attribution, the first is the
+         * user's own. */
         struct passage later =
             lines > 1 ? read_passage(after_line(text), lines - 1, quoted) : (struct passage){0};
-        if (!tells_local_time(&later) || later.moment.match < passage.moment.match)
+        if (!tells_local_time(&later) ||
+            (later.moment.match < passage.moment.match && (is_bare(&passage) || !is_bare(&later))))
             found = passage;
     }
     return found;

@@ -189,8 +189,13 @@ bool compose_keep_private(const struct composition *c, struct error *error)
 {
     struct msgid_list named = {0};
     compose_add_ids(&named, buf_span(&c->post->references));
-    bool leaks = c->viewer->has_private && named.count &&
-                 is_private_elsewhere(c, &named.items[named.count - 1]);
+    /* What a held article refers to is public already. */
+    bool leaks = false, held = false;
+    for (size_t i = named.count; c->viewer->has_private && i-- && !leaks && !held;) {
+        struct entry entry;
+        leaks = is_private_elsewhere(c, &named.items[i]);
+        held = articles_find(c->spool, &named.items[i], &entry);
+    }
     free(named.items);
     return !leaks || error_set(error, EX_DATAERR,
                                "it answers a private article, and so cannot be posted to %s",

@@ -88,6 +88,12 @@ static bool joins_clock(const struct scan *scan, size_t index)
     return false;
 }
 
+static bool joins_date(const struct scan *scan, size_t index)
+{
+    struct span gap = gap_after(scan, index);
+    return gap.len == 1 && span_only(gap, "/.-");
+}
+
 /* Whether a number is an offset, or goes on from the one before, as in 16:20:00 and 10.0.0.20. */
 static bool is_continuation(const struct scan *scan, size_t index)
 {
@@ -206,6 +212,18 @@ static bool shows(const struct candidate *time, int64_t local)
            (time->hour > 12 ? hour == time->hour % 24 : hour % 12 == time->hour % 12);
 }
 
+/* A number may have been taken for the day by chance, as the month of 13.12.26 is on the 12th.  So
+ * a date that is written in one piece is taken whole. */
+static void include_joined(const struct scan *scan, struct moment *moment)
+{
+    for (size_t i = scan->count - 1; i > 0; i--)
+        if (scan->numbers[i].start == moment->start && joins_date(scan, i - 1))
+            include(moment, &scan->numbers[i - 1]);
+    for (size_t i = 0; i + 1 < scan->count; i++)
+        if (scan->numbers[i].end == moment->end && joins_date(scan, i))
+            include(moment, &scan->numbers[i + 1]);
+}
+
 static struct moment match(const struct scan *scan, const struct candidate *time, int64_t known)
 {
     struct moment any = match_any_date(scan, time), best = any;
@@ -220,6 +238,7 @@ static struct moment match(const struct scan *scan, const struct candidate *time
         if (moment.match > best.match)
             best = moment;
     }
+    include_joined(scan, &best);
     size_t end = scan->numbers[time->last].end;
     end += zone_length(span_skip(scan->line, end), &best.zone);
     best.end = end > best.end ? end : best.end;
@@ -229,15 +248,15 @@ static struct moment match(const struct scan *scan, const struct candidate *time
     return best;
 }
 
-/* For a line with no time.  It takes in all the numbers. */
+/* For a line with no time, and two numbers or more.  It takes in all of them. */
 static struct moment match_date_alone(const struct scan *scan, int64_t known)
 {
     struct moment moment = {MOMENT_DATE, scan->numbers[0].start,
                             .end = scan->numbers[scan->count - 1].end};
-    if (scan->count > 1)
+    if (!span_is(gap_after(scan, scan->count - 2), "-"))
         zone_length(span_skip(scan->line, scan->numbers[scan->count - 2].end), &moment.zone);
     int today = clock_to_fields(known).day;
-    const int days[] = {clock_to_fields(known + WESTMOST).day,
+    const int days[] = {today, clock_to_fields(known + WESTMOST).day,
                         clock_to_fields(known + EASTMOST).day};
     for (size_t i = 0; i < COUNT_OF(days); i++)
         if ((days[i] != today || moment.zone == ZONE_LOCAL) &&

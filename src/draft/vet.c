@@ -64,6 +64,7 @@ static bool check_rules(struct spool *spool, const struct config *config,
                         const struct article *draft, bool submitted, struct error *error)
 {
     struct policy policy = policy_of(config);
+    policy.keep = "*"; /* the group is in the reader, perhaps by a subscription */
     struct verdict verdict = rules_preview(spool, &policy, draft->date, draft);
     /* A node may have the thread that we lack. */
     if (verdict_ok(verdict) || verdict.lack == LACK_ROOT || (submitted && verdict.lacks_approval))

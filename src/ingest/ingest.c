@@ -128,7 +128,8 @@ bool ingest_own(const struct config *config, struct span raw, struct verdict *ve
     ingest_init(&ingest, config);
     struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
     batch_add(&batch, candidate_new(NULL, raw));
-    bool done = ingest_examine(source, &batch, false, error) &&
+    bool done = policy_load_choices(&ingest.policy, config->state_dir, error) &&
+                ingest_examine(source, &batch, false, error) &&
                 commit_batch(source, &batch, (struct commit_mode){.aside = true}, error);
     *verdict = source->last;
     batch_free(&batch);

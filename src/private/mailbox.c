@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "choices/choices.h"
+#include "outbox/events.h"
 #include "people/own_name.h"
 #include "private/inner.h"
 #include "private/plain.h"
@@ -24,7 +25,8 @@ struct filing {
     enum mail_list list;
     bool is_reaction;
     struct msgid target;
-    struct fingerprint sender;
+    struct key sender;
+    struct buf rejection;   /* the subject, if a proven sender turns down a submission */
     struct buf certificate; /* the body, if the message says that it is one */
 };
 
@@ -57,7 +59,9 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     struct article message;
     if (!plain_parse(text, &message))
         return filing;
-    filing.sender = key_fingerprint(&message.author);
+    filing.sender = message.author;
+    if (message.author_key.len && events_is_rejection(message.subject))
+        buf_add(&filing.rejection, message.subject);
     filing.list = list_for(&message);
     filing.is_reaction = message.kind == KIND_REACTION && message.author_key.len &&
                          msgid_parse(article_parent(&message), &filing.target) &&
@@ -73,6 +77,7 @@ static void free_filing(struct filing *filing)
 {
     buf_free(&filing->encrypted);
     buf_free(&filing->certificate);
+    buf_free(&filing->rejection);
 }
 
 static void file(struct spool *spool, struct mail *mail, const struct filing *filing)
@@ -136,6 +141,18 @@ static bool load_batch(const char *state_dir, struct mailbox_batch *batch, struc
     return spool_close(spool, error);
 }
 
+/* This comes before the storing, so that a crash between the two loses no notice. */
+static bool tell_of_rejections(const char *state_dir, const struct mailbox_batch *batch,
+                               struct error *error)
+{
+    for (const struct waiting *item = batch->items; item < batch->items + batch->count; item++)
+        if (item->filing.rejection.len && item->mail.origin == MAIL_RECEIVED &&
+            !events_add_rejected(state_dir, &item->mail.id, &item->filing.sender,
+                                 buf_span(&item->filing.rejection), error))
+            return false;
+    return true;
+}
+
 static bool store_batch(const char *state_dir, const struct mailbox_batch *batch,
                         struct mailbox_tally *tally, struct error *error)
 {
@@ -148,11 +165,13 @@ static bool store_batch(const char *state_dir, const struct mailbox_batch *batch
         struct mail mail;
         if (!mail_find(spool, &batch->items[i].mail.id, &mail) || mail.state != MAIL_WAITING)
             continue;
-        file(spool, &mail, &batch->items[i].filing);
+        const struct filing *filing = &batch->items[i].filing;
+        mail.unwanted = choices_get(&batch->choices, CHOICE_IGNORED_KEYS,
+                                    key_fingerprint(&filing->sender).text) != NULL;
+        file(spool, &mail, filing);
         after.unreadable += mail.state == MAIL_UNREADABLE;
         after.messages +=
-            mail.list == MAIL_MESSAGES && mail.origin == MAIL_RECEIVED &&
-            !choices_get(&batch->choices, CHOICE_IGNORED_KEYS, batch->items[i].filing.sender.text);
+            mail.list == MAIL_MESSAGES && mail.origin == MAIL_RECEIVED && !mail.unwanted;
     }
     if (!spool_close(spool, error))
         return false;
@@ -207,7 +226,8 @@ bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
     bool sound = choices_load(&batch.choices, state_dir, error);
     while (sound && (sound = load_batch(state_dir, &batch, error)) && batch.count) {
         parallel_for(batch.count, open_one, &batch);
-        if (!(sound = store_batch(state_dir, &batch, tally, error)))
+        if (!(sound = tell_of_rejections(state_dir, &batch, error) &&
+                      store_batch(state_dir, &batch, tally, error)))
             break;
         empty_batch(&batch);
     }
@@ -373,6 +393,6 @@ uint32_t mailbox_count_new(struct spool *spool, uint32_t seen)
     for (struct mail mail = {.number = seen};
          mail.number < UINT32_MAX &&
          mail_seek(spool, MAIL_MESSAGES, mail.number + 1, false, &mail);)
-        count += mail.origin == MAIL_RECEIVED || mail.origin == MAIL_NOTICE;
+        count += (mail.origin == MAIL_RECEIVED && !mail.unwanted) || mail.origin == MAIL_NOTICE;
     return count;
 }

@@ -25,7 +25,8 @@ MUST_CHECK bool opening_run(const char *state_dir, const struct key_pair *user,
 MUST_CHECK bool opening_count(const char *state_dir, struct private_counts *counts,
                               struct error *error);
 
-/* Says whether id is a private message or an opened post of a closed group, and then its state. */
+/* Says whether id is a private message or an opened post of a closed group, or may be a submitted
+ * post; and then its state. */
 MUST_CHECK bool opening_state(const char *state_dir, const struct msgid *id, bool *is_private,
                               enum mail_state *state, struct error *error);
 

@@ -103,3 +103,10 @@ bool private_pull(struct pull *pull, struct error *error)
     *error = later;
     return false;
 }
+
+bool private_open(struct pull *pull, struct error *error)
+{
+    struct reading_state reader;
+    return reading_key_state(pull->config->state_dir, &reader, error) &&
+           (!reader.started || open_waiting(pull, error));
+}

@@ -9,4 +9,7 @@
  * if no peer could be asked, or for a cause on this machine. */
 MUST_CHECK bool private_pull(struct pull *pull, struct error *error);
 
+/* Only the opening. */
+MUST_CHECK bool private_open(struct pull *pull, struct error *error);
+
 #endif

@@ -118,7 +118,7 @@ static int pull_one_and_report(struct pull *pull)
     bool done = article_pull(pull, pull->options.article, &error);
     progress_end(&pull->progress);
     int status = done ? EX_OK : log_failure(pull->log, &error);
-    if (!review_run(pull->config, pull->log, &pull->replies, &error))
+    if (!private_open(pull, &error) || !review_run(pull->config, pull->log, &pull->replies, &error))
         status = fail(pull, status, &error);
     report_print(pull, 0);
     return status;

@@ -11,6 +11,7 @@
 #include "files/budget.h"
 #include "identity/identity.h"
 #include "identity/name.h"
+#include "outbox/events.h"
 #include "peer/nodes.h"
 #include "push/fallback.h"
 #include "push/report.h"
@@ -144,7 +145,8 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
         if (job->files_lost)
             report_lost_files(&push->report, job->item->number, job->files_lost);
-        return outbox_remove(state_dir, job->item, error);
+        return (!job->submitted || events_add_submitted(state_dir, &job->queued, error)) &&
+               outbox_remove(state_dir, job->item, error);
     }
     if (result == SEND_STOP) {
         stop(push, &cause);

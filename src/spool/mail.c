@@ -63,6 +63,7 @@ static void put(struct spool *spool, const struct mail *mail)
     pack_number(record, mail->number, 4);
     pack_time(record, mail->arrived);
     pack_number(record, mail->sequence, SEQUENCE_WIDTH);
+    pack_number(record, mail->unwanted, 1);
     table_put(spool, TABLE_MAIL, key_of(spool, ROW_MESSAGE, msgid_span(&mail->id)),
               buf_span(record));
 }
@@ -79,6 +80,7 @@ bool mail_find(struct spool *spool, const struct msgid *id, struct mail *mail)
     mail->number = (uint32_t)unpack_number(&record, 4);
     mail->arrived = unpack_time(&record);
     mail->sequence = unpack_number(&record, SEQUENCE_WIDTH);
+    mail->unwanted = unpack_number(&record, 1);
     return true;
 }
 

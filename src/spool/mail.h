@@ -34,6 +34,7 @@ struct mail {
     uint32_t number;   /* in that list; never given twice */
     int64_t arrived;   /* by our clock */
     uint64_t sequence; /* the order of arrival */
+    bool unwanted;     /* its sender was ignored when it was opened, so it never counts as new */
 };
 
 /* True also for one that was deleted. */

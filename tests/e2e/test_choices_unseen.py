@@ -2,16 +2,16 @@
 
 import re
 
-from harness import ADA, BO, CY, now
+from harness import ADA, BO, CY, Article, now
 from harness.files import ANY_FILES, headers_for, noise
 from harness.private import message, start
 from harness.reader import Reader
 
 
 def test_the_recordings_are_the_same(peer, group, make_leaf):
-    shelf, file = ADA.manifest("dk.filer", attachments=ANY_FILES), noise(2000)
+    pictures, file = ADA.manifest("dk.filer", attachments=ANY_FILES), noise(2000)
     root, question = CY.post(group), BO.post(group, body="Hvem der?\n")
-    peer.add(shelf, root, question, ADA.manifest("inbox", "inbox"))
+    peer.add(pictures, root, question, ADA.manifest("inbox", "inbox"))
     peer.add_blobs(file.octets)
     peer.clock = now()
     plain, choosy = (make_leaf(peer, files="*") for _ in range(2))
@@ -32,7 +32,7 @@ def test_the_recordings_are_the_same(peer, group, make_leaf):
         choosy.ctl(*command)
     assert peer.commands == []
 
-    ignored = [BO.reply(root), CY.post(shelf, headers=headers_for(file)), message(CY, ADA)]
+    ignored = [BO.reply(root), CY.post(pictures, headers=headers_for(file)), message(CY, ADA)]
     peer.add(*ignored, BO.post(group))
 
     def recording(leaf):
@@ -45,6 +45,7 @@ def test_the_recordings_are_the_same(peer, group, make_leaf):
             body = f"{name} wrote:\n> Hvem der?\n\nMig.\n"
             assert reader.post(f"{head}References: {question.id}\n\n{body}").code == 240
         leaf.push()
+        peer.remove(*(each for each in map(Article.parse, peer.posted)))
         # The stamp is found by chance.
         posted = [re.sub(rb"Proof-Of-Work: .*\n", b"", raw) for raw in peer.posted]
         return name, (list(peer.commands), list(peer.manifests_asked), posted)

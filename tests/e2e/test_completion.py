@@ -76,6 +76,6 @@ def test_completion_offers_what_help_lists(shell):
         assert shell.offers(f"unseen-ctl {command} --") == long_options("unseen-ctl", command)
     actions = {"new", "show", "import", "export", "passphrase"}
     assert shell.offers("unseen-ctl --state-dir=x key ") == actions
-    assert shell.offers("unseen-ctl queue ") == {"show", "retry", "drop"}
+    assert shell.offers("unseen-ctl queue ") == {"show", "edit", "retry", "drop"}
     for line in ("unseen-ctl import s", "unseen-ctl -c s", "unseen-pull --config s"):
         assert shell.offers(line) == {"some-file"}

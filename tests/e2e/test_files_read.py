@@ -174,8 +174,10 @@ def test_tin_saves_a_file(leaf, hold, tmp_path):
     with Service(leaf) as service, Tin(tmp_path / "home", service.port, GROUP.group) as tin:
         tin.open_group("Kat")
         tin.open_article("Kat", "cat.png")
-        tin.press("V", "Attachment Menu")
-        tin.press("Down s", "saved")
+        tin.press("V", "(text/plain)?")
+        tin.press("n", "cat.png' (image/png)?")
+        tin.press("y")
+        tin.press("t", "agged")  # by then it has saved
     assert [path.read_bytes() for path in tin.home.rglob("cat.png")] == [CAT.octets]
 
 

@@ -8,7 +8,7 @@ from unseenet.client.session import SessionError
 from harness import ADA, BO, CY, DAY, Author, now
 from harness.managing import controls, do, manage, manifest_at
 from harness.official import Official
-from harness.posting import Gate, adopt, post, queue
+from harness.posting import Gate, adopt, post, queue, refuse
 from harness.private import start
 from harness.reader import Reader
 
@@ -88,7 +88,7 @@ def test_a_banned_key_is_refused_until_the_ban_is_lifted(ada, node, snak, bo):
     bo.read(snak)
     do(ada, "ban", "dk.snak", BO.fingerprint, "for", "støj")  # the key is looked up by the push
     (ban,) = manifest_at(node, snak)["banned"]
-    assert (ban["key"], ban["reason"], ban["since"][-9:]) == (BO.key, "for støj", ":00+00:00")
+    assert (ban["key"], ban["reason"], ban["since"][-5:]) == (BO.key, "for støj", "0:00Z")
     with pytest.raises(SessionError, match="banned"):
         bo.post(snak, "Hej", "Mere.\n")
     assert "is not banned" in manage(ada, "unban", "dk.snak", CY.fingerprint, status=65).err
@@ -202,7 +202,7 @@ def test_what_waits_holds_up_later_actions_in_its_group_alone(leaf, peer):
     peer.add(ADA.ripe())
     for words in (("new", "dk.snak"), ("set", "dk.snak", "title=Snak"), ("new", "dk.andet")):
         manage(adopt(leaf, ADA), *words)
-    peer.on("POST", "441 rate: too many", times=1)
+    refuse(peer, "441 rate: too many", times=1)
     drafts = leaf.push(status=75).json["drafts"]
     assert [draft["result"] for draft in drafts] == ["waiting", "waiting", "sent"]
     assert "draft 1" in drafts[1]["reason"]
@@ -243,7 +243,7 @@ def test_closing_a_thread_needs_a_later_node(ada, node, peer):
 
 
 def test_the_feed_is_renewed_by_a_push_with_nothing_else_to_send(ada, node):
-    soon = (now() + 100 * DAY).strftime("%Y-%m-%dT00:00:00+00:00")
+    soon = (now() + 100 * DAY).strftime("%Y-%m-%dT00:00:00Z")
     feed = ADA.manifest("feed", "channel", view="feed", title="Ada", expires=soon)
     node.load(ADA.ripe(), feed)
     ada.pull()
@@ -274,7 +274,7 @@ def test_bad_input_is_refused_at_once_with_its_cause(offline):
         (("new", "dk.snak"), 65, "already"),
         (("new", "inbox"), 65, "reserved"),
         (("new", "dk.x", "type=secret"), 65, "type is open"),
-        (("new", "dk.x", "type=closed"), 65, "private on"),
+        (("new", "dk.x", "type=closed"), 78, "private on"),
         (("set", "dk.intet", "title=x"), 65, "dk.intet"),
         (("set", "dk.snak", "type=channel"), 65, "cannot be changed"),
         (("set", "dk.snak", "min_pow=mange"), 65, "whole number"),
@@ -287,7 +287,7 @@ def test_bad_input_is_refused_at_once_with_its_cause(offline):
         (("set", "dk.snak", "moderators=ukendt"), 65, "ukendt"),
         (("set", "dk.snak", "x_big=" + json.dumps("x" * 70000)), 65, "too large"),
         (("ban", "dk.snak", ADA.fingerprint), 65, "yourself"),
-        (("invite", "dk.snak", BO.key), 65, "closed group"),
+        (("invite", "dk.snak", BO.key), 78, "closed group"),
         (("pin", ADA.post(SNAK).id), 65, "not held"),
     ):
         assert cause in manage(offline, *words, status=status).err, words

@@ -111,6 +111,7 @@ def cut(ada, gate):
         yield status and f"cut at {step}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["killed", "cut"])
 def test_an_expulsion_that_is_stopped_at_any_step_makes_one_epoch(ada, node, club, bo, stack, how):
     do(ada, "invite", club, BO.key)
@@ -160,6 +161,8 @@ def test_the_members_are_rebuilt_for_an_imported_key(make_leaf, node, bo, cy):
     club = bo.create_group("klub", "closed", min_pow=0)
     bo.invite(club, DAN.key)  # whom only the vault names
     bo.invite(club, CY.key)
+    cy.read(club)
+    cy.post(club, "Hej", "Før.\n")
     bo.session.data["groups"][club]["members"].remove(CY.key)  # as its command line leaves it
     bo.session.save()
     leaf = make_leaf(node)
@@ -170,4 +173,4 @@ def test_the_members_are_rebuilt_for_an_imported_key(make_leaf, node, bo, cy):
     do(leaf, "expel", "klub", DAN.fingerprint)
     post(leaf, club, "Efter.\n")
     leaf.push()
-    assert (members(leaf, club), texts(cy, club)) == ({CY.key}, ["Efter."])
+    assert (members(leaf, club), texts(cy, club)) == ({CY.key}, ["Før.", "Efter."])

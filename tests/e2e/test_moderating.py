@@ -58,7 +58,8 @@ def enclosed(sender, article, subject="Submission"):
 
 
 def waiting(reader):
-    return [row["Message-ID"] for row in reader.overview(QUEUE).values()]
+    rows = reader.overview(QUEUE) if reader.group(QUEUE)[0] else {}
+    return [row["Message-ID"] for row in rows.values()]
 
 
 def follow_up(reader, parent, text):

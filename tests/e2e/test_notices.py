@@ -4,7 +4,7 @@ import pytest
 
 from harness import ADA, BO, CY, Article
 from harness.official import Official
-from harness.posting import adopt, post
+from harness.posting import adopt, post, refuse
 from harness.private import files_with, log_in, message, start
 from harness.reader import Reader
 
@@ -48,10 +48,10 @@ def test_a_submission_is_told_as_sent_and_then_approved_or_rejected(node, make_l
     leaf.pull("--full")
     assert sorted(subjects(leaf)[2:]) == ["Approved: Good", "Rejected: Bad: very"]
     pointer = dict(notices(leaf))["Rejected: Bad: very"]
-    letter = pointer.split("'")[1]
+    answer = pointer.split("'")[1]
     with Reader.spawn(leaf) as reader:
-        assert "Off the topic here" in log_in(reader, password).article(letter).get_content()
-    assert "Off the topic here" in leaf.ctl("show", letter).out
+        assert "Off the topic here" in log_in(reader, password).article(answer).get_content()
+    assert "Off the topic here" in leaf.ctl("show", answer).out
     assert files_with(leaf.state, "Off the topic here") == []
 
 
@@ -95,7 +95,7 @@ def test_events_and_refusals_share_the_numbers(peer, leaf, group):
     post(leaf, group)
     peer.add(ADA.control(doomed[0], "rmgroup"))
     leaf.pull()
-    peer.on("POST", "441 syntax: no")
+    refuse(peer, "441 syntax: no")
     leaf.push(status=65)
     peer.add(ADA.control(doomed[1], "rmgroup"))
     leaf.pull()

@@ -35,7 +35,7 @@ def test_it_goes_once_in_each_group(named, node):
         post(leaf, group, text + "\n")
     leaf.push()
     value = certificate.header_value()
-    assert certificates_sent(node) == {"en": value, "to": None, "tre": value}
+    assert certificates_sent(node) == {"en": value, "to": "", "tre": value}
 
 
 def test_it_goes_again_after_a_week(named, node):
@@ -53,7 +53,7 @@ def test_the_user_can_keep_it_back(named, node):
     leaf = named(REGISTRAR.certify("ada", ADA), certified_name="no")
     post(leaf, GROUPS[0], "en\n")
     leaf.push()
-    assert certificates_sent(node) == {"en": None}
+    assert certificates_sent(node) == {"en": ""}
 
 
 def test_a_push_with_an_empty_outbox_renews_it_once_in_its_last_month(named, node, tmp_path):
@@ -77,8 +77,9 @@ def test_a_name_under_a_name_is_renewed_by_its_issuers_message(named, node):
 
     leaf = named(REGISTRAR.certify("cyril", CY))
     start(leaf, ADA)
+    leaf.push()
     first, renewed = given("ada@cyril", 1), given("ada@cyril", 2)
-    node.load(ADA.ripe(), ADA.post(GROUPS[0], **carrying(first)))
+    node.load(ADA.post(GROUPS[0], **carrying(first)))
     leaf.pull()
     kind = "application/x-unseenet-name-certificate"
     for each in renewed, given("idiot@cyril", 1):

@@ -6,13 +6,23 @@ from email.utils import parsedate_to_datetime
 
 import pytest
 
-from harness import ADA, BO, CY, Leaf, Node
+from harness import ADA, BO, CY, DAY, Leaf, Node, now
 from harness.posting import adopt, post, queue, source, text_of, written_by
+
+
+def last(day):
+    """That day of this month or the last, so that no run finds a test's numbers in it by chance."""
+    days = (now().replace(hour=11, minute=30, second=0) - back * DAY for back in range(1, 32))
+    return next(each for each in days if each.day == day)
+
 
 OPEN = BO.manifest("dk.snak", reactions=["👍", "❤"])
 CHAT = BO.manifest("dk.chat", kinds=["chat"])
-ROOT = BO.but(name="Bo 2. Berg").post(OPEN, "Rødgrød")
-LINE = BO.but(name="Bo 2. Berg").post(CHAT, "", "hej alle", headers={"Message-Kind": "chat"})
+ROOT = BO.but(name="Bo 2. Berg").post(OPEN, "Rødgrød", date=last(23))
+BY_DAY = {day: BO.but(name="Bo 2. Berg").post(OPEN, date=last(day)) for day in (2, 10)}
+LINE = BO.but(name="Bo 2. Berg").post(
+    CHAT, "", "hej alle", date=last(23), headers={"Message-Kind": "chat"}
+)
 NAME = f"Bo 2. Berg~{BO.fingerprint[:4]}"
 ADDRESS = f"<{BO.fingerprint}@unseenet.invalid>"
 
@@ -22,7 +32,7 @@ def world(tmp_path_factory):
     folder = tmp_path_factory.mktemp("words")
     with ExitStack() as stack:
         node = stack.enter_context(Node(folder / "node"))
-        node.load(BO.ripe(), OPEN, CHAT, ROOT, LINE)
+        node.load(BO.ripe(), OPEN, CHAT, ROOT, LINE, *BY_DAY.values())
         leaf = stack.enter_context(Leaf(folder / "leaf"))
         leaf.configure(node, name="Ada")
         adopt(leaf, ADA).pull()
@@ -92,6 +102,17 @@ def test_no_attribution_gives_the_local_time(leaf, layout):
     for minutes, rest in below.items():
         text = queued(leaf, OPEN, f"Hej 2\n{local(layout, minutes)}\n{rest}", References=ROOT.id)[1]
         assert text == f"Hej 2\n{NAME} wrote:\n{rest}"
+
+
+@pytest.mark.parametrize(
+    ("day", "layout"),
+    [(2, "At %H:%M, {N} wrote:"), (10, "در ۱۴۰۵/۱۰/۵ %H:%M، {N} نوشته است:")],
+)
+def test_a_number_that_happens_to_be_the_day_changes_nothing(leaf, day, layout):
+    text = f"Hej 2\n{local(layout, parent=BY_DAY[day])}\n> Post\n"
+    assert (
+        queued(leaf, OPEN, text, References=BY_DAY[day].id)[1] == f"Hej 2\n{NAME} wrote:\n> Post\n"
+    )
 
 
 def test_a_date_alone_is_hidden_only_where_it_is_not_that_of_utc(leaf):

@@ -321,7 +321,7 @@ def test_the_vault_brings_sent_mail_and_group_secrets(leaf, node, bo, tmp_path):
     ("subject", "text"),
     [
         ("Slut\u00a0", "mellemrum til sidst \n\n\n"),
-        ("=?utf-8?q?=E2=80=83Hej=C2=85?=", "et\rto\r\n.\n..\ntre"),
+        ("=?utf-8?q?=E2=80=83Hej=E2=80=83?=", "et\rto\r\n.\n..\ntre"),
         ("Lang", "Æ" * 11_000 + "\n" + "en linje\n" * 2_200),
     ],
     ids=["spaces", "line ends", "long"],

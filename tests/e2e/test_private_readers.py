@@ -129,5 +129,5 @@ def test_reply_by_mail_to_a_public_post(reader, leaf, node, password, bo, monkey
     [answer] = bo.inbox()
     assert_answered(answer)
     assert not answer.references
-    assert not re.search(r"\d\d:\d\d", answer.body)
+    assert not re.search(r"\d\d:\d\d", re.sub(r"\S+ \+0000", "", answer.body))
     assert len(node.articles(PUBLIC.group)) == 2

@@ -10,7 +10,7 @@ from unseenet.core.article import validate_structure
 from unseenet.core.encoding import b64decode
 
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, Author, Port, now, onion
-from harness.posting import Gate, adopt, post, queue, text_of, written_by
+from harness.posting import Gate, adopt, post, queue, refuse, text_of, written_by
 from harness.web import Web
 
 pytestmark = pytest.mark.sanitized
@@ -40,15 +40,6 @@ def scripted(leaf, peer):
     post(leaf, GROUP, References=ROOT.id)
     peer.behave()
     return leaf
-
-
-def refuse(peer, line, **options):
-    def answer(session):
-        session.reply("340 send it")
-        peer.posted.append(session.read_block())
-        session.reply(line)
-
-    peer.on("POST", answer, **options)
 
 
 def offered(peer):

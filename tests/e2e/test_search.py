@@ -66,20 +66,20 @@ def test_only_what_a_reader_would_see(peer, leaf, group):
     leaf.ctl("ignore", CY.key)
     leaf.ctl("unsubscribe", "alt.katte")
     assert found(leaf, "word") == [edit.id]
-    assert found(leaf, "first") == found(leaf, "ripening") == []
+    assert found(leaf, "first") == found(leaf, "proof-of-work") == []
     assert found(leaf, "café") == [laid_out.id]
 
 
 def test_private_articles_only_when_asked(peer, leaf, group):
     club = BO.manifest("dk.klub", "closed")
-    public, letter = BO.post(group, body="secret\n"), message(BO, ADA, body="secret\n")
+    public, mail = BO.post(group, body="secret\n"), message(BO, ADA, body="secret\n")
     inside = BO.closed_post(club, 1, "secret\n")
-    peer.add(club, BO.key_update(club, 1, [ADA]), inside, public, letter)
+    peer.add(club, BO.key_update(club, 1, [ADA]), inside, public, mail)
     start(leaf, ADA)
     leaf.pull()
     assert found(leaf, "secret") == [public.id]
-    assert set(found(leaf, "--private", "secret")) == ids(public, letter, inside)
-    assert found(leaf, "--private", "--group", "local.mail", "secret") == [letter.id]
+    assert set(found(leaf, "--private", "secret")) == ids(public, mail, inside)
+    assert found(leaf, "--private", "--group", "local.mail", "secret") == [mail.id]
 
 
 def test_an_empty_leaf_finds_nothing_and_makes_nothing(leaf):

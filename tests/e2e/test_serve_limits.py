@@ -167,8 +167,8 @@ def test_damage_is_reported_and_never_served(big, leaf, text, command):
 
 
 def test_a_reply_that_meets_damage_halfway_is_not_ended(peer, leaf):
-    posts = [BO.post(GROUP, f"{n} " + "x" * 50000) for n in range(25)]
-    peer.add(ADA.ripe(), BO.ripe(), GROUP, *posts, BO.post(GROUP, "y" * 5000 + " the last"))
+    posts = [BO.post(GROUP, f"{n} " + "x" * 900) for n in range(1400)]
+    peer.add(ADA.ripe(), BO.ripe(), GROUP, *posts, BO.post(GROUP, "y" * 900 + " the last"))
     leaf.pull()
     database = leaf.spool / "news.db"
     database.write_bytes(database.read_bytes().replace(b"the last", b"the lost"))

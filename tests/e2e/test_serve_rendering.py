@@ -152,7 +152,7 @@ def test_no_text_adds_a_line_a_field_or_an_escape(arrive, reader, leaf):
     assert {c for c in "".join(seen) if not c.isprintable()} <= set("\t\n")
     assert reader.article(post)["References"] == "<ok@b>"
     assert all(each.startswith("|") for each in footer(reader.article(shared)))
-    assert len(footer(reader.article(post))) == 1
+    assert len(footer(reader.article(post))) == 2  # the file, and how to fetch it
 
 
 def test_a_thread_holds_together_after_its_root_is_edited(arrive, reader, leaf):
@@ -265,7 +265,7 @@ def test_a_removed_group_goes_at_once(arrive, reader):
     arrive(post)
     reader.group(GROUP)
     arrive(ADA.control(GROUP, "rmgroup"))
-    assert reader.groups() == {}
+    assert set(reader.groups()) == {"local.notices"}
     reader.ask("OVER 1-", 423)
     reader.ask(f"ARTICLE {post.id}", 430)
 

@@ -188,6 +188,7 @@ class Slrn(Terminal):
     def reply_by_mail(self, text: str) -> str:
         self.will_type(text)
         self.press("r", "reply")
+        self.press("y", "Continue anyway")
         self.press("y", "Mail the message")
         return self.press("y")
 

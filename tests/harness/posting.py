@@ -17,6 +17,7 @@ from .articles import Article, Author
 from .clock import HOUR, now
 from .leaf import PASSPHRASE, Leaf, Result
 from .node import Node
+from .peer import Peer, Session
 from .server import Server, connect
 from .wire import block, read_block
 
@@ -52,6 +53,17 @@ def post(
 
 def queue(leaf: Leaf) -> list[dict[str, Any]]:
     return leaf.ctl("queue", "--json").json
+
+
+def refuse(peer: Peer, line: str, **options: Any) -> None:
+    """Has the peer give that answer to what is posted.  The options are those of Peer.on."""
+
+    def answer(session: Session) -> None:
+        session.reply("340 send it")
+        peer.posted.append(session.read_block())
+        session.reply(line)
+
+    peer.on("POST", answer, **options)
 
 
 def written_by(author: Author, node: Node) -> list[Article]:
@@ -99,6 +111,10 @@ class Gate(Server):
                         self._pass(client, b"441 date: more than an hour old\r\n")
                         continue
                     command += block(text)
+                if verb == b"STAT":  # their number grows with a closed group's epochs
+                    node.sendall(command)
+                    client.sendall(replies.readline())
+                    continue
                 self._pass(node, command)
                 self._pass(client, self._reply(verb, replies))
 

@@ -20,7 +20,9 @@ def commands(name: str) -> list[str]:
 
 def actions(name: str, command: str) -> list[str]:
     """The words that may follow a command, such as "new" after "key"."""
-    return re.findall(r"[a-z]+", _help(name, command).splitlines()[0].partition("OPTION")[2])
+    return re.findall(
+        r"(?<!-)\b[a-z]+", _help(name, command).splitlines()[0].partition("OPTION")[2]
+    )
 
 
 def options(name: str, *command: str) -> set[str]:
