@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct header {
+struct canonical_header {
     struct span name, value;
 };
 
@@ -22,10 +22,11 @@ static bool is_signed(struct span name)
 
 static int by_name(const void *a, const void *b)
 {
-    return span_compare_nocase(((const struct header *)a)->name, ((const struct header *)b)->name);
+    return span_compare_nocase(((const struct canonical_header *)a)->name,
+                               ((const struct canonical_header *)b)->name);
 }
 
-static void add_header(struct buf *out, const struct header *header)
+static void add_header(struct buf *out, const struct canonical_header *header)
 {
     char *name = buf_extend(out, header->name.len);
     /* Digits and "-" have this bit already. */
@@ -50,7 +51,7 @@ static void add_body(struct buf *out, struct span body)
 
 void canonical_add(struct buf *out, const struct article *article)
 {
-    struct header *headers = NULL, next;
+    struct canonical_header *headers = NULL, next;
     size_t count = 0;
     for (struct span head = article->head; article_next_header(&head, &next.name, &next.value);)
         if (is_signed(next.name)) {

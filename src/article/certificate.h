@@ -17,10 +17,10 @@ enum certificate_kind {
 };
 
 struct certificate {
-    char name[CERTIFICATE_NAME_MAX + 1];
+    int64_t issued, expires, serial;
     enum certificate_kind kind;
     struct key holder, issuer;
-    int64_t issued, expires, serial;
+    char name[CERTIFICATE_NAME_MAX + 1];
     char claim[96]; /* when and by which message it was claimed, as text that sorts; or "" */
     char json[CERTIFICATE_OCTETS + 1]; /* all of it, without a line ending */
 };

@@ -9,7 +9,7 @@
 
 enum { HELPER_NICENESS = 10 };
 
-struct job {
+struct parallel_work {
     void (*work)(void *context, size_t index);
     void *context;
     size_t count;
@@ -24,7 +24,7 @@ size_t parallel_cores(void)
 
 static void *take_turns(void *shared)
 {
-    struct job *job = shared;
+    struct parallel_work *job = shared;
     for (size_t i; (i = atomic_fetch_add(&job->next, 1)) < job->count;)
         job->work(job->context, i);
     return NULL;
@@ -40,7 +40,7 @@ static void *help(void *shared)
 
 void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)
 {
-    struct job job = {.work = work, .context = context, .count = count};
+    struct parallel_work job = {.work = work, .context = context, .count = count};
     size_t cores = parallel_cores(), started = 0;
     pthread_t *threads = mem_alloc(cores, sizeof *threads);
     /* The caller works too, so a thread that cannot start costs only speed. */

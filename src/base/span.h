@@ -29,7 +29,7 @@ static inline struct span span_of(const char *text)
 }
 
 /* A copy as a C string.  Free it. */
-char *span_dup(struct span span);
+char *span_dup(struct span span) __attribute__((returns_nonnull));
 
 /* The first len octets, and all after them.  A len past the end counts as the end. */
 static inline struct span span_head(struct span span, size_t len)

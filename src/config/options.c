@@ -16,7 +16,7 @@
 enum { ARGUMENT = 1, FIRST_ROW = 256 };
 
 /* A program's own options and the common ones, in the forms that getopt_long wants. */
-struct table {
+struct option_table {
     struct option_row *rows;
     size_t count;
     struct option *names;
@@ -33,9 +33,9 @@ static size_t count_rows(const struct option_row *rows)
     return count;
 }
 
-static void table_init(struct table *table, const struct option_row *own)
+static void table_init(struct option_table *table, const struct option_row *own)
 {
-    *table = (struct table){0};
+    *table = (struct option_table){0};
     const struct option_row common[] = {
         {"config", "FILE", "read this configuration", .text = &table->config, .letter = 'c'},
         {"state-dir", "DIR", "use this state folder", .text = &table->state_dir, .letter = 'd'},
@@ -61,19 +61,19 @@ static void table_init(struct table *table, const struct option_row *own)
     optind = 0;
 }
 
-static void table_free(struct table *table)
+static void table_free(struct option_table *table)
 {
     free(table->rows);
     free(table->names);
     buf_free(&table->letters);
 }
 
-static int next_option(const struct table *table, int argc, char **argv)
+static int next_option(const struct option_table *table, int argc, char **argv)
 {
     return getopt_long(argc, argv, buf_text(&table->letters), table->names, NULL);
 }
 
-static bool find_row(const struct table *table, int code, struct option_row *row)
+static bool find_row(const struct option_table *table, int code, struct option_row *row)
 {
     for (size_t i = 0; code && i < table->count; i++) {
         *row = table->rows[i];
@@ -119,7 +119,7 @@ static bool set_option(const struct option_row *row, const char *value, struct e
 }
 
 /* Says what getopt_long disliked about word. */
-static bool refuse_option(const struct table *table, const char *word, struct error *error)
+static bool refuse_option(const struct option_table *table, const char *word, struct error *error)
 {
     struct option_row row;
     if (find_row(table, optopt, &row))
@@ -135,8 +135,8 @@ static bool refuse_option(const struct table *table, const char *word, struct er
     return error_set(error, EX_USAGE, "unknown option --%.*s", SPAN_ARG(name));
 }
 
-static bool read_words(const struct table *table, int argc, char **argv, struct invocation *run,
-                       struct error *error)
+static bool read_words(const struct option_table *table, int argc, char **argv,
+                       struct invocation *run, struct error *error)
 {
     run->args = mem_alloc((size_t)argc + 1, sizeof *run->args);
     for (int code; (code = next_option(table, argc, argv)) != -1;) {
@@ -165,7 +165,8 @@ static bool check_arguments(const struct program *program, struct invocation *ru
            error_set(error, EX_USAGE, "expected %s", program->arguments);
 }
 
-static void print_help(const struct program *program, const char *title, const struct table *table)
+static void print_help(const struct program *program, const char *title,
+                       const struct option_table *table)
 {
     printf("Usage: %s [OPTION...]%s%s\n", title, program->arguments ? " " : "",
            program->arguments ? program->arguments : "");
@@ -185,8 +186,8 @@ static void print_help(const struct program *program, const char *title, const s
 }
 
 /* False if that is all there is to do. */
-static bool read_command_line(const struct program *program, const struct table *table, int argc,
-                              char **argv, struct invocation *run)
+static bool read_command_line(const struct program *program, const struct option_table *table,
+                              int argc, char **argv, struct invocation *run)
 {
     char *title = mem_printf("%s%s%s", commands_in(program->name).text, program->command ? " " : "",
                              program->command ? program->command : "");
@@ -206,7 +207,7 @@ static bool read_command_line(const struct program *program, const struct table 
     return !table->help && !table->version && run->status == EX_OK;
 }
 
-static bool prepare(const struct program *program, const struct table *table,
+static bool prepare(const struct program *program, const struct option_table *table,
                     struct invocation *run, struct error *error)
 {
     /* A closed pipe and a file size limit become errors of the write, which we report. */
@@ -227,7 +228,7 @@ bool options_start(const struct program *program, int argc, char **argv, struct 
     mem_start();
     *run = (struct invocation){.log = {program->name, LOG_LEVEL_NOTICE}};
     config_init(&run->config);
-    struct table table;
+    struct option_table table;
     table_init(&table, program->options);
     struct error error;
     bool going = read_command_line(program, &table, argc, argv, run);
@@ -251,7 +252,7 @@ int options_finish(struct invocation *run, int status)
 
 const char *options_command(int argc, char **argv)
 {
-    struct table table;
+    struct option_table table;
     table_init(&table, NULL);
     int code;
     do

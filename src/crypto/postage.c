@@ -14,7 +14,7 @@ enum { NONCE_MAX = 32, NONCE_AT = sizeof LABEL + HASH_SIZE, BATCH = 256, COPIES 
 
 /* Nonces are counters without leading zero octets.  Threads take them in batches that differ in the
  * last octet only. */
-struct search {
+struct stamp_search {
     const struct hash *digest;
     uint64_t zero_mask;
     _Atomic uint64_t next_batch, lowest_found;
@@ -58,7 +58,7 @@ static size_t write_nonce(uint8_t *nonce, uint64_t counter)
 }
 
 /* The first good counter of a batch, or UINT64_MAX.  Message and padding fill one block. */
-static uint64_t search_batch(const struct search *search, uint64_t first)
+static uint64_t search_batch(const struct stamp_search *search, uint64_t first)
 {
     uint8_t block[SHA256_CBLOCK] = LABEL;
     memcpy(block + sizeof LABEL, search->digest->octets, HASH_SIZE);
@@ -88,7 +88,7 @@ static uint64_t search_batch(const struct search *search, uint64_t first)
 static void search_on_one_core(void *shared, size_t core)
 {
     (void)core;
-    struct search *search = shared;
+    struct stamp_search *search = shared;
     for (uint64_t first; (first = (search->next_batch += BATCH) - BATCH) < search->lowest_found;) {
         uint64_t found = search_batch(search, first), lowest = search->lowest_found;
         while (found < lowest &&
@@ -100,9 +100,9 @@ static void search_on_one_core(void *shared, size_t core)
 void postage_mint(struct buf *out, const struct hash *digest, int bits)
 {
     assert(bits >= 0 && bits <= 64);
-    struct search search = {.digest = digest,
-                            .zero_mask = bits ? UINT64_MAX << (64 - bits) : 0,
-                            .lowest_found = UINT64_MAX};
+    struct stamp_search search = {.digest = digest,
+                                  .zero_mask = bits ? UINT64_MAX << (64 - bits) : 0,
+                                  .lowest_found = UINT64_MAX};
     parallel_for(parallel_cores(), search_on_one_core, &search);
     uint8_t nonce[sizeof(uint64_t)];
     buf_printf(out, "sha256; bits=%d; nonce=", bits);

@@ -13,12 +13,12 @@
  * would gain nothing: it has the same passphrase, and a thief would try the cheaper one. */
 enum { OUR_PASSES = 6, OUR_KIBIBYTES = 32 * 1024 };
 
-struct header {
+struct vault_header {
     uint64_t passes, kibibytes;
     uint8_t salt[crypto_pwhash_argon2id_SALTBYTES], nonce[crypto_secretbox_NONCEBYTES];
 };
 
-static bool derive(uint8_t key[crypto_secretbox_KEYBYTES], const struct header *header,
+static bool derive(uint8_t key[crypto_secretbox_KEYBYTES], const struct vault_header *header,
                    struct span passphrase, struct error *error)
 {
     if (crypto_pwhash(key, crypto_secretbox_KEYBYTES, passphrase.data, passphrase.len, header->salt,
@@ -36,7 +36,7 @@ bool vault_recognise(struct span contents)
 
 bool vault_seal(struct buf *out, struct span secret, struct span passphrase, struct error *error)
 {
-    struct header header = {.passes = OUR_PASSES, .kibibytes = OUR_KIBIBYTES};
+    struct vault_header header = {.passes = OUR_PASSES, .kibibytes = OUR_KIBIBYTES};
     uint8_t key[crypto_secretbox_KEYBYTES];
     randombytes_buf(header.salt, sizeof header.salt);
     randombytes_buf(header.nonce, sizeof header.nonce);
@@ -54,7 +54,7 @@ bool vault_seal(struct buf *out, struct span secret, struct span passphrase, str
 }
 
 /* Leaves the secretbox in *vault. */
-static bool read_header(struct span *vault, struct header *header, struct error *error)
+static bool read_header(struct span *vault, struct vault_header *header, struct error *error)
 {
     if (!span_eat(vault, MAGIC) || !vault->len)
         return error_set(error, EX_DATAERR, "it is not a vault");
@@ -77,7 +77,7 @@ static bool read_header(struct span *vault, struct header *header, struct error 
 bool vault_open(struct span vault, struct span passphrase, struct secret *secret,
                 struct error *error)
 {
-    struct header header = {0};
+    struct vault_header header = {0};
     uint8_t key[crypto_secretbox_KEYBYTES];
     if (!read_header(&vault, &header, error) || !derive(key, &header, passphrase, error))
         return false;

@@ -5,14 +5,15 @@
 #include "render/view.h"
 
 /* An article is archived under the ID of its first version, so that an edit changes nothing. */
-struct request {
+struct archive_request {
     bool archives;
     struct msgid_text first;
     bool held;
     struct buf label;
 };
 
-static bool look_up(struct request *request, const struct invocation *run, struct error *error)
+static bool look_up(struct archive_request *request, const struct invocation *run,
+                    struct error *error)
 {
     struct msgid id;
     struct view view;
@@ -34,7 +35,7 @@ static bool look_up(struct request *request, const struct invocation *run, struc
 
 static bool change(void *context, struct choices *choices, struct error *error)
 {
-    const struct request *request = context;
+    const struct archive_request *request = context;
     const char *id = request->first.text;
     if (!request->archives)
         return choices_remove(choices, CHOICE_ARCHIVED, id) ||
@@ -48,7 +49,7 @@ static bool change(void *context, struct choices *choices, struct error *error)
 
 static bool change_one(const struct invocation *run, bool archives, struct error *error)
 {
-    struct request request = {.archives = archives};
+    struct archive_request request = {.archives = archives};
     bool done = look_up(&request, run, error) &&
                 choices_change(run->config.state_dir, change, &request, error);
     if (done)

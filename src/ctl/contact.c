@@ -7,14 +7,14 @@
 
 enum { NAME_CHARACTERS = 64 };
 
-struct request {
+struct contact_request {
     const struct invocation *run;
     struct who who;
     struct buf name;
 };
 
 /* Otherwise the name could not be used as WHO. */
-static bool check_unused(const struct request *request, const struct choices *choices,
+static bool check_unused(const struct contact_request *request, const struct choices *choices,
                          struct error *error)
 {
     struct buf others = {0};
@@ -28,7 +28,7 @@ static bool check_unused(const struct request *request, const struct choices *ch
 
 static bool add(void *context, struct choices *choices, struct error *error)
 {
-    const struct request *request = context;
+    const struct contact_request *request = context;
     const struct who *who = &request->who;
     if (!check_unused(request, choices, error))
         return false;
@@ -41,14 +41,14 @@ static bool add(void *context, struct choices *choices, struct error *error)
 
 static bool drop(void *context, struct choices *choices, struct error *error)
 {
-    const char *fingerprint = ((const struct request *)context)->who.fingerprint.text;
+    const char *fingerprint = ((const struct contact_request *)context)->who.fingerprint.text;
     choices_remove(choices, CHOICE_KEYS, fingerprint);
     return choices_remove(choices, CHOICE_CONTACTS, fingerprint) ||
            error_set(error, EX_DATAERR, "%s is not a contact", fingerprint);
 }
 
 /* The name is all the remaining words, so that it needs no quotes. */
-static bool read_name(struct request *request, struct error *error)
+static bool read_name(struct contact_request *request, struct error *error)
 {
     struct buf *name = &request->name;
     for (char **arg = request->run->args + 2; *arg; arg++)
@@ -66,7 +66,7 @@ static bool change(const struct invocation *run, struct error *error)
     bool adds = strcmp(run->args[0], "add") == 0 && run->arg_count >= 3;
     if (!adds && (strcmp(run->args[0], "remove") != 0 || run->arg_count != 2))
         return error_set(error, EX_USAGE, "\"contact\" takes add WHO NAME, or remove WHO");
-    struct request request = {.run = run};
+    struct contact_request request = {.run = run};
     bool done = (!adds || read_name(&request, error)) &&
                 who_resolve(&run->config, span_of(run->args[1]), &request.who, error) &&
                 choices_change(run->config.state_dir, adds ? add : drop, &request, error);

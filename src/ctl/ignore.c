@@ -5,15 +5,15 @@
 #include "people/who.h"
 #include "render/view.h"
 
-struct request {
+struct ignore_request {
     const struct invocation *run;
     bool ignores;
     enum choice_list list;
     struct buf key, label;
 };
 
-static bool find_thread(struct request *request, struct spool *spool, const struct viewer *viewer,
-                        struct msgid id, struct error *error)
+static bool find_thread(struct ignore_request *request, struct spool *spool,
+                        const struct viewer *viewer, struct msgid id, struct error *error)
 {
     struct view view;
     bool held = view_find(&view, viewer, spool, NULL, &id, VIEW_HELD);
@@ -28,8 +28,8 @@ static bool find_thread(struct request *request, struct spool *spool, const stru
     return held || !request->ignores || output_not_held(buf_text(&request->key), error);
 }
 
-static bool find_key(struct request *request, struct spool *spool, const struct viewer *viewer,
-                     struct span typed, struct error *error)
+static bool find_key(struct ignore_request *request, struct spool *spool,
+                     const struct viewer *viewer, struct span typed, struct error *error)
 {
     struct who who;
     if (!who_resolve_in(spool, &request->run->config, typed, &who, error))
@@ -43,7 +43,7 @@ static bool find_key(struct request *request, struct spool *spool, const struct 
            error_set(error, EX_DATAERR, "%s is your own key", who.fingerprint.text);
 }
 
-static bool find_target(struct request *request, struct error *error)
+static bool find_target(struct ignore_request *request, struct error *error)
 {
     const struct invocation *run = request->run;
     struct viewer viewer;
@@ -61,7 +61,7 @@ static bool find_target(struct request *request, struct error *error)
 
 static bool change(void *context, struct choices *choices, struct error *error)
 {
-    const struct request *request = context;
+    const struct ignore_request *request = context;
     const char *key = buf_text(&request->key);
     if (!request->ignores)
         return choices_remove(choices, request->list, key) ||
@@ -73,7 +73,7 @@ static bool change(void *context, struct choices *choices, struct error *error)
 
 static bool change_one(const struct invocation *run, bool ignores, struct error *error)
 {
-    struct request request = {.run = run, .ignores = ignores};
+    struct ignore_request request = {.run = run, .ignores = ignores};
     bool done = find_target(&request, error) &&
                 choices_change(run->config.state_dir, change, &request, error);
     if (done)

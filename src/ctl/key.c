@@ -16,7 +16,7 @@
 #include <stdio.h>
 #include <string.h>
 
-struct request {
+struct key_request {
     const struct invocation *run;
     struct identity identity;
     enum identity_role role;
@@ -39,7 +39,7 @@ static void print_json(const struct key *key, const struct chain *chain)
     output_json(object);
 }
 
-static bool show(struct request *request, struct error *error)
+static bool show(struct key_request *request, struct error *error)
 {
     struct key key;
     struct chain chain;
@@ -60,7 +60,7 @@ static bool show(struct request *request, struct error *error)
     return true;
 }
 
-static bool make(struct request *request, struct error *error)
+static bool make(struct key_request *request, struct error *error)
 {
     key_pair_generate(&request->pair);
     return identity_create(&request->identity, request->role, &request->pair, error) &&
@@ -85,7 +85,7 @@ static bool store_choices(const struct invocation *run, const json_t *vault, str
     return true;
 }
 
-static bool store(struct request *request, struct imported *imported, struct error *error)
+static bool store(struct key_request *request, struct imported *imported, struct error *error)
 {
     if (!identity_create(&request->identity, request->role, &imported->pair, error))
         return false;
@@ -111,7 +111,7 @@ static bool store(struct request *request, struct imported *imported, struct err
     return true;
 }
 
-static bool import(struct request *request, struct error *error)
+static bool import(struct key_request *request, struct error *error)
 {
     struct import_request from = {request->run->args[1], request->vault_identity,
                                   request->identity.source};
@@ -123,7 +123,7 @@ static bool import(struct request *request, struct error *error)
     return stored && show(request, error);
 }
 
-static bool export(struct request *request, struct error *error)
+static bool export(struct key_request *request, struct error *error)
 {
     if (identity_unlock(&request->identity, request->role, &request->pair, error) != IDENTITY_FOUND)
         return false;
@@ -135,7 +135,7 @@ static bool export(struct request *request, struct error *error)
     return true;
 }
 
-static bool change_passphrase(struct request *request, struct error *error)
+static bool change_passphrase(struct key_request *request, struct error *error)
 {
     if (!rekey_run(&request->identity, request->new_passphrase_file, error))
         return false;
@@ -145,11 +145,11 @@ static bool change_passphrase(struct request *request, struct error *error)
     return true;
 }
 
-static bool dispatch(struct request *request, struct error *error)
+static bool dispatch(struct key_request *request, struct error *error)
 {
     static const struct {
         const char *name;
-        bool (*run)(struct request *request, struct error *error);
+        bool (*run)(struct key_request *request, struct error *error);
         size_t arg_count;
     } actions[] = {{"new", make, 1},
                    {"show", show, 1},
@@ -172,7 +172,7 @@ static bool dispatch(struct request *request, struct error *error)
 int ctl_key(int argc, char **argv)
 {
     struct invocation run;
-    struct request request = {.run = &run};
+    struct key_request request = {.run = &run};
     bool node = false;
     const struct option_row options[] = {
         {"node", .flag = &node, .help = "the node key, not the author key"},

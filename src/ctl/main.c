@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const struct command {
+static const struct ctl_command {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;

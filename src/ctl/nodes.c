@@ -7,21 +7,21 @@
 #include <stdio.h>
 #include <string.h>
 
-struct source {
+struct list_source {
     const char *kind;
     const char *from; /* the Group ID or URL; NULL for the built-in list */
     struct clock_text date;
 };
 
-static struct source source_of(const struct nodes *nodes)
+static struct list_source source_of(const struct nodes *nodes)
 {
     const struct signed_list *posted = &nodes->signed_list;
     if (nodes_in_use(nodes) == &posted->list)
-        return (struct source){"signed", posted->group.text, clock_format_iso(posted->date)};
+        return (struct list_source){"signed", posted->group.text, clock_format_iso(posted->date)};
     if (nodes_in_use(nodes) == &nodes->fetched)
-        return (struct source){"fetched", nodes->config->bootstrap,
-                               clock_format_iso(nodes->fetched_at)};
-    return (struct source){.kind = "builtin"};
+        return (struct list_source){"fetched", nodes->config->bootstrap,
+                                    clock_format_iso(nodes->fetched_at)};
+    return (struct list_source){.kind = "builtin"};
 }
 
 static struct node_record record_of(const struct nodes *nodes, const struct listed_node *node)
@@ -44,7 +44,7 @@ static void print_json(const struct nodes *nodes)
                                                  "description", node->description, "chosen",
                                                  record.chosen, "failures", record.failures));
     }
-    struct source source = source_of(nodes);
+    struct list_source source = source_of(nodes);
     const char *council = nodes->groups.council.text;
     output_json(json_pack("{ss ss? ss? ss ss? sb so}", "source", source.kind, "from", source.from,
                           "date", source.from ? source.date.text : NULL, "updated", list->updated,
@@ -69,7 +69,7 @@ static void print_node(const struct listed_node *node, struct node_record record
 static void print_text(const struct nodes *nodes)
 {
     const struct node_list *list = nodes_in_use(nodes);
-    struct source source = source_of(nodes);
+    struct list_source source = source_of(nodes);
     if (!source.from)
         printf("The built-in list");
     else

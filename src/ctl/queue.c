@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct request {
+struct queue_request {
     const struct invocation *run;
     struct output_list output;
     struct outbox_list drafts;
@@ -47,7 +47,7 @@ static void add_draft(struct output_list *output, const struct outbox_item *item
 }
 
 /* A damaged draft hides no other. */
-static int list(struct request *request)
+static int list(struct queue_request *request)
 {
     int status = EX_OK;
     for (size_t i = 0; i < request->drafts.count; i++) {
@@ -65,7 +65,7 @@ static int list(struct request *request)
     return status;
 }
 
-static bool show(struct request *request, struct outbox_item *item, struct error *error)
+static bool show(struct queue_request *request, struct outbox_item *item, struct error *error)
 {
     struct queued queued;
     struct buf source = {0};
@@ -86,7 +86,7 @@ static bool show(struct request *request, struct outbox_item *item, struct error
     return read;
 }
 
-static bool retry(struct request *request, struct outbox_item *item, struct error *error)
+static bool retry(struct queue_request *request, struct outbox_item *item, struct error *error)
 {
     const char *state_dir = request->run->config.state_dir;
     struct queued queued;
@@ -96,7 +96,7 @@ static bool retry(struct request *request, struct outbox_item *item, struct erro
     return done;
 }
 
-static bool drop(struct request *request, struct outbox_item *item, struct error *error)
+static bool drop(struct queue_request *request, struct outbox_item *item, struct error *error)
 {
     const char *state_dir = request->run->config.state_dir;
     struct queued queued;
@@ -112,11 +112,11 @@ static bool drop(struct request *request, struct outbox_item *item, struct error
 
 static const struct action {
     const char *name;
-    bool (*run)(struct request *request, struct outbox_item *item, struct error *error);
+    bool (*run)(struct queue_request *request, struct outbox_item *item, struct error *error);
     bool changes;
 } actions[] = {{"show", show, false}, {"retry", retry, true}, {"drop", drop, true}};
 
-static bool act_on(struct request *request, const struct action *action, uint32_t number,
+static bool act_on(struct queue_request *request, const struct action *action, uint32_t number,
                    struct error *error)
 {
     struct outbox_item *item = queue_edit_find(request->run->config.state_dir, number,
@@ -124,7 +124,7 @@ static bool act_on(struct request *request, const struct action *action, uint32_
     return item && action->run(request, item, error);
 }
 
-static bool act(struct request *request, struct error *error)
+static bool act(struct queue_request *request, struct error *error)
 {
     const struct invocation *run = request->run;
     const struct action *action = NULL;
@@ -154,7 +154,7 @@ static bool act(struct request *request, struct error *error)
 int ctl_queue(int argc, char **argv)
 {
     struct invocation run;
-    struct request request = {.run = &run};
+    struct queue_request request = {.run = &run};
     const struct option_row options[] = {OUTPUT_JSON_OPTION(&request.output.json), {0}};
     const struct program program = {
         CTL_PROGRAM,

@@ -18,7 +18,7 @@
 enum { NO_LEVEL = -1, LOWEST_PRIORITY = 19, REDRAW_MILLISECONDS = 500 };
 
 /* Counts are in iterations of the whole chain. */
-struct progress {
+struct ripen_progress {
     const struct log *log;
     int level;
     double segment_start, segment_length;
@@ -28,7 +28,7 @@ struct progress {
 
 static void report(void *context, double part)
 {
-    struct progress *progress = context;
+    struct ripen_progress *progress = context;
     double done = progress->segment_start + part * progress->segment_length;
     double goal = (double)chain_threshold(progress->level), seconds_left = -1;
     int64_t now = clock_ticks();
@@ -70,7 +70,7 @@ static bool ripen_to(const struct invocation *run, const struct key *key, struct
     char *path = ripening_work_path(run->config.state_dir, key);
     struct form_group group;
     form_group_init(&group, key);
-    struct progress progress = {&run->log, .level = level};
+    struct ripen_progress progress = {&run->log, .level = level};
     const struct work work = {path, &group, report, &progress};
     bool going = true;
     for (uint64_t done; going && (done = chain_iterations(chain)) < chain_threshold(level);) {

@@ -6,7 +6,7 @@
 #include "nntp/wildmat.h"
 #include "spool/group_name.h"
 
-struct request {
+struct subscribe_request {
     const struct invocation *run;
     bool subscribes;
     struct target {
@@ -15,8 +15,8 @@ struct request {
     } * targets;
 };
 
-static bool find_target(const struct request *request, struct spool *spool, struct span typed,
-                        struct target *target, struct error *error)
+static bool find_target(const struct subscribe_request *request, struct spool *spool,
+                        struct span typed, struct target *target, struct error *error)
 {
     /* One subscribes to what one lacks, so there a kept group has no better claim to its name. */
     target->is_known = request->subscribes
@@ -29,7 +29,7 @@ static bool find_target(const struct request *request, struct spool *spool, stru
                      target->id.text);
 }
 
-static bool find_targets(struct request *request, struct error *error)
+static bool find_targets(struct subscribe_request *request, struct error *error)
 {
     const struct invocation *run = request->run;
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);
@@ -41,7 +41,7 @@ static bool find_targets(struct request *request, struct error *error)
 
 static bool change(void *context, struct choices *choices, struct error *error)
 {
-    const struct request *request = context;
+    const struct subscribe_request *request = context;
     (void)error;
     for (size_t i = 0; i < request->run->arg_count; i++) {
         struct target *target = &request->targets[i];
@@ -52,7 +52,7 @@ static bool change(void *context, struct choices *choices, struct error *error)
     return true;
 }
 
-static void report(const struct request *request, const struct target *target)
+static void report(const struct subscribe_request *request, const struct target *target)
 {
     const struct invocation *run = request->run;
     const char *id = target->id.text;
@@ -80,7 +80,8 @@ static int run_command(struct program program, bool subscribes, int argc, char *
     program.max_args = SIZE_MAX;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    struct request request = {&run, subscribes, mem_alloc(run.arg_count, sizeof *request.targets)};
+    struct subscribe_request request = {&run, subscribes,
+                                        mem_alloc(run.arg_count, sizeof *request.targets)};
     bool done = find_targets(&request, &error) &&
                 choices_change(run.config.state_dir, change, &request, &error);
     for (size_t i = 0; done && i < run.arg_count; i++)

@@ -48,7 +48,7 @@ bool compose_load_named(struct composition *c, struct span header, const char *a
                              c->group->id.text);
 }
 
-void compose_add_if_any(struct composition *c, const char *name, struct span value)
+static void add_if_any(struct composition *c, const char *name, struct span value)
 {
     if (value.len)
         build_add_header(&c->draft, name, value);
@@ -58,7 +58,7 @@ void compose_add_head(struct composition *c, struct span subject, bool markdown,
                       struct span message_kind)
 {
     build_add_header(&c->draft, "Subject", text_trim(subject));
-    compose_add_if_any(c, "References", buf_span(&c->references));
+    add_if_any(c, "References", buf_span(&c->references));
     build_add_header(&c->draft, "Content-Type", span_of(markdown ? TYPE_MARKDOWN : TYPE_PLAIN));
     build_add_header(&c->draft, "Message-Kind", message_kind);
 }
@@ -68,8 +68,8 @@ bool compose_add_text(struct composition *c, struct error *error)
     struct buf tags = {0}, languages = {0};
     keywords_to_tags(&tags, buf_span(&c->post->keywords));
     keywords_to_languages(&languages, buf_span(&c->post->language));
-    compose_add_if_any(c, "Tags", buf_span(&tags));
-    compose_add_if_any(c, "Content-Language", buf_span(&languages));
+    add_if_any(c, "Tags", buf_span(&tags));
+    add_if_any(c, "Content-Language", buf_span(&languages));
     buf_free(&tags);
     buf_free(&languages);
     buf_add_text(&c->draft, "\r\n");
@@ -249,7 +249,8 @@ bool compose_draft(struct composition *c, struct error *error)
             c->label = kind->label;
             return kind->compose(c, error);
         }
-    return vet_public_group(c, error) && compose_keep_private(c, error) && compose_plain(c, error);
+    return vet_public_group(c, error) && c->group && compose_keep_private(c, error) &&
+           compose_plain(c, error);
 }
 
 bool compose_check(struct composition *c, struct error *error)

@@ -74,9 +74,6 @@ void compose_read_quotation(struct composition *c);
 void compose_add_head(struct composition *c, struct span subject, bool markdown,
                       struct span message_kind);
 
-/* Adds a header, unless its value is empty. */
-void compose_add_if_any(struct composition *c, const char *name, struct span value);
-
 /* Adds Tags, Content-Language and the text, which only files may stand in for. */
 MUST_CHECK bool compose_add_text(struct composition *c, struct error *error);
 

@@ -15,14 +15,14 @@ struct number {
     int value, digits;
 };
 
-struct scan {
+struct number_scan {
     struct span line;
     struct number numbers[MOST_NUMBERS];
     size_t count;
 };
 
 /* A time of day, and the numbers near it that may be its date. */
-struct candidate {
+struct time_of_day {
     size_t first, last; /* the indices of its numbers */
     int hour, minute;
     size_t near[2 * DATE_PARTS], near_count; /* those before it come first, nearest first */
@@ -30,7 +30,7 @@ struct candidate {
     bool compact;                            /* 1620 or 162000, as any number may be */
 };
 
-static void find_numbers(struct scan *scan)
+static void find_numbers(struct number_scan *scan)
 {
     struct number *open = NULL;
     int32_t code;
@@ -55,14 +55,14 @@ static void find_numbers(struct scan *scan)
 }
 
 /* What stands between a number and the next. */
-static struct span gap_after(const struct scan *scan, size_t index)
+static struct span gap_after(const struct number_scan *scan, size_t index)
 {
     size_t from = scan->numbers[index].end;
     return span_head(span_skip(scan->line, from), scan->numbers[index + 1].start - from);
 }
 
 /* There is room for "de diciembre de" and "г., в". */
-static bool is_near_next(const struct scan *scan, size_t index)
+static bool is_near_next(const struct number_scan *scan, size_t index)
 {
     struct span gap = gap_after(scan, index), word;
     size_t words = 0;
@@ -71,7 +71,7 @@ static bool is_near_next(const struct scan *scan, size_t index)
     return words <= 3 && text_length(gap) <= 24;
 }
 
-static bool joins_clock(const struct scan *scan, size_t index)
+static bool joins_clock(const struct number_scan *scan, size_t index)
 {
     static const char *const tight[] = {":", ".", "h", "u", " h ", " Uhr "};
     static const char *const spaced[] = {"h", "：", "時", "时", "点", "點", "시", "分", "분"};
@@ -88,36 +88,37 @@ static bool joins_clock(const struct scan *scan, size_t index)
     return false;
 }
 
-static bool joins_date(const struct scan *scan, size_t index)
+static bool joins_date(const struct number_scan *scan, size_t index)
 {
     struct span gap = gap_after(scan, index);
     return gap.len == 1 && span_only(gap, "/.-");
 }
 
 /* Whether a number is an offset, or goes on from the one before, as in 16:20:00 and 10.0.0.20. */
-static bool is_continuation(const struct scan *scan, size_t index)
+static bool is_continuation(const struct number_scan *scan, size_t index)
 {
     struct span gap = index ? gap_after(scan, index - 1) : SPAN("");
     return span_ends(span_head(scan->line, scan->numbers[index].start), "+") ||
            ((span_is(gap, ":") || span_is(gap, ".")) && scan->numbers[index - 1].digits != 4);
 }
 
-static bool read_clock(const struct scan *scan, size_t first, struct candidate *time)
+static bool read_clock(const struct number_scan *scan, size_t first, struct time_of_day *time)
 {
     const struct number *number = &scan->numbers[first];
     if (number->digits == 4 || number->digits == 6) {
         int clock = number->digits == 6 ? number->value / 100 : number->value;
-        *time = (struct candidate){first, first, clock / 100, clock % 100, .compact = true};
+        *time = (struct time_of_day){first, first, clock / 100, clock % 100, .compact = true};
     } else if (number->digits <= 2 && joins_clock(scan, first)) {
-        *time = (struct candidate){first, first + 1 + joins_clock(scan, first + 1), number->value,
-                                   number[1].value, .dotted = span_is(gap_after(scan, first), ".")};
+        *time =
+            (struct time_of_day){first, first + 1 + joins_clock(scan, first + 1), number->value,
+                                 number[1].value, .dotted = span_is(gap_after(scan, first), ".")};
     } else {
         return false;
     }
     return time->hour <= 24 && time->minute <= 59 && !is_continuation(scan, first);
 }
 
-static bool read_candidate(const struct scan *scan, size_t first, struct candidate *time)
+static bool read_candidate(const struct number_scan *scan, size_t first, struct time_of_day *time)
 {
     if (!read_clock(scan, first, time))
         return false;
@@ -137,7 +138,8 @@ static void include(struct moment *moment, const struct number *number)
 }
 
 /* Includes a number near the time that has this value and is not used yet. */
-static bool take(const struct scan *scan, struct candidate *time, int value, struct moment *moment)
+static bool take(const struct number_scan *scan, struct time_of_day *time, int value,
+                 struct moment *moment)
 {
     for (size_t i = 0; i < time->near_count; i++)
         if (time->near[i] != SIZE_MAX && scan->numbers[time->near[i]].value == value) {
@@ -148,7 +150,7 @@ static bool take(const struct scan *scan, struct candidate *time, int value, str
     return false;
 }
 
-static struct moment time_alone(const struct scan *scan, const struct candidate *time,
+static struct moment time_alone(const struct number_scan *scan, const struct time_of_day *time,
                                 enum moment_match match)
 {
     return (struct moment){match, scan->numbers[time->first].start, scan->numbers[time->last].end,
@@ -156,7 +158,7 @@ static struct moment time_alone(const struct scan *scan, const struct candidate 
 }
 
 /* The index of a number with this value that is no part of the time, or else count. */
-static size_t find_value(const struct scan *scan, const struct candidate *time, int value)
+static size_t find_value(const struct number_scan *scan, const struct time_of_day *time, int value)
 {
     size_t i = 0;
     while (i < scan->count &&
@@ -166,7 +168,8 @@ static size_t find_value(const struct scan *scan, const struct candidate *time, 
 }
 
 /* local is the known moment by the clock of some zone. */
-static struct moment match_date(const struct scan *scan, struct candidate time, int64_t local)
+static struct moment match_date(const struct number_scan *scan, struct time_of_day time,
+                                int64_t local)
 {
     struct clock_fields date = clock_to_fields(local);
     struct moment moment = time_alone(scan, &time, MOMENT_DAY_YEAR);
@@ -192,7 +195,7 @@ static struct moment match_date(const struct scan *scan, struct candidate time, 
                                         : MOMENT_TIME);
 }
 
-static struct moment match_any_date(const struct scan *scan, const struct candidate *time)
+static struct moment match_any_date(const struct number_scan *scan, const struct time_of_day *time)
 {
     struct moment moment = time_alone(scan, time, MOMENT_NONE);
     bool has_year = false;
@@ -205,7 +208,7 @@ static struct moment match_any_date(const struct scan *scan, const struct candid
     return moment;
 }
 
-static bool shows(const struct candidate *time, int64_t local)
+static bool shows(const struct time_of_day *time, int64_t local)
 {
     int hour = (int)(local % DAY / HOUR), minute = (int)(local % HOUR / MINUTE);
     return minute == time->minute &&
@@ -214,7 +217,7 @@ static bool shows(const struct candidate *time, int64_t local)
 
 /* A number may have been taken for the day by chance, as the month of 13.12.26 is on the 12th.  So
  * a date that is written in one piece is taken whole. */
-static void include_joined(const struct scan *scan, struct moment *moment)
+static void include_joined(const struct number_scan *scan, struct moment *moment)
 {
     for (size_t i = scan->count - 1; i > 0; i--)
         if (scan->numbers[i].start == moment->start && joins_date(scan, i - 1))
@@ -224,7 +227,8 @@ static void include_joined(const struct scan *scan, struct moment *moment)
             include(moment, &scan->numbers[i + 1]);
 }
 
-static struct moment match(const struct scan *scan, const struct candidate *time, int64_t known)
+static struct moment match(const struct number_scan *scan, const struct time_of_day *time,
+                           int64_t known)
 {
     struct moment any = match_any_date(scan, time), best = any;
     for (int64_t offset = WESTMOST; known && offset <= EASTMOST; offset += ZONE_STEP) {
@@ -249,7 +253,7 @@ static struct moment match(const struct scan *scan, const struct candidate *time
 }
 
 /* For a line with no time, and two numbers or more.  It takes in all of them. */
-static struct moment match_date_alone(const struct scan *scan, int64_t known)
+static struct moment match_date_alone(const struct number_scan *scan, int64_t known)
 {
     struct moment moment = {MOMENT_DATE, scan->numbers[0].start,
                             .end = scan->numbers[scan->count - 1].end};
@@ -267,12 +271,12 @@ static struct moment match_date_alone(const struct scan *scan, int64_t known)
 
 struct moment moment_find(struct span line, int64_t known)
 {
-    struct scan scan = {.line = line};
+    struct number_scan scan = {.line = line};
     struct moment best = {0};
     bool has_clock = false;
     find_numbers(&scan);
     for (size_t i = 0; i < scan.count; i++) {
-        struct candidate time;
+        struct time_of_day time;
         if (!read_candidate(&scan, i, &time))
             continue;
         has_clock |= !time.compact && !time.dotted;

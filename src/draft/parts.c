@@ -11,7 +11,7 @@
 /* Thunderbird nests the text of a signed post three deep. */
 enum { MOST_DEPTH = 8 };
 
-struct walk {
+struct parts_walk {
     struct decoded *post;
     size_t head_octets; /* of all parts so far */
     struct error *error;
@@ -109,7 +109,7 @@ static bool add_octets(struct buf *out, GMimeObject *part, struct span body, str
         out, body, span_of(g_mime_object_get_header(part, "Content-Transfer-Encoding")), error);
 }
 
-static bool read_text(struct walk *walk, GMimeObject *part, struct span body)
+static bool read_text(struct parts_walk *walk, GMimeObject *part, struct span body)
 {
     struct decoded *post = walk->post;
     if (post->text.len + body.len > LIMIT_DRAFT_OCTETS)
@@ -150,7 +150,7 @@ static bool read_description(struct decoded_file *file, GMimeObject *part, struc
     return read;
 }
 
-static bool read_file(struct walk *walk, GMimeObject *part, struct span body)
+static bool read_file(struct parts_walk *walk, GMimeObject *part, struct span body)
 {
     struct decoded_file *file = decode_add_file(walk->post, walk->error);
     if (!file)
@@ -191,10 +191,10 @@ static struct span take_until(struct span *rest, const char *boundary, bool *las
     return all;
 }
 
-static bool read_body(struct walk *walk, GMimeObject *part, struct span body, int depth);
+static bool read_body(struct parts_walk *walk, GMimeObject *part, struct span body, int depth);
 
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it */
-static bool read_part(struct walk *walk, struct span raw, int depth)
+static bool read_part(struct parts_walk *walk, struct span raw, int depth)
 {
     /* A part that starts with an empty line is plain text. */
     struct span body = raw, first, plain = SPAN("Content-Type: text/plain\n\n");
@@ -217,7 +217,7 @@ static bool read_part(struct walk *walk, struct span raw, int depth)
 /* The second part of multipart/signed is a signature.  It would not fit the text as we send it, and
  * it would tell whose OpenPGP key or certificate the author has.
  * NOLINTNEXTLINE(misc-no-recursion) */
-static bool read_parts(struct walk *walk, GMimeObject *whole, struct span body, int depth)
+static bool read_parts(struct parts_walk *walk, GMimeObject *whole, struct span body, int depth)
 {
     const char *boundary = g_mime_object_get_content_type_parameter(whole, "boundary");
     bool last = true, is_signed = is_type(whole, "multipart", "signed");
@@ -239,7 +239,7 @@ static bool read_parts(struct walk *walk, GMimeObject *whole, struct span body, 
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool read_body(struct walk *walk, GMimeObject *part, struct span body, int depth)
+static bool read_body(struct parts_walk *walk, GMimeObject *part, struct span body, int depth)
 {
     if (is_type(part, "multipart", "encrypted") || is_type(part, "application", "pkcs7-mime"))
         return error_set(walk->error, EX_DATAERR, "your reader has encrypted it; turn that off");
@@ -263,6 +263,6 @@ static bool read_body(struct walk *walk, GMimeObject *part, struct span body, in
 
 bool parts_read(GMimeObject *head, struct span body, struct decoded *post, struct error *error)
 {
-    struct walk walk = {post, .error = error};
+    struct parts_walk walk = {post, .error = error};
     return read_body(&walk, head, body, 0);
 }

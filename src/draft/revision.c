@@ -1,5 +1,6 @@
 #include "draft/revision.h"
 
+#include "article/attachment.h"
 #include "article/build.h"
 #include "render/marks.h"
 
@@ -41,7 +42,7 @@ void revision_add_source(struct buf *out, struct span text)
 
 static bool is_about_files(struct span name)
 {
-    return span_is_nocase(name, "Blobs") || span_starts(name, "Attachment-");
+    return span_is_nocase(name, "Blobs") || attachment_is_header(name);
 }
 
 /* Sets in c->draft the headers about files that from has, or removes them. */

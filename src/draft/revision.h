@@ -12,8 +12,8 @@ struct revision {
     bool is_private;
 };
 
-/* Adds a draft as the post that would be composed to the same again, with LF. */
-void revision_add_source(struct buf *out, struct span draft);
+/* Adds a draft's text as the post that would be composed to the same again, with LF. */
+void revision_add_source(struct buf *out, struct span text);
 
 /* Gives the composed draft the old one's files.  Refuses with EX_DATAERR to make a private draft
  * public, or to move files, which were prepared for one group, to another. */

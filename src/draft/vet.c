@@ -87,7 +87,7 @@ bool vet_fees(const struct manifest *manifest, int level, struct error *error)
                      bits, LIMIT_POSTAGE_BITS);
 }
 
-struct search {
+struct vet_search {
     struct spool *spool;
     const struct article *draft;
     size_t rows_left;
@@ -96,7 +96,7 @@ struct search {
 
 static bool look_for_twin(void *context, const struct overview *row)
 {
-    struct search *search = context;
+    struct vet_search *search = context;
     const struct article *draft = search->draft;
     if (key_equal(&row->author, &draft->author) && span_equal(row->subject, draft->subject)) {
         struct held held;
@@ -114,7 +114,7 @@ static bool check_new(struct spool *spool, const struct group *group, const stru
                       struct error *error)
 {
     enum { NEWEST_ROWS = 500 }; /* so that a post costs no more in a busy group */
-    struct search search = {spool, draft, NEWEST_ROWS, false};
+    struct vet_search search = {spool, draft, NEWEST_ROWS, false};
     if (draft->kind == KIND_POST && !draft->supersedes.len)
         overview_walk_back(spool, group, group->high, look_for_twin, &search);
     return !search.found || error_set(error, EX_DATAERR, "you have just posted the very same");

@@ -6,14 +6,14 @@
 
 #include <inttypes.h>
 
-struct walk {
+struct picture_walk {
     struct span rest;
     struct picture *picture;
     struct buf *bare; /* may be NULL */
     bool cut_short;
 };
 
-static struct span take(struct walk *walk, uint64_t len)
+static struct span take(struct picture_walk *walk, uint64_t len)
 {
     walk->cut_short = walk->cut_short || len > walk->rest.len;
     struct span taken = span_head(walk->rest, walk->cut_short ? 0 : (size_t)len);
@@ -37,13 +37,13 @@ static uint32_t little_endian(struct span part, size_t at, size_t width)
 }
 
 /* Copies all that has been taken since the walk stood at start. */
-static void keep(struct walk *walk, struct span start)
+static void keep(struct picture_walk *walk, struct span start)
 {
     if (walk->bare)
         buf_add(walk->bare, span_head(start, start.len - walk->rest.len));
 }
 
-static void note_size(struct walk *walk, uint32_t width, uint32_t height)
+static void note_size(struct picture_walk *walk, uint32_t width, uint32_t height)
 {
     struct picture *picture = walk->picture;
     picture->width = width > picture->width ? width : picture->width;
@@ -60,7 +60,7 @@ static bool is_one_of(struct span name, const char *names)
 
 /* ITU-T T.81 annex B.  Pixels follow the first scan's header, and decoders take no other size after
  * it.  Like them, this passes over stray octets between segments. */
-static void walk_jpeg(struct walk *walk)
+static void walk_jpeg(struct picture_walk *walk)
 {
     enum { SOF0 = 0xC0, DHT = 0xC4, DAC = 0xCC, SOF15 = 0xCF, RST0 = 0xD0, SOI = 0xD8 };
     enum { SOS = 0xDA, APP0 = 0xE0, APP2 = 0xE2 };
@@ -82,7 +82,7 @@ static void walk_jpeg(struct walk *walk)
     }
 }
 
-static void walk_png(struct walk *walk)
+static void walk_png(struct picture_walk *walk)
 {
     enum { INDEXED_COLOUR = 3 };
     struct span start = walk->rest, name = {0};
@@ -107,12 +107,12 @@ static void walk_png(struct walk *walk)
     }
 }
 
-static void take_gif_colours(struct walk *walk, uint32_t flags)
+static void take_gif_colours(struct picture_walk *walk, uint32_t flags)
 {
     take(walk, flags & 0x80 ? 6U << (flags & 7) : 0);
 }
 
-static void walk_gif(struct walk *walk)
+static void walk_gif(struct picture_walk *walk)
 {
     enum { EXTENSION = '!', FRAME = ',', TRAILER = ';', TIMING = 0xF9 };
     struct span start = walk->rest, screen = take(walk, 13);
@@ -141,7 +141,7 @@ static void walk_gif(struct walk *walk)
 }
 
 /* RFC 9649 section 2 */
-static void note_webp_chunk(struct walk *walk, struct span name, struct span chunk)
+static void note_webp_chunk(struct picture_walk *walk, struct span name, struct span chunk)
 {
     enum { SIDE = 0x3FFF };
     if (span_is(name, "VP8X")) {
@@ -160,7 +160,7 @@ static void note_webp_chunk(struct walk *walk, struct span name, struct span chu
     }
 }
 
-static void walk_webp(struct walk *walk)
+static void walk_webp(struct picture_walk *walk)
 {
     enum { HEAD = 12, FLAGS_AT = 20, ALPHA_AND_ANIMATION = 0x12 };
     struct span start = walk->rest;
@@ -206,11 +206,11 @@ static bool check_size(const struct picture *picture, struct error *error)
 bool picture_add_bare(struct buf *out, struct span octets, struct picture *picture,
                       struct error *error)
 {
-    static void (*const walkers[])(struct walk *) = {[TYPE_JPEG] = walk_jpeg,
-                                                     [TYPE_PNG] = walk_png,
-                                                     [TYPE_GIF] = walk_gif,
-                                                     [TYPE_WEBP] = walk_webp};
-    struct walk walk = {.rest = octets, .picture = picture, .bare = out};
+    static void (*const walkers[])(struct picture_walk *) = {[TYPE_JPEG] = walk_jpeg,
+                                                             [TYPE_PNG] = walk_png,
+                                                             [TYPE_GIF] = walk_gif,
+                                                             [TYPE_WEBP] = walk_webp};
+    struct picture_walk walk = {.rest = octets, .picture = picture, .bare = out};
     struct file_type type = type_of(octets);
     *picture = (struct picture){0};
     if (!type_is_picture(type))

@@ -6,7 +6,7 @@
 #define BINARY "application/octet-stream"
 
 /* How each type starts, with "?" for any octet.  The first that fits counts. */
-static const struct signature {
+static const struct type_signature {
     const char *start;
     size_t len;
     struct file_type type;
@@ -38,7 +38,7 @@ static const struct signature {
 #undef STARTS
 };
 
-static bool fits(const struct signature *signature, struct span octets)
+static bool fits(const struct type_signature *signature, struct span octets)
 {
     for (size_t i = 0; i < signature->len; i++)
         if (i == octets.len ||

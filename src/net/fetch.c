@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct download {
+struct fetch_body {
     struct buf *body;
     size_t limit;
     bool too_large;
@@ -16,7 +16,7 @@ struct download {
 
 static size_t take_body(char *octets, size_t size, size_t count, void *context)
 {
-    struct download *download = context;
+    struct fetch_body *download = context;
     download->too_large = size * count > download->limit - download->body->len;
     if (download->too_large)
         return 0;
@@ -25,7 +25,7 @@ static size_t take_body(char *octets, size_t size, size_t count, void *context)
 }
 
 /* Checks where url leads, as libcurl itself reads it, and notes that in download. */
-static bool approve(struct download *download, CURLU *parts, const char *url, struct error *error)
+static bool approve(struct fetch_body *download, CURLU *parts, const char *url, struct error *error)
 {
     char *scheme = NULL, *host = NULL;
     struct endpoint server;
@@ -48,7 +48,7 @@ static bool approve(struct download *download, CURLU *parts, const char *url, st
     return true;
 }
 
-static bool request(struct download *download, struct transfer *transfer, CURLU *parts,
+static bool request(struct fetch_body *download, struct transfer *transfer, CURLU *parts,
                     const struct route *route, struct error *error)
 {
     CURL *easy = transfer->easy;
@@ -74,7 +74,7 @@ static bool request(struct download *download, struct transfer *transfer, CURLU 
     return true;
 }
 
-static bool fetch_once(struct download *download, const char *url, const struct route *route,
+static bool fetch_once(struct fetch_body *download, const char *url, const struct route *route,
                        struct error *error)
 {
     struct transfer transfer = {0};
@@ -90,7 +90,7 @@ static bool fetch_once(struct download *download, const char *url, const struct 
 bool fetch_url(const char *url, const struct route *route, size_t limit, struct buf *body,
                struct error *error)
 {
-    struct download download = {.body = body, .limit = limit};
+    struct fetch_body download = {.body = body, .limit = limit};
     bool fetched = fetch_once(&download, url, route, error);
     for (int redirects = 0; download.redirect; redirects++) {
         char *next = download.redirect;

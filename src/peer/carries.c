@@ -34,13 +34,6 @@ void carries_from_json(struct carries *carries, const json_t *information)
         carries->excludes = span_dup(excludes);
 }
 
-void carries_parse(struct carries *carries, struct span json)
-{
-    json_t *information = json_loadb(json.data, json.len, JSON_DECODE_INT_AS_REAL, NULL);
-    carries_from_json(carries, information);
-    json_decref(information);
-}
-
 json_t *carries_to_json(const struct carries *carries)
 {
     json_t *groups = carries->names ? mem_checked(json_array()) : NULL;

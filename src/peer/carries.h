@@ -16,8 +16,7 @@ struct carries {
 /* How much a node has of the groups that one pattern asks for.  More is greater. */
 enum coverage { COVERS_NOTHING, COVERS_PART, COVERS_ALL };
 
-/* These fill a zeroed carries from a node's information.  What cannot be read says nothing. */
-void carries_parse(struct carries *carries, struct span json);
+/* Fills a zeroed carries from a node's information.  What cannot be read says nothing. */
 void carries_from_json(struct carries *carries, const json_t *information);
 
 /* In the form that those read. */

@@ -62,7 +62,7 @@ static bool may_publish(const struct manifest *manifest, const struct key *autho
     return manifest_owned_by(manifest, author) || manifest_lists(&manifest->posters, author);
 }
 
-struct search {
+struct list_search {
     struct spool *spool;
     const struct manifest *manifest;
     struct node_list list;
@@ -72,7 +72,7 @@ struct search {
 /* Rows come newest first, so of two lists with one date the later arrival wins. */
 static bool consider(void *context, const struct overview *row)
 {
-    struct search *search = context;
+    struct list_search *search = context;
     if (row->kind != KIND_POST || row->date < search->date + (search->list.count > 0) ||
         !may_publish(search->manifest, &row->author))
         return true;
@@ -95,7 +95,7 @@ static void search_group(struct spool *spool, const struct group_id *id,
     bool same_group = strcmp(id->text, best->group.text) == 0;
     if (!manifest || (same_group && manifest->serial < best->serial))
         return;
-    struct search search = {spool, manifest, .date = same_group ? best->date : INT64_MIN};
+    struct list_search search = {spool, manifest, .date = same_group ? best->date : INT64_MIN};
     const struct group *group = groups_find(spool, span_of(id->text));
     overview_walk_back(spool, group, group->high, consider, &search);
     if (search.list.count) {

@@ -7,14 +7,14 @@
 #include "rules/rulebook.h"
 
 /* What is learnt from one header after another.  The first three are sets. */
-struct search {
+struct feed_search {
     struct map controls; /* the numbers of manifests, pins and unpins */
     struct map targets;  /* the IDs that are pinned */
     struct map edits;    /* the numbers of their later versions */
     struct msgid_list *ids, posts;
 };
 
-static void note_control(struct search *search, struct span number, struct span control)
+static void note_control(struct feed_search *search, struct span number, struct span control)
 {
     struct span verb, argument;
     struct msgid target;
@@ -27,7 +27,7 @@ static void note_control(struct search *search, struct span number, struct span 
         map_add(&search->targets, msgid_span(&target));
 }
 
-static void note_supersedes(struct search *search, struct span number, struct span versions)
+static void note_supersedes(struct feed_search *search, struct span number, struct span versions)
 {
     struct msgid id;
     for (struct span word; span_next_word(&versions, &word);)
@@ -36,7 +36,7 @@ static void note_supersedes(struct search *search, struct span number, struct sp
             map_add(&search->edits, number);
 }
 
-static void note_id(struct search *search, struct span number, struct span text)
+static void note_id(struct feed_search *search, struct span number, struct span text)
 {
     struct msgid id;
     if (!msgid_parse(span_trim(text), &id))
@@ -47,9 +47,9 @@ static void note_id(struct search *search, struct span number, struct span text)
         msgid_list_add(&search->posts, id);
 }
 
-static const struct header {
+static const struct feed_header {
     const char *name;
-    void (*note)(struct search *search, struct span number, struct span value);
+    void (*note)(struct feed_search *search, struct span number, struct span value);
 } headers[] = {{"Control", note_control}, {"Supersedes", note_supersedes}, {"Message-ID", note_id}};
 
 size_t feeds_ask(struct peer *peer, const char *wildmat)
@@ -67,7 +67,8 @@ size_t feeds_ask(struct peer *peer, const char *wildmat)
     return feeds;
 }
 
-static bool read_header(struct peer *peer, const struct header *header, struct search *search)
+static bool read_header(struct peer *peer, const struct feed_header *header,
+                        struct feed_search *search)
 {
     enum { NUMBER_DIGITS = 16 }; /* RFC 3977 section 9.8 */
     struct reply reply;
@@ -84,7 +85,7 @@ static bool read_header(struct peer *peer, const struct header *header, struct s
 
 bool feeds_read(struct peer *peer, struct msgid_list *ids)
 {
-    struct search search = {.ids = ids};
+    struct feed_search search = {.ids = ids};
     struct reply reply;
     /* After a GROUP that fails, HDR fails too or repeats the feed before, which does no harm. */
     bool read = peer_read_reply(peer, "GROUP", &reply);

@@ -31,7 +31,7 @@ void intake_hurry(struct share *share)
     eventfd_write(share->bell, 1);
 }
 
-void intake_add(struct fetcher *sender, struct candidate *copy, struct job *job)
+void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job *job)
 {
     struct intake *intake = &sender->share->intake;
     size_t count = intake->part_count;
@@ -49,7 +49,7 @@ void intake_add(struct fetcher *sender, struct candidate *copy, struct job *job)
     intake->octets += copy->raw.len;
     intake->weight += copy->weight;
     if (job) {
-        intake->jobs = mem_grow(intake->jobs, intake->job_count, sizeof(struct job *));
+        intake->jobs = mem_grow(intake->jobs, intake->job_count, sizeof(struct fetch_job *));
         intake->jobs[intake->job_count++] = job;
     }
     if (intake_is_full(intake))
@@ -78,7 +78,7 @@ static bool find_stored(const struct share *share, const struct intake *intake, 
 static void note_verdicts(struct share *share, const struct intake *intake, const bool *stored)
 {
     for (size_t i = 0; i < intake->job_count; i++) {
-        struct job *job = intake->jobs[i];
+        struct fetch_job *job = intake->jobs[i];
         job->done |= job->holder->bit;
         job->state = stored[i] ? JOB_STORED : JOB_FREE;
         job->since = share->now;

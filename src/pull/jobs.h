@@ -20,7 +20,7 @@
 
 enum job_state { JOB_FREE, JOB_ASKED, JOB_ARRIVED, JOB_READY, JOB_COMMITTING, JOB_STORED };
 
-struct job {
+struct fetch_job {
     struct msgid id;
     enum job_state state;
     struct fetcher *holder;
@@ -43,7 +43,7 @@ struct fetcher {
     int64_t heard_at; /* its last answer, by the share's clock */
 
     /* Those before head are settled.  Those before passed hold up none of its later copies. */
-    struct job **queue;
+    struct fetch_job **queue;
     size_t head, passed, count;
     bool complete; /* the run's last IDs have been added */
     bool unsure;   /* it has passed a decisive copy of another's that has no verdict yet */
@@ -61,7 +61,7 @@ struct intake {
     struct commit_part *parts; /* a run of copies from one fetcher... */
     struct fetcher **senders;  /* ...and that fetcher */
     size_t part_count;
-    struct job **jobs;
+    struct fetch_job **jobs;
     size_t job_count;
     size_t articles, octets, weight;
     int64_t since;
@@ -90,13 +90,13 @@ struct share {
 /* In order.c */
 
 /* Whether the fetcher has waited long enough for another to get on with the job. */
-bool order_is_overdue(const struct fetcher *fetcher, const struct job *job);
+bool order_is_overdue(const struct fetcher *fetcher, const struct fetch_job *job);
 
 /* Whether it waits for another's READY copy, and that is overdue. */
 bool order_is_held_up(const struct fetcher *fetcher);
 
 /* Hands over a READY job's copy.  The caller gives the job its next state. */
-struct candidate *order_remove_copy(struct job *job);
+struct candidate *order_remove_copy(struct fetch_job *job);
 
 /* Sends the fetcher's READY copies to the intake out of turn.  What they waited for may be a
  * manifest that allows them, so from then on its copies are judged as having gaps. */
@@ -117,7 +117,7 @@ void intake_start(struct share *share);
 void intake_stop(struct share *share);
 
 /* Takes over the copy.  job is NULL for a manifest on request. */
-void intake_add(struct fetcher *sender, struct candidate *copy, struct job *job);
+void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job *job);
 
 /* Whether it holds as much as one transaction should. */
 bool intake_is_full(const struct intake *intake);

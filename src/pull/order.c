@@ -4,7 +4,7 @@
 /* A copy in hand also waits for its batch to fill, for manifests, and for its turn. */
 enum { IN_HAND_PATIENCES = 3 };
 
-bool order_is_overdue(const struct fetcher *fetcher, const struct job *job)
+bool order_is_overdue(const struct fetcher *fetcher, const struct fetch_job *job)
 {
     int64_t now = fetcher->share->now;
     if (job->state == JOB_FREE || job->state == JOB_ASKED)
@@ -14,7 +14,7 @@ bool order_is_overdue(const struct fetcher *fetcher, const struct job *job)
     return job->state <= JOB_READY && now - job->since > IN_HAND_PATIENCES * fetcher->patience;
 }
 
-struct candidate *order_remove_copy(struct job *job)
+struct candidate *order_remove_copy(struct fetch_job *job)
 {
     struct candidate *copy = job->copy;
     job->holder->ready--;
@@ -23,7 +23,7 @@ struct candidate *order_remove_copy(struct job *job)
     return copy;
 }
 
-static void release(struct job *job)
+static void release(struct fetch_job *job)
 {
     job->holder->counts.fetched++;
     job->state = JOB_COMMITTING;
@@ -39,7 +39,7 @@ void order_release_all(struct fetcher *fetcher)
     order_advance(fetcher->share);
 }
 
-static bool is_settled(const struct fetcher *fetcher, const struct job *job)
+static bool is_settled(const struct fetcher *fetcher, const struct fetch_job *job)
 {
     return job->state == JOB_STORED || (job->done & fetcher->bit);
 }
@@ -47,7 +47,7 @@ static bool is_settled(const struct fetcher *fetcher, const struct job *job)
 /* The fetcher whose READY copy this one waits for, or NULL. */
 static const struct fetcher *awaited_by(const struct fetcher *fetcher)
 {
-    const struct job *job =
+    const struct fetch_job *job =
         fetcher->passed < fetcher->count ? fetcher->queue[fetcher->passed] : NULL;
     return job && job->state == JOB_READY && job->holder != fetcher && !is_settled(fetcher, job)
                ? job->holder
@@ -69,7 +69,7 @@ static bool waits_in_a_ring(const struct fetcher *fetcher)
 }
 
 /* Whether the copy must wait for the verdict on a decisive one that another peer sent. */
-static bool awaits_verdict(const struct fetcher *fetcher, const struct job *job)
+static bool awaits_verdict(const struct fetcher *fetcher, const struct fetch_job *job)
 {
     /* Manifests come in long runs, and what they lack only defers them. */
     return (fetcher->unsure || job->holder->unsure) && !job->copy->manifest;
@@ -77,7 +77,7 @@ static bool awaits_verdict(const struct fetcher *fetcher, const struct job *job)
 
 /* Whether the fetcher's later copies need not wait for this job.  Sets *released if it sent the
  * job's copy on. */
-static bool pass(struct fetcher *fetcher, struct job *job, bool *released)
+static bool pass(struct fetcher *fetcher, struct fetch_job *job, bool *released)
 {
     if (is_settled(fetcher, job))
         return true;
@@ -103,7 +103,7 @@ static bool pass(struct fetcher *fetcher, struct job *job, bool *released)
     return true;
 }
 
-static void count_unfetched(struct fetcher *fetcher, const struct job *job)
+static void count_unfetched(struct fetcher *fetcher, const struct fetch_job *job)
 {
     if (job->state == JOB_STORED)
         fetcher->counts.by_others++;
@@ -115,7 +115,7 @@ static void count_unfetched(struct fetcher *fetcher, const struct job *job)
 
 void order_drop_first(struct fetcher *fetcher)
 {
-    struct job *job = fetcher->queue[fetcher->head++];
+    struct fetch_job *job = fetcher->queue[fetcher->head++];
     uint32_t bit = fetcher->bit;
     /* What is gone, or was judged, has been counted. */
     if (!(job->done & ~job->withheld & bit))

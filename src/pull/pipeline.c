@@ -26,7 +26,7 @@ static size_t on_their_way(const struct pipeline *line)
     return (size_t)(line->sent - line->answered);
 }
 
-static const struct request *next_request(const struct pipeline *line)
+static const struct pipeline_request *next_request(const struct pipeline *line)
 {
     return &line->requests[line->answered % WINDOW_MOST];
 }
@@ -40,8 +40,8 @@ static uint64_t allowance(const struct pipeline *line)
 static void send_request(struct pipeline *line, struct msgid id)
 {
     struct peer *peer = &line->visit->peer;
-    line->requests[line->sent % WINDOW_MOST] =
-        (struct request){.id = id, .ahead = on_their_way(line), .sent_at = peer_waited(peer)};
+    line->requests[line->sent % WINDOW_MOST] = (struct pipeline_request){
+        .id = id, .ahead = on_their_way(line), .sent_at = peer_waited(peer)};
     line->sent++;
     peer_send(peer, "ARTICLE %s", msgid_format(&id).text);
 }
@@ -112,7 +112,7 @@ static void note_gone(struct pipeline *line, const struct msgid *id)
 static bool read_answer(struct pipeline *line)
 {
     struct peer *peer = &line->visit->peer;
-    struct request request = *next_request(line);
+    struct pipeline_request request = *next_request(line);
     struct reply reply;
     if (!peer_keeps_pace(peer, "ARTICLE") || !peer_read_reply(peer, "ARTICLE", &reply))
         return false;

@@ -8,7 +8,7 @@
 #include "pull/window.h"
 
 /* An ARTICLE command that has not been answered. */
-struct request {
+struct pipeline_request {
     struct msgid id;
     size_t ahead;    /* requests on their way when it was sent */
     int64_t sent_at; /* by peer_waited */
@@ -26,7 +26,7 @@ struct pipeline {
 
     struct redial redial;
     struct window window;
-    struct request requests[WINDOW_MOST]; /* a ring, which these two count round */
+    struct pipeline_request requests[WINDOW_MOST]; /* a ring, which these two count round */
     uint64_t sent, answered;
     struct buf raw;
     struct batch open; /* being filled */

@@ -102,9 +102,9 @@ static void make_room(struct fetcher *fetcher, size_t more)
     fetcher->passed -= fetcher->head;
     if (fetcher->count)
         memmove(fetcher->queue, fetcher->queue + fetcher->head,
-                fetcher->count * sizeof(struct job *));
+                fetcher->count * sizeof(struct fetch_job *));
     fetcher->head = 0;
-    fetcher->queue = mem_resize(fetcher->queue, fetcher->count + more, sizeof(struct job *));
+    fetcher->queue = mem_resize(fetcher->queue, fetcher->count + more, sizeof(struct fetch_job *));
 }
 
 void share_add(struct fetcher *fetcher, const struct msgid *ids, size_t count, bool last)
@@ -117,7 +117,7 @@ void share_add(struct fetcher *fetcher, const struct msgid *ids, size_t count, b
     }
     for (size_t i = 0; i < count; i++) {
         void **slot = map_slot(&share->jobs, msgid_span(&ids[i]));
-        struct job *job = *slot;
+        struct fetch_job *job = *slot;
         repeats += job != NULL;
         if (!job) {
             *slot = job = mem_alloc(1, sizeof *job);
@@ -136,7 +136,7 @@ void share_add(struct fetcher *fetcher, const struct msgid *ids, size_t count, b
     pthread_mutex_unlock(&share->lock);
 }
 
-static void hold(struct fetcher *fetcher, struct job *job, enum job_state state)
+static void hold(struct fetcher *fetcher, struct fetch_job *job, enum job_state state)
 {
     job->state = state;
     job->holder = fetcher;
@@ -150,7 +150,7 @@ static size_t take(struct fetcher *fetcher, struct msgid *ids, size_t most, bool
     /* Another's copy may be judged only in its own turn, so if that does not come we fetch ours. */
     enum job_state last_taken = from_others && order_is_held_up(fetcher) ? JOB_READY : JOB_ARRIVED;
     for (size_t i = fetcher->passed; i < fetcher->count && count < most; i++) {
-        struct job *job = fetcher->queue[i];
+        struct fetch_job *job = fetcher->queue[i];
         bool own_copy = job->state == JOB_READY && job->holder == fetcher;
         if (own_copy && ++ready_seen == fetcher->ready && crowded)
             break;
@@ -182,9 +182,9 @@ size_t share_take(struct fetcher *fetcher, struct msgid *ids, size_t most)
 
 /* The job, if the fetcher has asked for it and no copy has been delivered yet.  Else NULL, and the
  * fetcher is no longer asking. */
-static struct job *find_open(struct fetcher *fetcher, const struct msgid *id)
+static struct fetch_job *find_open(struct fetcher *fetcher, const struct msgid *id)
 {
-    struct job *job = map_get(&fetcher->share->jobs, msgid_span(id));
+    struct fetch_job *job = map_get(&fetcher->share->jobs, msgid_span(id));
     if (!job || !(job->asking & fetcher->bit))
         return NULL;
     if (job->state < JOB_READY)
@@ -193,7 +193,7 @@ static struct job *find_open(struct fetcher *fetcher, const struct msgid *id)
     return NULL;
 }
 
-static void let_go(struct fetcher *fetcher, struct job *job)
+static void let_go(struct fetcher *fetcher, struct fetch_job *job)
 {
     job->asking &= ~fetcher->bit;
     if (job->holder == fetcher && (job->state == JOB_ASKED || job->state == JOB_ARRIVED))
@@ -203,7 +203,7 @@ static void let_go(struct fetcher *fetcher, struct job *job)
 bool share_answer(struct fetcher *fetcher, const struct msgid *id, enum share_answer answer)
 {
     struct share *share = enter(fetcher);
-    struct job *job = find_open(fetcher, id);
+    struct fetch_job *job = find_open(fetcher, id);
     fetcher->heard_at = share->now;
     if (job && answer == SHARE_CAME && job->state != JOB_ARRIVED) {
         hold(fetcher, job, JOB_ARRIVED);
@@ -223,7 +223,7 @@ static void take_copy(struct fetcher *fetcher, struct candidate *copy)
         intake_add(fetcher, copy, NULL);
         return;
     }
-    struct job *job = find_open(fetcher, &copy->id);
+    struct fetch_job *job = find_open(fetcher, &copy->id);
     if (!job) {
         candidate_free(copy);
         return;
@@ -270,7 +270,7 @@ bool share_wait(struct fetcher *fetcher, bool *done, struct error *error)
 /* Whether the fetcher's copies wait for something that is likely to come without its help. */
 static bool turn_is_coming(const struct fetcher *fetcher)
 {
-    const struct job *next = fetcher->ready ? fetcher->queue[fetcher->passed] : NULL;
+    const struct fetch_job *next = fetcher->ready ? fetcher->queue[fetcher->passed] : NULL;
     return next && next->state != JOB_FREE && !order_is_overdue(fetcher, next);
 }
 

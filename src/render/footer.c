@@ -20,7 +20,7 @@
 
 enum { EMOJI_PER_LINE = 10, SHARED_CHARACTERS = 2000, NAME_CHARACTERS = 200 };
 
-struct tally {
+struct reaction_tally {
     struct span emoji;
     size_t count;
 };
@@ -35,7 +35,7 @@ static int newest_first(const void *a, const void *b)
 
 static int commonest_first(const void *a, const void *b)
 {
-    const struct tally *first = a, *second = b;
+    const struct reaction_tally *first = a, *second = b;
     if (first->count != second->count)
         return first->count > second->count ? -1 : 1;
     return span_compare(first->emoji, second->emoji);
@@ -53,7 +53,8 @@ static void gather(struct relations *all, struct spool *spool, const struct msgi
 }
 
 /* Fills tallies from each key's newest reaction, and returns how many there are. */
-static size_t count_reactions(struct relations *all, const struct view *view, struct tally *tallies)
+static size_t count_reactions(struct relations *all, const struct view *view,
+                              struct reaction_tally *tallies)
 {
     struct map counted = {0};
     size_t kinds = 0;
@@ -66,7 +67,7 @@ static size_t count_reactions(struct relations *all, const struct view *view, st
         while (i < kinds && !emoji_equal(tallies[i].emoji, buf_span(&next->value)))
             i++;
         kinds += i == kinds;
-        tallies[i] = (struct tally){buf_span(&next->value), tallies[i].count + 1};
+        tallies[i] = (struct reaction_tally){buf_span(&next->value), tallies[i].count + 1};
     }
     map_free(&counted, NULL);
     qsort(tallies, kinds, sizeof *tallies, commonest_first);
@@ -125,7 +126,7 @@ void footer_add_reactions(struct buf *out, const struct view *view)
         relations_free(&all);
         return;
     }
-    struct tally *tallies = mem_alloc(all.count, sizeof *tallies);
+    struct reaction_tally *tallies = mem_alloc(all.count, sizeof *tallies);
     size_t kinds = count_reactions(&all, view, tallies);
     for (size_t i = 0; i < kinds; i++) {
         buf_add_text(out, i % EMOJI_PER_LINE ? "  " : LINE);

@@ -9,7 +9,7 @@
 enum { B_NEGATIVE = 0x01, E_NEGATIVE = 0x02, IDENTITY = 0x04, GENERATOR = 0x08 };
 enum { A_OCTETS = 64, E_OCTETS = 32, LEADING_BITS = 63 };
 
-struct fields {
+struct form_fields {
     mpz_t a, e, g, b_high;
 };
 
@@ -83,7 +83,7 @@ bool codec_encode(const struct form *form, uint8_t octets[FORM_SIZE])
         octets[0] = form_is_identity(form) ? IDENTITY : GENERATOR;
         return true;
     }
-    struct fields f;
+    struct form_fields f;
     mpz_inits(f.a, f.e, f.g, f.b_high, NULL);
     find_cofactor(f.e, form);
     mpz_gcd(f.g, form->a, f.e);
@@ -102,7 +102,7 @@ bool codec_encode(const struct form *form, uint8_t octets[FORM_SIZE])
     return fits;
 }
 
-static bool read_fields(const uint8_t octets[FORM_SIZE], struct fields *f)
+static bool read_fields(const uint8_t octets[FORM_SIZE], struct form_fields *f)
 {
     const uint8_t *at = octets + 2;
     size_t z = octets[1];
@@ -119,7 +119,7 @@ static bool read_fields(const uint8_t octets[FORM_SIZE], struct fields *f)
 
 /* Sets a and |b|.  Modulo a, b^2 = D and so (e b)^2 = e^2 D.  As e b modulo a is below the root of
  * a, an ordinary square root finds it. */
-static bool expand(struct form_group *group, const struct fields *f, struct form *form)
+static bool expand(struct form_group *group, const struct form_fields *f, struct form *form)
 {
     mpz_mul(form->b, f->e, f->e);
     mpz_mul(form->b, form->b, group->discriminant);
@@ -140,7 +140,7 @@ bool codec_decode(struct form_group *group, const uint8_t octets[FORM_SIZE], str
         mpz_set_ui(form->b, 1);
         return form_complete(group, form);
     }
-    struct fields f;
+    struct form_fields f;
     mpz_inits(f.a, f.e, f.g, f.b_high, NULL);
     bool expanded = read_fields(octets, &f) && expand(group, &f, form);
     mpz_clears(f.a, f.e, f.g, f.b_high, NULL);

@@ -7,7 +7,7 @@
 #include "spool/relations.h"
 
 /* A place in a group's chain. */
-struct link {
+struct council_link {
     size_t rivals;     /* the manifests that count there; more than one is a fork */
     struct msgid copy; /* of the first */
     int64_t last_admission;
@@ -23,11 +23,11 @@ static struct msgid place_of(const struct group *group, int64_t seq)
     return subject;
 }
 
-static struct link link_at(struct spool *spool, const struct group *group, int64_t seq)
+static struct council_link link_at(struct spool *spool, const struct group *group, int64_t seq)
 {
     struct msgid place = place_of(group, seq);
     struct relations counted = relations_to(spool, RELATION_LINK, &place);
-    struct link link = {.rivals = counted.count};
+    struct council_link link = {.rivals = counted.count};
     if (counted.count) {
         struct span value = buf_span(&counted.items[0].value);
         link.copy = counted.items[0].owner;
@@ -88,7 +88,7 @@ struct verdict councils_check(struct trial *trial)
         return verdict;
     if (next->seq == 1)
         return check_genesis(trial->article, next);
-    struct link before = link_at(trial->spool, trial->group, next->seq - 1);
+    struct council_link before = link_at(trial->spool, trial->group, next->seq - 1);
     trial->manifest = trial->predecessor = load(trial->spool, &before.copy);
     return verdict_require(trial->manifest &&
                                council_member(trial->manifest->council, &trial->article->author),

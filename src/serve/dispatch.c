@@ -14,7 +14,7 @@ static command_handler command_capabilities, command_date, command_help, command
 #define SOME "[range|message-id]"
 
 /* The first row that fits is taken, so a name's bare row comes after those with a keyword. */
-static const struct command {
+static const struct nntp_command {
     const char *name, *keyword;
     command_handler *run;
     const char *usage; /* of the arguments; NULL keeps it out of HELP */
@@ -85,7 +85,8 @@ static void command_date(struct client *client, const struct request *request)
     client_reply(client, "111 %s", clock_format_compact(clock_now()).text);
 }
 
-static void reply_usage(struct client *client, const char *start, const struct command *command)
+static void reply_usage(struct client *client, const char *start,
+                        const struct nntp_command *command)
 {
     const char *keyword = command->keyword ? command->keyword : "";
     const char *usage = command->usage ? command->usage : "";
@@ -144,13 +145,13 @@ static bool is_text(struct span line)
 }
 
 /* Takes the name and any keyword from *line.  Sets *known if at least the name is. */
-static const struct command *find_command(struct span *line, bool *known)
+static const struct nntp_command *find_command(struct span *line, bool *known)
 {
     struct span name = {0}, keyword = {0};
     span_next_word(line, &name);
     struct span after_keyword = *line;
     span_next_word(&after_keyword, &keyword);
-    for (const struct command *row = commands; row < commands + COUNT_OF(commands); row++) {
+    for (const struct nntp_command *row = commands; row < commands + COUNT_OF(commands); row++) {
         if (!span_is_nocase(name, row->name))
             continue;
         bool has_keywords = *known;
@@ -165,7 +166,7 @@ static const struct command *find_command(struct span *line, bool *known)
     return NULL;
 }
 
-static bool split_arguments(const struct command *command, struct span rest,
+static bool split_arguments(const struct nntp_command *command, struct span rest,
                             struct request *request)
 {
     for (struct span word; (rest = span_trim(rest)).len; request->args[request->count++] = word) {
@@ -190,7 +191,7 @@ void dispatch_line(struct client *client, struct span line)
     }
     bool known = false;
     struct request request = {0};
-    const struct command *command = find_command(&line, &known);
+    const struct nntp_command *command = find_command(&line, &known);
     if (!known)
         client_reply(client, "500 unknown command; HELP lists them");
     else if (!command)

@@ -4,7 +4,7 @@
 #include "nntp/matcher.h"
 #include "serve/selection.h"
 
-struct table {
+struct header_table {
     const char *status;
     bool is_old;             /* a command of RFC 2980 */
     struct span header;      /* absent for the overview */
@@ -12,7 +12,7 @@ struct table {
     struct buf value;
 };
 
-static struct span value_of(struct table *table, const struct item *item, bool encoded)
+static struct span value_of(struct header_table *table, const struct item *item, bool encoded)
 {
     buf_truncate(&table->value, 0);
     rendering_add_value(&table->value, item->rendering, table->header, encoded);
@@ -20,7 +20,7 @@ static struct span value_of(struct table *table, const struct item *item, bool e
 }
 
 /* Tries the decoded value, which a person would type, and the encoded one, which a program saw. */
-static bool matches(struct table *table, const struct item *item)
+static bool matches(struct header_table *table, const struct item *item)
 {
     return matcher_matches(table->matcher, value_of(table, item, false)) ||
            matcher_matches(table->matcher, value_of(table, item, true));
@@ -28,7 +28,7 @@ static bool matches(struct table *table, const struct item *item)
 
 static void add_row(struct client *client, const struct item *item, void *context)
 {
-    struct table *table = context;
+    struct header_table *table = context;
     struct buf *out = &client->out;
     if (table->status)
         client_reply(client, "%s", table->status);
@@ -51,7 +51,7 @@ static void add_row(struct client *client, const struct item *item, void *contex
 /* Readers that use XOVER or XHDR treat an error reply as a fault of the server.  So if all articles
  * of a range have gone, they get an empty list. */
 static enum catalog_status answer_empty_range(struct client *client, const struct query *query,
-                                              const struct table *table)
+                                              const struct header_table *table)
 {
     struct group_summary group;
     if (!table->is_old || !query->group || query->range.from > query->range.to || !query->range.to)
@@ -64,7 +64,7 @@ static enum catalog_status answer_empty_range(struct client *client, const struc
     return status;
 }
 
-static void send_table(struct client *client, struct span argument, struct table *table)
+static void send_table(struct client *client, struct span argument, struct header_table *table)
 {
     struct query query = {.depth = DEPTH_HEAD, .visit = add_row, .context = table};
     if (!selection_parse(client, argument, true, &query))
@@ -83,19 +83,20 @@ static void send_table(struct client *client, struct span argument, struct table
 
 void command_over(struct client *client, const struct request *request)
 {
-    send_table(client, request->args[0], &(struct table){.status = "224 overview follows"});
+    send_table(client, request->args[0], &(struct header_table){.status = "224 overview follows"});
 }
 
 void command_xover(struct client *client, const struct request *request)
 {
-    send_table(client, request->args[0], &(struct table){"224 overview follows", .is_old = true});
+    send_table(client, request->args[0],
+               &(struct header_table){"224 overview follows", .is_old = true});
 }
 
 static void send_header(struct client *client, const struct request *request, bool is_old)
 {
     struct span header = request->args[0];
-    struct table table = {is_old ? "221 headers follow" : "225 headers follow", is_old, header,
-                          .matcher = NULL};
+    struct header_table table = {is_old ? "221 headers follow" : "225 headers follow", is_old,
+                                 header, .matcher = NULL};
     if (request->count == 3)
         table.matcher = matcher_for_xpat(request->args[2]);
     if (!arguments_is_header(header))

@@ -133,7 +133,7 @@ static int open_socket(const struct service *service, const struct endpoint *at,
     return fd;
 }
 
-struct visit {
+struct reader_visit {
     const struct service *service;
     atomic_int *readers;
     int fd;
@@ -141,7 +141,7 @@ struct visit {
 
 static void *serve_visit(void *context)
 {
-    struct visit *visit = context;
+    struct reader_visit *visit = context;
     dispatch_converse(visit->service, visit->fd, visit->fd);
     --*visit->readers;
     close(visit->fd);
@@ -151,8 +151,8 @@ static void *serve_visit(void *context)
 
 static void admit(const struct service *service, atomic_int *readers, int fd)
 {
-    struct visit *visit = mem_alloc(1, sizeof *visit);
-    *visit = (struct visit){service, readers, fd};
+    struct reader_visit *visit = mem_alloc(1, sizeof *visit);
+    *visit = (struct reader_visit){service, readers, fd};
     pthread_t thread;
     send_promptly(fd);
     if (++*readers <= LIMIT_READERS && pthread_create(&thread, NULL, serve_visit, visit) == 0) {

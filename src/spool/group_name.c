@@ -7,7 +7,7 @@
 
 enum { CANDIDATES_SHOWN = 4 };
 
-struct search {
+struct name_search {
     struct spool *spool;
     group_name_filter *eligible;
     bool with_known;
@@ -34,7 +34,7 @@ bool group_name_parse(struct span typed, struct group_id *id)
     return group_id_valid(span_of(id->text));
 }
 
-static bool is_eligible(const struct search *search, struct group *group)
+static bool is_eligible(const struct name_search *search, struct group *group)
 {
     if (!group || !search->eligible)
         return group && group->has_manifest;
@@ -45,12 +45,12 @@ static bool is_eligible(const struct search *search, struct group *group)
     return eligible;
 }
 
-static bool goes_on(const struct search *search, const struct group_id *id, const char *name)
+static bool goes_on(const struct name_search *search, const struct group_id *id, const char *name)
 {
     return search->count < COUNT_OF(search->found) && group_id_named(span_of(id->text), name);
 }
 
-static void search_by_name(struct search *search, struct span typed)
+static void search_by_name(struct name_search *search, struct span typed)
 {
     struct spool *spool = search->spool;
     struct group_id name = lower_case(typed), id = name;
@@ -68,7 +68,7 @@ static void search_by_name(struct search *search, struct span typed)
             search->found[search->count++] = id;
 }
 
-static void explain(const struct search *search, struct span typed, struct error *error)
+static void explain(const struct name_search *search, struct span typed, struct error *error)
 {
     struct buf list = {0};
     for (size_t i = 0; i < search->count; i++)
@@ -87,7 +87,7 @@ static void explain(const struct search *search, struct span typed, struct error
 }
 
 /* True if exactly one group is found. */
-static bool run(struct search *search, struct span typed, struct error *error)
+static bool run(struct name_search *search, struct span typed, struct error *error)
 {
     struct group_id id;
     if (group_name_parse(typed, &id) &&
@@ -103,7 +103,7 @@ static bool run(struct search *search, struct span typed, struct error *error)
 
 bool group_name_is_ambiguous(struct spool *spool, struct span typed, group_name_filter *eligible)
 {
-    struct search search = {.spool = spool, .eligible = eligible};
+    struct name_search search = {.spool = spool, .eligible = eligible};
     struct error reason;
     return !run(&search, typed, &reason) && search.count;
 }
@@ -111,14 +111,14 @@ bool group_name_is_ambiguous(struct spool *spool, struct span typed, group_name_
 struct group *group_name_find(struct spool *spool, struct span typed, group_name_filter *eligible,
                               struct error *error)
 {
-    struct search search = {.spool = spool, .eligible = eligible};
+    struct name_search search = {.spool = spool, .eligible = eligible};
     return run(&search, typed, error) ? groups_find(spool, span_of(search.found[0].text)) : NULL;
 }
 
 size_t group_name_find_known(struct spool *spool, struct span typed, struct group_id *id,
                              struct error *error)
 {
-    struct search search = {.spool = spool, .with_known = true};
+    struct name_search search = {.spool = spool, .with_known = true};
     if (run(&search, typed, error))
         *id = search.found[0];
     return search.count;

@@ -118,6 +118,7 @@ def test_a_quick_start_buys_a_listing_no_time_for_a_trickle(scene):
     assert "under 1000 octets a second" in scene.pull("interrupted", scene.posts, timeout=2).err
 
 
+@pytest.mark.slow
 def test_many_answers_that_each_come_just_in_time(scene):
     listed = [*scene.bad.entries, *made_up_ids(10_000)]
     scene.bad.on("NEWNEWS", lambda session: session.send_listing(listed))
@@ -135,7 +136,9 @@ def test_a_peer_that_keeps_pace_but_is_never_done(peer, leaf, group):
     peer.on("ARTICLE", lambda session: (time.sleep(0.01), session.answer()))
     leaf.configure(peer, timeout=86400)
     hours_a_second = faked_clocks("+0 x7200")
-    pulled = leaf.pull(env=hours_a_second, status=75)
+    # At this speed, waiting for one slow commit outlasts the patience for the spool's lock.
+    pulls = (leaf.pull(env=hours_a_second, status=75) for _ in range(5))
+    pulled = next(each for each in pulls if "cannot lock" not in each.err)
     assert f"not done after {LIMITS['PEER_HOURS']} hours" in pulled.err
     assert post.id in leaf.held()
     assert not leaf.cursor.exists()

@@ -30,7 +30,7 @@ def test_the_recordings_are_the_same(peer, group, make_leaf):
         ("maildir", "Mail"),
     ]:
         choosy.ctl(*command)
-    assert peer.commands == []
+    assert set(peer.commands) <= {"QUIT"}
 
     ignored = [BO.reply(root), CY.post(pictures, headers=headers_for(file)), message(CY, ADA)]
     peer.add(*ignored, BO.post(group))
@@ -48,7 +48,9 @@ def test_the_recordings_are_the_same(peer, group, make_leaf):
         peer.remove(*(each for each in map(Article.parse, peer.posted)))
         # The stamp is found by chance.
         posted = [re.sub(rb"Proof-Of-Work: .*\n", b"", raw) for raw in peer.posted]
-        return name, (list(peer.commands), list(peer.manifests_asked), posted)
+        # A QUIT is not waited for, so it may be heard late.
+        commands = [each for each in peer.commands if each != "QUIT"]
+        return name, (commands, list(peer.manifests_asked), posted)
 
     (claimed, first), (chosen, second) = recording(plain), recording(choosy)
     assert "Storebror" in chosen

@@ -173,6 +173,7 @@ def test_a_change_whose_serial_goes_stale_on_the_way_is_made_again(ada, node, sn
     assert (fields["title"], fields["description"], fields["serial"]) == ("Snak", "Udefra", 10)
 
 
+@pytest.mark.slow
 def test_each_action_is_sent_once_wherever_the_connection_is_cut(ada, node, snak, stack):
     gate = stack.enter_context(Gate(node))
     ada.configure(gate)

@@ -337,6 +337,7 @@ def test_a_message_that_cannot_fit_is_refused_at_once(leaf, reader):
     assert "too large by" in reader.post(source(inbox_of(BO), "en linje\n" * 4_700)).text
 
 
+@pytest.mark.slow
 def test_a_message_is_sent_once_wherever_the_connection_is_cut(leaf, node, reader, stack):
     node.load(BO.ripe(), BO.manifest("inbox", "inbox"))
     gate = stack.enter_context(Gate(node))
@@ -374,3 +375,18 @@ def test_an_ignored_sender_is_neither_shown_nor_announced(leaf, node, reader):
     assert counts(leaf)["new"] == 1
     assert subjects(reader) == ["Wanted"]
     assert counts(leaf)["new"] == 0
+
+
+def test_mail_and_closed_groups_come_back_after_the_spool_is_lost(leaf, node, password, bo):
+    club = bo.create_group("klub", "closed", min_pow=0)
+    bo.invite(club, ADA.key)
+    bo.post(club, "Inside", "Text\n")
+    bo.mail(ADA, "Again", "Text\n")
+    leaf.pull()
+    saved = leaf.ctl("export").raw
+    leaf.spool.rename(leaf.home / "spool.damaged")
+    leaf.ctl("import", "-", input=saved)
+    leaf.pull()
+    with Reader.spawn(leaf) as reader:
+        assert "Again" in subjects(log_in(reader, password))
+        assert "Inside" in [row["Subject"] for row in reader.overview(club).values()]

@@ -5,6 +5,8 @@ import shlex
 import subprocess
 import sys
 
+import pytest
+
 from harness import BUILD, SOURCE
 from harness.newsreaders import Terminal
 
@@ -34,6 +36,7 @@ def test_without_a_terminal_it_shows_what_arrived_and_the_lines_to_type(tmp_path
     assert b"demo.talk@" in session.stdout
 
 
+@pytest.mark.slow
 def test_on_a_terminal_it_ends_in_a_newsreader(tmp_path):
     settings = (f"{name}={value}" for name, value in ENVIRONMENT.items())
     with Terminal(tmp_path, "env", *settings, *demo(tmp_path)) as terminal:

@@ -38,7 +38,9 @@ void fuzz_nodes(struct span input)
     }
     node_list_free(&list);
 
-    carries_parse(&carries, input);
+    json_t *information = json_loadb(input.data, input.len, JSON_DECODE_INT_AS_REAL, NULL);
+    carries_from_json(&carries, information);
+    json_decref(information);
     bool carried = carries_wildmat(&carries, SPAN("dk.*,comp.lang.c@*"), &missing);
     FUZZ_REQUIRE(carried == !missing.len);
     carries_group(&carries, SPAN("dk.snak@3ddbjtu35xw3l5o7"));

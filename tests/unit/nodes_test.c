@@ -26,7 +26,9 @@ START_TEST(patterns_that_a_node_has_nothing_for_are_named)
 {
     struct carries carries = {0};
     struct buf missing = {0};
-    carries_parse(&carries, span_of(carried[_i][0]));
+    json_t *information = json_loads(carried[_i][0], JSON_DECODE_INT_AS_REAL, NULL);
+    carries_from_json(&carries, information);
+    json_decref(information);
     ck_assert(carries_wildmat(&carries, span_of(carried[_i][1]), &missing) == !*carried[_i][2]);
     assert_span(buf_span(&missing), carried[_i][2]);
     buf_free(&missing);
