@@ -280,6 +280,7 @@ bool files_pull_article(struct pull *pull, struct download *download, const stru
     struct download own = *download;
     own.budget = &budget;
     own.wanted = wanted;
+    own.count = 0;
     bool done = budget_open(&budget, pull->config, error) && want_missing(&own, article, error) &&
                 download_run(&own, error);
     count(&pull->files, &own);

@@ -198,7 +198,7 @@ static bool find_indexed(struct spool *spool, uint64_t tag, const struct msgid *
 static void shed_oldest(struct spool *spool, uint64_t tag)
 {
     struct msgid id = {0};
-    struct deferral oldest;
+    struct deferral oldest = {0};
     struct scan scan = table_scan(spool, TABLE_DEFERRED, tagged_key(spool, ROW_BODY, NULL, tag));
     if (table_next(&scan))
         unpack_octets(&scan.value, &id, MSGID_SIZE);

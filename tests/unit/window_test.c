@@ -23,7 +23,7 @@ static struct outcome run_link(struct link_model link)
     struct {
         int64_t sent_at, comes_at;
         size_t ahead;
-    } ring[WINDOW_MOST];
+    } ring[WINDOW_MOST] = {0};
     struct window window = window_make(FIRST_ROUND_TRIP / 1000, true);
     size_t sent = 0, answered = 0, counted = 0;
     int64_t now = 0, last_comes_at = 0, took = 0;
@@ -61,7 +61,7 @@ START_TEST(the_link_stays_busy_with_a_short_backlog)
         struct link_model link = {paces[i % COUNT_OF(paces)], round_trips[i / COUNT_OF(paces)],
                                   (size_t)_i};
         struct outcome outcome = run_link(link);
-        ck_assert_msg(outcome.busy > 0.9 && outcome.backlog < 2 * SECOND,
+        ck_assert_msg(outcome.busy > 0.9 && outcome.backlog < INT64_C(2) * SECOND,
                       "%ld us an answer, round trips of %ld us: busy %.2f, a backlog of %ld us",
                       (long)link.per_answer, (long)link.later_round_trip, outcome.busy,
                       (long)outcome.backlog);
