@@ -178,8 +178,9 @@ static bool add_converted(struct buf *out, struct span octets, const struct conv
 bool charset_add_utf8(struct buf *out, struct span octets, struct span label, const char *what,
                       struct error *error)
 {
-    char *name = span_dup(span_head(true_label(octets, span_trim(label)), LONGEST_LABEL));
-    const struct charset *listed = find(span_of(name));
+    label = span_head(true_label(octets, span_trim(label)), LONGEST_LABEL);
+    char *name = span_dup(label);
+    const struct charset *listed = find(label);
     struct converters converters = {.name = listed ? listed->name : name};
     /* After "/" iconv takes options, such as to drop what it cannot read. */
     errno = EINVAL;

@@ -28,6 +28,7 @@ void ingest_free(struct ingest *ingest)
     map_free(&ingest->awaited, NULL);
     map_free(&ingest->woken_in_vain, free);
     proofs_free(&ingest->proofs);
+    policy_free(&ingest->policy);
     pthread_mutex_destroy(&ingest->commit_lock);
     pthread_mutex_destroy(&ingest->next_in_line);
 }

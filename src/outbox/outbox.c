@@ -249,13 +249,12 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
                          "the outbox is full, at %d drafts; run unseen-push, or drop some with "
                          "unseen-ctl queue",
                          LIMIT_DRAFTS);
-    if (!admitted)
-        summary_rebuild(summary, list);
+    bool summarised = admitted || summary_rebuild(summary, list);
     const struct outbox_item item = {++list->last_draft, OUTBOX_NEW, tag};
     *number = item.number;
     if (!write_numbers(state_dir, list, error) || !enter(state_dir, &item, queued, error))
         return false;
-    if (take_stamp(state_dir, &stamp))
+    if (summarised && take_stamp(state_dir, &stamp))
         summary_add(summary, &stamp, tag);
     return true;
 }

@@ -71,11 +71,11 @@ bool summary_admits(const char *path, const struct summary_stamp *stamp, uint64_
     return admits;
 }
 
-void summary_rebuild(const char *path, const struct outbox_list *list)
+bool summary_rebuild(const char *path, const struct outbox_list *list)
 {
     unlink(path);
     if (list->count < FEWEST_DRAFTS)
-        return;
+        return false;
     const struct head head = {FORMAT, .count = list->count};
     uint8_t *filter = mem_alloc(FILTER_OCTETS, 1);
     for (size_t i = 0; i < list->count; i++)
@@ -84,12 +84,14 @@ void summary_rebuild(const char *path, const struct outbox_list *list)
             filter[bit / 8] |= mask_of(bit);
         }
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd >= 0 && !(file_write_fd(fd, span_make(&head, sizeof head)) &&
-                     file_write_fd(fd, span_make(filter, FILTER_OCTETS))))
-        unlink(path);
+    bool made = fd >= 0 && file_write_fd(fd, span_make(&head, sizeof head)) &&
+                file_write_fd(fd, span_make(filter, FILTER_OCTETS));
     if (fd >= 0)
         close(fd);
+    if (!made)
+        unlink(path);
     free(filter);
+    return made;
 }
 
 static bool set_bit(int fd, size_t bit)

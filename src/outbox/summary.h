@@ -18,10 +18,10 @@ struct summary_stamp {
 MUST_CHECK bool summary_admits(const char *path, const struct summary_stamp *stamp, uint64_t tag,
                                bool may_recur);
 
-/* Starts anew from a listing.  A small outbox gets no summary. */
-void summary_rebuild(const char *path, const struct outbox_list *list);
+/* Starts anew from a listing.  False if no new summary was made, as for a small outbox. */
+MUST_CHECK bool summary_rebuild(const char *path, const struct outbox_list *list);
 
-/* Counts in a draft that has entered, after summary_admits said yes or after summary_rebuild. */
+/* Counts in a draft that has entered, after summary_admits or summary_rebuild said yes. */
 void summary_add(const char *path, const struct summary_stamp *stamp, uint64_t tag);
 
 #endif

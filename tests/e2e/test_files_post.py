@@ -186,9 +186,8 @@ def test_the_command_line_says_what_is_wrong(ada):
     assert queue(ada) == []
 
 
+@pytest.mark.slow  # and so not run under ASan, where there is no cap
 def test_a_picture_that_needs_more_memory_than_there_is_gets_a_clear_error(ada):
-    if not memory_cap():
-        pytest.skip("a sanitized build runs under no cap")
     large = picture("JPEG", Image.new("L", (7000, 7000)), progressive=True)
     assert (
         "cannot attach a.jpg"

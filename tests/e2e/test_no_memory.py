@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 # Bad data, a peer that breaks the protocol, a wrong key or passphrase, a wrong configuration.
 BLAMING_STATUSES = {65, 76, 77, 78}
-BLAMING_WORDS = re.compile("damaged|RECOVERY|malformed|refused|passphrase")
+BLAMING_WORDS = re.compile("damaged|RECOVERY|malformed|(?<!outbox/)refused|passphrase")
 
 
 def sweep(leaf, command, check):
