@@ -37,10 +37,11 @@ need_packages() {
     done
     [ -n "$missing" ] || return 0
     say "Installing$missing"
-    as_root apt-get -qq update || say "Could not refresh every package list; trying those at hand"
+    # With flock, a script that installs beside another waits for it.
+    as_root flock /var/lib/apt apt-get -qq update || say "Could not refresh every package list; trying those at hand"
     # shellcheck disable=SC2086 # one word for each package
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq -y --no-install-recommends install $missing >/dev/null
+        flock /var/lib/apt apt-get -qq -y --no-install-recommends install $missing >/dev/null
 }
 
 # need_build_packages [NAME...]: what it takes to build and to run the reference node, and more.

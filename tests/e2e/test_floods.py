@@ -162,7 +162,7 @@ def test_chains_that_are_checked_under_the_lock_let_others_in(peer, leaf, group,
     chain.segments.append(replace(chain.segments[-1], t=1))
     costly = [
         CY.but(chain=chain).ripe(serial=serial, headers={"Key-Ripening": None})
-        for serial in range(3, 303)
+        for serial in range(3, 1503)  # seconds of work, and so several transactions
     ]
     flood(peer, [], costly)
     pull = leaf.start("unseen-pull", "peer1")

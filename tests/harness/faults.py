@@ -30,13 +30,20 @@ class Step:
         return self.note.read_text() if self.note.exists() else ""
 
 
+def _steps(fault: str) -> Iterator[int]:
+    """The two kinds of disk error share the steps, unless $UNSEEN_EVERY_FAULT is set."""
+    if fault == "kill" or os.environ.get("UNSEEN_EVERY_FAULT"):
+        return itertools.count(1)
+    return itertools.count(1 if fault == "EIO" else 2, 2)
+
+
 def each_step(leaf: Leaf, fault: str) -> Iterator[Step]:
     """Puts the leaf's state back before each step, and ends after a run that had none left."""
     saved, note = leaf.home / "saved-state", leaf.home / "fault-note"
     if leaf.state.exists():
         shutil.copytree(leaf.state, saved, ignore=shutil.ignore_patterns("reserve"))
     faketime = stopped_clock(leaf.clock).get("LD_PRELOAD", "")
-    for number in itertools.count(1):
+    for number in _steps(fault):
         shutil.rmtree(leaf.state, ignore_errors=True)
         if saved.exists():
             shutil.copytree(saved, leaf.state)

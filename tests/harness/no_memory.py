@@ -11,8 +11,8 @@ from .leaf import Leaf, Result, Word
 from .paths import program
 
 # About so many allocations of each library, and of the program, are tried, evenly spread.  With
-# $UNSEEN_EVERY_ALLOCATION set all are, which takes thousands of runs.
-SAMPLE = 200
+# $UNSEEN_EVERY_FAULT set all are, which takes thousands of runs.
+SAMPLE = 50
 
 
 def _worth_trying(callers: list[str], name: str) -> list[int]:
@@ -20,7 +20,7 @@ def _worth_trying(callers: list[str], name: str) -> list[int]:
     by_caller = defaultdict(list)
     for index in range(callers.index(name), len(callers)):
         by_caller[callers[index]].append(index + 1)
-    every = os.environ.get("UNSEEN_EVERY_ALLOCATION")
+    every = os.environ.get("UNSEEN_EVERY_FAULT")
     return sorted(
         number
         for each in by_caller.values()

@@ -15,7 +15,8 @@ need_tor() {
     say "Unpacking Tor into $work/tor"
     rm -rf "$work/tor.new"
     mkdir -p "$work/tor.new"
-    apt-get -qq update || say "Could not refresh every package list; trying those at hand"
+    flock /var/lib/apt apt-get -qq update ||
+        say "Could not refresh every package list; trying those at hand"
     (cd "$work/tor.new" && apt-get -qq -o APT::Sandbox::User=root download tor) &&
         dpkg-deb --extract "$work"/tor.new/tor_*.deb "$work/tor.new" &&
         mv "$work/tor.new" "$work/tor"
