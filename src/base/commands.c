@@ -53,6 +53,14 @@ struct commands_text commands_in(const char *words)
     return result;
 }
 
+/* Renaming leaves a format's conversions as they are, and the compiler has checked those. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+
+void commands_vsnprintf(char *text, size_t size, const char *format, va_list args)
+{
+    vsnprintf(text, size, commands_in(format).text, args);
+}
+
 void commands_printf(struct buf *out, const char *format, ...)
 {
     va_list args;

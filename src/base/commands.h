@@ -9,6 +9,8 @@
 
 #include "base/buf.h"
 
+#include <stdarg.h>
+
 struct commands_text {
     char text[4096];
 };
@@ -19,7 +21,9 @@ bool commands_are_for_system(void);
  * "unseen-pull.timer", keep their names. */
 struct commands_text commands_in(const char *words);
 
-/* As buf_printf, with commands_in applied to the format. */
+/* As vsnprintf and buf_printf, with commands_in applied to the format. */
+__attribute__((format(printf, 3, 0))) void commands_vsnprintf(char *text, size_t size,
+                                                              const char *format, va_list args);
 void commands_printf(struct buf *out, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

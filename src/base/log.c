@@ -34,7 +34,7 @@ __attribute__((format(printf, 3, 0))) static void emit(const struct log *log, en
     if (log->level < level)
         return;
     char text[2048];
-    vsnprintf(text, sizeof text, commands_in(format).text, args);
+    commands_vsnprintf(text, sizeof text, format, args);
     struct buf line = {0};
     if (goes_to_journal())
         buf_printf(&line, "%s%s: ", level == LOG_LEVEL_ERROR ? JOURNAL_ERROR : "", log->program);

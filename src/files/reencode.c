@@ -13,7 +13,7 @@
 
 enum { BEST_QUALITY = 90, WORST_QUALITY = 60, QUALITY_STEP = 10, NOT_STARTED = 127, STREAMS = 3 };
 
-static bool cap(int resource, rlim_t most)
+static bool cap(unsigned resource, rlim_t most)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0)

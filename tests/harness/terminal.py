@@ -3,10 +3,16 @@
 import fcntl
 import os
 import select
+import signal
 import termios
 from typing import Any
 
 from .leaf import Leaf, Word
+
+
+def _take_terminal() -> None:
+    fcntl.ioctl(0, termios.TIOCSCTTY)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # tests that run in the background ignore it
 
 
 def at_terminal(
@@ -19,7 +25,7 @@ def at_terminal(
         *arguments,
         stdin=theirs,
         stderr=theirs,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+        preexec_fn=_take_terminal,
         **options,
     )
     screen = b""
