@@ -9,7 +9,7 @@ from harness import ADA, BO, CY, DAY, Author, ids, now
 from harness.councils import Council, member
 from harness.reader import Reader
 
-pytestmark = pytest.mark.sanitized
+pytestmark = pytest.mark.sanitized_only
 
 A, B, C, D, E, F, STRANGER = (Author.unripe(name) for name in "ABCDEFS")
 START = (now() - 1500 * DAY).replace(microsecond=0)

@@ -28,7 +28,7 @@ from harness.private import files_with, inbox_of, log_in, message, start
 from harness.reader import Reader, Service
 from harness.thunderbird import Thunderbird
 
-pytestmark = pytest.mark.sanitized
+pytestmark = pytest.mark.sanitized_only
 
 # A camera that was held on end.  Upright, the red quarter is at the top right.
 PHOTO = File(picture("JPEG", **telling_metadata(6)), "image/jpeg", "SECRET.jpg")

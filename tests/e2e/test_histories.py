@@ -76,6 +76,7 @@ class History:
         return references[0] if is_comment else None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_leaves_show_the_nodes_posts(node, make_leaf, seed):
     history = History(node, seed)

@@ -13,7 +13,7 @@ from harness.posting import adopt, post, queue, source
 from harness.private import files_with, log_in, message, start
 from harness.reader import Reader, Service
 
-pytestmark = pytest.mark.sanitized
+pytestmark = pytest.mark.sanitized_only
 
 QUEUE = "local.queue"
 ENCLOSING = {"content_type": "message/unseenet"}

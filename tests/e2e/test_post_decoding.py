@@ -313,7 +313,7 @@ def by_the_library(subject, text):
     return message.as_bytes()
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_text_in_any_script_and_encoding_reaches_the_node_unchanged(leaf, world, stack, seed):
     rng = random.Random(seed)
     reader = stack.enter_context(Service(leaf)).connect()

@@ -82,12 +82,14 @@ def test_a_follow_up_and_another_that_quotes_it(leaf, node, service, tmp_path, p
     assert program is NeoMutt or f"{ADA.fingerprint}@unseenet.invalid" in text_of(second)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [Tin, Slrn, NeoMutt, Gnus])
 def test_an_emoji_under_the_quotation_is_a_reaction(leaf, node, service, tmp_path, program):
     follow_up(program, tmp_path / "home", service, 2, "Med fløde på.", "❤")
     assert pushed(leaf, node).header("Reaction") == "❤"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [Tin, Slrn])
 def test_a_reader_supersedes_and_cancels_its_own_post(leaf, node, service, tmp_path, program):
     own = source(GROUP, "Første.\n", From=ADDRESS, Subject="Mit indlæg", Keywords="mad")

@@ -12,7 +12,7 @@ from harness.posting import Gate, adopt, post, queue, source
 from harness.private import counts, inbox_of, log_in, message, sealed, start
 from harness.reader import Reader
 
-pytestmark = pytest.mark.sanitized
+pytestmark = pytest.mark.sanitized_only
 
 
 @pytest.fixture

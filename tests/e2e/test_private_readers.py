@@ -13,6 +13,8 @@ from harness.private import start
 from harness.reader import Service
 from harness.thunderbird import Thunderbird
 
+pytestmark = pytest.mark.slow
+
 TYPED = "Enig: blåbær €"
 PUBLIC = BO.manifest("dk.snak")
 
@@ -64,7 +66,7 @@ def assert_answered(answer):
     assert DOMAIN not in answer.body
 
 
-@pytest.mark.parametrize("reader", [Tin, NeoMutt, pytest.param(Slrn, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("reader", [Tin, NeoMutt, Slrn])
 def test_a_reader_logs_in_and_answers_in_both(reader, leaf, password, bo, club, tmp_path):
     with Service(leaf) as service:
         for name, group in (("mail", "local.mail"), ("club", club)):
@@ -78,7 +80,6 @@ def test_a_reader_logs_in_and_answers_in_both(reader, leaf, password, bo, club, 
         assert len(answer.references) == 1
 
 
-@pytest.mark.slow
 def test_thunderbird_logs_in_and_answers_in_both(leaf, password, bo, club, tmp_path):
     with (
         Service(leaf, "--dotted-names") as service,

@@ -15,7 +15,7 @@ from harness.private import counts, files_with, inbox_of, log_in, message, seale
 from harness.reader import Reader, Service
 from harness.server import connect, shut_down
 
-pytestmark = pytest.mark.sanitized
+pytestmark = pytest.mark.sanitized_only
 
 WORDS = [f"zq{name}zq" for name in ("MailIn", "MailOut", "ClubIn", "ClubOut", "Refused", "Waits")]
 

@@ -136,7 +136,7 @@ def test_a_post_is_on_disk_before_its_240_and_is_safe_to_send_again(leaf, fault)
         if reply:
             assert len(queue(leaf)) == (reply.code == 240), step.call
             assert reply.code == 240 or os.strerror(FAULTS[fault]) in reply.text, step.call
-            harmless = not step.call or step.call.endswith("/.summary")  # only a cache
+            harmless = not step.call or (fault == "EIO" and "/.summary" in step.call)  # a cache
             assert (reply.code == 240) == harmless, step.call
         else:
             assert fault == "kill"

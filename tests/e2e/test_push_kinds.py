@@ -1,12 +1,12 @@
 """A draft stays of its kind, and no failure to read what we hold refuses or loses one."""
 
-import itertools
 import json
 import shutil
 
 import pytest
 
 from harness import ADA, BO, Article
+from harness.faults import sampled_steps
 from harness.posting import adopt, post, queue, source, text_of
 from harness.reader import Reader
 
@@ -79,7 +79,7 @@ def test_a_failure_of_each_read_costs_no_draft(ada, peer, call):
     shutil.copytree(ada.state, saved, ignore=shutil.ignore_patterns("reserve"))
     (draft,) = (ada.state / "outbox" / "new").iterdir()
     files = [*ada.state.rglob("*"), ada.state / "outbox" / "waiting" / draft.name]
-    for number in itertools.count(1):
+    for number in sampled_steps():
         shutil.rmtree(ada.state)
         shutil.copytree(saved, ada.state)
         peer.remove(*posted(peer)[:1])

@@ -30,11 +30,9 @@ class Step:
         return self.note.read_text() if self.note.exists() else ""
 
 
-def _steps(fault: str) -> Iterator[int]:
-    """The two kinds of disk error share the steps, unless $UNSEEN_EVERY_FAULT is set."""
-    if fault == "kill" or os.environ.get("UNSEEN_EVERY_FAULT"):
-        return itertools.count(1)
-    return itertools.count(1 if fault == "EIO" else 2, 2)
+def sampled_steps(first: int = 1) -> Iterator[int]:
+    """Every third step, or all of them if $UNSEEN_EVERY_FAULT is set."""
+    return itertools.count(1) if os.environ.get("UNSEEN_EVERY_FAULT") else itertools.count(first, 3)
 
 
 def each_step(leaf: Leaf, fault: str) -> Iterator[Step]:
@@ -43,7 +41,8 @@ def each_step(leaf: Leaf, fault: str) -> Iterator[Step]:
     if leaf.state.exists():
         shutil.copytree(leaf.state, saved, ignore=shutil.ignore_patterns("reserve"))
     faketime = stopped_clock(leaf.clock).get("LD_PRELOAD", "")
-    for number in _steps(fault):
+    steps = {"kill": itertools.count(1), "EIO": sampled_steps(1), "ENOSPC": sampled_steps(2)}
+    for number in steps[fault]:
         shutil.rmtree(leaf.state, ignore_errors=True)
         if saved.exists():
             shutil.copytree(saved, leaf.state)

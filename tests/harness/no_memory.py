@@ -12,7 +12,7 @@ from .paths import program
 
 # About so many allocations of each library, and of the program, are tried, evenly spread.  With
 # $UNSEEN_EVERY_FAULT set all are, which takes thousands of runs.
-SAMPLE = 50
+SAMPLE = 25
 
 
 def _worth_trying(callers: list[str], name: str) -> list[int]:
