@@ -61,7 +61,7 @@ def edits(script: Script) -> None:
     first = script.post("b", Tags="øl, mad", Content_Language="da")
     reply = script.post("c", "> Hej.\n\nDav.", References=first, arrival="a")
     reaction = script.react("c", first, arrival="a")
-    script.react("c", first, "😂", Supersedes=reaction)
+    script.react("c", first, "😂", Supersedes=reaction, arrival="o")
     second = script.post("b", "Anden.", Supersedes=first, arrival="o")
     script.post("b", "Tredje.", Supersedes=f"{second} {first}", age="b", arrival="p")
     script.control("c", f"cancel {reply}", arrival="q")

@@ -150,8 +150,11 @@ static void require_article_of_row(struct client *client, struct span row)
 /* Every listed group opens, and every overview row has an article of that size. */
 static size_t read_everything(const struct config *config, bool utf8_headers)
 {
-    struct service service = {config, &fuzz_log, {.utf8_headers = utf8_headers}, 3600};
-    struct client client = {&service, -1, memfd_create("replies", 0)};
+    struct service service = {.config = config,
+                              .log = &fuzz_log,
+                              .style.utf8_headers = utf8_headers,
+                              .idle_seconds = 3600};
+    struct client client = {.service = &service, .in_fd = -1, .out_fd = memfd_create("replies", 0)};
     struct buf groups = {0}, rows = {0};
     size_t count = 0;
     FUZZ_REQUIRE(ask(&client, "LIST", SPAN("NEWSGROUPS"), &groups) == 215);

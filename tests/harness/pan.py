@@ -61,8 +61,7 @@ class Pan(Desktop):
         """Each word on the screen, with the place of its left end."""
         large = self.home / "large.pgm"
         self._run("import", "-silent", "-window", "root", "-resize", "200%", "-depth", "8", large)
-        one_thread = ("env", "OMP_THREAD_LIMIT=1")  # more of them spin while they wait for a core
-        table = self._run(*one_thread, "tesseract", large, "-", "--psm", "11", "tsv").splitlines()
+        table = self._run("tesseract", large, "-", "--psm", "11", "tsv").splitlines()
         return [
             (row["text"], int(row["left"]) // 2, (int(row["top"]) + int(row["height"]) // 2) // 2)
             for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
