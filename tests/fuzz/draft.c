@@ -22,13 +22,19 @@ static void compose(struct decoded *post)
     const struct config *config = fuzz_leaf();
     const struct key author = {0};
     struct error error;
-    struct composition c = {config, spool_open_to_read(config->state_dir, &error), NULL, &author,
+    struct viewer viewer;
+    FUZZ_REQUIRE(viewer_load(&viewer, config, &fuzz_log, &error));
+    struct composition c = {.config = config,
+                            .spool = spool_open_to_read(config->state_dir, &error),
+                            .viewer = &viewer,
+                            .author = &author,
                             .post = post};
     FUZZ_REQUIRE(c.spool);
     if (compose_draft(&c, &error) && compose_check(&c, &error))
         require_sound(buf_span(&c.draft));
     FUZZ_REQUIRE(spool_close(c.spool, &error));
     compose_free(&c);
+    viewer_free(&viewer);
 }
 
 void fuzz_draft(struct span input)
