@@ -18,7 +18,8 @@ static const struct blob *find_blob(const struct attachments *found, const struc
 
 bool attachment_parse_blobs(struct span value, struct attachments *found)
 {
-    found->blob_count = found->file_count = found->total = 0;
+    found->blob_count = found->file_count = 0;
+    found->total = 0;
     if (!value.data)
         return true;
     for (struct span word, id; text_next_word(&value, &word);) {

@@ -9,14 +9,13 @@ import re
 import subprocess
 import textwrap
 from contextlib import ExitStack
-from email.message import EmailMessage
 
 import pytest
 
 from e2e.test_ripen import ALMOST_RIPE
 from harness import ADA, BO, SOURCE, Node, Peer, Session, private
 from harness.container import USER, WORK, Container
-from harness.files import ANY_FILES, File, noise, picture, with_files
+from harness.files import ANY_FILES, File, message_with, noise, picture
 from harness.leaf import PASSPHRASE
 from harness.official import Official
 from harness.posting import source, text_of, written_by
@@ -211,13 +210,10 @@ def test_the_ripening_service_finishes_and_sends_what_waited(system, node):
 
 def test_a_readers_post_with_a_picture_is_sent_at_once(ada, node):
     ada.root("systemctl start unseen-push.path")
-    post = EmailMessage()
-    post["Newsgroups"], post["Subject"] = GROUP.group, "Kat"
-    post.set_content("Se min kat.\n")
     with reader() as news:
-        reply = news.post(with_files(post, [File(picture(), "image/png", "cat.png")]))
+        reply = news.post(message_with([File(picture(), "image/png", "cat.png")], GROUP.group))
     assert reply.code == 240, reply.text
-    assert "image/" in arrives(node, "Se min kat.").header("Attachment-1")
+    assert "image/" in arrives(node, "Se her.").header("Attachment-1")
 
 
 def test_lintian_finds_no_error():
