@@ -11,7 +11,7 @@
 #include "spool/origin.h"
 
 /* A batch of this size is worth a transaction, and keeps readers waiting a fraction of a second. */
-enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 16 << 20 };
+enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 9 << 20 };
 
 /* What became of a source's articles in this run.  One that is deferred and then woken counts as
  * what it ends as. */
