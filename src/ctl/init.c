@@ -57,7 +57,7 @@ static const char sample[] =
     ";archive = dk.opskrifter@*\n"
     "\n"
     "; A command to run after a pull that stored something.  It is given the JSON summary.\n"
-    ";on_news = unseen-ctl -q maildir ~/Mail/unseen && notmuch new --quiet\n"
+    ";on_news = notify-send 'News on Unseenet'\n"
     "\n"
     "; A password for newsreaders, which lets unseen-serve listen beyond loopback.\n"
     ";reader_password_file = ~/.config/unseen/reader-password\n"

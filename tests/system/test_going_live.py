@@ -187,8 +187,7 @@ def test_posting_and_private_mail_as_the_readme_says(system):
     lines = readme_commands("Posting and private mail")
     screens = [system.type(f"export EDITOR=/usr/local/bin/editor; {line}") for line in lines]
     assert not OTHER_LEAFS_COMMAND.search("".join(screens))
-    password = system.admin("private password")["password"]
-    assert password in screens[-1]
+    password = re.search(r"shown only now:\s+(\w+)", screens[-1])[1]
     with private.log_in(reader(), password) as news:
         assert "local.mail" in news.groups()
 
