@@ -53,7 +53,7 @@ static bool add_team_slots(struct buf *box, struct span key, const struct key_li
 static bool add_slots_and_text(struct buf *box, const char *inbox, const struct manifest *manifest,
                                struct span inner, const struct key *copy_to)
 {
-    struct cipher_key key;
+    struct cipher_key key = {0};
     struct span octets = span_make(&key, sizeof key);
     randombytes_buf(&key, sizeof key);
     bool sealed = manifest->readers.count

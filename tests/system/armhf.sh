@@ -51,7 +51,7 @@ build_for_arm() {
     need_packages qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     need_sysroot
     say "Building for armhf"
-    cross_build armhf -O2 all tests/unit/unit
+    cross_build armhf -O2 all-am tests/unit/unit
     say "Building for ARMv6, as in 32-bit Raspberry Pi OS"
     cross_build armv6 '-O0 -marm -march=armv6 -mfpu=vfp'
     mkdir -p "$work/qemu/tests/harness" "$work/qemu/tests/unit"
