@@ -68,6 +68,9 @@ LIBS=$saved_libs
 AC_MSG_RESULT([$DB_LIBS])
 AC_SUBST([DB_LIBS])
 
+# ARMv6 has no instructions for 64-bit atomics, so the compiler calls this library.
+AC_SEARCH_LIBS([__atomic_fetch_add_8], [atomic])
+
 AC_ARG_WITH([emoji-data],
     [AS_HELP_STRING([--with-emoji-data=FILE], [emoji-test.txt of Unicode 15 or later])],
     [EMOJI_DATA=$withval], [EMOJI_DATA=/usr/share/unicode/emoji/emoji-test.txt])
