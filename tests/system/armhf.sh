@@ -13,7 +13,7 @@ foreign_apt() {
 
 # Unpacks the armhf versions of the libraries that the package is built with.
 need_sysroot() {
-    libraries="check $(grep -o 'lib[a-z0-9.-]*-dev' contrib/debian/control | xargs)"
+    libraries="check libatomic1 $(grep -o 'lib[a-z0-9.-]*-dev' contrib/debian/control | xargs)"
     [ "$(cat "$sysroot/libraries" 2>/dev/null)" != "$libraries" ] || return 0
     say "Unpacking libraries for armhf into $sysroot"
     rm -rf "$sysroot" "$work/apt"

@@ -45,7 +45,7 @@ def test_it_pulls_serves_and_pushes(node, make_leaf):
     assert leaf.raw(question) == question.raw
 
     with Reader.spawn(leaf) as reader:
-        assert len(reader.overview(group)) == 21
+        assert len(reader.overview(group)) == 22  # with "About this group"
         shown = reader.article(question)
         assert shown["Subject"] == "Blåbær"
         assert shown.get_content().startswith("Hvor gror de? 🫐\n")
