@@ -5,6 +5,16 @@
 #include "article/json.h"
 #include "crypto/postage.h"
 
+/* Only a manifest with the field "ripening" gets a chain, and an escape could spell that name. */
+static size_t manifest_weight(struct span body)
+{
+    bool may_have_chain =
+        body.len && (memmem(body.data, body.len, "ripening", strlen("ripening")) ||
+                     memmem(body.data, body.len, "\\u00", strlen("\\u00")));
+    return json_weight(body) + sizeof(struct manifest) +
+           (may_have_chain ? sizeof(struct chain) : 0);
+}
+
 struct candidate *candidate_new(const struct msgid *id, struct span raw)
 {
     struct candidate *candidate = mem_alloc(1, sizeof *candidate);
@@ -16,7 +26,7 @@ struct candidate *candidate_new(const struct msgid *id, struct span raw)
             verdict_refuse(REASON_SIGNATURE, "another article was sent under its Message-ID");
     candidate->weight = sizeof *candidate + raw.len;
     if (verdict_ok(candidate->verdict) && candidate->article.kind == KIND_MANIFEST)
-        candidate->weight += json_weight(candidate->article.body) + sizeof(struct chain);
+        candidate->weight += manifest_weight(candidate->article.body);
     return candidate;
 }
 
