@@ -100,14 +100,32 @@ static enum send_result find_keys(const struct sending *sending, struct span id,
                  : SEND_REFUSED(error, "you do not have the newest key of %.*s", SPAN_ARG(id));
 }
 
+static bool user_owns(const struct sending *sending, struct span id, bool *owns,
+                      struct error *error)
+{
+    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
+    if (!spool)
+        return false;
+    const struct manifest *manifest = groups_manifest(spool, groups_find(spool, id));
+    *owns = manifest && key_equal(&manifest->owner, &sending->author->public);
+    return spool_close(spool, error);
+}
+
 /* The post may have been written in the belief that the member is gone. */
 static enum send_result wait_for_expulsion(const struct sending *sending, struct span group,
                                            struct error *error)
 {
     uint32_t number = 0;
-    if (group_id_belongs_to(group, &sending->author->public) &&
-        !managing_find_refused_expulsion(sending->config->state_dir, group, &number, error))
+    bool owns;
+    if (!user_owns(sending, group, &owns, error) ||
+        (owns &&
+         !managing_find_refused_expulsion(sending->config->state_dir, group, &number, error)))
         return SEND_STOP;
+    if (owns && sending->unreadable_draft)
+        return SEND_WAITING(error,
+                            "draft %" PRIu32 " cannot be read, and may expel a member; restore or "
+                            "drop that draft",
+                            sending->unreadable_draft);
     return number ? SEND_WAITING(error,
                                  "the member whom draft %" PRIu32
                                  " failed to expel could read it; retry or drop that draft",

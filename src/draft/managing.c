@@ -51,10 +51,12 @@ bool managing_find_refused_expulsion(const char *state_dir, struct span group, u
     for (size_t i = 0; listed && !*number && i < list.count; i++) {
         struct queued queued = {0};
         struct error damage;
-        if (list.items[i].place == OUTBOX_REFUSED &&
-            outbox_load(state_dir, &list.items[i], &queued, &damage) == FILE_READ &&
-            span_equal(queued_header(&queued, "Newsgroups"), group) &&
-            span_starts(queued_header(&queued, "Action"), "expel "))
+        if (list.items[i].place != OUTBOX_REFUSED)
+            continue;
+        enum file_status status = outbox_load(state_dir, &list.items[i], &queued, &damage);
+        if (status == FILE_READ ? span_equal(queued_header(&queued, "Newsgroups"), group) &&
+                                      span_starts(queued_header(&queued, "Action"), "expel ")
+                                : status != FILE_MISSING)
             *number = list.items[i].number;
         queued_free(&queued);
     }

@@ -17,7 +17,8 @@ MUST_CHECK bool managing_walk_waiting(const char *state_dir, const struct draft_
                                       struct span group, managing_visitor *visit, void *context,
                                       struct error *error);
 
-/* Sets *number to that of a refused draft that expels somebody from the group, or to 0. */
+/* Sets *number to that of a refused draft that expels somebody from the group, or that cannot be
+ * read and so might; else to 0. */
 MUST_CHECK bool managing_find_refused_expulsion(const char *state_dir, struct span group,
                                                 uint32_t *number, struct error *error);
 

@@ -13,15 +13,16 @@ struct sending {
     const struct config *config;
     const struct log *log;
     const struct key_pair *author;
-    const char *name;      /* for From */
-    struct span ripening;  /* the author's Key-Ripening; empty while the peer holds no chain */
-    int64_t now;           /* the peer's time.  These two are set for make */
-    struct queued *queued; /* as stored */
-    struct buf text;       /* the draft, unsealed and up to date.  It is never stored */
-    struct own_hold *hold; /* for files that are stored while it is sent */
-    int min_pow;           /* the group's as we hold it; make may know better */
-    bool takes_sealedbox2; /* whether the peer does; set for make */
-    bool needless;         /* make sets it, and makes nothing, if the peer has what is wanted */
+    const char *name;          /* for From */
+    struct span ripening;      /* the author's Key-Ripening; empty while the peer holds no chain */
+    int64_t now;               /* the peer's time.  These two are set for make */
+    struct queued *queued;     /* as stored */
+    struct buf text;           /* the draft, unsealed and up to date.  It is never stored */
+    struct own_hold *hold;     /* for files that are stored while it is sent */
+    int min_pow;               /* the group's as we hold it; make may know better */
+    bool takes_sealedbox2;     /* whether the peer does; set for make */
+    bool needless;             /* make sets it, and makes nothing, if the peer has what is wanted */
+    uint32_t unreadable_draft; /* the number of an earlier one that could not be loaded, or 0 */
 
     /* Fetches the peer's manifest of a group into raw.  *manifest is NULL unless the peer has one
      * that the group's owner has signed; free it.  After a failure return SEND_STOP. */

@@ -189,7 +189,13 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
     enum send_result result = make(job, error);
     if (result == SEND_OK)
         result = outgoing_stamp(job->sender, &job->queued.article, postage_to_submit(job), error);
-    return result == SEND_OK ? submit_article(job, moderators, error) : result;
+    if (result != SEND_OK)
+        return result;
+    /* The envelope hides its sender, whom the connection so far has named. */
+    upstream_separate(&job->sender->upstream);
+    result = submit_article(job, moderators, error);
+    upstream_separate(&job->sender->upstream);
+    return result;
 }
 
 /* Where a kind has dropped its article, the next starts with no offers to its name. */
@@ -256,6 +262,7 @@ enum send_result deliver_draft(struct job *job, struct error *error)
                                     .name = buf_text(&sender->name),
                                     .queued = &job->queued,
                                     .hold = &job->hold,
+                                    .unreadable_draft = sender->unreadable_draft,
                                     .fetch_manifest = fetch_manifest,
                                     .fetch_keys = fetch_keys,
                                     .fetch_file = fetch_file,

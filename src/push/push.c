@@ -171,9 +171,12 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
         return false;
     struct job job = {.sender = &push->sender, .item = item};
     bool handled = true;
-    /* A damaged draft holds up no other. */
-    if (outbox_load(state_dir, item, &job.queued, error) != FILE_READ) {
+    /* A damaged draft holds up only the kinds that ask about it. */
+    enum file_status status = outbox_load(state_dir, item, &job.queued, error);
+    if (status != FILE_READ) {
         report_failure(&push->report, error);
+        if (status != FILE_MISSING)
+            push->sender.unreadable_draft = item->number;
     } else if (outbox_is_held(state_dir, item)) {
         queued_note(&job.queued, SPAN("it is open in an editor"));
         report_draft(&push->report, item->number, &job.queued, OUTCOME_WAITING);

@@ -12,7 +12,8 @@ struct sender {
     const struct log *log;
     struct upstream upstream;
     struct key_pair author;
-    struct buf name; /* for From */
+    struct buf name;           /* for From */
+    uint32_t unreadable_draft; /* the number of one that this run could not load, or 0 */
 
     /* For push/publish.c */
     bool chain_known;

@@ -1,11 +1,11 @@
 #include "push/upstream.h"
 
-#include "article/group_id.h"
 #include "base/clock.h"
 #include "base/commands.h"
 #include "base/text.h"
 #include "peer/gap.h"
 #include "rules/candidate.h"
+#include "rules/transfers.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -87,11 +87,16 @@ void upstream_hang_up(struct upstream *upstream)
     upstream->staged = (struct blob_id){0};
 }
 
-void upstream_set_anonymous(struct upstream *upstream, bool anonymous)
+void upstream_separate(struct upstream *upstream)
 {
     upstream_hang_up(upstream);
-    upstream->anonymous = anonymous;
     upstream->owes_gap = true;
+}
+
+void upstream_set_anonymous(struct upstream *upstream, bool anonymous)
+{
+    upstream_separate(upstream);
+    upstream->anonymous = anonymous;
     upstream->streaming = false;
 }
 
@@ -205,9 +210,8 @@ static struct manifest *genuine_manifest(const char *group, struct span raw)
     candidate_examine(candidate, false);
     struct manifest *manifest = candidate->manifest;
     const struct article *article = &candidate->article;
-    bool genuine = manifest && span_is(article->group, group) &&
-                   key_equal(&manifest->owner, &article->author) &&
-                   group_id_belongs_to(article->group, &manifest->owner);
+    bool genuine = manifest && span_is(article->group, group) && manifest->has_owner &&
+                   verdict_ok(transfers_check(article, manifest));
     if (genuine)
         candidate->manifest = NULL;
     candidate_free(candidate);

@@ -38,7 +38,10 @@ void upstream_hang_up(struct upstream *upstream);
 bool upstream_give_up(struct upstream *upstream, struct error *error);
 
 /* Hangs up, so that what is sent next shares no connection with what went before.  A gap is left
- * before the next.  While anonymous, the node key is not shown, and so only POST will do. */
+ * before the next. */
+void upstream_separate(struct upstream *upstream);
+
+/* The same, and while anonymous the node key is not shown, so that only POST will do. */
 void upstream_set_anonymous(struct upstream *upstream, bool anonymous);
 
 /* The peer's time, once it has been dialled.  Articles are dated by it, since it is what they are

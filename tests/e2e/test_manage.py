@@ -6,6 +6,7 @@ import pytest
 from unseenet.client.session import SessionError
 
 from harness import ADA, BO, CY, DAY, Author, now
+from harness.councils import transfer
 from harness.managing import controls, do, manage, manifest_at
 from harness.official import Official
 from harness.posting import Gate, adopt, post, queue, refuse
@@ -42,6 +43,16 @@ def offline(leaf):
 def subjects(leaf, group):
     with Reader.spawn(leaf) as reader:
         return [row["Subject"] for row in reader.overview(group).values()]
+
+
+def test_a_group_that_was_handed_to_the_user_can_be_changed(leaf, peer):
+    founded = BO.manifest("dk.arv")
+    body = json.loads(founded.parsed().body)
+    body |= {"owner": ADA.key, "chain": [transfer(founded, BO, ADA)], "serial": 2}
+    peer.add(BO.ripe(), ADA.ripe(), ADA.control(founded, "manifest", body))
+    adopt(leaf, ADA).pull()
+    do(leaf, "set", "dk.arv", "title=Min nu")
+    assert [entry["title"] for entry in leaf.ctl("groups", "--json", "dk.*").json] == ["Min nu"]
 
 
 def test_the_official_client_reads_and_posts_in_each_type(ada, node, bo):

@@ -156,6 +156,23 @@ def test_no_post_follows_an_expulsion_that_was_refused(ada, node, club, bo):
     assert "Nu da Bo er væk." not in texts(bo, club)
 
 
+def test_no_post_follows_an_expulsion_that_cannot_be_read(ada, club, bo):
+    do(ada, "invite", club, BO.key)
+    manage(ada, "expel", club, BO.key)
+    (path,) = (ada.state / "outbox" / "new").iterdir()
+    whole = path.read_text()
+    post(ada, club, "Nu da Bo er væk.\n")
+    path.write_text(whole[:50])
+    (held,) = ada.push(status=74).json["drafts"]
+    assert (held["result"], "cannot be read" in held["reason"]) == ("waiting", True)
+
+    (moved,) = (ada.state / "outbox").rglob(path.name)
+    moved.write_text(whole)
+    ada.push()
+    assert (members(ada, club), queue(ada)) == (set(), [])
+    assert "Nu da Bo er væk." not in texts(bo, club)
+
+
 @pytest.mark.sanitized
 def test_the_members_are_rebuilt_for_an_imported_key(make_leaf, node, bo, cy):
     club = bo.create_group("klub", "closed", min_pow=0)

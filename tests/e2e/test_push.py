@@ -386,6 +386,19 @@ def test_submissions_go_to_the_inbox_that_the_manifest_names(ada, node):
     assert text_of(opened(envelope, CY)) == "Hej.\n"
 
 
+def test_a_submission_shares_no_connection_with_what_names_the_user(scripted, peer):
+    moderated = BO.manifest("dk.styret", "moderated")
+    peer.add(BO.manifest("inbox", "inbox"), moderated)
+    scripted.pull()
+    post(scripted, moderated)
+    post(scripted, GROUP, "Sidst.\n")
+    peer.behave()
+    scripted.push()
+    assert [each.header("Author-Key") == ADA.key for each in offered(peer)] == [True, False, True]
+    connections = " ".join(peer.commands).split("QUIT")
+    assert [each.count("POST") for each in connections if "POST" in each] == [1, 1, 1]
+
+
 def test_a_team_inbox_is_sealed_to_each_reader_and_not_its_owner(leaf, peer):
     team = [Author.unripe(name) for name in ("Eva", "Finn")]
     inbox = CY.manifest("inbox", "inbox", readers=[each.key for each in team])
