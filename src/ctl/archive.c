@@ -30,7 +30,8 @@ static bool look_up(struct archive_request *request, const struct invocation *ru
     }
     view_release(&view);
     request->first = msgid_format(&id);
-    return spool_close(spool, error);
+    bool is_article = output_check_not_mail(spool, &id, error);
+    return spool_close(spool, error) && is_article;
 }
 
 static bool change(void *context, struct choices *choices, struct error *error)

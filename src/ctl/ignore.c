@@ -15,6 +15,8 @@ struct ignore_request {
 static bool find_thread(struct ignore_request *request, struct spool *spool,
                         const struct viewer *viewer, struct msgid id, struct error *error)
 {
+    if (!output_check_not_mail(spool, &id, error))
+        return false;
     struct view view;
     bool held = view_find(&view, viewer, spool, NULL, &id, VIEW_HELD);
     if (held) {

@@ -33,7 +33,8 @@ static bool write_control(struct manage *manage, struct spool *spool, const stru
     struct view view;
     if (!view_find(&view, &stranger, spool, NULL, id, VIEW_HELD)) {
         view_release(&view);
-        return output_not_held(msgid_format(id).text, error);
+        return output_check_not_mail(spool, id, error) &&
+               output_not_held(msgid_format(id).text, error);
     }
     const struct article *post = &view.held.article;
     const struct manifest *manifest = groups_manifest(spool, view.group);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ctl/ctl.h"
 #include "ctl/selection.h"
+#include "spool/mail.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -104,6 +105,15 @@ bool output_not_held(const char *id, struct error *error)
 {
     return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'", id,
                      CTL_PROGRAM, id);
+}
+
+bool output_check_not_mail(struct spool *spool, const struct msgid *id, struct error *error)
+{
+    struct mail mail;
+    return !mail_find(spool, id, &mail) ||
+           error_set(error, EX_DATAERR,
+                     "%s is a private message, and this command is for articles in groups",
+                     msgid_format(id).text);
 }
 
 struct span output_label(struct span text)

@@ -5,6 +5,7 @@
 #include "article/msgid.h"
 #include "base/buf.h"
 #include "config/options.h"
+#include "spool/spool.h"
 
 #include <jansson.h>
 
@@ -50,6 +51,10 @@ MUST_CHECK bool output_read_id(const char *argument, struct msgid *id, struct er
 
 /* The failure for a Message-ID that is not held. */
 bool output_not_held(const char *id, struct error *error);
+
+/* Fails for the ID of a private message, within a session. */
+MUST_CHECK bool output_check_not_mail(struct spool *spool, const struct msgid *id,
+                                      struct error *error);
 
 /* As much of a subject or a name as a line of a listing has room for. */
 struct span output_label(struct span text);

@@ -55,6 +55,18 @@ static bool expand_names(struct spool *spool, const struct log *log, struct span
     return true;
 }
 
+/* The names of local groups are no Group IDs, which is no cause for a warning here. */
+static bool add_patterns(struct buf *wildmat, struct span patterns, const struct log *log,
+                         struct error *error)
+{
+    static const struct log silent = {.level = LOG_LEVEL_ERROR};
+    for (struct span rest = patterns, field, word; span_next_field(&rest, ',', &field);)
+        while (text_next_word(&field, &word))
+            if (local_named(span_skip(word, span_starts(word, "!"))))
+                log = &silent;
+    return value_add_patterns(wildmat, patterns, "WILDMAT", log, error);
+}
+
 bool selection_read_wildmat(const struct invocation *run, const char *typed,
                             enum selection_shared_name shared, struct buf *wildmat,
                             struct error *error)
@@ -65,7 +77,7 @@ bool selection_read_wildmat(const struct invocation *run, const char *typed,
     struct buf patterns = {0};
     bool read = expand_names(spool, &run->log, span_of(typed), shared, &patterns, error);
     read = spool_close(spool, error) && read;
-    if (read && !value_add_patterns(wildmat, buf_span(&patterns), "WILDMAT", &run->log, error)) {
+    if (read && !add_patterns(wildmat, buf_span(&patterns), &run->log, error)) {
         error->status = EX_DATAERR;
         read = false;
     }

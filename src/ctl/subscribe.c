@@ -3,6 +3,7 @@
 #include "choices/choices.h"
 #include "ctl/output.h"
 #include "ctl/selection.h"
+#include "identity/identity.h"
 #include "nntp/wildmat.h"
 #include "spool/group_name.h"
 
@@ -15,6 +16,19 @@ struct subscribe_request {
     } * targets;
 };
 
+/* It is fetched apart from all groups, and a subscription could name it beside them. */
+static bool check_not_own_inbox(const char *state_dir, struct span id, struct error *error)
+{
+    if (!group_id_named(id, "inbox"))
+        return true;
+    struct key user;
+    enum identity_status status = identity_public(state_dir, IDENTITY_AUTHOR, &user, error);
+    if (status == IDENTITY_FOUND && group_id_belongs_to(id, &user))
+        return error_set(error, EX_DATAERR,
+                         "that is your inbox; use unseen-ctl private on, or private off");
+    return status != IDENTITY_FAILED;
+}
+
 static bool find_target(const struct subscribe_request *request, struct spool *spool,
                         struct span typed, struct target *target, struct error *error)
 {
@@ -23,6 +37,8 @@ static bool find_target(const struct subscribe_request *request, struct spool *s
                            ? group_name_find_known(spool, typed, &target->id, error) == 1
                            : selection_find_group(spool, typed, &target->id, error);
     if (!target->is_known && !group_name_parse(typed, &target->id))
+        return false;
+    if (!check_not_own_inbox(request->run->config.state_dir, span_of(target->id.text), error))
         return false;
     return !group_id_named(span_of(target->id.text), "ripe") ||
            error_set(error, EX_DATAERR, "%s is an author's chain, which is stored when needed",

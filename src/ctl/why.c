@@ -9,6 +9,7 @@
 #include "spool/deferred.h"
 #include "spool/futile.h"
 #include "spool/indexes.h"
+#include "spool/mail.h"
 #include "spool/refusals.h"
 
 #include <stdio.h>
@@ -163,9 +164,31 @@ static void tell_refusal(void *context, const struct refusal *refusal)
         buf_printf(&story->text, "%s.", commands_in(remedy(refusal)).text);
 }
 
+static void tell_mail(struct story *story, enum mail_state state)
+{
+    static const struct {
+        const char *state, *text;
+    } states[] = {
+        [MAIL_WAITING] = {"held", "It is a private message that is still sealed; \"unseen-ctl "
+                                  "private open\" opens it."},
+        [MAIL_OPENED] = {"held", "It is held as a private message; \"unseen-ctl show\" prints it."},
+        [MAIL_UNREADABLE] = {"held", "It came to your inbox, but cannot be opened or has a false "
+                                     "signature; nothing can be done."},
+        [MAIL_DELETED] = {"removed", "It was a private message, and is deleted."},
+    };
+    if (state < COUNT_OF(states))
+        buf_add_text(next_sentence(story, states[state].state),
+                     commands_in(states[state].text).text);
+}
+
 static void tell(struct story *story)
 {
     struct entry entry;
+    struct mail mail;
+    if (mail_find(story->spool, &story->id, &mail))
+        tell_mail(story, mail.state);
+    if (story->state)
+        return;
     if (articles_find(story->spool, &story->id, &entry)) {
         if (entry.fate == FATE_HELD)
             tell_held(story);

@@ -90,9 +90,9 @@ static bool add_rejected(const char *state_dir, const struct msgid *message,
     buf_printf(&event.subject, "Rejected: %.*s", SPAN_ARG(json_member_span(submission, "subject")));
     commands_printf(&event.body,
                     "A moderator of %.*s has turned down your post.\n"
-                    "The reason came by private mail.  Read it in local.mail, or with\n\n"
-                    "    unseen-ctl show '%s'\n",
-                    SPAN_ARG(json_member_span(submission, "group")), msgid_format(message).text);
+                    "The reason came by private mail.  Read it in local.mail, or find it with\n\n"
+                    "    unseen-ctl search --private --group local.mail 'Not approved'\n",
+                    SPAN_ARG(json_member_span(submission, "group")));
     bool added = events_add(state_dir, &event, error);
     events_free(&event);
     return added;

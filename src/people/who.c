@@ -99,6 +99,14 @@ static void find_key(const struct names *names, const struct choices *choices, s
         offer_key(who, &certificate.holder);
 }
 
+static bool is_contact(const struct choices *choices, struct span name)
+{
+    struct buf matches = {0};
+    size_t count = who_find_contacts(choices, name, &matches);
+    buf_free(&matches);
+    return count > 0;
+}
+
 bool who_resolve_in(struct spool *spool, const struct config *config, struct span typed,
                     struct who *who, struct error *error)
 {
@@ -114,10 +122,15 @@ bool who_resolve_in(struct spool *spool, const struct config *config, struct spa
     struct names names = {spool, config->names_group, clock_now()};
     struct buf folded = {0};
     fold_add(&folded, text_trim(typed));
-    bool found = read_fingerprint(buf_span(&folded), who) ||
-                 read_name(&names, &choices, typed, buf_span(&folded), who, error);
-    if (found && !who->has_key)
+    bool found = read_fingerprint(buf_span(&folded), who);
+    if (found)
         find_key(&names, &choices, who);
+    /* A contact's name of 16 letters looks like a fingerprint. */
+    if (!found || (!who->has_key && is_contact(&choices, typed))) {
+        found = read_name(&names, &choices, typed, buf_span(&folded), who, error);
+        if (found && !who->has_key)
+            find_key(&names, &choices, who);
+    }
     buf_free(&folded);
     choices_free(&choices);
     return found;

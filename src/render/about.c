@@ -61,7 +61,7 @@ static const char *type_meaning(const struct manifest *manifest)
         return manifest->takes_comments ? "its posters start threads, and anyone may comment"
                                         : "only its posters may post";
     default:
-        return "its articles are encrypted, and are not shown here";
+        return "its articles are encrypted, and only members can read them";
     }
 }
 

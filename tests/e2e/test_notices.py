@@ -1,5 +1,8 @@
 """What local.notices tells beside refused drafts: submissions, bans and removed groups."""
 
+import re
+import shlex
+
 import pytest
 
 from harness import ADA, BO, CY, Article
@@ -43,12 +46,16 @@ def test_a_submission_is_told_as_sent_and_then_approved_or_rejected(node, make_l
         waiting = {article["Subject"]: (wrapper, article) for wrapper, article in bo.submissions()}
         bo.reject_submission(waiting["Bad: very"][0], "Off the topic here")
     node.load(BO.approve(Article.parse(waiting["Good"][1].to_bytes())))
-    node.load(message(CY, ADA, "Not approved: Good"))  # by no moderator
+    forged = message(CY, ADA, "Not approved: Good")  # by no moderator
+    node.load(forged)
     leaf.pull()
     leaf.pull("--full")
     assert sorted(subjects(leaf)[2:]) == ["Approved: Good", "Rejected: Bad: very"]
     pointer = dict(notices(leaf))["Rejected: Bad: very"]
-    answer = pointer.split("'")[1]
+    assert "@unseenet>" not in pointer  # which a reader that has not logged in could read
+    found = leaf.ctl(*shlex.split(pointer.partition("unseen-ctl ")[2]))
+    (answer,) = set(re.findall(r"<\w+@unseenet>", found.out)) - {forged.id}
+    assert not found.err
     with Reader.spawn(leaf) as reader:
         assert "Off the topic here" in log_in(reader, password).article(answer).get_content()
     assert "Off the topic here" in leaf.ctl("show", answer).out

@@ -74,6 +74,13 @@ def test_what_cannot_be_ignored(leaf, group):
     assert leaf.ctl("ignore", "--json").json == []
 
 
+def test_a_contacts_name_may_look_like_a_fingerprint(leaf):
+    leaf.ctl("contact", "add", BO.key, "ChristopherJones")
+    assert leaf.ctl("whois", "--json", "ChristopherJones").json["key"] == BO.key
+    leaf.ctl("contact", "add", CY.key, BO.fingerprint)
+    assert leaf.ctl("whois", "--json", BO.fingerprint).json["key"] == BO.key
+
+
 def test_a_contact_is_shown_in_a_form_that_no_from_can_take(peer, leaf, group):
     real = BO.post(group)
     tag = BO.fingerprint[:4]
