@@ -18,7 +18,7 @@ static const char *const list_names[CHOICE_LIST_COUNT] = {
     [CHOICE_CONTACTS] = "contacts",         [CHOICE_KEYS] = "keys",
     [CHOICE_IGNORED_KEYS] = "ignored_keys", [CHOICE_IGNORED_THREADS] = "ignored_threads",
     [CHOICE_SUBSCRIBED] = "subscribed",     [CHOICE_UNSUBSCRIBED] = "unsubscribed",
-    [CHOICE_ARCHIVED] = "archived"};
+    [CHOICE_ARCHIVED] = "archived",         [CHOICE_FORMER_NAMES] = "former_names"};
 
 void choices_free(struct choices *choices)
 {

@@ -18,6 +18,7 @@ enum choice_list {
     CHOICE_SUBSCRIBED,      /* Group ID: "" */
     CHOICE_UNSUBSCRIBED,    /* Group ID: "" */
     CHOICE_ARCHIVED,        /* Message-ID of a post's first version: a label */
+    CHOICE_FORMER_NAMES, /* fingerprint, a space and a name that it had as a contact: that name */
     CHOICE_LIST_COUNT
 };
 

@@ -26,12 +26,24 @@ static bool check_unused(const struct contact_request *request, const struct cho
     return unused;
 }
 
+/* A newsreader may have cached the old name, and quote it in a later post. */
+static void keep_former_name(struct choices *choices, const char *fingerprint)
+{
+    const char *name = choices_get(choices, CHOICE_CONTACTS, fingerprint);
+    if (!name)
+        return;
+    char *key = mem_printf("%s %s", fingerprint, name);
+    choices_set(choices, CHOICE_FORMER_NAMES, key, span_of(name));
+    free(key);
+}
+
 static bool add(void *context, struct choices *choices, struct error *error)
 {
     const struct contact_request *request = context;
     const struct who *who = &request->who;
     if (!check_unused(request, choices, error))
         return false;
+    keep_former_name(choices, who->fingerprint.text);
     choices_set(choices, CHOICE_CONTACTS, who->fingerprint.text, buf_span(&request->name));
     if (who->has_key)
         choices_set(choices, CHOICE_KEYS, who->fingerprint.text,
@@ -42,6 +54,7 @@ static bool add(void *context, struct choices *choices, struct error *error)
 static bool drop(void *context, struct choices *choices, struct error *error)
 {
     const char *fingerprint = ((const struct contact_request *)context)->who.fingerprint.text;
+    keep_former_name(choices, fingerprint);
     choices_remove(choices, CHOICE_KEYS, fingerprint);
     return choices_remove(choices, CHOICE_CONTACTS, fingerprint) ||
            error_set(error, EX_DATAERR, "%s is not a contact", fingerprint);

@@ -18,14 +18,24 @@ static struct span inbox_named(const struct composition *c)
     return is_inbox ? name : span_make(NULL, 0);
 }
 
+/* An ordinary mail address is for the newsreader to deliver to.  Any other entry is a WHO. */
+static bool copies_a_person(const struct decoded *post)
+{
+    for (struct span rest = buf_span(&post->copies), entry; span_next_line(&rest, &entry);)
+        if (!span_has(span_skip(entry, 1), '@') ||
+            (span_eat(&entry, "inbox@") && entry.len == FINGERPRINT_LENGTH))
+            return true;
+    return strcasestr(buf_text(&post->copies), "@" MARK_DOMAIN) != NULL;
+}
+
 /* Until private mail is on, To means nothing here, as in the first release. */
 bool addressing_is_private(struct composition *c)
 {
     const struct decoded *post = c->post;
     if (span_is(span_of(c->name), MAILBOX_GROUP) || post->has_x_to)
         return true;
-    return c->viewer->has_private && (post->to.len || post->unclear_to.len || inbox_named(c).data ||
-                                      strcasestr(buf_text(&post->copies), "@" MARK_DOMAIN));
+    return c->viewer->has_private &&
+           (post->to.len || post->unclear_to.len || inbox_named(c).data || copies_a_person(post));
 }
 
 bool addressing_check(const struct composition *c, struct error *error)

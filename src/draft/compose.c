@@ -3,16 +3,17 @@
 #include "article/build.h"
 #include "base/text.h"
 #include "draft/attribution.h"
+#include "draft/contact_names.h"
 #include "draft/keywords.h"
 #include "draft/kinds.h"
 #include "draft/targets.h"
 #include "draft/undo.h"
 #include "draft/vet.h"
-#include "private/submission.h"
+#include "private/mailbox.h"
 #include "render/access.h"
 #include "render/header.h"
 #include "render/marks.h"
-#include "spool/mail.h"
+#include "rules/edits.h"
 
 #include <ctype.h>
 
@@ -122,9 +123,22 @@ static bool supply_subject(struct composition *c, struct error *error)
                      "it has no Subject; for a chat line, write Subject: [chat]");
 }
 
-void compose_read_quotation(struct composition *c)
+void compose_remark(struct composition *c, const char *remark)
 {
-    const struct held *parent = &c->related.held;
+    buf_printf(&c->remarks, "; %s", remark);
+}
+
+bool compose_has_own_subject(const struct composition *c)
+{
+    struct span subject = buf_span(&c->post->subject);
+    if (!c->references.len)
+        return subject.len > 0;
+    return subject.len && !undo_after_mark(subject, MARK_CHAT).data &&
+           !span_is_nocase(span_head(subject, 3), "Re:");
+}
+
+void compose_read_quotation(struct composition *c, const struct held *parent)
+{
     struct fingerprint author = key_fingerprint(&parent->entry.author);
     struct buf name = {0};
     struct quoted quoted = {0};
@@ -133,9 +147,11 @@ void compose_read_quotation(struct composition *c)
         quoted = (struct quoted){buf_span(&name), span_of(author.text), parent->entry.date,
                                  parent->article.body};
     }
-    undo_contact_names(&c->post->text, &c->viewer->choices, &quoted);
+    bool guessed = contact_names_hide(&c->post->subject, &c->viewer->choices, &quoted);
+    if (contact_names_hide(&c->post->text, &c->viewer->choices, &quoted) || guessed)
+        compose_remark(c, "your name for its author is replaced by their own");
     if (attribution_hide_time(&c->post->text, &quoted))
-        c->remark = "a local time is cut from it, since it tells your time zone";
+        compose_remark(c, "a local time is cut from it, since it tells your time zone");
     attribution_add_own_text(&c->own_text, buf_span(&c->post->text), &quoted);
     buf_free(&name);
 }
@@ -145,7 +161,7 @@ static bool place_in_thread(struct composition *c, struct error *error)
 {
     if (!find_thread(c, error))
         return false;
-    compose_read_quotation(c);
+    compose_read_quotation(c, &c->related.held);
     return c->post->subject.data || supply_subject(c, error);
 }
 
@@ -161,7 +177,7 @@ bool compose_message(struct composition *c, struct error *error)
 {
     struct buf *subject = &c->post->subject;
     tidy_text(c->post);
-    compose_read_quotation(c);
+    compose_read_quotation(c, &c->related.held);
     if (!subject->data && c->related.loaded && !supply_subject(c, error))
         return false;
     /* A chat line loses its quotations, so it takes the mark to make one. */
@@ -179,27 +195,49 @@ static bool is_private_elsewhere(const struct composition *c, const struct msgid
         return true;
     if (articles_find(c->spool, id, &entry))
         return entry.kind == KIND_ENCRYPTED && entry.group != c->group->index;
-    struct submission submission;
-    bool submitted = submission_find(c->spool, c->viewer->reading_key, id, &submission);
-    submission_release(&submission);
-    return submitted;
+    return mailbox_was_submitted(c->spool, id);
+}
+
+static bool is_known_as_public(const struct composition *c, const struct msgid *id)
+{
+    struct entry entry;
+    return (articles_find(c->spool, id, &entry) ||
+            edits_resolve(c->spool, 0, id, &entry) == STANDING_HELD) &&
+           entry.kind != KIND_ENCRYPTED;
+}
+
+static bool check_parents(const struct composition *c, const struct msgid_list *named,
+                          struct error *error)
+{
+    /* Else the answer would tell a stranger which private messages are the user's. */
+    if (c->from_reader && !c->viewer->reading_key &&
+        !is_known_as_public(c, &named->items[named->count - 1]))
+        return error_set(
+            error, EX_NOPERM,
+            "log in with AUTHINFO to answer an article that is not known to be public");
+    /* What a held article refers to is public already. */
+    bool leaks = false, held = false;
+    for (size_t i = named->count; i-- && !leaks && !held;) {
+        struct entry entry;
+        leaks = is_private_elsewhere(c, &named->items[i]);
+        held = is_known_as_public(c, &named->items[i]) ||
+               articles_find(c->spool, &named->items[i], &entry);
+    }
+    return !leaks || error_set(error, EX_DATAERR,
+                               "it answers a private article, and so cannot be posted to %s",
+                               c->group->id.text);
 }
 
 bool compose_keep_private(const struct composition *c, struct error *error)
 {
+    /* An edit or a cancel does not send the References that it comes with. */
+    if (!c->viewer->has_private || c->post->supersedes.len || c->post->control.len)
+        return true;
     struct msgid_list named = {0};
     compose_add_ids(&named, buf_span(&c->post->references));
-    /* What a held article refers to is public already. */
-    bool leaks = false, held = false;
-    for (size_t i = named.count; c->viewer->has_private && i-- && !leaks && !held;) {
-        struct entry entry;
-        leaks = is_private_elsewhere(c, &named.items[i]);
-        held = articles_find(c->spool, &named.items[i], &entry);
-    }
+    bool allowed = !named.count || check_parents(c, &named, error);
     free(named.items);
-    return !leaks || error_set(error, EX_DATAERR,
-                               "it answers a private article, and so cannot be posted to %s",
-                               c->group->id.text);
+    return allowed;
 }
 
 bool compose_plain(struct composition *c, struct error *error)
@@ -265,6 +303,7 @@ void compose_free(struct composition *c)
     view_release(&c->related);
     buf_free(&c->references);
     buf_free(&c->own_text);
+    buf_free(&c->remarks);
     buf_free(&c->draft);
     free(c->inboxes);
 }

@@ -27,7 +27,7 @@ struct composition {
 
     const struct draft_kind *kind; /* the results */
     const char *label;             /* the kind's, unless it knows a better word */
-    const char *remark;            /* for the receipt, if words of the user's are not sent */
+    struct buf remarks;            /* for the receipt; see compose_remark */
     bool has_files;                /* so it needs no text */
     bool to_moderators;
     struct buf draft;
@@ -54,7 +54,8 @@ MUST_CHECK bool compose_plain(struct composition *c, struct error *error);
 /* Composes the rest of a private message, once related and references are set. */
 MUST_CHECK bool compose_message(struct composition *c, struct error *error);
 
-/* Refuses a post that answers something private outside its own group. */
+/* Refuses a post that answers something private outside its own group.  A reader that has not
+ * logged in gets EX_NOPERM for any parent that is not known to be public. */
 MUST_CHECK bool compose_keep_private(const struct composition *c, struct error *error);
 
 /* Adds the network's own Message-IDs in a header.  Any other may name the user's machine. */
@@ -67,8 +68,15 @@ void compose_set_references(struct composition *c, const struct msgid_list *ids)
 MUST_CHECK bool compose_load_named(struct composition *c, struct span header, const char *action,
                                    struct error *error);
 
-/* Sets own_text, and takes local times out of the attribution of related. */
-void compose_read_quotation(struct composition *c);
+/* Tells the user, in the receipt, that words of theirs are not sent as typed. */
+void compose_remark(struct composition *c, const char *remark);
+
+/* Sets own_text, and takes out local times and the user's names for contacts.  parent is the post
+ * that is quoted, and may be empty. */
+void compose_read_quotation(struct composition *c, const struct held *parent);
+
+/* Whether the user typed the subject.  In a follow-up the reader makes one from the parent's. */
+bool compose_has_own_subject(const struct composition *c);
 
 /* Adds Subject, References, Content-Type and Message-Kind. */
 void compose_add_head(struct composition *c, struct span subject, bool markdown,

@@ -69,10 +69,13 @@ static bool hide_addresses(struct queueing *queueing, struct error *error)
     char *stand_in =
         mem_printf("%s@" MARK_DOMAIN,
                    queueing->has_key ? key_fingerprint(&queueing->author).text : "anonymous");
+    bool hidden = false;
     for (size_t i = 0; i < ALIASES_KEPT; i++) {
-        undo_address(&queueing->post.subject, queueing->aliases.addresses[i], stand_in);
-        undo_address(&queueing->post.text, queueing->aliases.addresses[i], stand_in);
+        hidden |= undo_address(&queueing->post.subject, queueing->aliases.addresses[i], stand_in);
+        hidden |= undo_address(&queueing->post.text, queueing->aliases.addresses[i], stand_in);
     }
+    if (hidden)
+        compose_remark(&queueing->composition, "your mail address in it is replaced");
     free(stand_in);
     return true;
 }
@@ -152,9 +155,9 @@ static bool store_with_receipt(struct queueing *queueing, struct draft_receipt *
                          : c->level == CHAIN_UNRIPE
                              ? "; a new key must ripen first: run unseen-ctl ripen"
                              : "";
-    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%s%.80s%s",
+    snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%.80s%s",
              c->label, c->to_moderators ? " for the moderators" : "", receipt->number,
-             c->remark ? "; " : "", c->remark ? c->remark : "", commands_in(advice).text,
+             buf_text(&c->remarks), commands_in(advice).text,
              is_nameless(c) ? "; you have no name, so it will be from \"" NAME_NONE
                               "\": set name in unseen.conf"
                             : "");

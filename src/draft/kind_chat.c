@@ -21,16 +21,6 @@ static bool matches(struct composition *c)
            (words_after_mark(c).data && (!c->references.len || c->manifest->takes_chat));
 }
 
-/* Whether the user typed the subject.  In a follow-up the reader makes one from the parent's. */
-static bool has_own_subject(const struct composition *c)
-{
-    struct span subject = buf_span(&c->post->subject);
-    if (!c->references.len)
-        return subject.len > 0;
-    return subject.len && !words_after_mark(c).data &&
-           !span_is_nocase(span_head(subject, 3), "Re:");
-}
-
 /* Words typed after the mark are part of the line, unless the text has them already. */
 static void lead_with(struct buf *text, struct span words)
 {
@@ -51,10 +41,11 @@ static bool compose(struct composition *c, struct error *error)
     buf_add(text, buf_span(&c->own_text));
     if (words.data && !c->references.len)
         lead_with(text, words);
-    else if (has_own_subject(c) && !text->len)
+    else if (compose_has_own_subject(c) && !text->len)
         lead_with(text, subject);
-    else if (has_own_subject(c) && !span_equal(span_head(buf_span(text), subject.len), subject))
-        c->remark = "a chat line has no subject, so only the text is sent";
+    else if (compose_has_own_subject(c) &&
+             !span_equal(span_head(buf_span(text), subject.len), subject))
+        compose_remark(c, "a chat line has no subject, so only the text is sent");
     if (!text->len && !c->has_files)
         return error_set(
             error, EX_DATAERR,

@@ -29,19 +29,23 @@ static bool claims(struct composition *c)
     return span_is(span_of(c->name), SUBMISSION_GROUP);
 }
 
-/* Takes the first word from *text, and any punctuation after it. */
+/* Takes the first word from *text, and any punctuation after it.  "Approved" must stand apart,
+ * since it may also begin a sentence such as "Approved posts are shorter". */
 static bool read_verdict(struct span *text, bool *approves)
 {
     size_t len = 0;
     *text = text_trim(*text);
     while (len < text->len && !strchr(" \t\r\n.,:;!", text->data[len]))
         len++;
-    struct span word = span_head(*text, len);
+    struct span word = span_head(*text, len), after = span_skip(*text, len), line;
+    bool apart = !span_next_line(&after, &line) || !span_trim(line).len ||
+                 strchr(".,:;!-", span_trim(line).data[0]);
     while (len < text->len && strchr(".,:;!", text->data[len]))
         len++;
     *text = text_trim(span_skip(*text, len));
-    *approves = span_is_nocase(word, "approve") || span_is_nocase(word, "approved");
-    return *approves || span_is_nocase(word, "reject") || span_is_nocase(word, "rejected");
+    *approves = span_is_nocase(word, "approve") || (apart && span_is_nocase(word, "approved"));
+    return *approves || span_is_nocase(word, "reject") ||
+           (apart && span_is_nocase(word, "rejected"));
 }
 
 /* The attribution is known by the author's name, as the reader was shown it. */
@@ -52,7 +56,7 @@ static void read_own_text(struct composition *c, const struct msgid *post)
         submission_show(&submission, &c->related.held);
     submission_release(&submission);
     undo_footers(&c->post->text);
-    compose_read_quotation(c);
+    compose_read_quotation(c, &c->related.held);
 }
 
 static bool compose(struct composition *c, struct error *error)
@@ -77,7 +81,8 @@ static bool compose(struct composition *c, struct error *error)
                          "the submission cannot be opened without the passphrase; use unseen-ctl "
                          "manage approve or reject");
     c->label = approves ? "approval" : "rejection";
-    c->remark = note.len ? "the rest of your text goes to the author in private" : NULL;
+    if (note.len)
+        compose_remark(c, "the rest of your text goes to the author in private");
     return decision_add_draft(&c->draft, c->spool, c->viewer->reading_key, c->author, &post,
                               approves, note, error);
 }

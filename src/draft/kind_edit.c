@@ -41,6 +41,16 @@ static void keep_other_headers(struct composition *c, const struct article *old)
             buf_printf(&c->draft, "%.*s: %.*s\r\n", SPAN_ARG(name), SPAN_ARG(value));
 }
 
+/* An edit may quote more of the post that the first version answers. */
+static void read_quotation(struct composition *c, const struct article *old)
+{
+    static const struct held none;
+    struct view parent;
+    bool held = targets_load(c->viewer, c->spool, c->group, article_parent(old), &parent);
+    compose_read_quotation(c, held ? &parent.held : &none);
+    view_release(&parent);
+}
+
 static bool compose(struct composition *c, struct error *error)
 {
     struct decoded *post = c->post;
@@ -56,8 +66,8 @@ static bool compose(struct composition *c, struct error *error)
         old->kind == KIND_CHAT ||
         (!old->subject.len && (undo_after_mark(buf_span(&post->subject), MARK_UNTITLED).data ||
                                undo_after_mark(buf_span(&post->subject), MARK_SHARED).data));
-    if (!span_equal(buf_span(&post->subject), old->subject))
-        undo_marks(&post->subject);
+    undo_marks(&post->subject, old->subject);
+    read_quotation(c, old);
     bool markdown =
         post->markdown || span_starts(article_header(old, "Content-Type"), "text/markdown");
     buf_add(&c->references, old->references);

@@ -12,7 +12,7 @@ static bool matches(struct composition *c)
 static bool compose(struct composition *c, struct error *error)
 {
     if (c->references.len)
-        undo_marks(&c->post->subject);
+        undo_marks(&c->post->subject, c->related.held.article.subject);
     compose_add_head(c, buf_span(&c->post->subject), c->post->markdown, SPAN("post"));
     return compose_add_text(c, error);
 }

@@ -15,6 +15,8 @@ static bool compose(struct composition *c, struct error *error)
 {
     (void)error;
     struct span emoji = reacting_emoji(c, "");
+    if (compose_has_own_subject(c))
+        compose_remark(c, "a reaction has no subject, so only the emoji is sent");
     compose_add_head(c, SPAN(""), false, SPAN("reaction"));
     buf_printf(&c->draft, "Reaction: %.*s\r\n\r\n%.*s\r\n", SPAN_ARG(emoji), SPAN_ARG(emoji));
     return true;

@@ -1,10 +1,8 @@
 #include "draft/undo.h"
 
-#include "render/header.h"
 #include "render/marks.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 static void replace_with(struct buf *text, struct buf *changed)
@@ -21,16 +19,39 @@ static bool eat_nocase(struct span *text, struct span prefix)
     return starts;
 }
 
-void undo_marks(struct buf *subject)
+/* The length of a mark that stands at that place as we put it, or else 0.  The author's own subject
+ * lies between start and end. */
+static size_t mark_length(struct span subject, size_t at, struct span kept, size_t start,
+                          size_t end)
 {
+    struct span rest = span_skip(subject, at);
+    if (span_eat(&rest, MARK_EDITED))
+        return !rest.len || at == end || span_starts(rest, ")") || span_starts(rest, "]")
+                   ? strlen(MARK_EDITED)
+                   : 0;
+    if (!span_eat(&rest, MARK_PINNED) && !span_eat(&rest, MARK_CHAT) &&
+        !span_eat(&rest, MARK_SHARED) && !span_eat(&rest, MARK_UNTITLED))
+        return 0;
+    size_t after = subject.len - rest.len;
+    kept = span_trim(kept);
+    return !kept.len || span_ends(kept, ":") || after == start ? after - at : 0;
+}
+
+void undo_marks(struct buf *subject, struct span written)
+{
+    struct span all = buf_span(subject);
+    span_eat(&written, "Re: ");
+    const char *found =
+        all.len && written.len ? memmem(all.data, all.len, written.data, written.len) : NULL;
+    size_t start = found ? (size_t)(found - all.data) : all.len;
+    size_t end = found ? start + written.len : all.len;
     struct buf kept = {0};
-    for (struct span rest = buf_span(subject); rest.len;) {
-        if (span_eat(&rest, MARK_PINNED) || span_eat(&rest, MARK_EDITED) ||
-            span_eat(&rest, MARK_CHAT) || span_eat(&rest, MARK_SHARED) ||
-            span_eat(&rest, MARK_UNTITLED))
-            continue;
-        buf_add_char(&kept, rest.data[0]);
-        rest = span_skip(rest, 1);
+    for (size_t at = 0; at < all.len;) {
+        size_t len = mark_length(all, at, buf_span(&kept), start, end);
+        if (len && (at < start || at + len > end))
+            at += len;
+        else
+            buf_add_char(&kept, all.data[at++]);
     }
     replace_with(subject, &kept);
 }
@@ -90,79 +111,30 @@ static bool continues_domain(struct span rest)
     return is_alnum_at(rest, span_starts(rest, ".") || span_starts(rest, "-"));
 }
 
-void undo_address(struct buf *text, const char *address, const char *stand_in)
+static bool continues_local_part(struct span text, size_t at)
+{
+    at -= at > 1 && span_has(SPAN(".-+_"), text.data[at - 1]);
+    return at && is_alnum_at(text, at - 1);
+}
+
+bool undo_address(struct buf *text, const char *address, const char *stand_in)
 {
     struct span all = buf_span(text), wanted = span_of(address);
     if (!wanted.len || !span_has(all, '@'))
-        return;
+        return false;
     struct buf kept = {0};
+    bool found = false;
     for (size_t at = 0; at < all.len;) {
         struct span rest = span_skip(all, at);
-        if ((!at || !is_alnum_at(all, at - 1)) && eat_nocase(&rest, wanted) &&
+        if (eat_nocase(&rest, wanted) && !continues_local_part(all, at) &&
             !continues_domain(rest)) {
             buf_add_text(&kept, stand_in);
             at += wanted.len;
+            found = true;
         } else {
             buf_add_char(&kept, all.data[at++]);
         }
     }
     replace_with(text, &kept);
-}
-
-/* Takes name from the start of *text, where a reader may have wrapped it at any space. */
-static bool eat_name(struct span *text, struct span name)
-{
-    struct span rest = *text;
-    for (struct span word; span_next_word(&name, &word); rest = span_skip(rest, word.len)) {
-        while (rest.data != text->data && (span_eat(&rest, " ") || span_eat(&rest, "\n")))
-            continue;
-        if (!span_equal(span_head(rest, word.len), word))
-            return false;
-    }
-    if (is_alnum_at(rest, 0))
-        return false;
-    *text = rest;
-    return true;
-}
-
-/* name starts with "~". */
-static void undo_name(struct buf *text, struct span name, struct span stand_in)
-{
-    struct span first, words = name;
-    if (!span_next_word(&words, &first) || !memmem(text->data, text->len, first.data, first.len))
-        return;
-    struct buf kept = {0};
-    for (struct span rest = buf_span(text); rest.len;) {
-        if (rest.data[0] == '~' && eat_name(&rest, name)) {
-            buf_add(&kept, stand_in);
-        } else {
-            buf_add_char(&kept, rest.data[0]);
-            rest = span_skip(rest, 1);
-        }
-    }
-    replace_with(text, &kept);
-}
-
-void undo_contact_names(struct buf *text, const struct choices *choices,
-                        const struct quoted *quoted)
-{
-    if (!text->len || !span_has(buf_span(text), '~'))
-        return;
-    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_CONTACTS, &each);) {
-        struct fingerprint contact;
-        struct buf shown = {0};
-        snprintf(contact.text, sizeof contact.text, "%s", each.key);
-        buf_add_char(&shown, '~');
-        header_add_name(&shown, span_of(each.value), &contact);
-        struct span tag = span_of(strrchr(buf_text(&shown), '~')), first;
-        struct span bare = span_head(buf_span(&shown), shown.len - tag.len);
-        bool is_quoted = span_is(quoted->fingerprint, contact.text);
-        undo_name(text, buf_span(&shown), is_quoted ? quoted->name : tag);
-        if (is_quoted && bare.len > 1) {
-            undo_name(text, bare, quoted->name);
-            if (span_next_word(&bare, &first))
-                undo_name(text, first, quoted->name);
-        }
-        buf_free(&shown);
-    }
+    return found;
 }

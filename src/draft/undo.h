@@ -2,11 +2,11 @@
 #ifndef UNSEEN_DRAFT_UNDO_H
 #define UNSEEN_DRAFT_UNDO_H
 
-#include "choices/choices.h"
-#include "draft/attribution.h"
+#include "base/buf.h"
 
-/* Removes our marks from a subject. */
-void undo_marks(struct buf *subject);
+/* Removes our marks from a subject.  written is the signed subject that the reader made it from, if
+ * that is known.  What looks like a mark within that, or amid other words, stays. */
+void undo_marks(struct buf *subject, struct span written);
 
 /* The words after mark, if the subject starts with it, "Re:" and the other marks aside.  Else
  * absent. */
@@ -15,13 +15,8 @@ struct span undo_after_mark(struct span subject, const char *mark);
 /* Removes our footers, quoted or not, from lines that end in LF. */
 void undo_footers(struct buf *text);
 
-/* Replaces an address, in any letter case, wherever it is not part of a longer one. */
-void undo_address(struct buf *text, const char *address, const char *stand_in);
-
-/* Takes out the user's own names for contacts (render/author.h), of which only the start of the
- * fingerprint stays.  The quoted author gets its public name instead, also where a reader has cut
- * the contact's name short. */
-void undo_contact_names(struct buf *text, const struct choices *choices,
-                        const struct quoted *quoted);
+/* Replaces an address, in any letter case, wherever it is not part of a longer one.  Says whether
+ * it did. */
+bool undo_address(struct buf *text, const char *address, const char *stand_in);
 
 #endif

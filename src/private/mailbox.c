@@ -25,6 +25,8 @@ struct filing {
     enum mail_list list;
     bool is_reaction;
     struct msgid target;
+    bool encloses_post;
+    struct msgid post;
     struct key sender;
     struct buf rejection;   /* the subject, if a proven sender turns down a submission */
     struct buf certificate; /* the body, if the message says that it is one */
@@ -63,6 +65,11 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     if (message.author_key.len && events_is_rejection(message.subject))
         buf_add(&filing.rejection, message.subject);
     filing.list = list_for(&message);
+    struct article post;
+    filing.encloses_post =
+        filing.list == MAIL_SUBMISSIONS && verdict_ok(article_parse(message.body, &post));
+    if (filing.encloses_post)
+        filing.post = post.id;
     filing.is_reaction = message.kind == KIND_REACTION && message.author_key.len &&
                          msgid_parse(article_parent(&message), &filing.target) &&
                          message.reaction.data &&
@@ -89,9 +96,16 @@ static void file(struct spool *spool, struct mail *mail, const struct filing *fi
     mail_set_opened(spool, mail, filing->list, buf_span(&filing->encrypted));
     if (filing->is_reaction)
         mail_add_reaction(spool, &filing->target, &mail->id);
+    if (filing->encloses_post)
+        mail_set_value(spool, msgid_format(&filing->post).text, 1);
     struct certificate certificate;
     if (filing->certificate.len && certificate_parse(buf_span(&filing->certificate), &certificate))
         own_name_take_renewal(spool, &certificate);
+}
+
+bool mailbox_was_submitted(struct spool *spool, const struct msgid *post)
+{
+    return mail_value(spool, msgid_format(post).text) != 0;
 }
 
 /* Adds nothing if it cannot be opened, is malformed, or names a sender who did not sign it. */

@@ -38,6 +38,9 @@ MUST_CHECK bool mailbox_load(struct spool *spool, const struct reading_key *key,
 MUST_CHECK bool mailbox_load_reaction(struct spool *spool, const struct reading_key *key,
                                       const struct article *message, struct held *reaction);
 
+/* Whether a post has come to the user for approval, even if it was rejected.  It takes no key. */
+bool mailbox_was_submitted(struct spool *spool, const struct msgid *post);
+
 /* What is remembered of the manifest of the user's inbox; zeros while no node is known to have it.
  */
 struct mailbox_manifest {

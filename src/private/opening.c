@@ -63,8 +63,7 @@ bool opening_state(const char *state_dir, const struct msgid *id, bool *is_priva
     *is_private =
         mail_find(spool, id, &mail) || (edits_resolve(spool, 0, id, &newest) == STANDING_HELD &&
                                         relations_count(spool, RELATION_OPENED, &newest.id, 1));
-    /* Only the key tells which posts the submissions enclose. */
-    *is_private |= mail_list_count(spool, MAIL_SUBMISSIONS) && !articles_find(spool, id, &newest);
+    *is_private |= mailbox_was_submitted(spool, id) && !articles_find(spool, id, &newest);
     *state = mail.state;
     return spool_close(spool, error);
 }

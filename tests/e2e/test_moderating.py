@@ -89,7 +89,7 @@ def test_a_rejection_answers_the_author_in_private(ada, node, reader, styret, bo
     shown = reader.article(submitted)
     assert (shown["Newsgroups"], shown["Subject"]) == (QUEUE, "Forslag")
     assert BO.fingerprint in shown["From"]
-    for text in ("Måske.\n", "> approve\n", "Do not approve\n"):
+    for text in ("Måske.\n", "> approve\n", "Do not approve\n", "Approved posts are shorter.\n"):
         assert '"approve" or "reject"' in follow_up(reader, submitted, text).text
     public = reader.post(source(styret, "> Flere blåbær.\nNej.\n", References=submitted))
     assert (public.code, "private" in public.text) == (441, True)
@@ -103,6 +103,17 @@ def test_a_rejection_answers_the_author_in_private(ada, node, reader, styret, bo
     assert answer.references == [node.articles(f"inbox@{ADA.fingerprint}")[-1].id]
     ada.pull("--full")
     assert (waiting(reader), submitted in at(node, styret)) == ([], False)
+
+
+@pytest.mark.parametrize("text", ["Approved\n", "approved, thanks\n", "Approve it\n"])
+def test_the_ways_to_say_yes(reader, submitted, text):
+    assert "approval queued" in follow_up(reader, submitted, text).text
+
+
+def test_a_submission_is_never_quoted_in_public_even_after_its_rejection(ada, styret, submitted):
+    assert "private" in post(ada, styret, References=submitted, status=65).err
+    do(ada, "reject", submitted)
+    assert "private" in post(ada, styret, References=submitted, status=65).err
 
 
 def test_a_rejection_without_a_reason_sends_nothing(ada, node, reader, submitted):

@@ -135,6 +135,65 @@ def test_the_users_own_name_for_a_contact_is_not_sent(leaf):
     assert sent == f"{NAME} wrote:\n> x\n{NAME}, se {cy} og ~Farm, Far Bo.\n"
 
 
+TAG = f"~{BO.fingerprint[:4]}"
+
+
+@pytest.fixture
+def contact(leaf):
+    """Names Bo for one test."""
+    yield lambda name: leaf.ctl("contact", "add", BO.fingerprint, name)
+    leaf.ctl("contact", "remove", BO.fingerprint)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "sent", "told"),
+    [
+        ("Far Bo", f"> Hm, ~Far\n> Bo{TAG} wrote:", f"> Hm, {NAME} wrote:", False),
+        ("Far Bo", f"Far Bo{TAG} wrote:", f"{NAME} wrote:", True),
+        ("Berg", f"{NAME} wrote:", f"{NAME} wrote:", False),
+        ("bo", "Hi ~bo,\n~bo is right", f"Hi {NAME},\n{NAME} is right", True),
+        (
+            "bo",
+            "See http://h/~bo or\n~bo/src, cd ~bo",
+            "See http://h/~bo or\n~bo/src, cd ~bo",
+            False,
+        ),
+    ],
+)
+def test_a_contacts_name_is_told_from_the_users_words(leaf, contact, name, typed, sent, told):
+    contact(name)
+    receipt, text = queued(leaf, OPEN, typed + "\n", References=ROOT.id)
+    assert (text, "your name for its author" in receipt) == (sent + "\n", told)
+
+
+def test_a_former_name_is_not_sent_either_nor_one_in_the_subject(leaf, contact):
+    contact("Gamle")
+    contact("Gamle Bo")
+    contact("Ny")
+    text = f"~Gamle{TAG}, ~Gamle Bo{TAG}\n"
+    assert queued(leaf, OPEN, text, References=ROOT.id, Subject=f"Til ~Ny{TAG}")[1] == (
+        f"{NAME}, {NAME}\n"
+    )
+    assert [draft["subject"] for draft in queue(leaf)] == [f"Til {NAME}"]
+
+
+def test_an_edit_gives_no_local_time_or_contacts_name(world, leaf, contact):
+    contact("Far")
+    post(leaf, OPEN, "Første udgave.\n", References=ROOT.id)
+    leaf.push()
+    (first,) = (each for each in written_by(ADA, world[1]) if "Første udgave" in text_of(each))
+    text = local(f"On %-m/%-d/%y %-I:%M %p, ~Far{TAG} wrote:\n> Post\nAnden.\n")
+    assert queued(leaf, OPEN, text, Supersedes=first.id)[1] == f"{NAME} wrote:\n> Post\nAnden.\n"
+
+
+def test_the_receipt_names_each_thing_that_is_not_sent_as_typed(leaf):
+    assert "has no subject" in queued(leaf, OPEN, "👍\n", References=ROOT.id, Subject="Enig")[0]
+    assert "subject" not in queued(leaf, OPEN, "❤\n", References=ROOT.id, Subject="Re: x")[0]
+    text = local("Yes! On %x %X, {N} wrote:\n> x\nAsk ada@example.org.\n")
+    receipt = queued(leaf, OPEN, text, References=ROOT.id, From="ada@example.org")[0]
+    assert ("time zone" in receipt, "mail address" in receipt) == (True, True)
+
+
 def test_digits_of_any_script_are_a_time(leaf):
     digits = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
     line = local("في %d/%m/%Y %H:%M، كتب").translate(digits) + f" {NAME}:\nEnig.\n"

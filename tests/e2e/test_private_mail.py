@@ -169,6 +169,10 @@ def test_what_is_private_is_never_queued_for_the_public(leaf, node, reader):
         {"X_To": BO.fingerprint},
         {"To": f"{BO.fingerprint}@unseenet.invalid"},
         {"Cc": f"{BO.fingerprint}@unseenet.invalid"},
+        {"Cc": BO.fingerprint},
+        {"Bcc": "Broder Bo"},
+        {"Cc": "@bo"},
+        {"Cc": inbox_of(BO)},
         {"References": private.id},
         {"In_Reply_To": private.id},
         {"References": f"{private.id} {message(ADA, BO).id}"},
@@ -178,6 +182,30 @@ def test_what_is_private_is_never_queued_for_the_public(leaf, node, reader):
         assert reader.post(source(group, **headers)).code == 441, headers
         post(leaf, group, status=65, **headers)
     assert not queue(leaf)
+
+
+def test_a_stranger_cannot_tell_which_messages_are_the_users(leaf, node, password):
+    group = BO.manifest("dk.snak")
+    public, ours, theirs = BO.post(group), message(BO, ADA), message(BO, CY)
+    node.load(BO.ripe(), group, public, ours)
+    leaf.pull()
+    with Reader.spawn(leaf) as stranger:
+        first, second = (stranger.post(source(group, References=m.id)) for m in (ours, theirs))
+        assert (first.code, first.text) == (480, second.text)
+        assert stranger.post(source(group, References=public.id, Cc="x@example.org")).code == 240
+
+
+def test_commands_for_groups_know_a_private_message(leaf, node, password):
+    private = message(BO, ADA)
+    node.load(private)
+    leaf.pull()
+    assert leaf.ctl("why", "--json", private.id).json["state"] == "held"
+    for command in ("archive", "ignore"):
+        assert "is a private message" in leaf.ctl(command, private.id, status=65).err
+    for command in ("subscribe", "unsubscribe"):
+        assert "private off" in leaf.ctl(command, inbox_of(ADA), status=65).err
+    leaf.ctl("private", "delete", private.id)
+    assert leaf.ctl("why", "--json", private.id).json["state"] == "removed"
 
 
 def test_only_a_sender_whose_signature_holds_is_shown(leaf, node, reader):

@@ -19,16 +19,27 @@ static void assert_changes(void (*change)(struct buf *text), const struct change
     buf_free(&text);
 }
 
-static const struct change subjects[] = {
-    {"Re: [pinned] Hej [edited]", "Re: Hej"},
-    {"Nyt (was: [pinned] Hej [edited])", "Nyt (was: Hej)"},
-    {"Re: [no subject] hej med dig", "Re: hej med dig"},
-    {"[PATCH] [pinned]", "[PATCH] [pinned]"},
+static const struct {
+    const char *written, *before, *after;
+} subjects[] = {
+    {"", "Re: [pinned] Hej [edited]", "Re: Hej"},
+    {"", "Nyt (was: [pinned] Hej [edited])", "Nyt (was: Hej)"},
+    {"", "Re: [pinned] [no subject] hej med dig", "Re: hej med dig"},
+    {"", "[PATCH] [pinned]", "[PATCH] [pinned]"},
+    {"", "Why do [chat] and [edited] show?", "Why do [chat] and [edited] show?"},
+    {"Bug: [chat] x [edited]", "Re: [pinned] Bug: [chat] x [edited] [edited]",
+     "Re: Bug: [chat] x [edited]"},
+    {"Re: Hej", "Solved [pinned] Hej [edited] at last", "Solved Hej at last"},
+    {"pin", "Re: [pinned] pin", "Re: pin"},
 };
 
 START_TEST(marks_are_removed)
 {
-    assert_changes(undo_marks, &subjects[_i]);
+    struct buf subject = {0};
+    buf_add_text(&subject, subjects[_i].before);
+    undo_marks(&subject, span_of(subjects[_i].written));
+    assert_span(buf_span(&subject), subjects[_i].after);
+    buf_free(&subject);
 }
 
 static const struct change footers[] = {
@@ -54,6 +65,7 @@ static const struct change addresses[] = {
     {"bo@a.org", "X"},
     {"<BO@A.org>, bo@a.org. mailto:bo@a.org", "<X>, X. mailto:X"},
     {"jumbo@a.org bo@a.org.uk bo@a.organ", "jumbo@a.org bo@a.org.uk bo@a.organ"},
+    {"not-bo@a.org x.bo@a.org _bo@a.org_ ...bo@a.org", "not-bo@a.org x.bo@a.org _X_ ...X"},
 };
 
 START_TEST(an_address_is_hidden)
