@@ -44,6 +44,11 @@ char *mem_printf(const char *format, ...)
     return mem_checked(length < 0 ? NULL : text);
 }
 
+void mem_give_back(void)
+{
+    malloc_trim(0);
+}
+
 static void *allocate_for_json(size_t size)
 {
     return mem_checked(malloc(size));

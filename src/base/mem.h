@@ -23,6 +23,9 @@ void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_no
 /* A new formatted string. */
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Returns freed pages to the system.  What one thread frees is otherwise kept from the others. */
+void mem_give_back(void);
+
 /* Makes Jansson allocate as these calls do, so that a NULL from it always speaks of the input, and
  * wipe what it frees, which may have been a secret.  Call it before any use of Jansson. */
 void mem_start(void);

@@ -109,6 +109,7 @@ static void commit(struct share *share)
                 (!share_has_others(share) || find_stored(share, &intake, stored, &error));
     if (!done)
         memset(stored, 0, intake.job_count * sizeof *stored);
+    mem_give_back();
 
     pthread_mutex_lock(&share->lock);
     if (!done)

@@ -84,7 +84,7 @@ def many_groups(bench: Bench) -> Iterator[str]:
         yield (
             f"{len(posts):,} groups, {name}: {many.cpu:.1f} s of CPU,"
             f" {many.cpu / few.cpu:.1f} times a tenth of them (target 13),"
-            f" {many.kib / 1024:.0f} MiB; idle {idle.cpu:.2f} s,"
+            f" {many.kib / 1024:.0f} MiB (target 64 MB); idle {idle.cpu:.2f} s,"
             f" {idle.cpu / few_idle.cpu:.1f} times"
         )
 
