@@ -1,5 +1,6 @@
 """Habits that all commands of unseen-ctl share."""
 
+import os
 import re
 
 import pytest
@@ -13,6 +14,15 @@ def twins(peer, leaf, group):
     both = [ADA.manifest("comp.lang.c"), BO.manifest("comp.lang.c")]
     peer.add(*both, *(BO.post(each) for each in both))
     return both
+
+
+@pytest.fixture
+def closed_pipe():
+    """Its reader is gone before the program starts, or a short output might get in first."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    yield writing
+    os.close(writing)
 
 
 def test_a_group_is_named_alike_in_every_command(peer, leaf, group, twins):
@@ -44,20 +54,18 @@ def test_groups_lists_all_of_one_name(leaf, twins):
 
 
 @pytest.mark.parametrize("command", ["list", "groups", "status"])
-def test_a_reader_that_has_had_enough_is_no_error(leaf, group, command):
+def test_a_reader_that_has_had_enough_is_no_error(leaf, group, closed_pipe, command):
     leaf.pull()
-    process = leaf.start("unseen-ctl", command)
-    process.stdout.close()
+    process = leaf.start("unseen-ctl", command, stdout=closed_pipe)
     assert process.stderr.read() == b""
     assert process.wait() == 0
 
 
-def test_output_that_is_lost_is_still_an_error(leaf, group):
+def test_output_that_is_lost_is_still_an_error(leaf, group, closed_pipe):
     leaf.pull()
     with open("/dev/full", "wb") as full:
         assert "No space" in leaf.ctl("list", stdout=full, status=74).err
-    export = leaf.start("unseen-ctl", "export")
-    export.stdout.close()
+    export = leaf.start("unseen-ctl", "export", stdout=closed_pipe)
     assert export.wait() == 74
 
 
