@@ -95,6 +95,7 @@ def test_a_leaf_without_a_spool_gives_an_empty_one(leaf, tmp_path):
     assert held_in(leaf, tmp_path / "backup") == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exists", [False, True], ids=["new folder", "empty folder"])
 @pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
 def test_an_interrupted_backup_never_passes_for_one(filled, tmp_path, exists, fault):

@@ -82,6 +82,7 @@ def stall_midway(session):
 DELAYS = {"silence": Session.stall, "silence midway": stall_midway, "trickle": trickle()}
 
 
+@pytest.mark.sanitized_only
 @pytest.mark.parametrize("delay", DELAYS)
 @pytest.mark.parametrize("step", STEPS)
 def test_silence_or_a_trickle(scene, step, delay):

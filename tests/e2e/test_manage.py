@@ -55,6 +55,7 @@ def test_a_group_that_was_handed_to_the_user_can_be_changed(leaf, peer):
     assert [entry["title"] for entry in leaf.ctl("groups", "--json", "dk.*").json] == ["Min nu"]
 
 
+@pytest.mark.sanitized_only
 def test_the_official_client_reads_and_posts_in_each_type(ada, node, bo):
     start(ada, ADA)
     for name, fields, type, view in (

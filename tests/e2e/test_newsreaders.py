@@ -60,6 +60,7 @@ def test_a_screen_reader_shows_the_thread(talk, tmp_path, program, threaded):
     assert "=?" not in screens
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [Tin, Slrn, NeoMutt])
 def test_a_screen_reader_logs_in_and_tells_a_forger_apart(talk, leaf, peer, tmp_path, program):
     (leaf.home / "password").write_text(PASSWORD)

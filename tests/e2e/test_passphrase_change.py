@@ -74,6 +74,7 @@ def test_no_key_changes_unless_both_can_be_written(leaf, new):
     assert files(leaf) == before
 
 
+@pytest.mark.slow
 def test_a_change_that_a_crash_left_half_done_is_finished(leaf, new):
     before = files(leaf)
     leaf.ctl("key", "passphrase", *new)

@@ -313,7 +313,8 @@ def by_the_library(subject, text):
     return message.as_bytes()
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
 def test_text_in_any_script_and_encoding_reaches_the_node_unchanged(leaf, world, stack, seed):
     rng = random.Random(seed)
     reader = stack.enter_context(Service(leaf)).connect()

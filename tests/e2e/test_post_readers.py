@@ -66,6 +66,7 @@ def open_newest(reader, number, shown):
         reader.open_article("Re: Tale om", shown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [Tin, Slrn, NeoMutt, Gnus])
 def test_a_follow_up_and_another_that_quotes_it(leaf, node, service, tmp_path, program):
     follow_up(program, tmp_path / "first", service, 2, "Med fløde på.", TYPED)

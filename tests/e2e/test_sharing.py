@@ -221,7 +221,12 @@ def conversation(chance):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 24))]
+    "seed",
+    [
+        *range(2),
+        *(pytest.param(seed, marks=pytest.mark.sanitized_only) for seed in range(2, 8)),
+        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 24)),
+    ],
 )
 def test_any_peers_together_give_what_one_complete_peer_does(
     make_node_with, make_leaf, stack, seed
