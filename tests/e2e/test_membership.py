@@ -126,8 +126,7 @@ def test_an_expulsion_that_is_stopped_at_any_step_makes_one_epoch(ada, node, clu
     assert texts(bo, club) == ["Efter."]
 
 
-@pytest.mark.slow
-@pytest.mark.sanitized
+@pytest.mark.sanitized_only
 def test_an_epoch_that_was_opened_elsewhere_meanwhile_is_not_opened_again(ada, node, club, bo, cy):
     do(ada, "invite", club, BO.key)
     do(ada, "invite", club, CY.key)
@@ -138,8 +137,7 @@ def test_an_epoch_that_was_opened_elsewhere_meanwhile_is_not_opened_again(ada, n
     assert members(ada, club) == {BO.key}
 
 
-@pytest.mark.slow
-@pytest.mark.sanitized
+@pytest.mark.sanitized_only
 def test_no_post_follows_an_expulsion_that_was_refused(ada, node, club, bo):
     do(ada, "invite", club, BO.key)
     manage(ada, "expel", club, BO.key)
@@ -176,8 +174,7 @@ def test_no_post_follows_an_expulsion_that_cannot_be_read(ada, club, bo):
     assert "Nu da Bo er væk." not in texts(bo, club)
 
 
-@pytest.mark.slow
-@pytest.mark.sanitized
+@pytest.mark.sanitized_only
 def test_the_members_are_rebuilt_for_an_imported_key(make_leaf, node, bo, cy):
     club = bo.create_group("klub", "closed", min_pow=0)
     bo.invite(club, DAN.key)  # whom only the vault names
