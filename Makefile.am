@@ -45,8 +45,10 @@ include src/peer/Makemodule.am
 include src/private/Makemodule.am
 include src/ingest/Makemodule.am
 include src/render/Makemodule.am
+include src/mime/Makemodule.am
+include src/guard/Makemodule.am
 include src/draft/Makemodule.am
-include src/lookup/Makemodule.am
+include src/catalog/Makemodule.am
 include src/review/Makemodule.am
 include src/pull/Makemodule.am
 include src/push/Makemodule.am

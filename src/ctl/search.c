@@ -3,10 +3,10 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "catalog/search.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
 #include "ctl/selection.h"
-#include "lookup/search.h"
 #include "people/who.h"
 
 enum { PENDING_OCTETS = 65536 };

@@ -3,7 +3,7 @@
 #define UNSEEN_DRAFT_COMPOSE_H
 
 #include "config/config.h"
-#include "draft/decode.h"
+#include "mime/decode.h"
 #include "render/view.h"
 
 /* Set the first seven, zero the rest, and call compose_free in the end. */
@@ -23,7 +23,7 @@ struct composition {
     const struct manifest *manifest; /* that group's */
     struct view related;             /* the parent, or what is edited or cancelled; if held */
     struct buf references;
-    struct buf own_text; /* of a new post or a follow-up, as draft/attribution.h finds it */
+    struct buf own_text; /* of a new post or a follow-up, as guard/attribution.h finds it */
 
     const struct draft_kind *kind; /* the results */
     const char *label;             /* the kind's, unless it knows a better word */

@@ -1,4 +1,4 @@
-/* The kinds of draft.  Each has a file, kind_NAME.c, that defines its struct draft_kind, and a row
+/* The kinds of draft.  Each has a file, kinds/NAME.c, that defines its struct draft_kind, and a row
  * in the list below.  Nothing else tells kinds apart: src/README has the order of the calls. */
 #ifndef UNSEEN_DRAFT_KINDS_H
 #define UNSEEN_DRAFT_KINDS_H

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "draft/compose.h"
-#include "draft/undo.h"
+#include "guard/undo.h"
 
 static void require_sound(struct span draft)
 {

@@ -2,9 +2,9 @@
 
 #include "article/build.h"
 #include "article/canonical.h"
-#include "draft/flowed.h"
 #include "draft/keywords.h"
-#include "draft/undo.h"
+#include "guard/undo.h"
+#include "mime/flowed.h"
 
 struct change {
     const char *before, *after;

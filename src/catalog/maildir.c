@@ -1,0 +1,289 @@
+#include "catalog/maildir.h"
+
+#include "base/caller.h"
+#include "base/encoding.h"
+#include "base/file.h"
+#include "crypto/hash.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The record is this line, and then the octets of each Message-ID. */
+#define RECORD_HEAD "unseen-maildir 1\n"
+#define FLAGS_MARK ":2,"
+
+enum { ID_LETTERS = BASE32_LENGTH(MSGID_SIZE), GROUP_TAG_OCTETS = 5 };
+
+struct maildir_item {
+    struct msgid id;
+    bool recorded, wanted;
+    char *file; /* such as "cur/NAME:2,S"; NULL if there is none.  Staged, it is where it will go */
+};
+
+static struct maildir_item *item_for(struct maildir *maildir, const struct msgid *id)
+{
+    void **place = map_slot(&maildir->by_id, msgid_span(id));
+    if (!*place) {
+        struct maildir_item *item = *place = mem_alloc(1, sizeof *item);
+        item->id = *id;
+        maildir->items = mem_grow(maildir->items, maildir->count, sizeof(struct maildir_item *));
+        maildir->items[maildir->count++] = item;
+    }
+    return *place;
+}
+
+void maildir_free(struct maildir *maildir)
+{
+    for (size_t i = 0; i < maildir->count; i++)
+        free(maildir->items[i]->file);
+    map_free(&maildir->by_id, free);
+    free(maildir->items);
+    free(maildir->path);
+    free(maildir->record_path);
+}
+
+static bool read_record(struct maildir *maildir, struct error *error)
+{
+    struct buf record = {0};
+    enum file_status status = file_read(maildir->record_path, SIZE_MAX / 2, &record, error);
+    struct span rest = buf_span(&record);
+    bool sound = status == FILE_MISSING ||
+                 (status == FILE_READ &&
+                  ((span_eat(&rest, RECORD_HEAD) && rest.len % MSGID_SIZE == 0) ||
+                   error_set(error, EX_IOERR, "cannot read %s: it is damaged or newer; remove it",
+                             maildir->record_path)));
+    for (struct msgid id; sound && rest.len; rest = span_skip(rest, MSGID_SIZE)) {
+        memcpy(id.octets, rest.data, MSGID_SIZE);
+        item_for(maildir, &id)->recorded = true;
+    }
+    buf_free(&record);
+    return sound;
+}
+
+/* Some mail tools add fields after a comma. */
+static bool parse_name(const struct maildir *maildir, struct span name, struct msgid *id)
+{
+    struct span date;
+    span_next_field(&name, '.', &date);
+    struct span letters = span_head(name, ID_LETTERS), rest = span_skip(name, ID_LETTERS);
+    return span_eat(&rest, maildir->suffix) &&
+           (!rest.len || *rest.data == ':' || *rest.data == ',') &&
+           encoding_from_base32(letters, id->octets, MSGID_SIZE);
+}
+
+/* What a killed run left in tmp/ is removed. */
+static bool list_part(struct maildir *maildir, const char *part, struct error *error)
+{
+    char *path = mem_printf("%s/%s", maildir->path, part);
+    DIR *folder = file_make_folder(path, error) ? opendir(path) : NULL;
+    struct msgid id;
+    for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
+        if (!parse_name(maildir, span_of(entry->d_name), &id))
+            continue;
+        if (strcmp(part, "tmp") == 0) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+            continue;
+        }
+        struct maildir_item *item = item_for(maildir, &id);
+        free(item->file);
+        item->file = mem_printf("%s/%s", part, entry->d_name);
+    }
+    bool listed = (folder && !errno) || error_system(error, EX_IOERR, "cannot use %s", path);
+    if (folder)
+        closedir(folder);
+    free(path);
+    return listed;
+}
+
+static char *record_path(const char *state_dir, const char *root, const char *group)
+{
+    char letters[ID_LETTERS + 1], *folder = mem_printf("%s/%s", root, group);
+    struct hash hash = hash_of(span_of(folder));
+    encoding_to_base32(hash.octets, MSGID_SIZE, letters);
+    free(folder);
+    return mem_printf("%s/maildirs/%s", state_dir, letters);
+}
+
+bool maildir_is_ours(const char *state_dir, const char *root, const char *group)
+{
+    char *path = record_path(state_dir, root, group);
+    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
+    free(path);
+    return exists;
+}
+
+static bool is_gone(const struct maildir *maildir)
+{
+    struct stat status;
+    bool before = caller_act(true), gone = stat(maildir->path, &status) != 0 && errno == ENOENT;
+    caller_act(before);
+    return gone;
+}
+
+bool maildir_open(struct maildir *maildir, const char *state_dir, const char *root,
+                  const char *group, struct error *error)
+{
+    char letters[ID_LETTERS + 1];
+    maildir->path = mem_printf("%s/%s", root, group);
+    maildir->record_path = record_path(state_dir, root, group);
+    encoding_to_base32(hash_of(span_of(group)).octets, GROUP_TAG_OCTETS, letters);
+    snprintf(maildir->suffix, sizeof maildir->suffix, "_%.8s.unseen", letters);
+
+    /* A folder that the user has removed is filled anew. */
+    if (!(is_gone(maildir) ? file_remove(maildir->record_path, error)
+                           : read_record(maildir, error)))
+        return false;
+
+    /* A reader moves files from new/ to cur/, so in this order none is missed. */
+    bool before = caller_act(true);
+    bool opened = list_part(maildir, "tmp", error) && list_part(maildir, "new", error) &&
+                  list_part(maildir, "cur", error);
+    caller_act(before);
+    maildir->staged = maildir->count;
+    return opened;
+}
+
+bool maildir_want(struct maildir *maildir, const struct msgid *id)
+{
+    struct maildir_item *item = map_get(&maildir->by_id, msgid_span(id));
+    if (!item)
+        return true;
+    maildir->changed = maildir->changed || !item->recorded;
+    item->wanted = true;
+    return false;
+}
+
+static void add_inherited_flags(struct buf *flags, const struct maildir *maildir,
+                                const struct versions *earlier)
+{
+    for (size_t i = 0; i < earlier->count && !flags->len; i++) {
+        const struct maildir_item *item = map_get(&maildir->by_id, msgid_span(&earlier->ids[i]));
+        const char *mark =
+            item && item->file && !item->wanted ? strstr(item->file, FLAGS_MARK) : NULL;
+        for (const char *flag = mark ? mark + strlen(FLAGS_MARK) : ""; *flag; flag++)
+            if (*flag != 'S')
+                buf_add_char(flags, *flag);
+    }
+}
+
+/* Where an item lies while it is staged.  Free it. */
+static char *staged_path(const struct maildir *maildir, const struct maildir_item *item)
+{
+    return mem_printf("%s/tmp%s", maildir->path, strchr(item->file, '/'));
+}
+
+static bool write_lines(const char *path, struct span message, struct error *error)
+{
+    struct buf text = {0};
+    for (struct span line; span_next_line(&message, &line); buf_add_char(&text, '\n'))
+        buf_add(&text, line);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && file_write_fd(fd, buf_span(&text));
+    if (fd >= 0 && close(fd) != 0)
+        written = false;
+    if (!written)
+        error_system(error, EX_IOERR, "cannot write %s", path);
+    if (!written && fd >= 0)
+        unlink(path);
+    buf_free(&text);
+    return written;
+}
+
+bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date,
+                   const struct versions *earlier, struct span message, struct error *error)
+{
+    char letters[ID_LETTERS + 1];
+    struct buf flags = {0};
+    add_inherited_flags(&flags, maildir, earlier);
+    encoding_to_base32(id->octets, MSGID_SIZE, letters);
+    struct maildir_item *item = item_for(maildir, id);
+    free(item->file);
+    item->file =
+        mem_printf("%s/%" PRId64 ".%s%s%s%s", flags.len ? "cur" : "new", date < 0 ? 0 : date,
+                   letters, maildir->suffix, flags.len ? FLAGS_MARK : "", buf_text(&flags));
+    char *path = staged_path(maildir, item);
+    bool before = caller_act(true), written = write_lines(path, message, error);
+    caller_act(before);
+    free(path);
+    buf_free(&flags);
+    return written;
+}
+
+/* One sync for many files: one for each would take hours on a first run. */
+static bool sync_folder(const struct maildir *maildir, struct error *error)
+{
+    bool before = caller_act(true);
+    int fd = open(maildir->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    caller_act(before);
+    bool synced = (fd >= 0 && syncfs(fd) == 0) ||
+                  error_system(error, EX_IOERR, "cannot sync %s", maildir->path);
+    if (fd >= 0)
+        close(fd);
+    return synced;
+}
+
+bool maildir_deliver(struct maildir *maildir, struct error *error)
+{
+    bool delivered = maildir->staged == maildir->count || sync_folder(maildir, error);
+    bool before = caller_act(true);
+    for (; delivered && maildir->staged < maildir->count; maildir->staged++) {
+        struct maildir_item *item = maildir->items[maildir->staged];
+        char *from = staged_path(maildir, item),
+             *to = mem_printf("%s/%s", maildir->path, item->file);
+        delivered = rename(from, to) == 0 || error_system(error, EX_IOERR, "cannot move %s", from);
+        item->wanted = maildir->changed = true;
+        free(from);
+        free(to);
+    }
+    caller_act(before);
+    return delivered;
+}
+
+/* A file that a reader has just renamed stays in the record, for the next run to remove. */
+static bool remove_file(struct maildir *maildir, struct maildir_item *item, uint64_t *removed,
+                        struct error *error)
+{
+    char *path = mem_printf("%s/%s", maildir->path, item->file);
+    bool before = caller_act(true);
+    item->wanted = unlink(path) != 0;
+    caller_act(before);
+    bool sound =
+        !item->wanted || errno == ENOENT || error_system(error, EX_IOERR, "cannot remove %s", path);
+    *removed += !item->wanted;
+    free(path);
+    return sound;
+}
+
+static bool save_record(const struct maildir *maildir, struct error *error)
+{
+    struct buf record = {0};
+    buf_add_text(&record, RECORD_HEAD);
+    for (size_t i = 0; i < maildir->count; i++)
+        if (maildir->items[i]->wanted)
+            buf_add(&record, msgid_span(&maildir->items[i]->id));
+    char *folder = span_dup(span_make(
+        maildir->record_path, (size_t)(strrchr(maildir->record_path, '/') - maildir->record_path)));
+    bool saved = sync_folder(maildir, error) && file_make_folder(folder, error) &&
+                 file_replace(maildir->record_path, buf_span(&record), error);
+    free(folder);
+    buf_free(&record);
+    return saved;
+}
+
+bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error)
+{
+    for (size_t i = 0; i < maildir->count; i++) {
+        struct maildir_item *item = maildir->items[i];
+        if (item->wanted || !item->recorded)
+            continue;
+        maildir->changed = true;
+        if (item->file && !remove_file(maildir, item, removed, error))
+            return false;
+    }
+    return !maildir->changed || save_record(maildir, error);
+}

@@ -1,0 +1,19 @@
+/* Keeps a Maildir for each group the same as what a newsreader is shown there. */
+#ifndef UNSEEN_CATALOG_MIRROR_H
+#define UNSEEN_CATALOG_MIRROR_H
+
+#include "render/viewer.h"
+
+struct mirror {
+    /* Set these.  Without a reading key, the Maildirs of private things are left as they are. */
+    const struct viewer *viewer;
+    const struct log *log;
+    struct span wildmat;
+
+    uint64_t added, removed;
+};
+
+/* Makes folder if it is missing.  A second run there at once fails with EX_TEMPFAIL. */
+MUST_CHECK bool mirror_run(struct mirror *mirror, const char *folder, struct error *error);
+
+#endif

@@ -1,0 +1,140 @@
+#include "guard/undo.h"
+
+#include "render/marks.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static void replace_with(struct buf *text, struct buf *changed)
+{
+    buf_free(text);
+    *text = *changed;
+}
+
+static bool eat_nocase(struct span *text, struct span prefix)
+{
+    bool starts = span_compare_nocase(span_head(*text, prefix.len), prefix) == 0;
+    if (starts)
+        *text = span_skip(*text, prefix.len);
+    return starts;
+}
+
+/* The length of a mark that stands at that place as we put it, or else 0.  The author's own subject
+ * lies between start and end. */
+static size_t mark_length(struct span subject, size_t at, struct span kept, size_t start,
+                          size_t end)
+{
+    struct span rest = span_skip(subject, at);
+    if (span_eat(&rest, MARK_EDITED))
+        return !rest.len || at == end || span_starts(rest, ")") || span_starts(rest, "]")
+                   ? strlen(MARK_EDITED)
+                   : 0;
+    if (!span_eat(&rest, MARK_PINNED) && !span_eat(&rest, MARK_CHAT) &&
+        !span_eat(&rest, MARK_SHARED) && !span_eat(&rest, MARK_UNTITLED))
+        return 0;
+    size_t after = subject.len - rest.len;
+    kept = span_trim(kept);
+    return !kept.len || span_ends(kept, ":") || after == start ? after - at : 0;
+}
+
+void undo_marks(struct buf *subject, struct span written)
+{
+    struct span all = buf_span(subject);
+    span_eat(&written, "Re: ");
+    const char *found =
+        all.len && written.len ? memmem(all.data, all.len, written.data, written.len) : NULL;
+    size_t start = found ? (size_t)(found - all.data) : all.len;
+    size_t end = found ? start + written.len : all.len;
+    struct buf kept = {0};
+    for (size_t at = 0; at < all.len;) {
+        size_t len = mark_length(all, at, buf_span(&kept), start, end);
+        if (len && (at < start || at + len > end))
+            at += len;
+        else
+            buf_add_char(&kept, all.data[at++]);
+    }
+    replace_with(subject, &kept);
+}
+
+struct span undo_after_mark(struct span subject, const char *mark)
+{
+    while (eat_nocase(&subject, SPAN("Re:")) || span_eat(&subject, MARK_PINNED))
+        subject = span_trim(subject);
+    return eat_nocase(&subject, span_trim(span_of(mark))) ? span_trim(subject) : span_make(NULL, 0);
+}
+
+/* Whether line is the first of a footer.  *quote is what a reader put before it. */
+static bool starts_footer(struct span line, struct span *quote)
+{
+    line = span_trim(line);
+    *quote = span_trim(span_head(line, line.len - strlen(MARK_FOOTER)));
+    return span_ends(line, MARK_FOOTER) &&
+           (!quote->len || !isalnum((unsigned char)quote->data[quote->len - 1]));
+}
+
+static void skip_footer(struct span *rest, struct span quote)
+{
+    for (struct span after = *rest, line; span_next_line(&after, &line); *rest = after) {
+        line = span_trim(line);
+        if (!eat_nocase(&line, quote) || !span_starts(span_trim(line), MARK_FOOTER_LINE))
+            break;
+    }
+}
+
+void undo_footers(struct buf *text)
+{
+    struct buf kept = {0};
+    size_t last_start = 0;
+    for (struct span rest = buf_span(text), line, quote; span_next_line(&rest, &line);) {
+        if (starts_footer(line, &quote)) {
+            struct span before = span_trim(span_skip(buf_span(&kept), last_start));
+            if (!before.len || span_equal(before, quote))
+                buf_truncate(&kept, last_start);
+            last_start = kept.len;
+            skip_footer(&rest, quote);
+            continue;
+        }
+        last_start = kept.len;
+        buf_add(&kept, line);
+        buf_add_char(&kept, '\n');
+    }
+    replace_with(text, &kept);
+}
+
+static bool is_alnum_at(struct span text, size_t at)
+{
+    return at < text.len && isalnum((unsigned char)text.data[at]);
+}
+
+static bool continues_domain(struct span rest)
+{
+    return is_alnum_at(rest, span_starts(rest, ".") || span_starts(rest, "-"));
+}
+
+static bool continues_local_part(struct span text, size_t at)
+{
+    at -= at > 1 && span_has(SPAN(".-+_"), text.data[at - 1]);
+    return at && is_alnum_at(text, at - 1);
+}
+
+bool undo_address(struct buf *text, const char *address, const char *stand_in)
+{
+    struct span all = buf_span(text), wanted = span_of(address);
+    if (!wanted.len || !span_has(all, '@'))
+        return false;
+    struct buf kept = {0};
+    bool found = false;
+    for (size_t at = 0; at < all.len;) {
+        struct span rest = span_skip(all, at);
+        if (eat_nocase(&rest, wanted) && !continues_local_part(all, at) &&
+            !continues_domain(rest)) {
+            buf_add_text(&kept, stand_in);
+            at += wanted.len;
+            found = true;
+        } else {
+            buf_add_char(&kept, all.data[at++]);
+        }
+    }
+    replace_with(text, &kept);
+    return found;
+}

@@ -1,0 +1,22 @@
+/* Newsreaders send our rendering back, in subjects, quotations and edits.  These take it out. */
+#ifndef UNSEEN_GUARD_UNDO_H
+#define UNSEEN_GUARD_UNDO_H
+
+#include "base/buf.h"
+
+/* Removes our marks from a subject.  written is the signed subject that the reader made it from, if
+ * that is known.  What looks like a mark within that, or amid other words, stays. */
+void undo_marks(struct buf *subject, struct span written);
+
+/* The words after mark, if the subject starts with it, "Re:" and the other marks aside.  Else
+ * absent. */
+struct span undo_after_mark(struct span subject, const char *mark);
+
+/* Removes our footers, quoted or not, from lines that end in LF. */
+void undo_footers(struct buf *text);
+
+/* Replaces an address, in any letter case, wherever it is not part of a longer one.  Says whether
+ * it did. */
+bool undo_address(struct buf *text, const char *address, const char *stand_in);
+
+#endif
