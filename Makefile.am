@@ -23,7 +23,7 @@ dist_man_MANS =
 unit_tests =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = NEWS
 
 include src/base/Makemodule.am
 include src/crypto/Makemodule.am
