@@ -15,10 +15,19 @@
 enum { FORMAT_VERSION = 1 };
 
 static const char *const list_names[CHOICE_LIST_COUNT] = {
-    [CHOICE_CONTACTS] = "contacts",         [CHOICE_KEYS] = "keys",
-    [CHOICE_IGNORED_KEYS] = "ignored_keys", [CHOICE_IGNORED_THREADS] = "ignored_threads",
-    [CHOICE_SUBSCRIBED] = "subscribed",     [CHOICE_UNSUBSCRIBED] = "unsubscribed",
-    [CHOICE_ARCHIVED] = "archived",         [CHOICE_FORMER_NAMES] = "former_names"};
+    [CHOICE_CONTACTS] = "contacts",
+    [CHOICE_KEYS] = "keys",
+    [CHOICE_IGNORED_KEYS] = "ignored_keys",
+    [CHOICE_IGNORED_THREADS] = "ignored_threads",
+    [CHOICE_SUBSCRIBED] = "subscribed",
+    [CHOICE_UNSUBSCRIBED] = "unsubscribed",
+    [CHOICE_ARCHIVED] = "archived",
+    [CHOICE_FORMER_NAMES] = "former_names",
+    [CHOICE_FOLLOWED_PEOPLE] = "followed_people",
+    [CHOICE_FOLLOWED_GROUPS] = "followed_groups",
+    [CHOICE_UNFOLLOWED_GROUPS] = "unfollowed_groups",
+    [CHOICE_ARCHIVED_THREADS] = "archived_threads",
+};
 
 void choices_free(struct choices *choices)
 {
@@ -132,6 +141,7 @@ bool choices_keeps(const struct choices *choices, const char *keep, struct span 
 {
     return !choices_has_group(choices, CHOICE_UNSUBSCRIBED, group) &&
            (choices_has_group(choices, CHOICE_SUBSCRIBED, group) ||
+            choices_has_group(choices, CHOICE_FOLLOWED_GROUPS, group) ||
             wildmat_match(span_of(keep), group));
 }
 

@@ -19,6 +19,10 @@ enum choice_list {
     CHOICE_UNSUBSCRIBED,    /* Group ID: "" */
     CHOICE_ARCHIVED,        /* Message-ID of a post's first version: a label */
     CHOICE_FORMER_NAMES, /* fingerprint, a space and a name that it had as a contact: that name */
+    CHOICE_FOLLOWED_PEOPLE,   /* fingerprint: a label.  choices/follows.h changes these three */
+    CHOICE_FOLLOWED_GROUPS,   /* Group ID: the fingerprint for whose sake it is followed, or "" */
+    CHOICE_UNFOLLOWED_GROUPS, /* Group ID: "" */
+    CHOICE_ARCHIVED_THREADS,  /* Message-ID of a thread's first post: a label */
     CHOICE_LIST_COUNT
 };
 
@@ -44,7 +48,8 @@ size_t choices_count(const struct choices *choices, enum choice_list list);
 
 bool choices_has_group(const struct choices *choices, enum choice_list list, struct span group);
 
-/* Whether a group is stored and shown: by a subscription, or else by the setting keep. */
+/* Whether a group is stored and shown: by a subscription, by following it, or else by the setting
+ * keep. */
 bool choices_keeps(const struct choices *choices, const char *keep, struct span group);
 
 /* A wildmat that also matches every subscribed group.  Free it. */
