@@ -32,6 +32,9 @@ UNSEEN_TRY_FLAGS([HARDENING_CFLAGS], [CFLAGS], [-fPIE -fstack-protector-strong \
     -fstack-clash-protection -fcf-protection])
 UNSEEN_TRY_FLAGS([HARDENING_LDFLAGS], [LDFLAGS], [-pie -Wl,-z,relro -Wl,-z,now \
     -Wl,-z,noexecstack -Wl,--as-needed])
+# Each program gets only those functions of the library that it can reach.
+UNSEEN_TRY_FLAGS([SECTION_CFLAGS], [CFLAGS], [-ffunction-sections -fdata-sections])
+UNSEEN_TRY_FLAGS([SECTION_LDFLAGS], [LDFLAGS], [-Wl,--gc-sections])
 
 # Fortified calls need optimisation, and they hide accesses from the sanitizers.
 AS_CASE([" $CPPFLAGS $CFLAGS "],

@@ -74,7 +74,7 @@ static bool take_hold(struct draft_edit *edit, struct error *error)
 static bool open_text(struct draft_edit *edit, struct error *error)
 {
     const struct draft_kind *kind = kinds_of(&edit->queued);
-    if (!kind || !kind->is_editable)
+    if (!kind || !kinds_composer(kind)->is_editable)
         return error_set(error, EX_DATAERR, "draft %" PRIu32 " has no text to edit", edit->number);
     if (!edit->queued.sealed.len) {
         buf_add(&edit->draft, buf_span(&edit->queued.text));
@@ -87,7 +87,7 @@ static bool open_text(struct draft_edit *edit, struct error *error)
     }
     /* A closed group's draft may be of any public kind inside. */
     const struct draft_kind *inside = kinds_of_text(buf_span(&edit->draft));
-    if (!inside || !inside->is_editable)
+    if (!inside || !kinds_composer(inside)->is_editable)
         return error_set(error, EX_DATAERR, "draft %" PRIu32 " has no text to edit", edit->number);
     revision_add_source(&edit->source, buf_span(&edit->draft));
     return editor_start(&edit->editor, buf_span(&edit->source), edit->key != NULL, error);

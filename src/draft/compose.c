@@ -182,9 +182,9 @@ bool compose_message(struct composition *c, struct error *error)
         return false;
     /* A chat line loses its quotations, so it takes the mark to make one. */
     if (undo_after_mark(buf_span(subject), MARK_CHAT).data)
-        return kind_chat.compose(c, error);
+        return composer_chat.compose(c, error);
     buf_add_text(subject, "");
-    return kind_post.compose(c, error);
+    return composer_post.compose(c, error);
 }
 
 static bool is_private_elsewhere(const struct composition *c, const struct msgid *id)
@@ -240,6 +240,16 @@ bool compose_keep_private(const struct composition *c, struct error *error)
     return allowed;
 }
 
+/* The last kind matches every post. */
+static const struct draft_kind *matching_kind(struct composition *c)
+{
+    for (size_t row = 0;; row++) {
+        const struct composer *composer = kinds_composer(kinds_at(row));
+        if (composer->matches && composer->matches(c))
+            return kinds_at(row);
+    }
+}
+
 bool compose_plain(struct composition *c, struct error *error)
 {
     struct decoded *post = c->post;
@@ -247,14 +257,11 @@ bool compose_plain(struct composition *c, struct error *error)
     tidy_text(post);
     if (!post->control.len && !post->supersedes.len && !place_in_thread(c, error))
         return false;
-    /* kind_post matches all, which ends the search. */
-    size_t row = 0;
-    while (!kinds_at(row)->matches || !kinds_at(row)->matches(c))
-        row++;
+    const struct draft_kind *kind = matching_kind(c);
     if (!c->kind)
-        c->kind = kinds_at(row);
-    c->label = kinds_at(row)->label;
-    return kinds_at(row)->compose(c, error);
+        c->kind = kind;
+    c->label = kind->label;
+    return kinds_composer(kind)->compose(c, error);
 }
 
 /* Finds the group.  A post that names none may still be claimed, as mail is. */
@@ -281,12 +288,14 @@ bool compose_draft(struct composition *c, struct error *error)
     if (!find_group(c, error))
         return false;
     const struct draft_kind *kind;
-    for (size_t row = 0; (kind = kinds_at(row)); row++)
-        if (kind->claims && kind->claims(c)) {
+    for (size_t row = 0; (kind = kinds_at(row)); row++) {
+        const struct composer *composer = kinds_composer(kind);
+        if (composer->claims && composer->claims(c)) {
             c->kind = kind;
             c->label = kind->label;
-            return kind->compose(c, error);
+            return composer->compose(c, error);
         }
+    }
     return vet_public_group(c, error) && c->group && compose_keep_private(c, error) &&
            compose_plain(c, error);
 }
@@ -295,7 +304,8 @@ bool compose_check(struct composition *c, struct error *error)
 {
     if (c->kind->update)
         c->kind->update(c->spool, c->author, &c->draft);
-    return (c->kind->check ? c->kind->check : vet_draft)(c, error);
+    const struct composer *composer = kinds_composer(c->kind);
+    return (composer->check ? composer->check : vet_draft)(c, error);
 }
 
 void compose_free(struct composition *c)

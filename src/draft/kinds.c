@@ -1,11 +1,21 @@
 #include "draft/kinds.h"
 
-#define ROW(name) &kind_##name,
-static const struct draft_kind *const kinds[] = {DRAFT_KINDS(ROW)};
+#define KIND_ROW(name) &kind_##name,
+#define COMPOSER_ROW(name) &composer_##name,
+static const struct draft_kind *const kinds[] = {DRAFT_KINDS(KIND_ROW)};
+static const struct composer *const composers[] = {DRAFT_KINDS(COMPOSER_ROW)};
 
 const struct draft_kind *kinds_at(size_t index)
 {
     return index < COUNT_OF(kinds) ? kinds[index] : NULL;
+}
+
+const struct composer *kinds_composer(const struct draft_kind *kind)
+{
+    size_t row = 0;
+    while (row < COUNT_OF(kinds) - 1 && kinds[row] != kind)
+        row++;
+    return composers[row];
 }
 
 /* The first release stored no kind, and its five can be told from their text. */

@@ -1,5 +1,6 @@
-/* The kinds of draft.  Each has a file, kinds/NAME.c, that defines its struct draft_kind, and a row
- * in the list below.  Nothing else tells kinds apart: src/README has the order of the calls. */
+/* The kinds of draft.  Each has a file in draft/kinds that defines two rows: a struct composer, for
+ * queueing, and a struct draft_kind, for storing and sending.  unseen-push uses only the second, so
+ * the linker leaves composing out of it.  src/README has the order of the calls. */
 #ifndef UNSEEN_DRAFT_KINDS_H
 #define UNSEEN_DRAFT_KINDS_H
 
@@ -33,7 +34,28 @@ enum draft_signer {
     SIGNER_ONE_TIME, /* such a kind also goes apart */
 };
 
-/* Only name and label are required.  A call that is left NULL does what its comment says last. */
+/* A call that is left NULL does what its comment says last. */
+
+/* How a draft is written and checked.  The calls run in a reading session of the spool, with no
+ * secret at hand.  A refusal is EX_DATAERR.  A kind that neither claims nor matches is queued only
+ * by draft_queue. */
+struct composer {
+    bool is_editable; /* the draft is the user's own text, which "queue edit" can open */
+
+    /* Whether a reader's post is of this kind because of where it goes, such as to local.mail. */
+    bool (*claims)(struct composition *composition);
+
+    /* Whether a reader's post to a public group is of this kind. */
+    bool (*matches)(struct composition *composition);
+
+    /* Writes the draft of a post that was claimed or matched. */
+    bool (*compose)(struct composition *composition, struct error *error);
+
+    /* Refuses now what would be refused later.  NULL: vet_draft. */
+    bool (*check)(struct composition *composition, struct error *error);
+};
+
+/* How a draft is stored and sent.  Only name and label are required. */
 struct draft_kind {
     const char *name;  /* stored with the draft, so it never changes */
     const char *label; /* for the user: "chat line" */
@@ -42,30 +64,13 @@ struct draft_kind {
      * Otherwise a text that waits already is not queued again. */
     bool may_recur;
 
-    bool is_editable; /* it is the user's text, which "queue edit" can open */
-
     /* Later drafts for its group build on it, so they wait while it does. */
     bool holds_up;
 
     enum draft_signer signer;
 
-    /* It goes on a connection of its own, with no node key, and not into the spool. */
+    /* It is sent on a connection of its own, with no node key, and is not put into the spool. */
     bool goes_apart;
-
-    /* Queueing.  There is a reading session of the spool, and no secret.  A refusal is EX_DATAERR.
-     * A kind that neither claims nor matches is queued only by draft_queue. */
-
-    /* Whether a reader's post is ours because of where it goes, which is no public group. */
-    bool (*claims)(struct composition *composition);
-
-    /* Whether a reader's post to a public group is ours. */
-    bool (*matches)(struct composition *composition);
-
-    /* Writes the draft of a post that was claimed or matched. */
-    bool (*compose)(struct composition *composition, struct error *error);
-
-    /* Refuses now what would be refused later.  NULL: vet_draft. */
-    bool (*check)(struct composition *composition, struct error *error);
 
     /* Fills queued->text and queued->sealed, for a text that must not be on disk.  Equal texts must
      * give an equal queued->text, and others another.  NULL: the text is stored as it is. */
@@ -73,11 +78,11 @@ struct draft_kind {
                  struct queued *queued, struct error *error);
 
     /* Adds the text of a draft that has become due by now, if one has.  Every push asks first, with
-     * no key unlocked and no connection, also when the outbox is empty.  NULL: none ever is. */
+     * no key unlocked and no connection, also when the outbox is empty.  NULL: none is ever due. */
     bool (*renew)(struct spool *spool, const struct config *config, const struct key *author,
                   struct buf *text, struct error *error);
 
-    /* Pushing, in this order. */
+    /* The push calls the rest, in this order. */
 
     /* Undoes seal: fills sending->text. */
     enum send_result (*unseal)(struct sending *sending, struct error *error);
@@ -85,32 +90,36 @@ struct draft_kind {
     /* Brings text up to date with the spool.  It is also called on queueing.  NULL: it stays. */
     void (*update)(struct spool *spool, const struct key *author, struct buf *text);
 
-    /* Called, with the peer connected, before an article that an earlier run signed is offered.  To
-     * have another made, it frees sending->queued->article.  NULL: it is offered as it is. */
+    /* Looks at an article that an earlier run signed, before it is offered to the connected peer.
+     * May return SEND_REMAKE.  NULL: it is offered as it is. */
     enum send_result (*review)(struct sending *sending, struct error *error);
 
-    /* Adds the signed article to raw, with the peer connected and no session open.  It is called
-     * only when no earlier article of this draft can have been taken.  What it changes in
+    /* Adds the signed article to raw, or returns SEND_NEEDLESS.  The peer is connected, no session
+     * is open, and no earlier article of this draft can have been taken.  What it changes in
      * sending->queued is saved before the article is offered.  NULL: sending_sign of the text. */
     enum send_result (*make)(struct sending *sending, struct buf *raw, struct error *error);
 
-    /* Called when the peer has refused the article for good, with its words.  To have another made,
-     * now or by a later run, it frees sending->queued->article and returns SEND_OK or SEND_WAIT.
-     * NULL: SEND_REFUSE, with the error as it is. */
+    /* Called with the peer's answer, when the peer has refused the article for good.  May return
+     * SEND_REMAKE or SEND_REMAKE_LATER.  NULL: SEND_REFUSE, with the error as it is. */
     enum send_result (*reconsider)(struct sending *sending, struct span answer,
                                    struct error *error);
 
-    /* Called once a node has sending->queued->article, and again after a crash.  To have another
-     * article made, as when this one took no effect, it frees that one and returns SEND_OK. */
+    /* Called once a node has sending->queued->article, and again after a crash.  Returns
+     * SEND_REMAKE if the article has had no effect. */
     enum send_result (*finish)(struct sending *sending, struct error *error);
 };
 
-#define DRAFT_KIND_DECLARATION(name) extern const struct draft_kind kind_##name;
+#define DRAFT_KIND_DECLARATION(name)                                                               \
+    extern const struct draft_kind kind_##name;                                                    \
+    extern const struct composer composer_##name;
 DRAFT_KINDS(DRAFT_KIND_DECLARATION)
 #undef DRAFT_KIND_DECLARATION
 
-/* The rows in order, and NULL after the last. */
+/* The kinds in order, and NULL after the last. */
 const struct draft_kind *kinds_at(size_t index);
+
+/* The other row of that kind. */
+const struct composer *kinds_composer(const struct draft_kind *kind);
 
 /* The kind that a text would be of in a public group; NULL for any control but a cancel. */
 const struct draft_kind *kinds_of_text(struct span text);

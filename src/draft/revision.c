@@ -60,7 +60,7 @@ static void set_files(struct composition *c, struct span from, bool remove)
 bool revision_apply(const struct revision *revision, struct composition *c, struct error *error)
 {
     struct article old = article_ours(revision->draft);
-    if (!c->kind->is_editable)
+    if (!kinds_composer(c->kind)->is_editable)
         return error_set(error, EX_DATAERR, "it would become a %s; post that anew", c->label);
     if (revision->is_private && !c->kind->seal)
         return error_set(error, EX_DATAERR, "it is private, and %s is not", c->name);

@@ -21,7 +21,6 @@ struct sending {
     struct own_hold *hold;     /* for files that are stored while it is sent */
     int min_pow;               /* the group's as we hold it; make may know better */
     bool takes_sealedbox2;     /* whether the peer does; set for make */
-    bool needless;             /* make sets it, and makes nothing, if the peer has what is wanted */
     uint32_t unreadable_draft; /* the number of an earlier one that could not be loaded, or 0 */
 
     /* Fetches the peer's manifest of a group into raw.  *manifest is NULL unless the peer has one

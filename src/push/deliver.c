@@ -123,11 +123,17 @@ static enum send_result make_and_offer(struct job *job, struct answer *answer, s
     enum send_result result = make(job, error);
     const struct outgoing outgoing = outgoing_of(job);
     *answer = (struct answer){0};
-    return result == SEND_OK && !job->sending.needless ? outgoing_offer(&outgoing, answer, error)
-                                                       : result;
+    return result == SEND_OK ? outgoing_offer(&outgoing, answer, error) : result;
 }
 
-/* After SEND_OK the peer has the article, or it was too old and is gone from the draft. */
+static enum send_result drop_if_asked(struct job *job, enum send_result result)
+{
+    if (result == SEND_REMAKE || result == SEND_REMAKE_LATER)
+        outgoing_drop(&job->queued, &job->queued.article);
+    return result == SEND_REMAKE_LATER ? SEND_WAIT : result;
+}
+
+/* After SEND_OK the peer has the article.  After SEND_REMAKE the draft has none. */
 static enum send_result offer(struct job *job, struct answer *answer, struct error *error)
 {
     enum send_result result = make_and_offer(job, answer, error);
@@ -142,7 +148,7 @@ static enum send_result offer(struct job *job, struct answer *answer, struct err
     result = outgoing_settle(&outgoing, answer, error);
     if (result == SEND_REFUSE && job->kind->reconsider)
         result = job->kind->reconsider(&job->sending, span_of(answer->text), error);
-    return result;
+    return drop_if_asked(job, result);
 }
 
 static enum send_result keep_own(struct job *job, struct error *error)
@@ -161,17 +167,15 @@ static enum send_result post(struct job *job, struct error *error)
     struct answer answer;
     bool signed_before = job->queued.article.len > 0;
     enum send_result result = offer(job, &answer, error);
-    if (result == SEND_OK && signed_before && !job->queued.article.len)
+    if (result == SEND_REMAKE && signed_before)
         result = offer(job, &answer, error);
-    if (result != SEND_OK || job->sending.needless)
-        return result;
-    if (!job->queued.article.len && job->kind->signer == SIGNER_OTHER)
+    if (result == SEND_REMAKE && job->kind->signer == SIGNER_OTHER)
         return SEND_REFUSED(error, "%s answered \"%s\", and only its author can date it anew",
                             job->sender->upstream.node->name, answer.text);
-    if (!job->queued.article.len)
+    if (result == SEND_REMAKE)
         return SEND_WAITING(error, "%s answered \"%s\" to its own time of day",
                             job->sender->upstream.node->name, answer.text);
-    return job->kind->goes_apart ? SEND_OK : keep_own(job, error);
+    return result == SEND_OK && !job->kind->goes_apart ? keep_own(job, error) : result;
 }
 
 /* The official client removes Key-Ripening as it approves, and the post then owes an unripe key's
@@ -198,16 +202,6 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
     return result;
 }
 
-/* Where a kind has dropped its article, the next starts with no offers to its name. */
-static enum send_result forget_if_dropped(struct job *job, enum send_result result)
-{
-    if (!job->queued.article.len) {
-        buf_free(&job->queued.offered);
-        job->queued.parked = 0;
-    }
-    return result;
-}
-
 static enum send_result send_article(struct job *job, const struct lookup *found,
                                      struct error *error)
 {
@@ -218,16 +212,10 @@ static enum send_result send_article(struct job *job, const struct lookup *found
     if (result == SEND_OK && job->kind->signer == SIGNER_USER)
         result = publish_ensure(job->sender, job->min_ripe, error);
     if (result == SEND_OK && job->queued.article.len && job->kind->review)
-        result = forget_if_dropped(job, job->kind->review(&job->sending, error));
-    if (result != SEND_OK)
+        result = drop_if_asked(job, job->kind->review(&job->sending, error));
+    if (result != SEND_OK && result != SEND_REMAKE)
         return result;
     return job->submitted ? submit(job, &found->moderators, error) : post(job, error);
-}
-
-static enum send_result finish(struct job *job, struct error *error)
-{
-    return job->kind->finish ? forget_if_dropped(job, job->kind->finish(&job->sending, error))
-                             : SEND_OK;
 }
 
 static enum send_result send_until_finished(struct job *job, struct error *error)
@@ -238,13 +226,13 @@ static enum send_result send_until_finished(struct job *job, struct error *error
         enum send_result result = look_up(job, &found, error);
         if (result == SEND_OK && !found.arrived)
             result = send_article(job, &found, error);
-        if (job->sending.needless)
-            return result;
+        if (result == SEND_NEEDLESS)
+            return SEND_OK;
         if (result == SEND_OK && !job->submitted)
             result = upload_confirm(job, buf_span(&job->queued.article), error);
-        if (result == SEND_OK)
-            result = finish(job, error);
-        if (result != SEND_OK || job->queued.article.len)
+        if (result == SEND_OK && job->kind->finish)
+            result = drop_if_asked(job, job->kind->finish(&job->sending, error));
+        if (result != SEND_REMAKE)
             return result;
     }
     return SEND_WAITING(error, "the peer took it, but it had no effect");

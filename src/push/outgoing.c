@@ -135,7 +135,7 @@ enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *
 }
 
 /* A new Date makes a new article, so the old one must be sure to have come to nothing. */
-static enum send_result discard_if_dead(const struct outgoing *outgoing, struct error *error)
+static enum send_result check_dead(const struct outgoing *outgoing, struct error *error)
 {
     struct upstream *upstream = &outgoing->sender->upstream;
     struct queued *queued = &outgoing->job->queued;
@@ -158,10 +158,14 @@ static enum send_result discard_if_dead(const struct outgoing *outgoing, struct 
                             "another peer than %s may have taken it; it can be signed anew in %s",
                             upstream->node->name,
                             clock_format_duration(article.date + SPREADS_WITHIN - now + 1).text);
-    buf_free(outgoing->raw);
+    return SEND_REMAKE;
+}
+
+void outgoing_drop(struct queued *queued, struct buf *raw)
+{
+    buf_free(raw);
     buf_free(&queued->offered);
     queued->parked = 0;
-    return SEND_OK;
 }
 
 enum send_result outgoing_settle(const struct outgoing *outgoing, const struct answer *answer,
@@ -171,7 +175,7 @@ enum send_result outgoing_settle(const struct outgoing *outgoing, const struct a
     if (answer->reason == REASON_NONE)
         return SEND_OK;
     if (answer->reason == REASON_DATE)
-        return discard_if_dead(outgoing, error);
+        return check_dead(outgoing, error);
     if (answer->reason == REASON_LATER || answer->reason == REASON_RATE || answer->lacks_chain)
         return SEND_WAITING(error, "%s answered \"%s\"", peer, answer->text);
     outgoing->job->group_refused = answer->reason == REASON_GROUP;

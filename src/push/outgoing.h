@@ -24,9 +24,12 @@ MUST_CHECK enum send_result outgoing_stamp(struct sender *sender, struct buf *ra
 MUST_CHECK enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *answer,
                                            struct error *error);
 
-/* For a job's article that got any answer.  SEND_OK if the peer has it, or if it is too old and can
- * never be taken: then raw is emptied, and the caller may sign anew. */
+/* For a job's article that got any answer.  SEND_OK if the peer has it.  SEND_REMAKE if it is too
+ * old, and no node can ever take it. */
 MUST_CHECK enum send_result outgoing_settle(const struct outgoing *outgoing,
                                             const struct answer *answer, struct error *error);
+
+/* Empties raw, which is the draft's article or its envelope, and forgets where it was offered. */
+void outgoing_drop(struct queued *queued, struct buf *raw);
 
 #endif

@@ -103,8 +103,9 @@ static enum send_result send_envelope(struct job *job, const char *inbox,
         /* No chain of ours can help a one-time key. */
         answer.lacks_chain = false;
         result = outgoing_settle(&outgoing, &answer, error);
-        if (result != SEND_OK || envelope->len)
+        if (result != SEND_REMAKE)
             return result;
+        outgoing_drop(&job->queued, envelope);
     }
     return SEND_WAITING(error, "%s answered \"%s\"", job->sender->upstream.node->name, answer.text);
 }

@@ -40,7 +40,10 @@ static void update(struct spool *spool, const struct key *author, struct buf *te
 const struct draft_kind kind_cancel = {
     .name = "cancel",
     .label = "cancel",
+    .update = update,
+};
+
+const struct composer composer_cancel = {
     .matches = matches,
     .compose = compose,
-    .update = update,
 };

@@ -57,8 +57,11 @@ static bool compose(struct composition *c, struct error *error)
 const struct draft_kind kind_chat = {
     .name = "chat",
     .label = "chat line",
-    .is_editable = true,
     .may_recur = true,
+};
+
+const struct composer composer_chat = {
+    .is_editable = true,
     .matches = matches,
     .compose = compose,
 };

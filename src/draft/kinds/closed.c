@@ -171,9 +171,10 @@ static enum send_result reconsider(struct sending *sending, struct span answer, 
     bool have_newer = group && closed_newest_epoch(spool, group, &newest) && newest.number > used;
     if (!spool_close(spool, error))
         return SEND_STOP;
-    buf_free(&sending->queued->article);
-    return have_newer ? SEND_OK
-                      : SEND_WAITING(error, "the group has a new key; it waits for the next pull");
+    if (have_newer)
+        return SEND_REMAKE;
+    error_set(error, EX_TEMPFAIL, "the group has a new key; it waits for the next pull");
+    return SEND_REMAKE_LATER;
 }
 
 /* The user sees the post at once, as in a public group. */
@@ -186,14 +187,17 @@ static enum send_result finish(struct sending *sending, struct error *error)
 const struct draft_kind kind_closed = {
     .name = "closed",
     .label = "post",
-    .is_editable = true,
-    .claims = claims,
-    .compose = compose,
-    .check = check,
     .seal = sealing_seal,
     .unseal = sealing_unseal,
     .update = update,
     .make = make,
     .reconsider = reconsider,
     .finish = finish,
+};
+
+const struct composer composer_closed = {
+    .is_editable = true,
+    .claims = claims,
+    .compose = compose,
+    .check = check,
 };

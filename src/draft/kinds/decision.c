@@ -273,10 +273,10 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     enum send_result result = send_or_stop(take_look(&look, sending, error));
     if (result == SEND_OK && look.has_appeared && !look.action.approves) {
         result = SEND_REFUSED(error, "another moderator has approved it; cancel withdraws it");
+    } else if (result == SEND_OK && look.found && !look.has_appeared && look.action.approves) {
+        result = approve(&look, raw, error);
     } else if (result == SEND_OK) {
-        sending->needless = !look.found || look.has_appeared || !look.action.approves;
-        result = sending->needless ? send_or_stop(!look.found || settle(&look, error))
-                                   : approve(&look, raw, error);
+        result = !look.found || settle(&look, error) ? SEND_NEEDLESS : SEND_STOP;
     }
     end_look(&look);
     return result;
@@ -285,9 +285,8 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
 /* Making it again gives the same Message-ID, and the author may have published a chain by now. */
 static enum send_result review(struct sending *sending, struct error *error)
 {
-    (void)error;
-    buf_free(&sending->queued->article);
-    return SEND_OK;
+    (void)sending, (void)error;
+    return SEND_REMAKE;
 }
 
 static enum send_result finish(struct sending *sending, struct error *error)
@@ -302,12 +301,15 @@ const struct draft_kind kind_decision = {
     .name = "decision",
     .label = "decision",
     .signer = SIGNER_OTHER,
-    .claims = claims,
-    .compose = compose,
-    .check = check,
     .seal = managing_seal,
     .unseal = sealing_unseal,
     .review = review,
     .make = make,
     .finish = finish,
+};
+
+const struct composer composer_decision = {
+    .claims = claims,
+    .compose = compose,
+    .check = check,
 };

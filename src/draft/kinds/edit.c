@@ -96,9 +96,12 @@ static void update(struct spool *spool, const struct key *author, struct buf *te
 const struct draft_kind kind_edit = {
     .name = "edit",
     .label = "edit",
-    .is_editable = true,
     .may_recur = true,
+    .update = update,
+};
+
+const struct composer composer_edit = {
+    .is_editable = true,
     .matches = matches,
     .compose = compose,
-    .update = update,
 };

@@ -82,9 +82,10 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     if (sending->fetch_manifest(sending->peer,
                                 group_id_make("inbox", &sending->author->public).text, &fetched,
                                 &held, error)) {
-        sending->needless = held && !is_due(held->expires, sending->now);
-        result = sending->needless ? remember(sending, held, error)
-                                   : sign_next(sending, held, raw, error);
+        if (!held || is_due(held->expires, sending->now))
+            result = sign_next(sending, held, raw, error);
+        else if (remember(sending, held, error) == SEND_OK)
+            result = SEND_NEEDLESS;
     }
     manifest_free(held);
     buf_free(&fetched);
@@ -110,3 +111,5 @@ const struct draft_kind kind_inbox = {
     .make = make,
     .finish = finish,
 };
+
+const struct composer composer_inbox = {0};

@@ -120,14 +120,17 @@ static enum send_result finish(struct sending *sending, struct error *error)
 const struct draft_kind kind_mail = {
     .name = "mail",
     .label = "private message",
-    .is_editable = true,
     .signer = SIGNER_ONE_TIME,
     .goes_apart = true,
-    .claims = addressing_is_private,
-    .compose = compose,
-    .check = check,
     .seal = sealing_seal,
     .unseal = sealing_unseal,
     .make = make,
     .finish = finish,
+};
+
+const struct composer composer_mail = {
+    .is_editable = true,
+    .claims = addressing_is_private,
+    .compose = compose,
+    .check = check,
 };

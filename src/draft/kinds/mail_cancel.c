@@ -8,7 +8,10 @@ const struct draft_kind kind_mail_cancel = {
     .name = "mail_cancel",
     .label = "deletion",
     .goes_apart = true,
-    .check = sealing_check_size,
     .seal = sealing_seal,
     .unseal = sealing_unseal,
+};
+
+const struct composer composer_mail_cancel = {
+    .check = sealing_check_size,
 };

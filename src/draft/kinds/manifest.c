@@ -169,9 +169,8 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     struct manifest_look look;
     struct buf body = {0};
     enum send_result result = take_look(&look, sending, error);
-    sending->needless = result == SEND_OK && is_in_effect(&look);
-    if (result == SEND_OK && !sending->needless)
-        result = sign_next(&look, &body, raw, error);
+    if (result == SEND_OK)
+        result = is_in_effect(&look) ? SEND_NEEDLESS : sign_next(&look, &body, raw, error);
     buf_free(&body);
     end_look(&look);
     return result;
@@ -187,7 +186,7 @@ static enum send_result review(struct sending *sending, struct error *error)
     struct manifest *ours = manifest_parse(&signed_before, &verdict);
     if (result == SEND_OK && look.current && !msgid_equal(&look.current->id, &signed_before.id) &&
         (!ours || look.current->serial >= ours->serial))
-        buf_free(&sending->queued->article);
+        result = SEND_REMAKE;
     manifest_free(ours);
     end_look(&look);
     return result;
@@ -200,7 +199,7 @@ static enum send_result finish(struct sending *sending, struct error *error)
     struct msgid sent = article_ours(buf_span(&sending->queued->article)).id;
     if (result == SEND_OK && look.current && !msgid_equal(&look.current->id, &sent) &&
         !is_in_effect(&look))
-        buf_free(&sending->queued->article);
+        result = SEND_REMAKE;
     end_look(&look);
     return result;
 }
@@ -210,9 +209,12 @@ const struct draft_kind kind_manifest = {
     .label = "manifest",
     .may_recur = true,
     .holds_up = true,
-    .check = check,
     .renew = renew,
     .review = review,
     .make = make,
     .finish = finish,
+};
+
+const struct composer composer_manifest = {
+    .check = check,
 };

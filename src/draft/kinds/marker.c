@@ -107,7 +107,10 @@ const struct draft_kind kind_marker = {
     .label = "marker",
     .may_recur = true,
     .holds_up = true,
-    .check = check,
     .update = update,
     .reconsider = reconsider,
+};
+
+const struct composer composer_marker = {
+    .check = check,
 };

@@ -293,9 +293,10 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     if (result == SEND_OK)
         result = look_up_person(&look, error);
     if (result == SEND_OK) {
-        sending->needless = action->expels ? !look.was_member && !action->anyway
-                                           : !action->invites && look.members.epoch;
-        if (!sending->needless)
+        if (action->expels ? !look.was_member && !action->anyway
+                           : !action->invites && look.members.epoch)
+            result = SEND_NEEDLESS;
+        else
             result = check_others(action, &look.members, look.members.unknown, error)
                          ? sign_control(&look, raw, error)
                          : SEND_REFUSE;
@@ -338,7 +339,7 @@ static enum send_result review(struct sending *sending, struct error *error)
         (span_is(ours.verb, "key-grant")
              ? epoch != look.members.epoch
              : epoch != look.members.epoch + 1 || !reaches_all(&look, &ours, epoch)))
-        buf_free(&sending->queued->article);
+        result = SEND_REMAKE;
     end_look(&look);
     return result;
 }
@@ -394,10 +395,13 @@ const struct draft_kind kind_membership = {
     .label = "change of members",
     .may_recur = true,
     .holds_up = true,
-    .check = check,
     .seal = managing_seal,
     .unseal = sealing_unseal,
     .review = review,
     .make = make,
     .finish = finish,
+};
+
+const struct composer composer_membership = {
+    .check = check,
 };

@@ -20,6 +20,9 @@ static bool compose(struct composition *c, struct error *error)
 const struct draft_kind kind_post = {
     .name = "post",
     .label = "post",
+};
+
+const struct composer composer_post = {
     .is_editable = true,
     .matches = matches,
     .compose = compose,

@@ -39,7 +39,10 @@ const struct draft_kind kind_reaction = {
     .name = "reaction",
     .label = "reaction",
     .may_recur = true,
+    .update = update,
+};
+
+const struct composer composer_reaction = {
     .matches = matches,
     .compose = compose,
-    .update = update,
 };

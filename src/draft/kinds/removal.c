@@ -20,5 +20,8 @@ static bool check(struct composition *c, struct error *error)
 const struct draft_kind kind_removal = {
     .name = "removal",
     .label = "removal",
+};
+
+const struct composer composer_removal = {
     .check = check,
 };

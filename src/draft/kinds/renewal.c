@@ -49,37 +49,36 @@ static bool renew(struct spool *spool, const struct config *config, const struct
 }
 
 /* While the draft waited, the name may have been renewed, or the inbox moved. */
-static bool check_still_due(struct sending *sending, struct error *error)
+static enum send_result check_still_due(struct sending *sending, struct error *error)
 {
     struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
     if (!spool)
-        return false;
+        return SEND_STOP;
     struct certificate ending[NAMES_PER_KEY];
     size_t count = own_name_find_ending(spool, sending->config, &sending->author->public, ending);
     struct span name = span_skip(article_ours(buf_span(&sending->text)).subject, strlen(SUBJECT));
     struct span inbox = claims_inbox(spool, sending->config);
-    sending->needless = true;
+    bool due = false;
     for (size_t i = 0; i < count; i++)
-        sending->needless &= !span_is(name, ending[i].name);
+        due |= span_is(name, ending[i].name);
     if (inbox.len)
         build_set_header(&sending->text, "Newsgroups", inbox);
-    return spool_close(spool, error);
+    return !spool_close(spool, error) ? SEND_STOP : due ? SEND_OK : SEND_NEEDLESS;
 }
 
 /* Set aside, it would keep every later renewal from being queued.  So it always waits. */
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
 {
-    if (!check_still_due(sending, error))
-        return SEND_STOP;
-    enum send_result result = sending->needless ? SEND_OK : kind_mail.make(sending, raw, error);
+    enum send_result result = check_still_due(sending, error);
+    if (result == SEND_OK)
+        result = kind_mail.make(sending, raw, error);
     return result == SEND_REFUSE ? SEND_WAIT : result;
 }
 
 static enum send_result reconsider(struct sending *sending, struct span answer, struct error *error)
 {
-    (void)answer, (void)error;
-    buf_free(&sending->queued->article);
-    return SEND_WAIT;
+    (void)sending, (void)answer, (void)error;
+    return SEND_REMAKE_LATER;
 }
 
 static enum send_result finish(struct sending *sending, struct error *error)
@@ -103,3 +102,5 @@ const struct draft_kind kind_renewal = {
     .reconsider = reconsider,
     .finish = finish,
 };
+
+const struct composer composer_renewal = {0};

@@ -120,8 +120,11 @@ const struct draft_kind kind_retraction = {
     .name = "retraction",
     .label = "taking back of a reaction",
     .may_recur = true,
+    .make = make,
+};
+
+const struct composer composer_retraction = {
     .matches = matches,
     .compose = compose,
     .check = check,
-    .make = make,
 };
