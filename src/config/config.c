@@ -19,6 +19,7 @@ void config_init(struct config *config)
         .keep = "*",
         .file_budget = UINT64_C(1) << 30,
         .node_list_group = CONFIG_DEFAULT_NODE_LIST_GROUP,
+        .root_list_group = CONFIG_DEFAULT_ROOT_LIST_GROUP,
         .names_group = CONFIG_DEFAULT_NAMES_GROUP,
         .retention_days = 90,
         .min_pow = 18,

@@ -9,6 +9,7 @@
 #define CONFIG_DEFAULT_GROUPS "*,!ripe@*,!state@*,!inbox@*,!profile@*,!avatar@*,!names@*,!site@*"
 
 #define CONFIG_DEFAULT_NODE_LIST_GROUP "unseenet.nodes@ph5fc5hop5232qsz"
+#define CONFIG_DEFAULT_ROOT_LIST_GROUP "unseenet.hierarchies@ph5fc5hop5232qsz"
 #define CONFIG_DEFAULT_NAMES_GROUP "unseenet.names@ph5fc5hop5232qsz"
 
 enum { CONFIG_UNRIPE = -1 }; /* min_ripe = - */
@@ -30,6 +31,11 @@ struct config_peer {
 
 /* Wildmats are in lower case and have no spaces.  Paths are ready to open.  What is not set and
  * has no default is NULL. */
+/* Two sets of warnings (article/warning.h).  A warning that is in neither covers the text. */
+struct config_warnings {
+    unsigned shown, hidden;
+};
+
 struct config {
     const char *path; /* the file that was read or, if there is none, the one to write */
     bool has_file;
@@ -46,6 +52,7 @@ struct config {
     struct route route;    /* proxy, ca_file and timeout */
     const char *bootstrap; /* a URL; NULL for the built-in list */
     const char *node_list_group;
+    const char *root_list_group;
     const char *names_group;
     const char *certified_name; /* which of the user's is sent, "no", or NULL for any */
     const char *archive;
@@ -57,6 +64,7 @@ struct config {
     const char *reader_address; /* address */
     bool dotted_names;          /* group_names = dotted */
     bool markdown_source;       /* markdown = source */
+    struct config_warnings warnings;
 
     struct config_peer *peers;
     size_t peer_count;

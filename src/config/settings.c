@@ -2,6 +2,7 @@
 #include "config/config.h"
 
 #include "article/group_id.h"
+#include "article/warning.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "config/ini.h"
@@ -24,6 +25,7 @@ enum form {
     GROUP,
     EITHER,
     MAILBOX,
+    WARNINGS,
     TEXT,
     PATH
 };
@@ -53,6 +55,8 @@ static const struct setting {
     {"timeout", .form = NUMBER, IN_LEAF(route.timeout), .min = 1, .max = 86400},
     {"bootstrap", .form = BOOTSTRAP, IN_LEAF(bootstrap)},
     {"node_list_group", .form = GROUP, IN_LEAF(node_list_group)},
+    {"root_list_group", .form = GROUP, IN_LEAF(root_list_group)},
+    {"warnings", .form = WARNINGS, IN_LEAF(warnings)},
     {"names_group", .form = GROUP, IN_LEAF(names_group)},
     {"name", .form = TEXT, IN_LEAF(name)},
     {"certified_name", .form = TEXT, IN_LEAF(certified_name)},
@@ -214,6 +218,45 @@ static bool read_mailbox(struct span *value, struct error *error)
     return true;
 }
 
+static bool refuse_warning(struct span word, struct error *error)
+{
+    struct buf known = {0};
+    warning_add_words(&known, WARNING_ALL);
+    error_set(error, EX_CONFIG, "\"%.*s\" is not one of the warnings: %s", SPAN_ARG(word),
+              buf_text(&known));
+    buf_free(&known);
+    return false;
+}
+
+/* "cover, spoiler:show, gore:hide".  A choice without a word is for the words that have none. */
+static bool read_warnings(struct span value, struct config_warnings *field, struct error *error)
+{
+    unsigned named = 0;
+    *field = (struct config_warnings){0};
+    for (struct span item; span_next_field(&value, ',', &item);) {
+        unsigned set = WARNING_ALL & ~named;
+        struct span word;
+        if (span_has(item, ':') && span_next_field(&item, ':', &word)) {
+            set = warning_of(span_trim(word));
+            if (!set)
+                return refuse_warning(span_trim(word), error);
+            named |= set;
+        } else if (!span_trim(item).len) {
+            continue;
+        }
+        item = span_trim(item);
+        bool shown = span_is_nocase(item, "show"), hidden = span_is_nocase(item, "hide");
+        if (!shown && !hidden && !span_is_nocase(item, "cover"))
+            return error_set(error, EX_CONFIG,
+                             "\"%.*s\" is not show, cover or hide; write as in \"cover, "
+                             "spoiler:show, gore:hide\"",
+                             SPAN_ARG(item));
+        field->shown = shown ? field->shown | set : field->shown & ~set;
+        field->hidden = hidden ? field->hidden | set : field->hidden & ~set;
+    }
+    return true;
+}
+
 static bool read_bootstrap(struct config *config, struct span value, struct error *error)
 {
     if (span_is_nocase(value, "builtin"))
@@ -261,6 +304,8 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
         break;
     case EITHER:
         return read_either(setting, value, field, error);
+    case WARNINGS:
+        return read_warnings(value, field, error);
     case MAILBOX:
         if (!read_mailbox(&value, error))
             return false;

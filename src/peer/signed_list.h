@@ -4,14 +4,7 @@
 #define UNSEEN_PEER_SIGNED_LIST_H
 
 #include "peer/node_list.h"
-#include "spool/groups.h"
-
-/* The way from the pinned channel to the council's.  What is not known is empty. */
-struct list_groups {
-    struct group_id pinned;
-    struct group_id council;   /* the pinned channel's moved_to */
-    struct group_id successor; /* the council's lists.nodes */
-};
+#include "spool/list_channel.h"
 
 struct signed_list {
     struct node_list list; /* empty until there is one */
