@@ -50,6 +50,7 @@ include src/guard/Makemodule.am
 include src/draft/Makemodule.am
 include src/catalog/Makemodule.am
 include src/review/Makemodule.am
+include src/action/Makemodule.am
 include src/pull/Makemodule.am
 include src/push/Makemodule.am
 include src/serve/Makemodule.am

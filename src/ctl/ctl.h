@@ -3,11 +3,12 @@
 #ifndef UNSEEN_CTL_CTL_H
 #define UNSEEN_CTL_CTL_H
 
+#include "action/output.h"
 #include "config/options.h"
 
-#define CTL_PROGRAM "unseen-ctl"
-#define CTL_GROUP_HELP "GROUP is a Group ID, or a name that only one group has."
-#define CTL_WHO_HELP "WHO is a fingerprint, a contact's name or a certified name."
+/* For those that local.commands has too. */
+struct action;
+int ctl_run_action(const struct action *action, int argc, char **argv);
 
 int ctl_init(int argc, char **argv);
 int ctl_status(int argc, char **argv);
@@ -34,13 +35,6 @@ int ctl_sendmail(int argc, char **argv);
 int ctl_manage(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
-int ctl_contact(int argc, char **argv);
-int ctl_ignore(int argc, char **argv);
-int ctl_unignore(int argc, char **argv);
 int ctl_whois(int argc, char **argv);
-int ctl_subscribe(int argc, char **argv);
-int ctl_unsubscribe(int argc, char **argv);
-int ctl_archive(int argc, char **argv);
-int ctl_unarchive(int argc, char **argv);
 
 #endif

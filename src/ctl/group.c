@@ -1,11 +1,11 @@
 #include "ctl/ctl.h"
 
+#include "action/selection.h"
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/plural.h"
 #include "base/text.h"
 #include "ctl/output.h"
-#include "ctl/selection.h"
 #include "private/members.h"
 #include "render/about.h"
 #include "render/access.h"

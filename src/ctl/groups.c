@@ -1,8 +1,8 @@
 #include "ctl/ctl.h"
 
+#include "action/selection.h"
 #include "article/json.h"
 #include "ctl/output.h"
-#include "ctl/selection.h"
 #include "nntp/wildmat.h"
 #include "rules/policy.h"
 #include "spool/known.h"

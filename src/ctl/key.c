@@ -1,9 +1,9 @@
 #include "ctl/ctl.h"
 
+#include "action/ripeness.h"
 #include "article/json.h"
 #include "base/plural.h"
 #include "ctl/output.h"
-#include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
 #include "identity/name.h"

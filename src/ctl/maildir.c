@@ -1,10 +1,10 @@
 #include "ctl/ctl.h"
 
+#include "action/selection.h"
 #include "base/plural.h"
 #include "catalog/mirror.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
-#include "ctl/selection.h"
 
 static bool update(const struct invocation *run, bool with_private, bool json, struct error *error)
 {

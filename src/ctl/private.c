@@ -1,8 +1,8 @@
 #include "ctl/ctl.h"
 
+#include "action/status.h"
 #include "base/encoding.h"
 #include "ctl/output.h"
-#include "ctl/status.h"
 #include "draft/draft.h"
 #include "draft/kinds.h"
 #include "files/budget.h"

@@ -1,10 +1,10 @@
 #include "ctl/ctl.h"
 
+#include "action/ripeness.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/plural.h"
-#include "ctl/ripeness.h"
 #include "identity/identity.h"
 #include "identity/import.h"
 #include "identity/ripening.h"

@@ -1,12 +1,12 @@
 #include "ctl/ctl.h"
 
+#include "action/selection.h"
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "catalog/search.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
-#include "ctl/selection.h"
 #include "people/who.h"
 
 enum { PENDING_OCTETS = 65536 };

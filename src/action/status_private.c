@@ -1,4 +1,4 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
 #include "base/commands.h"
 #include "base/plural.h"
@@ -50,6 +50,8 @@ void status_add_private(struct status_report *report)
     struct reading_state reader;
     struct private_counts counts;
     struct error error;
+    if (report->hides_private)
+        return;
     if (!reading_key_state(config->state_dir, &reader, &error) ||
         (reader.started && !opening_count(config->state_dir, &counts, &error))) {
         status_fail(report, "private", &error);

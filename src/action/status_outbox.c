@@ -1,4 +1,4 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
 #include "base/clock.h"
 #include "outbox/outbox.h"

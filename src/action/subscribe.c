@@ -1,8 +1,7 @@
-#include "ctl/ctl.h"
+#include "action/action.h"
 
+#include "action/selection.h"
 #include "choices/choices.h"
-#include "ctl/output.h"
-#include "ctl/selection.h"
 #include "identity/identity.h"
 #include "nntp/wildmat.h"
 #include "spool/group_name.h"
@@ -68,57 +67,65 @@ static bool change(void *context, struct choices *choices, struct error *error)
     return true;
 }
 
-static void report(const struct subscribe_request *request, const struct target *target)
+static void report(struct action_call *call, const struct subscribe_request *request,
+                   const struct target *target)
 {
     const struct invocation *run = request->run;
     const char *id = target->id.text;
     bool covered = wildmat_match(span_of(run->config.groups), span_of(id));
     if (!request->subscribes)
-        output_say(run, "Unsubscribed from %s; what is held of it expires as usual", id);
+        action_say(call, "Unsubscribed from %s; what is held of it expires as usual", id);
     else if (target->was_kept && target->is_known && covered)
-        output_say(run, "Subscribed to %s, which was stored already", id);
+        action_say(call, "Subscribed to %s, which was stored already", id);
     else
-        output_say(run, "Subscribed to %s%s; the next pull fetches it", id,
+        action_say(call, "Subscribed to %s%s; the next pull fetches it", id,
                    target->is_known ? "" : ", which is not known yet");
     if (request->subscribes && !covered)
-        log_notice(&run->log,
-                   "the setting \"groups\" does not cover %s, so pulls will name it to "
-                   "your peers",
-                   id);
+        action_warn(call,
+                    "the setting \"groups\" does not cover %s, so pulls will name it to "
+                    "your peers",
+                    id);
 }
 
-static int run_command(struct program program, bool subscribes, int argc, char **argv)
+static bool change_all(struct action_call *call, bool subscribes, struct error *error)
 {
-    struct invocation run;
-    struct error error;
-    program.epilogue = CTL_GROUP_HELP;
-    program.min_args = 1;
-    program.max_args = SIZE_MAX;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct subscribe_request request = {&run, subscribes,
-                                        mem_alloc(run.arg_count, sizeof *request.targets)};
-    bool done = find_targets(&request, &error) &&
-                choices_change(run.config.state_dir, change, &request, &error);
-    for (size_t i = 0; done && i < run.arg_count; i++)
-        report(&request, &request.targets[i]);
+    const struct invocation *run = call->run;
+    struct subscribe_request request = {run, subscribes,
+                                        mem_alloc(run->arg_count, sizeof *request.targets)};
+    bool done = find_targets(&request, error) &&
+                choices_change(run->config.state_dir, change, &request, error);
+    for (size_t i = 0; done && i < run->arg_count; i++)
+        report(call, &request, &request.targets[i]);
     free(request.targets);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
 }
 
-int ctl_subscribe(int argc, char **argv)
+static bool subscribe(struct action_call *call, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "subscribe", "GROUP...",
-        .summary = "Stores a group, whatever \"keep\" says.  The next pull fetches its past."};
-    return run_command(program, true, argc, argv);
+    return change_all(call, true, error);
 }
 
-int ctl_unsubscribe(int argc, char **argv)
+static bool unsubscribe(struct action_call *call, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "unsubscribe", "GROUP...",
-        .summary =
-            "Takes a group out of the reader and stores no more of it, whatever \"keep\" says."};
-    return run_command(program, false, argc, argv);
+    return change_all(call, false, error);
 }
+
+const struct action action_subscribe = {
+    .name = "subscribe",
+    .arguments = "GROUP...",
+    .summary = "Stores a group, whatever \"keep\" says.  The next pull fetches its past.",
+    .epilogue = CTL_GROUP_HELP,
+    .min_args = 1,
+    .max_args = SIZE_MAX,
+    .run = subscribe,
+};
+
+const struct action action_unsubscribe = {
+    .name = "unsubscribe",
+    .arguments = "GROUP...",
+    .summary = "Takes a group out of the reader and stores no more of it, whatever \"keep\" says.",
+    .epilogue = CTL_GROUP_HELP,
+    .min_args = 1,
+    .max_args = SIZE_MAX,
+    .run = unsubscribe,
+};

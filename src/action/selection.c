@@ -1,4 +1,4 @@
-#include "ctl/selection.h"
+#include "action/selection.h"
 
 #include "base/text.h"
 #include "config/value.h"

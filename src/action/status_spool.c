@@ -1,4 +1,4 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
 #include "base/plural.h"
 #include "rules/skipped.h"

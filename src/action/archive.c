@@ -1,7 +1,6 @@
-#include "ctl/ctl.h"
+#include "action/action.h"
 
 #include "choices/choices.h"
-#include "ctl/output.h"
 #include "render/view.h"
 
 /* An article is archived under the ID of its first version, so that an edit changes nothing. */
@@ -48,59 +47,54 @@ static bool change(void *context, struct choices *choices, struct error *error)
     return true;
 }
 
-static bool change_one(const struct invocation *run, bool archives, struct error *error)
+static bool change_one(struct action_call *call, bool archives, struct error *error)
 {
+    const struct invocation *run = call->run;
     struct archive_request request = {.archives = archives};
     bool done = look_up(&request, run, error) &&
                 choices_change(run->config.state_dir, change, &request, error);
     if (done)
-        output_say(run, "%s %s", request.first.text,
+        action_say(call, "%s %s", request.first.text,
                    archives ? "is kept past expiry" : "expires as usual");
     buf_free(&request.label);
     return done;
 }
 
-static bool list(const struct invocation *run, bool json, struct error *error)
+static bool list(struct action_call *call, struct error *error)
 {
-    struct output_list output = {.json = json};
     struct choices choices = {0};
-    bool loaded = choices_load(&choices, run->config.state_dir, error);
+    bool loaded = choices_load(&choices, call->run->config.state_dir, error);
     for (struct choices_entry each = {0}; choices_next(&choices, CHOICE_ARCHIVED, &each);)
-        output_add(&output, json_pack("{ss ss}", "id", each.key, "label", each.value), "%s %s",
+        output_add(&call->list, json_pack("{ss ss}", "id", each.key, "label", each.value), "%s %s",
                    each.key, each.value);
-    output_finish(&output, loaded);
     choices_free(&choices);
     return loaded;
 }
 
-int ctl_archive(int argc, char **argv)
+static bool archive(struct action_call *call, struct error *error)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "archive",
-        "[ID]",
-        "Keeps an article and its files past expiry, or lists those so kept.",
-        .options = options,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = run.arg_count ? change_one(&run, true, &error) : list(&run, json, &error);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return change_one(call, true, error);
 }
 
-int ctl_unarchive(int argc, char **argv)
+static bool unarchive(struct action_call *call, struct error *error)
 {
-    const struct program program = {CTL_PROGRAM,   "unarchive",
-                                    "ID",          "Lets an archived article expire again.",
-                                    .min_args = 1, .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    return options_finish(&run,
-                          change_one(&run, false, &error) ? EX_OK : log_failure(&run.log, &error));
+    return change_one(call, false, error);
 }
+
+const struct action action_archive = {
+    .name = "archive",
+    .arguments = "[ID]",
+    .summary = "Keeps an article and its files past expiry, or lists those so kept.",
+    .max_args = 1,
+    .run = archive,
+    .list = list,
+};
+
+const struct action action_unarchive = {
+    .name = "unarchive",
+    .arguments = "ID",
+    .summary = "Lets an archived article expire again.",
+    .min_args = 1,
+    .max_args = 1,
+    .run = unarchive,
+};

@@ -1,8 +1,7 @@
-#include "ctl/ctl.h"
+#include "action/action.h"
 
 #include "base/text.h"
 #include "choices/choices.h"
-#include "ctl/output.h"
 #include "people/who.h"
 
 enum { NAME_CHARACTERS = 64 };
@@ -74,8 +73,9 @@ static bool read_name(struct contact_request *request, struct error *error)
     return true;
 }
 
-static bool change(const struct invocation *run, struct error *error)
+static bool change(struct action_call *call, struct error *error)
 {
+    const struct invocation *run = call->run;
     bool adds = strcmp(run->args[0], "add") == 0 && run->arg_count >= 3;
     if (!adds && (strcmp(run->args[0], "remove") != 0 || run->arg_count != 2))
         return error_set(error, EX_USAGE, "\"contact\" takes add WHO NAME, or remove WHO");
@@ -84,45 +84,33 @@ static bool change(const struct invocation *run, struct error *error)
                 who_resolve(&run->config, span_of(run->args[1]), &request.who, error) &&
                 choices_change(run->config.state_dir, adds ? add : drop, &request, error);
     if (done && adds)
-        output_say(run, "%s is now shown as %s", request.who.fingerprint.text,
+        action_say(call, "%s is now shown as %s", request.who.fingerprint.text,
                    buf_text(&request.name));
     else if (done)
-        output_say(run, "%s is no longer a contact", request.who.fingerprint.text);
+        action_say(call, "%s is no longer a contact", request.who.fingerprint.text);
     buf_free(&request.name);
     return done;
 }
 
-static bool list(const struct invocation *run, bool json, struct error *error)
+static bool list(struct action_call *call, struct error *error)
 {
-    struct output_list output = {.json = json};
     struct choices choices = {0};
-    bool loaded = choices_load(&choices, run->config.state_dir, error);
+    bool loaded = choices_load(&choices, call->run->config.state_dir, error);
     for (struct choices_entry each = {0}; choices_next(&choices, CHOICE_CONTACTS, &each);)
-        output_add(&output,
+        output_add(&call->list,
                    json_pack("{ss ss ss?}", "fingerprint", each.key, "name", each.value, "key",
                              choices_get(&choices, CHOICE_KEYS, each.key)),
                    "%s %s", each.key, each.value);
-    output_finish(&output, loaded);
     choices_free(&choices);
     return loaded;
 }
 
-int ctl_contact(int argc, char **argv)
-{
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "contact",
-        "[add WHO NAME | remove WHO]",
-        "Lists or changes your own names for keys.  They never leave this machine.",
-        CTL_WHO_HELP,
-        options,
-        .max_args = SIZE_MAX};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = run.arg_count ? change(&run, &error) : list(&run, json, &error);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
-}
+const struct action action_contact = {
+    .name = "contact",
+    .arguments = "[add WHO NAME | remove WHO]",
+    .summary = "Lists or changes your own names for keys.  They never leave this machine.",
+    .epilogue = CTL_WHO_HELP,
+    .max_args = SIZE_MAX,
+    .run = change,
+    .list = list,
+};

@@ -1,4 +1,4 @@
-#include "ctl/ripeness.h"
+#include "action/ripeness.h"
 
 #include "base/commands.h"
 #include "identity/ripening.h"

@@ -1,18 +1,22 @@
 /* The report of "unseen-ctl status".  Each part of it has a file status_NAME.c, a line at the end
  * of this header, and a row in status.c. */
-#ifndef UNSEEN_CTL_STATUS_H
-#define UNSEEN_CTL_STATUS_H
+#ifndef UNSEEN_ACTION_STATUS_H
+#define UNSEEN_ACTION_STATUS_H
 
 #include "config/options.h"
 #include "private/opening.h"
 
 #include <jansson.h>
 
+enum { STATUS_MAX_AGE_HOURS = 6 }; /* the default */
+
 /* A part adds both lines for people and a member for scripts; only one form is printed. */
 struct status_report {
-    struct invocation *run;
+    const struct invocation *run;
+    int64_t max_age;    /* how long a pull or a draft may be overdue, in seconds */
+    bool hides_private; /* from a reader that has not logged in */
+
     int64_t now;
-    int64_t max_age;   /* how long a pull or a draft may be overdue, in seconds */
     struct buf screen; /* lines that start with a label, padded to nine columns */
 
     /* Filled by the calls below */
@@ -24,6 +28,14 @@ struct status_report {
     json_t *peers;
     int64_t tried, completed; /* the latest, over all peers */
 };
+
+/* Fills a report in which the first three members are set and the rest is zero.  Release it with
+ * status_free. */
+void status_gather(struct status_report *report);
+void status_free(struct status_report *report);
+
+/* Adds the report as people read it. */
+void status_add_text(struct buf *out, const struct status_report *report);
 
 /* Sets a member of the JSON to value, which it takes over.  NULL gives null. */
 void status_set(struct status_report *report, const char *name, json_t *value);

@@ -1,6 +1,6 @@
 /* Arguments that choose groups. */
-#ifndef UNSEEN_CTL_SELECTION_H
-#define UNSEEN_CTL_SELECTION_H
+#ifndef UNSEEN_ACTION_SELECTION_H
+#define UNSEEN_ACTION_SELECTION_H
 
 #include "article/group_id.h"
 #include "config/options.h"

@@ -1,7 +1,7 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
+#include "action/ripeness.h"
 #include "base/commands.h"
-#include "ctl/ripeness.h"
 #include "identity/identity.h"
 
 void status_add_key(struct status_report *report)

@@ -1,7 +1,6 @@
-#include "ctl/ctl.h"
+#include "action/action.h"
 
 #include "choices/choices.h"
-#include "ctl/output.h"
 #include "people/who.h"
 #include "render/view.h"
 
@@ -73,13 +72,14 @@ static bool change(void *context, struct choices *choices, struct error *error)
     return true;
 }
 
-static bool change_one(const struct invocation *run, bool ignores, struct error *error)
+static bool change_one(struct action_call *call, bool ignores, struct error *error)
 {
+    const struct invocation *run = call->run;
     struct ignore_request request = {.run = run, .ignores = ignores};
     bool done = find_target(&request, error) &&
                 choices_change(run->config.state_dir, change, &request, error);
     if (done)
-        output_say(run, "The %s %s is %s", request.list == CHOICE_IGNORED_KEYS ? "key" : "thread",
+        action_say(call, "The %s %s is %s", request.list == CHOICE_IGNORED_KEYS ? "key" : "thread",
                    buf_text(&request.key), ignores ? "ignored" : "shown again");
     buf_free(&request.key);
     buf_free(&request.label);
@@ -95,47 +95,43 @@ static void add_list(struct output_list *output, const struct choices *choices,
                    "%s %s %s", each.key, kind, each.value);
 }
 
-static bool list(const struct invocation *run, bool json, struct error *error)
+static bool list(struct action_call *call, struct error *error)
 {
-    struct output_list output = {.json = json};
     struct choices choices = {0};
-    bool loaded = choices_load(&choices, run->config.state_dir, error);
-    add_list(&output, &choices, CHOICE_IGNORED_KEYS, "key", "fingerprint");
-    add_list(&output, &choices, CHOICE_IGNORED_THREADS, "thread", "id");
-    output_finish(&output, loaded);
+    bool loaded = choices_load(&choices, call->run->config.state_dir, error);
+    add_list(&call->list, &choices, CHOICE_IGNORED_KEYS, "key", "fingerprint");
+    add_list(&call->list, &choices, CHOICE_IGNORED_THREADS, "thread", "id");
     choices_free(&choices);
     return loaded;
 }
 
-int ctl_ignore(int argc, char **argv)
+static bool ignore(struct action_call *call, struct error *error)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "ignore",
-        "[WHO|ID]",
-        "Hides a key's posts, or an article's thread, in every reader; or lists what is hidden.",
-        CTL_WHO_HELP,
-        options,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = run.arg_count ? change_one(&run, true, &error) : list(&run, json, &error);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return change_one(call, true, error);
 }
 
-int ctl_unignore(int argc, char **argv)
+static bool unignore(struct action_call *call, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM,  "unignore",    "WHO|ID",     "Shows a key's posts, or a thread, again.",
-        CTL_WHO_HELP, .min_args = 1, .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    return options_finish(&run,
-                          change_one(&run, false, &error) ? EX_OK : log_failure(&run.log, &error));
+    return change_one(call, false, error);
 }
+
+const struct action action_ignore = {
+    .name = "ignore",
+    .arguments = "[WHO|ID]",
+    .summary =
+        "Hides a key's posts, or an article's thread, in every reader; or lists what is hidden.",
+    .epilogue = CTL_WHO_HELP,
+    .max_args = 1,
+    .run = ignore,
+    .list = list,
+};
+
+const struct action action_unignore = {
+    .name = "unignore",
+    .arguments = "WHO|ID",
+    .summary = "Shows a key's posts, or a thread, again.",
+    .epilogue = CTL_WHO_HELP,
+    .min_args = 1,
+    .max_args = 1,
+    .run = unignore,
+};

@@ -1,6 +1,6 @@
 /* The author's chain, as "key" and "ripen" both see and show it. */
-#ifndef UNSEEN_CTL_RIPENESS_H
-#define UNSEEN_CTL_RIPENESS_H
+#ifndef UNSEEN_ACTION_RIPENESS_H
+#define UNSEEN_ACTION_RIPENESS_H
 
 #include "config/options.h"
 #include "ripen/chain.h"

@@ -1,4 +1,4 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
 #include "files/attached.h"
 #include "files/store.h"

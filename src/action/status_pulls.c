@@ -1,4 +1,4 @@
-#include "ctl/status.h"
+#include "action/status.h"
 
 #include "article/json.h"
 #include "base/clock.h"
@@ -89,7 +89,7 @@ static void add_chosen(struct status_report *report, const struct nodes *nodes,
 
 static void add_peers(struct status_report *report, const json_t *last_pull)
 {
-    struct config *config = &report->run->config;
+    const struct config *config = &report->run->config;
     for (size_t i = 0; i < config->peer_count; i++)
         add_peer(report, config->peers[i].name, address_format(&config->peers[i].address).text,
                  last_pull);
