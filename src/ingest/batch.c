@@ -1,5 +1,7 @@
 #include "ingest/batch.h"
 
+#include "base/parallel.h"
+
 void batch_add(struct batch *batch, struct candidate *candidate)
 {
     batch->items = mem_grow(batch->items, batch->count, sizeof(struct candidate *));
@@ -14,6 +16,16 @@ void batch_take(struct batch *batch, struct batch *from)
         batch_add(batch, from->items[i]);
     from->count = 0;
     batch_free(from);
+}
+
+static void examine_one(void *items, size_t index)
+{
+    candidate_examine(((struct candidate **)items)[index], false);
+}
+
+void batch_examine(const struct batch *batch)
+{
+    parallel_for(batch->count, examine_one, batch->items);
 }
 
 void batch_free(struct batch *batch)

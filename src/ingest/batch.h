@@ -17,6 +17,9 @@ void batch_add(struct batch *batch, struct candidate *candidate);
 /* Moves all of from to the end of batch. */
 void batch_take(struct batch *batch, struct batch *from);
 
+/* Runs candidate_examine on each, on all cores. */
+void batch_examine(const struct batch *batch);
+
 /* Leaves it empty. */
 void batch_free(struct batch *batch);
 

@@ -47,11 +47,6 @@ struct source *ingest_add_source(struct ingest *ingest, const char *name, const 
     return ingest->sources = source;
 }
 
-static void examine_one(void *batch, size_t index)
-{
-    candidate_examine(((struct batch *)batch)->items[index], false);
-}
-
 struct proof_jobs {
     struct proofs *proofs;
     struct proof_job {
@@ -107,7 +102,7 @@ bool ingest_examine(const struct source *source, struct batch *batch, bool retry
 {
     if (!retry_refused && !mark_refused_before(source, batch, error))
         return false;
-    parallel_for(batch->count, examine_one, batch);
+    batch_examine(batch);
     struct proof_jobs jobs = {.proofs = &source->ingest->proofs};
     for (size_t i = 0; i < batch->count; i++)
         if (fees_will_need_proof(batch->items[i], &source->ingest->policy)) {

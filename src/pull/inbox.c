@@ -1,22 +1,14 @@
 #include "pull/inbox.h"
 
-#include "article/canonical.h"
 #include "base/clock.h"
 #include "base/limits.h"
-#include "base/parallel.h"
+#include "ingest/batch.h"
+#include "peer/request.h"
 
-enum {
-    BATCH_MESSAGES = 256,    /* asked for at once, and committed together */
-    TRANSPORT_OCTETS = 4096, /* the Path and Xref that a node adds */
-    ROW_OCTETS = 1024,
-};
+/* So many messages are asked for at once, and committed together. */
+enum { BATCH_MESSAGES = 256, ROW_OCTETS = 1024 };
 
 #define NETWORK_BEGAN INT64_C(1577836800) /* no earlier than 2020 */
-
-struct fetched {
-    struct msgid id;
-    struct buf raw; /* emptied unless it is a message to this inbox */
-};
 
 struct fetching {
     struct inbox_visit *visit;
@@ -25,8 +17,7 @@ struct fetching {
     struct peer peer;
     struct error *error;
     struct msgid_list ids;
-    struct fetched batch[BATCH_MESSAGES];
-    size_t count;
+    struct buf raw;  /* the last answer */
     uint64_t octets; /* of this run */
 };
 
@@ -58,74 +49,36 @@ static bool move_cursor(struct fetching *f, int64_t since)
     return spool && spool_close(spool, f->error);
 }
 
-static bool is_signed_for(const struct fetching *f, struct span raw, struct article *article)
+static bool is_for_inbox(const struct fetching *f, const struct candidate *examined,
+                         enum article_kind kind)
 {
-    if (!verdict_ok(article_parse(raw, article)) || !article->dated ||
-        !span_is(article->group, f->inbox.text))
-        return false;
-    struct buf canonical = {0};
-    canonical_add(&canonical, article);
-    bool holds = verdict_ok(canonical_verify(article, buf_span(&canonical)));
-    buf_free(&canonical);
-    return holds;
-}
-
-/* raw stays empty if the article is too large to be one. */
-static bool read_text(struct fetching *f, const char *step, struct buf *raw)
-{
-    if (peer_read_block(&f->peer, step, ARTICLE_MAX + TRANSPORT_OCTETS, raw) == PEER_READ_FAILED)
-        return false;
-    article_strip_transport(raw);
-    return peer_keeps_pace(&f->peer, step);
-}
-
-static bool read_article(struct fetching *f, struct buf *raw)
-{
-    struct reply reply;
-    if (!peer_read_reply(&f->peer, "ARTICLE", &reply))
-        return false;
-    if (reply.code != 220)
-        return reply.code == 430 || peer_unexpected(&f->peer, "ARTICLE", &reply);
-    return read_text(f, "ARTICLE", raw);
-}
-
-static void note_manifest(struct fetching *f, struct span raw)
-{
-    struct article article;
-    struct verdict verdict;
-    if (!is_signed_for(f, raw, &article) || article.kind != KIND_MANIFEST ||
-        !key_equal(&article.author, f->visit->owner))
-        return;
-    struct manifest *manifest = manifest_parse(&article, &verdict);
-    if (manifest)
-        f->visit->manifest = (struct mailbox_manifest){manifest->serial, manifest->expires};
-    manifest_free(manifest);
+    return verdict_ok(examined->verdict) && examined->article.dated &&
+           examined->article.kind == kind && span_is(examined->article.group, f->inbox.text);
 }
 
 /* The next push publishes the inbox anew if the nodes have lost it. */
 static bool read_manifest(struct fetching *f)
 {
-    static const char step[] = "XUN-MANIFESTS";
-    struct reply reply;
-    struct buf raw = {0};
-    if (!peer_read_any_reply(&f->peer, step, &reply) ||
-        (reply.code == 296 && !peer_read_reply(&f->peer, step, &reply)))
-        return false;
-    f->visit->has_answered = reply.code == 220 || reply.code == 411;
-    bool read = reply.code != 220 || read_text(f, step, &raw);
-    note_manifest(f, buf_span(&raw));
-    buf_free(&raw);
-    return read;
+    size_t answers;
+    if (request_read_count(&f->peer, 1, &answers) && answers)
+        f->visit->has_answered =
+            request_read(&f->peer, "XUN-MANIFESTS", &f->raw, &(struct reply){0}) < REQUEST_WITHHELD;
+    struct candidate *came = candidate_new(NULL, buf_span(&f->raw));
+    candidate_examine(came, false);
+    if (came->manifest && is_for_inbox(f, came, KIND_MANIFEST) &&
+        key_equal(&came->article.author, f->visit->owner))
+        f->visit->manifest =
+            (struct mailbox_manifest){came->manifest->serial, came->manifest->expires};
+    candidate_free(came);
+    return !f->peer.failure;
 }
 
 static bool list(struct fetching *f, int64_t since)
 {
     struct clock_text time = clock_format_compact(since);
     peer_send(&f->peer, "NEWNEWS %s %.8s %s GMT", f->inbox.text, time.text, time.text + 8);
-    if (f->peer.offer.manifests) {
-        peer_send(&f->peer, "XUN-MANIFESTS");
-        peer_send_block(&f->peer, span_of(f->inbox.text));
-    }
+    if (f->peer.offer.manifests)
+        request_manifests(&f->peer, &(struct manifest_request){.group = f->inbox}, 1);
     if (!peer_expect(&f->peer, "NEWNEWS", 230))
         return peer_failed(f);
     enum peer_read read;
@@ -137,72 +90,54 @@ static bool list(struct fetching *f, int64_t since)
            peer_failed(f);
 }
 
-/* Asks for the next messages that are not known here. */
-static bool ask(struct fetching *f, size_t *next)
+static bool drop_known(struct fetching *f)
 {
     struct spool *spool = spool_open_to_read(f->visit->state_dir, f->error);
-    if (!spool)
-        return false;
-    struct mail known;
-    for (f->count = 0; *next < f->ids.count && f->count < BATCH_MESSAGES; ++*next) {
-        const struct msgid *id = &f->ids.items[*next];
-        if (mail_find(spool, id, &known))
-            continue;
-        f->batch[f->count].id = *id;
-        buf_truncate(&f->batch[f->count++].raw, 0);
-        peer_send(&f->peer, "ARTICLE %s", msgid_format(id).text);
-    }
-    return spool_close(spool, f->error);
+    size_t kept = 0;
+    for (size_t i = 0; spool && i < f->ids.count; i++)
+        if (!mail_find(spool, &f->ids.items[i], &(struct mail){0}))
+            f->ids.items[kept++] = f->ids.items[i];
+    f->ids.count = kept;
+    return spool && spool_close(spool, f->error);
 }
 
-static void examine(void *context, size_t index)
+static bool store(struct fetching *f, const struct batch *batch)
 {
-    struct fetching *f = context;
-    struct fetched *item = &f->batch[index];
-    struct article article;
-    if (!is_signed_for(f, buf_span(&item->raw), &article) || article.kind != KIND_ENCRYPTED ||
-        !msgid_equal(&article.id, &item->id))
-        buf_truncate(&item->raw, 0);
-}
-
-static bool store(struct fetching *f)
-{
-    size_t octets = 0, stored = 0;
-    parallel_for(f->count, examine, f);
-    for (size_t i = 0; i < f->count; i++)
-        octets += f->batch[i].raw.len ? f->batch[i].raw.len + ROW_OCTETS : 0;
-    if (!octets)
-        return true;
-    struct spool *spool = spool_open_to_write(f->visit->state_dir, octets, f->error);
-    if (!spool)
-        return false;
-    struct mail known;
-    for (const struct fetched *item = f->batch; item < f->batch + f->count; item++)
-        if (item->raw.len && !mail_find(spool, &item->id, &known)) {
-            mail_add(spool, &item->id, MAIL_RECEIVED, buf_span(&item->raw), clock_now());
+    size_t stored = 0;
+    batch_examine(batch);
+    struct spool *spool = spool_open_to_write(f->visit->state_dir,
+                                              batch->octets + batch->count * ROW_OCTETS, f->error);
+    for (struct candidate **each = batch->items; spool && each < batch->items + batch->count;
+         each++)
+        if (is_for_inbox(f, *each, KIND_ENCRYPTED) &&
+            !mail_find(spool, &(*each)->id, &(struct mail){0})) {
+            mail_add(spool, &(*each)->id, MAIL_RECEIVED, buf_span(&(*each)->raw), clock_now());
+            f->octets += (*each)->raw.len + ROW_OCTETS;
             stored++;
         }
-    if (!spool_close(spool, f->error))
+    if (!spool || !spool_close(spool, f->error))
         return false;
     f->visit->stored += stored;
-    f->octets += octets;
     return true;
 }
 
 static bool fetch_listed(struct fetching *f)
 {
-    for (size_t next = 0; next < f->ids.count;) {
+    for (size_t next = 0, asked = 0; next < f->ids.count;) {
         if (f->octets > LIMIT_INBOX_OCTETS)
             return error_set(f->error, EX_TEMPFAIL,
                              "%d octets have come, which is the limit; the rest is left for the "
                              "next pull",
                              LIMIT_INBOX_OCTETS);
-        if (!ask(f, &next))
-            return false;
-        size_t asked = f->count;
-        for (f->count = 0; f->count < asked && read_article(f, &f->batch[f->count].raw);)
-            f->count++;
-        if (!store(f) || (f->count < asked && !peer_failed(f)))
+        struct batch batch = {0};
+        while (asked < f->ids.count && asked < next + BATCH_MESSAGES)
+            request_article(&f->peer, &f->ids.items[asked++]);
+        for (; next < asked && !f->peer.failure; next++)
+            if (request_read(&f->peer, "ARTICLE", &f->raw, NULL) == REQUEST_CAME)
+                batch_add(&batch, candidate_new(&f->ids.items[next], buf_span(&f->raw)));
+        bool stored = !batch.count || store(f, &batch);
+        batch_free(&batch);
+        if (!stored || (f->peer.failure && !peer_failed(f)))
             return false;
     }
     return true;
@@ -217,10 +152,10 @@ bool inbox_fetch(struct inbox_visit *visit, struct error *error)
     f->address = address_format(&visit->node->address);
     int64_t since = 0;
     bool done = (peer_open(&f->peer, visit->node, &(struct peer_options){0}) || peer_failed(f)) &&
-                find_since(f, &since) && list(f, since) && fetch_listed(f) && move_cursor(f, since);
+                find_since(f, &since) && list(f, since) && drop_known(f) && fetch_listed(f) &&
+                move_cursor(f, since);
     peer_close(&f->peer);
-    for (size_t i = 0; i < BATCH_MESSAGES; i++)
-        buf_free(&f->batch[i].raw);
+    buf_free(&f->raw);
     free(f->ids.items);
     free(f);
     return done;

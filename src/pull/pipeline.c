@@ -18,7 +18,6 @@ enum {
     BATCH_ARTICLES = 1024,
     BATCH_OCTETS = 2 << 20,
     BATCH_TICKS = 2000,
-    TRANSPORT_OCTETS = 1024, /* allowed for Path and Xref */
 };
 
 static size_t on_their_way(const struct pipeline *line)
@@ -43,7 +42,7 @@ static void send_request(struct pipeline *line, struct msgid id)
     line->requests[line->sent % WINDOW_MOST] = (struct pipeline_request){
         .id = id, .ahead = on_their_way(line), .sent_at = peer_waited(peer)};
     line->sent++;
-    peer_send(peer, "ARTICLE %s", msgid_format(&id).text);
+    request_article(peer, &id);
 }
 
 static bool send_requests(struct pipeline *line)
@@ -78,25 +77,18 @@ static void note_withheld(struct pipeline *line, const struct error *why)
         line->trouble = *why;
 }
 
-static bool read_article(struct pipeline *line, const struct msgid *id)
+static void note_article(struct pipeline *line, const struct msgid *id, bool too_large)
 {
-    buf_truncate(&line->raw, 0);
-    enum peer_read read =
-        peer_read_block(&line->visit->peer, "ARTICLE", ARTICLE_MAX + TRANSPORT_OCTETS, &line->raw);
-    if (read == PEER_READ_FAILED)
-        return false;
     window_note_octets(&line->window, line->raw.len);
     line->received++;
     if (!note_answer(line, SHARE_CAME))
-        return true;
-    article_strip_transport(&line->raw);
+        return;
     struct candidate *candidate = candidate_new(id, buf_span(&line->raw));
-    if (read == PEER_READ_TOO_LARGE)
+    if (too_large)
         candidate->verdict = verdict_refuse(REASON_SIZE, "it is larger than 65,536 octets");
     if (!line->open.count)
         line->open_since = clock_ticks();
     batch_add(&line->open, candidate);
-    return true;
 }
 
 static void note_gone(struct pipeline *line, const struct msgid *id)
@@ -114,20 +106,16 @@ static bool read_answer(struct pipeline *line)
     struct peer *peer = &line->visit->peer;
     struct pipeline_request request = *next_request(line);
     struct reply reply;
-    if (!peer_keeps_pace(peer, "ARTICLE") || !peer_read_reply(peer, "ARTICLE", &reply))
+    struct peer quoted = {0}; /* the conversation goes on, so the words are put together here */
+    enum request_answer answer = request_read(peer, "ARTICLE", &line->raw, &reply);
+    if (answer == REQUEST_FAILED)
         return false;
-    if (reply.code == 430) {
+    if (answer == REQUEST_LACKING)
         note_gone(line, &request.id);
-    } else if (reply.code > 400) {
-        /* The conversation goes on, so the words are put together on the side. */
-        struct peer quoted = {0};
-        peer_unexpected(&quoted, "ARTICLE", &reply);
+    else if (answer != REQUEST_WITHHELD)
+        note_article(line, &request.id, answer == REQUEST_TOO_LARGE);
+    else if (!peer_unexpected(&quoted, "ARTICLE", &reply))
         note_withheld(line, &quoted.error);
-    } else if (reply.code != 220) {
-        return peer_unexpected(peer, "ARTICLE", &reply);
-    } else if (!read_article(line, &request.id)) {
-        return false;
-    }
     window_note_answer(&line->window, peer_waited(peer) - request.sent_at, request.ahead);
     redial_note_progress(&line->redial);
     return true;

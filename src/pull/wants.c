@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#define STEP "XUN-MANIFESTS"
-
 /* Nodes allow a reader 60 requests a minute. */
 enum { EARLY_REQUESTS = 40, ALL_REQUESTS = 200, GROUPS_AT_ONCE = 512, PAUSE_TICKS = 60000 };
 
@@ -24,7 +22,7 @@ void wants_free(struct wants *wants)
     free(wants->waiting);
 }
 
-static void enqueue(struct wants *wants, struct want want)
+static void enqueue(struct wants *wants, struct manifest_request want)
 {
     wants->waiting = mem_grow(wants->waiting, wants->count, sizeof want);
     wants->waiting[wants->count++] = want;
@@ -41,7 +39,7 @@ static void add(struct wants *wants, struct spool *spool, struct span group)
     if (!group_id_valid(group) || wants->asked.count >= LIMIT_MANIFESTS_ASKED ||
         !map_add(&wants->asked, group) || futile_is_site(spool, group))
         return;
-    struct want want = {0};
+    struct manifest_request want = {0};
     memcpy(want.group.text, group.data, group.len);
     want.has_last = futile_last_answer(spool, &visit->source->origin, group, &want.last) &&
                     sift_is_handled(spool, visit, &want.last);
@@ -156,14 +154,6 @@ void wants_add_deferred(struct wants *wants, struct spool *spool)
         deferred_walk(spool, NULL, want_for_others, &check);
 }
 
-static void send_want(struct peer *peer, const struct want *want)
-{
-    if (want->has_last)
-        peer_send(peer, "%s %s", want->group.text, msgid_format(&want->last).text);
-    else
-        peer_send(peer, "%s", want->group.text);
-}
-
 static size_t request_size(const struct wants *wants, size_t left)
 {
     size_t most = (size_t)wants->visit->peer.offer.manifests;
@@ -175,58 +165,42 @@ bool wants_ask(struct wants *wants, bool last_round)
     size_t end = wants->count < GROUPS_AT_ONCE ? wants->count : GROUPS_AT_ONCE;
     for (; wants->sent < end && may_ask(wants, last_round ? ALL_REQUESTS : EARLY_REQUESTS);
          wants->requests++) {
-        peer_send(&wants->visit->peer, STEP);
-        for (size_t left = request_size(wants, end - wants->sent); left; left--)
-            send_want(&wants->visit->peer, &wants->waiting[wants->sent++]);
-        peer_send(&wants->visit->peer, ".");
+        size_t count = request_size(wants, end - wants->sent);
+        request_manifests(&wants->visit->peer, wants->waiting + wants->sent, count);
+        wants->sent += count;
     }
     return wants->sent > 0;
 }
 
-static bool read_manifest(struct wants *wants, struct batch *batch)
+static void take_manifest(struct wants *wants, struct span raw, struct batch *batch)
 {
-    struct buf raw = {0};
-    enum peer_read read = peer_read_block(&wants->visit->peer, STEP, ARTICLE_MAX + 1024, &raw);
-    article_strip_transport(&raw);
-    struct candidate *manifest = candidate_new(NULL, buf_span(&raw));
-    buf_free(&raw);
+    struct candidate *manifest = candidate_new(NULL, raw);
     manifest->on_request = true;
-    if (read == PEER_READ && batch->weight < ANSWERS_WEIGHT && verdict_ok(manifest->verdict) &&
-        manifest->article.kind == KIND_MANIFEST && map_get(&wants->asked, manifest->article.group))
+    if (verdict_ok(manifest->verdict) && manifest->article.kind == KIND_MANIFEST &&
+        map_get(&wants->asked, manifest->article.group))
         batch_add(batch, manifest);
     else
         candidate_free(manifest);
-    return read != PEER_READ_FAILED;
 }
 
 static bool read_request(struct wants *wants, size_t first, size_t count, struct batch *batch)
 {
+    struct peer *peer = &wants->visit->peer;
+    struct buf raw = {0};
     struct reply reply;
-    if (!peer_read_any_reply(&wants->visit->peer, STEP, &reply))
+    size_t answers;
+    if (!request_read_count(peer, count, &answers))
         return false;
-    if (reply.code >= 400) {
-        wants->declined = true;
-        return true;
-    }
-    struct span word;
-    uint64_t answers;
-    if (reply.code != 296 ||
-        !span_next_word(&(struct span){reply.text.data, reply.text.len}, &word) ||
-        !span_to_number(word, count, &answers))
-        return peer_unexpected(&wants->visit->peer, STEP, &reply);
-    for (size_t i = 0; i < answers; i++) {
-        if (!peer_keeps_pace(&wants->visit->peer, STEP) ||
-            !peer_read_reply(&wants->visit->peer, STEP, &reply))
-            return false;
-        bool again = reply.code == 431 || (reply.code == 220 && batch->weight >= ANSWERS_WEIGHT);
-        if (reply.code == 220 && !read_manifest(wants, batch))
-            return false;
-        if (again)
+    wants->declined = wants->declined || !answers;
+    for (size_t i = 0; i < answers && !peer->failure; i++) {
+        enum request_answer answer = request_read(peer, "XUN-MANIFESTS", &raw, &reply);
+        if (answer == REQUEST_CAME && batch->weight < ANSWERS_WEIGHT)
+            take_manifest(wants, buf_span(&raw), batch);
+        else if (answer == REQUEST_CAME || (answer == REQUEST_WITHHELD && reply.code == 431))
             enqueue(wants, wants->waiting[first + i]);
-        else if (reply.code != 220 && reply.code != 223 && reply.code < 400)
-            return peer_unexpected(&wants->visit->peer, STEP, &reply);
     }
-    return true;
+    buf_free(&raw);
+    return !peer->failure;
 }
 
 bool wants_read(struct wants *wants, struct batch *batch)

@@ -3,13 +3,8 @@
 #ifndef UNSEEN_PULL_WANTS_H
 #define UNSEEN_PULL_WANTS_H
 
+#include "peer/request.h"
 #include "pull/visit.h"
-
-struct want {
-    struct group_id group;
-    bool has_last; /* the peer's last answer, which it need not send again */
-    struct msgid last;
-};
 
 /* Set visit and zero the rest. */
 struct wants {
@@ -17,7 +12,7 @@ struct wants {
 
     struct map considered; /* Group IDs that a batch has brought, or named */
     struct map asked;
-    struct want *waiting; /* to be asked for; the first `sent` have been */
+    struct manifest_request *waiting; /* to be asked for; the first `sent` have been */
     size_t count, sent;
     size_t requests;   /* made since the last pause */
     int64_t asked_at;  /* ticks */

@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "ingest/ingest.h"
+#include "peer/request.h"
 #include "spool/articles.h"
 
 #include <inttypes.h>
 
-enum { MOST_CONTROLS = 20000, TRANSPORT_OCTETS = 1024 };
+enum { MOST_CONTROLS = 20000 };
 
 struct keys_listing {
     struct peer *peer;
@@ -91,19 +92,12 @@ static bool fetch_one(struct upstream *upstream, const struct config *config,
                       const struct msgid *id, struct error *error)
 {
     struct peer *peer = &upstream->peer;
-    struct reply reply;
     struct verdict verdict;
     struct buf raw = {0};
-    peer_send(peer, "ARTICLE %s", msgid_format(id).text);
-    if (peer_read_reply(peer, "ARTICLE", &reply) && reply.code != 430) {
-        if (reply.code == 220)
-            peer_read_block(peer, "ARTICLE", ARTICLE_MAX + TRANSPORT_OCTETS, &raw);
-        else
-            peer_unexpected(peer, "ARTICLE", &reply);
-    }
-    article_strip_transport(&raw);
-    bool done = peer->failure ? upstream_give_up(upstream, error)
-                              : !raw.len || ingest_own(config, buf_span(&raw), &verdict, error);
+    request_article(peer, id);
+    bool done = request_read(peer, "ARTICLE", &raw, NULL) == REQUEST_FAILED
+                    ? upstream_give_up(upstream, error)
+                    : !raw.len || ingest_own(config, buf_span(&raw), &verdict, error);
     buf_free(&raw);
     return done;
 }

@@ -4,13 +4,14 @@
 #include "base/commands.h"
 #include "base/text.h"
 #include "peer/gap.h"
+#include "peer/request.h"
 #include "rules/candidate.h"
 #include "rules/transfers.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-enum { QUOTED_CHARACTERS = 60, TRANSPORT_OCTETS = 1024 };
+enum { QUOTED_CHARACTERS = 60 };
 
 bool upstream_give_up(struct upstream *upstream, struct error *error)
 {
@@ -221,27 +222,22 @@ static struct manifest *genuine_manifest(const char *group, struct span raw)
 bool upstream_manifest(struct upstream *upstream, const char *group, struct buf *raw,
                        struct manifest **manifest, struct error *error)
 {
-    static const char step[] = "XUN-MANIFESTS";
     struct peer *peer = &upstream->peer;
-    struct reply reply;
+    struct manifest_request wanted = {0};
+    size_t answers;
     *manifest = NULL;
     if (!upstream_dial(upstream, error))
         return false;
     if (!peer->offer.manifests)
         return true;
-    peer_send(peer, "%s", step);
-    peer_send_block(peer, span_of(group));
-    if (!peer_expect(peer, step, 296) || !peer_read_reply(peer, step, &reply))
-        return upstream_give_up(upstream, error);
-    if (reply.code == 431)
-        peer_fail(peer, PEER_INTERRUPTED, "%s: the peer says to ask again later", step);
-    else if (reply.code == 220)
-        peer_read_block(peer, step, ARTICLE_MAX + TRANSPORT_OCTETS, raw);
-    else if (reply.code != 411)
-        peer_unexpected(peer, step, &reply);
+    snprintf(wanted.group.text, sizeof wanted.group.text, "%s", group);
+    request_manifests(peer, &wanted, 1);
+    if (request_read_count(peer, 1, &answers) &&
+        (!answers ||
+         request_read(peer, "XUN-MANIFESTS", raw, &(struct reply){0}) == REQUEST_WITHHELD))
+        peer_fail(peer, PEER_INTERRUPTED, "XUN-MANIFESTS: the peer says to ask again later");
     if (peer->failure)
         return upstream_give_up(upstream, error);
-    article_strip_transport(raw);
     *manifest = genuine_manifest(group, buf_span(raw));
     return true;
 }
