@@ -261,6 +261,7 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
                                .peer_lead = txn->mode->clock_lead,
                                .candidate = candidate,
                                .proven = &txn->ingest->proofs.proven,
+                               .takes_last_posts = txn->mode->takes_last_posts,
                                .restoring = restoring};
         verdict = rules_judge(&trial);
     } while (judge_prefetched(txn, &candidate->article, verdict.lack));

@@ -65,7 +65,8 @@ static bool obtain(struct article_request *request, struct error *error)
     for (size_t i = 0;
          sound && !request->held.raw.len && !request->was_here && i < pull->peers.count; i++) {
         pull->visits = mem_grow(pull->visits, pull->visit_count, sizeof(struct visit *));
-        pull->visits[pull->visit_count] = visit_fetch(pull, &pull->peers.items[i], &ids);
+        pull->visits[pull->visit_count] =
+            visit_fetch(pull, &pull->peers.items[i], VISIT_ARTICLE, &ids);
         pull->visit_count++;
         sound = look_up(request, error);
     }

@@ -44,13 +44,8 @@ static bool find(const char *state_dir, struct last_posts *found, struct error *
 
 static void fetch(struct pull *pull, const struct config_peer *node, const struct msgid_list *ids)
 {
-    bool has_node_key = pull->has_node_key;
     gap_leave(node);
-    pull->has_node_key = false; /* which would say whose leaf has private mail on */
-    pull->ingest.policy.takes_last_posts = true;
-    struct visit *visit = visit_fetch(pull, node, ids);
-    pull->ingest.policy.takes_last_posts = false;
-    pull->has_node_key = has_node_key;
+    struct visit *visit = visit_fetch(pull, node, VISIT_LAST_POSTS, ids);
     if (visit->failure)
         log_error(pull->log, "%s: the last posts before a removal from a closed group: %s",
                   node->name, visit->error.text);

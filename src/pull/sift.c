@@ -11,7 +11,7 @@ bool sift_is_handled(struct spool *spool, const struct visit *visit, const struc
     const struct origin *origin = &visit->source->origin;
     struct entry entry;
     struct deferral deferral;
-    if (visit->aside)
+    if (visit->purpose != VISIT_PUBLIC)
         return articles_find(spool, id, &entry);
     if (aside_known_publicly(spool, id))
         return true;

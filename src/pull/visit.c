@@ -14,16 +14,16 @@
 #include <string.h>
 
 static struct visit *make(struct pull *pull, const struct config_peer *node, struct share *share,
-                          bool aside)
+                          enum visit_purpose purpose)
 {
     struct visit *visit = mem_alloc(1, sizeof *visit);
     visit->pull = pull;
     visit->share = share;
     visit->node = *node;
     visit->address = address_format(&node->address);
-    visit->aside = aside;
+    visit->purpose = purpose;
     /* What is refused or deferred aside must not pass for the public pull's. */
-    char *origin = mem_printf("%s%s", visit->address.text, aside ? " aside" : "");
+    char *origin = mem_printf("%s%s", visit->address.text, purpose == VISIT_PUBLIC ? "" : " aside");
     visit->source = ingest_add_source(&pull->ingest, node->name, origin, node->groups);
     free(origin);
     return visit;
@@ -31,7 +31,7 @@ static struct visit *make(struct pull *pull, const struct config_peer *node, str
 
 struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share)
 {
-    return make(pull, node, share, false);
+    return make(pull, node, share, VISIT_PUBLIC);
 }
 
 void visit_free(struct visit *visit)
@@ -72,11 +72,13 @@ bool visit_leave_off(struct visit *visit, const char *format, ...)
 struct commit_mode visit_commit_mode(const struct visit *visit)
 {
     /* Split into pieces, a wildmat may ask for more than it means. */
-    bool split = !visit->aside && strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
+    bool split =
+        visit->purpose == VISIT_PUBLIC && strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
     return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
                                 .has_gaps = visit->unhandled > 0,
                                 .clock_lead = visit->clock_lead,
-                                .aside = visit->aside,
+                                .aside = visit->purpose != VISIT_PUBLIC,
+                                .takes_last_posts = visit->purpose == VISIT_LAST_POSTS,
                                 .only_groups = split ? visit->node.groups : NULL};
 }
 
@@ -88,7 +90,8 @@ const char *visit_result(const struct visit *visit)
 static bool dial(struct visit *visit, bool first)
 {
     const struct pull *pull = visit->pull;
-    struct peer_options options = {.node_key = pull->has_node_key ? &pull->node_key : NULL,
+    bool shows_key = pull->has_node_key && visit->purpose <= VISIT_ARTICLE;
+    struct peer_options options = {.node_key = shows_key ? &pull->node_key : NULL,
                                    .learn_carries = first};
     if (!peer_open(&visit->peer, &visit->node, &options))
         return false;
@@ -216,10 +219,10 @@ static bool fill(struct backlog *backlog, const struct msgid_list *ids, struct e
 }
 
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
-                          const struct msgid_list *ids)
+                          enum visit_purpose purpose, const struct msgid_list *ids)
 {
     struct share *share = share_new(pull->config->state_dir, 1, &pull->progress);
-    struct visit *visit = make(pull, node, share, true);
+    struct visit *visit = make(pull, node, share, purpose);
     struct backlog wanted = {.folder = pull->config->state_dir};
     struct error error;
     if (!fill(&wanted, ids, &error)) {

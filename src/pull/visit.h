@@ -6,14 +6,18 @@
 #include "pull/pull.h"
 #include "pull/share.h"
 
+/* All but the first are aside from the public pull: see spool/aside.h.  Only the first two show the
+ * node key. */
+enum visit_purpose { VISIT_PUBLIC, VISIT_ARTICLE, VISIT_LAST_POSTS };
+
 struct visit {
     struct pull *pull;
     struct config_peer node;
     struct address_text address;
     struct source *source;
     struct share *share; /* with the other visits of its round */
-    bool aside;          /* it is not part of the public pull: see spool/aside.h */
-    struct peer peer;    /* the latest connection */
+    enum visit_purpose purpose;
+    struct peer peer; /* the latest connection */
 
     bool opened;            /* it has answered the opening commands */
     struct carries carries; /* what it then said */
@@ -41,7 +45,7 @@ void visit_run(struct visit *visit);
  * has not had, and the manifests that they lack, with no listing and no cursor.  A failure is kept
  * in the visit, and not reported.  Not while other visits run. */
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
-                          const struct msgid_list *ids);
+                          enum visit_purpose purpose, const struct msgid_list *ids);
 
 /* Replaces the connection with a new one. */
 MUST_CHECK bool visit_redial(struct visit *visit);

@@ -150,7 +150,7 @@ void wants_add_deferred(struct wants *wants, struct spool *spool)
     if (wants->count || !may_ask(wants, ALL_REQUESTS))
         return;
     deferred_walk(spool, NULL, want_for_own, &check);
-    if (!wants->visit->aside)
+    if (wants->visit->purpose == VISIT_PUBLIC)
         deferred_walk(spool, NULL, want_for_others, &check);
 }
 

@@ -94,7 +94,7 @@ static struct verdict check_written_before(const struct trial *trial, const stru
     struct entry update;
     if (!articles_find(trial->spool, ended_by, &update) || trial->article->date > update.date)
         return verdict_refuse(REASON_PERMISSION, TOO_OLD);
-    return verdict_require(trial->article->date < update.date || trial->policy->takes_last_posts,
+    return verdict_require(trial->article->date < update.date || trial->takes_last_posts,
                            REASON_PERMISSION, EPOCHS_ENDED_AT_ITS_DATE);
 }
 

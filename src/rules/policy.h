@@ -19,7 +19,6 @@ struct policy {
     const char *archive;    /* a wildmat, or NULL */
     const char *old_groups; /* the same */
     const char *names_group;
-    bool takes_last_posts; /* of a closed group's epoch; never in the public pull */
 
     struct choices choices; /* from policy_load_choices */
     bool has_user;          /* from policy_load_user */
