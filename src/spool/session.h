@@ -29,6 +29,7 @@ enum table {
     TABLE_OLD_NUMBERS,
     TABLE_MAIL,
     TABLE_ENVELOPES,
+    TABLE_OWN,
     TABLE_COUNT
 };
 

@@ -13,7 +13,7 @@
 
 #include <stdint.h>
 
-enum { SPOOL_FORMAT = 2 };
+enum { SPOOL_FORMAT = 3 };
 
 struct spool;
 

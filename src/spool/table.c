@@ -26,6 +26,7 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_OLD_NUMBERS] = "old_numbers",
     [TABLE_MAIL] = "mail",
     [TABLE_ENVELOPES] = "envelopes",
+    [TABLE_OWN] = "own",
 };
 
 static DBT item(struct span span)

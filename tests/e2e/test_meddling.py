@@ -81,7 +81,7 @@ def test_berkeley_dbs_own_settings_are_not_obeyed(peer, leaf, group, tmp_path):
 
 def test_a_spool_of_a_newer_format_is_left_alone(peer, leaf, group):
     leaf.pull()
-    (leaf.spool / "format").write_text("unseen-spool 3\n")
+    (leaf.spool / "format").write_text("unseen-spool 99\n")
     before = {path: path.read_bytes() for path in leaf.spool.iterdir()}
     peer.behave()
     for result in (

@@ -1,16 +1,24 @@
 """What a released build stored opens whole, however its upgrade is disturbed."""
 
+import email
 import os
 import signal
+from collections import Counter
 
 import pytest
 
 from harness import ADA, DAY, ids, onion
 from harness.articles import Article
 from harness.faults import FAULTS, SmallDisk, each_step
-from harness.released import RELEASES, observe, restore
+from harness.posting import queue
+from harness.released import RELEASES, SETTINGS, observe, restore
 
-pytestmark = [pytest.mark.sanitized, pytest.mark.parametrize("release", RELEASES)]
+pytestmark = pytest.mark.sanitized
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
 
 
 def assert_keeps(old, new, where=""):
@@ -38,7 +46,7 @@ def assert_reads_alike(old, new):
 
 
 def assert_whole(leaf, released):
-    shown = observe(leaf)
+    shown = observe(leaf, released.password)
     assert_keeps({k: v for k, v in released.shown.items() if k != "reader"}, shown)
     for group, rows in released.shown["reader"].items():
         assert_reads_alike(rows, shown["reader"][group])
@@ -50,7 +58,11 @@ def test_all_is_shown_as_it_was(leaf, release):
     assert_whole(leaf, released)
     by_id = {article.id: article for article in released.articles.values()}
     for each in released.shown["list"]:
-        assert leaf.raw(each["id"]) == by_id[each["id"]].raw
+        raw = leaf.raw(each["id"])
+        if each["id"] in by_id:
+            assert raw == by_id[each["id"]].raw
+        else:  # the leaf wrote it, and check has verified its signature
+            assert Article.parse(raw).header("Author-Key") == ADA.key
 
 
 def test_the_release_refuses_the_upgraded_spool_by_its_format(leaf, release):
@@ -68,7 +80,8 @@ def test_the_leaf_goes_on_where_it_was(leaf, peer, socks, release):
     peer.clock = leaf.clock = released.time + DAY / 24
     peer.add(*absent.values())
     socks.routes[onion(released.node["name"])] = peer.port
-    leaf.configure(proxy=socks.url, bootstrap=released.list_url)
+    leaf.configure(proxy=socks.url, bootstrap=released.list_url, **SETTINGS)
+    peer.add_blobs()
     held = leaf.held()
 
     leaf.pull()
@@ -78,9 +91,25 @@ def test_the_leaf_goes_on_where_it_was(leaf, peer, socks, release):
     assert leaf.held() == held | came  # without the one that was edited, and the one cancelled
 
     leaf.push()
-    (sent,) = [each for each in map(Article.parse, peer.posted) if each.header("Subject")]
+    assert [draft["subject"] for draft in queue(leaf)] == ["Refused"]
+    (sent,) = [a for a in map(Article.parse, peer.posted) if a.header("Subject") == "Waiting"]
     assert (sent.header("Author-Key"), sent.parsed().body) == (ADA.key, "Blåbærgrød.\n")
     assert sent.header("References") == had["plain"].id
+
+
+@pytest.mark.parametrize("release", [each for each in RELEASES if each != "a9d7715"])
+def test_a_maildir_of_the_release_is_kept_up(leaf, release):
+    restore(leaf, release)
+
+    def message_ids():
+        files = leaf.home.glob("Mail/*/*/*.unseen*")
+        return Counter(email.message_from_bytes(path.read_bytes())["Message-ID"] for path in files)
+
+    before = message_ids()
+    leaf.ctl("maildir", "--private", "Mail")
+    after = message_ids()
+    assert len(before) > 10
+    assert {id: after[id] for id in before} == before
 
 
 def test_pins_still_keep_their_posts_from_expiry(leaf, release):

@@ -12,15 +12,20 @@ import tempfile
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest import mock
 
 from harness import ADA, BO, CY, DAY, HOUR, Article, Author, Leaf, Peer, Session, Socks, onion
 from harness.councils import Council
-from harness.posting import adopt, post
-from harness.released import FOLDER, observe
+from harness.files import ANY_FILES, headers_for, noise
+from harness.names import Registrar
+from harness.posting import post, source
+from harness.private import message, start
+from harness.released import FOLDER, SETTINGS, observe
 from harness.web import Web
 
 TIME = datetime(2026, 12, 1, 12, tzinfo=UTC)
 LIST_URL = "http://lists.invalid/nodes.json"
+FILE = noise(3000)
 
 
 def articles() -> tuple[dict[str, Article], dict[str, Article]]:
@@ -57,7 +62,48 @@ def articles() -> tuple[dict[str, Article], dict[str, Article]]:
     council = Council.genesis([ADA, BO, CY], TIME - 20 * DAY, type="open", min_pow=0)
     made |= {f"vote {n}": copy for n, copy in enumerate(council.by(ADA, BO, CY))}
     made["council post"] = CY.post(council.group, **late)
+
+    photos = made["group with files"] = BO.manifest("rec.photo", attachments=ANY_FILES, **early)
+    made["post with a file"] = BO.post(photos, headers=headers_for(FILE), bits=16, **late)
+    made["archived"] = CY.post(photos, "Archived", **early)
+    made["ignored"] = CY.post(photos, "Ignored", **late)
+    made["unwanted group"] = CY.manifest("dk.nej", **early)
+    made["inbox"] = BO.manifest("inbox", "inbox", **early)
+    registrar = Registrar(BO, **early)
+    assert registrar.group == SETTINGS["names_group"], registrar.group
+    made["registry"] = registrar.manifest
+    certificate = registrar.certify("bodil", BO, at=TIME - 3 * DAY).to_json() + "\n"
+    made["certificate"] = BO.post(registrar.group, "name bodil", certificate, **late)
+    with mock.patch(
+        "unseenet.core.article.format_date", return_value=made["forged"].header("Date")
+    ):
+        for name in ("letter", "deleted letter"):
+            made[name] = message(BO, ADA, name.title(), f"This is a {name}.\n")
     return made, absent
+
+
+def live(leaf: Leaf, made: dict[str, Article]) -> None:
+    """Makes choices, and sends a post, a reply to a letter and a post to the closed group."""
+    leaf.pull("--article", made["post with a file"].id)
+    leaf.ctl("private", "delete", made["deleted letter"].id)
+    leaf.ctl("contact", "add", BO.fingerprint, "Bodil")
+    leaf.ctl("archive", made["archived"].id)
+    leaf.ctl("ignore", made["ignored"].id)
+    leaf.ctl("subscribe", made["group with files"].group)
+    leaf.ctl("unsubscribe", made["unwanted group"].group)
+    post(leaf, made["group"], "This one was sent.\n", Subject="Sent")
+    post(leaf, made["closed group"], "Only for members.\n", Subject="Members")
+    post(leaf, "local.mail", "Thanks.\n", Subject="Re: Letter", References=made["letter"].id)
+    assert leaf.push().json["sent"] >= 3
+
+
+def leave_drafts(leaf: Leaf, made: dict[str, Article]) -> None:
+    post(leaf, made["group"], "Blåbærgrød.\n", Subject="Waiting", References=made["plain"].id)
+    post(leaf, made["closed group"], "Not yet sent.\n", Subject="Later")
+    post(leaf, "local.mail", "PS.\n", Subject="Re: Letter", References=made["letter"].id)
+    (leaf.home / "own.txt").write_text("The user's own file.\n")
+    draft = source(made["group with files"], "Se.\n", Subject="With a file")
+    leaf.ctl("post", "--attach", leaf.home / "own.txt", input=draft)
 
 
 def refuse(session: Session) -> None:
@@ -79,13 +125,17 @@ def main(name: str) -> None:
             {"v": 1, "updated": "2026-01-02", "nodes": [listed]}
         ).encode()
         socks.routes |= {"lists.invalid": web.port, onion("only"): peer.port}
-        leaf.configure(proxy=socks.url, bootstrap=LIST_URL)
+        leaf.configure(proxy=socks.url, bootstrap=LIST_URL, **SETTINGS)
+        peer.add_blobs(FILE.octets)
+        password = start(leaf, ADA)
         leaf.pull()
-        adopt(leaf, ADA)
+        live(leaf, made)
+        leaf.pull()
         post(leaf, made["group"], "This one will be refused.\n", Subject="Refused")
         peer.on("POST", refuse)
         leaf.push(status=None)
-        post(leaf, made["group"], "Blåbærgrød.\n", Subject="Waiting", References=made["plain"].id)
+        leave_drafts(leaf, made)
+        leaf.ctl("maildir", "--private", "Mail")
 
         record = {
             "time": TIME.isoformat(),
@@ -94,12 +144,14 @@ def main(name: str) -> None:
             "node_seed": peer.identity.seed.hex(),
             "articles": {name: each.raw.decode() for name, each in made.items()},
             "absent": {name: each.raw.decode() for name, each in absent.items()},
-            "shown": observe(leaf),
+            "password": password,
+            "shown": observe(leaf, password),
         }
         (Path(home) / "record.json").write_text(json.dumps(record, indent=1))
         (leaf.spool / "reserve").unlink()
         with tarfile.open(FOLDER / f"{name}.tar.xz", "w:xz") as archive:
             archive.add(leaf.state, "state")
+            archive.add(leaf.home / "Mail", "Mail")
             archive.add(Path(home) / "record.json", "record.json")
 
 
