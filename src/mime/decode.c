@@ -1,10 +1,9 @@
 #include "mime/decode.h"
 
 #include "base/text.h"
-#include "mime/charset.h"
-#include "mime/parts.h"
+#include "mime/content.h"
+#include "mime/encoded.h"
 #include "mime/recipients.h"
-#include "mime/transfer.h"
 
 #include <string.h>
 
@@ -36,9 +35,9 @@ static bool add_value(struct buf *out, GMimeHeader *header, const char *name,
                   span_compare_nocase(span_head(charset, 8), SPAN("iso-2022")) == 0;
     struct buf raw = {0}, value = {0};
     bool added =
-        charset_add_utf8(&raw, octets, text_is_utf8(octets) && !shifts ? SPAN("") : charset, what,
+        encoded_add_text(&raw, octets, text_is_utf8(octets) && !shifts ? SPAN("") : charset, what,
                          error) &&
-        transfer_add_header(&value, buf_span(&raw), what, error) &&
+        encoded_add_header(&value, buf_text(&raw), what, error) &&
         check_characters(buf_span(&value), what, error);
     buf_add_text(out, "");
     text_add_line(out, text_trim(buf_span(&value)));
@@ -156,15 +155,10 @@ static bool read_headers(GMimeObject *top, struct decoded *post, struct error *e
 bool decode_post(struct span raw, struct decoded *post, struct error *error)
 {
     *post = (struct decoded){0};
-    if (span_has(span_head(raw, 8), '\0'))
-        return error_set(error, EX_DATAERR, "it is UTF-16, or no text at all; save it as UTF-8");
-    if (span_has(raw, '\0'))
-        return error_set(error, EX_DATAERR, "it holds a NUL octet, which no text does");
-    GMimeObject *top = parts_take_head(&raw, error);
-    if (!top)
-        return false;
-    bool read = parts_read(top, raw, post, error) && read_headers(top, post, error);
-    g_object_unref(top);
+    struct parsed parsed;
+    bool read = parse_post(raw, &parsed, error) && content_read(&parsed, post, error) &&
+                read_headers(parsed.top, post, error);
+    parse_free(&parsed);
     return read;
 }
 

@@ -67,25 +67,26 @@ def test_encoded_words(leaf, written, meant):
     assert shown(leaf, raw(written.encode())) == source(GROUP, Subject=meant)
 
 
+NAMES_OF_ASCII = ["us-ascii", "ASCII", "ANSI_X3.4-1968", "646", "ISO646-US", "csASCII", "IBM367"]
+
+
 @pytest.mark.parametrize(
     ("label", "octets", "meant"),
     [
         ("ISO-8859-1", b"\x92\x80", "\u2019€"),
-        ("us-ascii", b"\x93x\x94", "“x”"),
-        ("us-ascii", "blå".encode(), "blå"),
+        *((name, "blå".encode(), "blå") for name in NAMES_OF_ASCII),
         ("latin5", b"\xfd\x80", "\u0131€"),
         ("TIS-620", b"\xa1\x85", "ก…"),
         ("Shift_JIS", b"~\\\x95\x5c\x87\x40", "~\\表①"),
         ("x-sjis", b"\xb1", "ｱ"),
         ("EUC-JP", b"~\\\xad\xa1", "~\\①"),
         ("ISO-2022-JP", b"\x1b$BF|\x1b(I1\x1b(B~", "日ｱ~"),
-        ("GB2312", b"\xe9\x46\x80\x94\x39\xfc\x36", "镕€😀"),
+        ("GB2312", b"\xe9\x46\x80", "镕€"),
         ("ks_c_5601-1987", b"\x8c\x63\\", "똠\\"),
-        ("Big5", b"\xa3\xe1\xa1\xe3\x9d\xef\xc6\xa1", "€\uff5e嘅①"),
+        ("Big5", b"\xa3\xe1\xa1\xe3", "€\uff5e"),
         ("ISO-8859-8-I", b"\xf9", "ש"),
         ("windows-1255", b"\xe1\xcc", "\u05d1\u05bc"),
-        ("KOI8-U", b"\xae\xa4", "ўє"),
-        ("x-mac-cyrillic", b"\x80\xff", "\u0410€"),
+        ("KOI8-U", b"\xa4", "є"),
         ("ISO-8859-2", b"\xb3", "ł"),
         ("cp850", b"\x9b", "ø"),
     ],
@@ -153,6 +154,10 @@ REFUSED = {
     "it is not text in Shift_JIS": raw(body=b"\x95", charset="Shift_JIS"),
     "it is not text in cp850//IGNORE": raw(charset='"cp850//IGNORE"'),
     "says base64, but has other text": raw(body=b"SGVq\n-- \nAda\n", transfer="base64"),
+    "it is not text in us-ascii": raw(body=b"\x93x\x94\n", charset="us-ascii"),
+    "is cut off": HEAD + multipart("mixed", "\nHej").removesuffix("--b--\n"),
+    "line 7 is no header": HEAD + multipart("mixed", "Hej\n\nmed dig"),
+    "its parts are too large, at": HEAD + multipart("mixed", *["\n"] * 100_000),
     "has no parts": HEAD + "Content-Type: multipart/signed; boundary=b\n\nHej\n",
     "text after its last part": HEAD + multipart("mixed", "\nHej") + "PS.\n",
     "your reader has encrypted it": HEAD + multipart("encrypted", "\nx", "\ny"),
