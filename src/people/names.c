@@ -1,50 +1,58 @@
 #include "people/names.h"
 
 #include "article/json.h"
-#include "spool/groups.h"
+#include "people/registrar.h"
 
 #include <stdio.h>
 
-/* The keys that may give a name.  A registrar's are the owner and the posters of its group. */
-struct issuers {
-    const struct key *first; /* NULL if there are none */
-    struct key_list others;
+/* A key that may give a name. */
+struct issuer {
+    const struct key *key;
+    enum revocation_list list; /* where its revocations are */
+    int64_t until;             /* what it has issued from then on does not count */
 };
 
 /* The search for the certificate that counts for one name. */
 struct contest {
     const struct names *names;
-    struct issuers issuers;
-    bool of_sub_names;
+    const struct registrar *registrar;
+    const struct key *parent_holder; /* set for a sub-name, of which it is the only issuer */
+    struct issuer issuer;            /* whose certificates are being looked at */
     bool found, disputed;
     struct certificate *best;
 };
 
-static struct issuers registrars_of(const struct names *names)
+/* The council's members, and then the owner and posters of the registrar's first group.  The key is
+ * NULL past the last. */
+static struct issuer registrar_key_at(const struct registrar *registrar, size_t index)
 {
-    const struct manifest *manifest =
-        groups_manifest(names->spool, groups_find(names->spool, span_of(names->registrar_group)));
-    if (!manifest || !manifest->has_owner)
-        return (struct issuers){0};
-    return (struct issuers){&manifest->owner, manifest->posters};
+    const struct council *council = registrar->council ? registrar->council->council : NULL;
+    const struct manifest *owned = registrar->owned;
+    if (council && index < council->count)
+        return (struct issuer){&council->members[index].key, REVOKED_BY_COUNCIL, INT64_MAX};
+    index -= council ? council->count : 0;
+    if (!owned || index > owned->posters.count)
+        return (struct issuer){0};
+    return (struct issuer){index ? &owned->posters.keys[index - 1] : &owned->owner,
+                           REVOKED_BY_REGISTRAR, registrar->moved_on};
 }
 
-/* NULL past the last. */
-static const struct key *issuer_at(const struct issuers *issuers, size_t index)
+static struct issuer issuer_at(const struct contest *contest, size_t index)
 {
-    if (!index)
-        return issuers->first;
-    return index <= issuers->others.count ? &issuers->others.keys[index - 1] : NULL;
+    if (!contest->parent_holder)
+        return registrar_key_at(contest->registrar, index);
+    return (struct issuer){index ? NULL : contest->parent_holder, REVOKED_SUB_NAMES, INT64_MAX};
 }
 
 static bool is_acceptable(const struct contest *contest, const struct certificate *certificate)
 {
-    if ((certificate->kind == CERTIFICATE_SUB) != contest->of_sub_names ||
-        contest->names->now < certificate->issued || contest->names->now >= certificate->expires)
+    if ((certificate->kind == CERTIFICATE_SUB) != (contest->parent_holder != NULL) ||
+        contest->names->now < certificate->issued || contest->names->now >= certificate->expires ||
+        certificate->issued >= contest->issuer.until)
         return false;
-    const struct key *issuer;
-    for (size_t i = 0; (issuer = issuer_at(&contest->issuers, i)); i++)
-        if (certificates_is_revoked_by(contest->names->spool, issuer, certificate))
+    struct issuer issuer;
+    for (size_t i = 0; (issuer = issuer_at(contest, i)).key; i++)
+        if (certificates_is_revoked_by(contest->names->spool, issuer.key, issuer.list, certificate))
             return false;
     return true;
 }
@@ -73,13 +81,13 @@ static void compete(void *context, const struct certificate *certificate)
     }
 }
 
-static bool find_from(const struct names *names, struct issuers issuers, bool of_sub_names,
-                      struct span name, struct certificate *found)
+static bool find_from(const struct names *names, const struct key *parent_holder, struct span name,
+                      struct certificate *found)
 {
-    struct contest contest = {names, issuers, of_sub_names, .best = found};
-    const struct key *issuer;
-    for (size_t i = 0; (issuer = issuer_at(&issuers, i)); i++)
-        certificates_walk_name(names->spool, name, issuer, compete, &contest);
+    struct registrar registrar = registrar_find(names->spool, names->registrar_group);
+    struct contest contest = {names, &registrar, parent_holder, .best = found};
+    for (size_t i = 0; (contest.issuer = issuer_at(&contest, i)).key; i++)
+        certificates_walk_name(names->spool, name, contest.issuer.key, compete, &contest);
     return contest.found && !contest.disputed;
 }
 
@@ -87,14 +95,12 @@ bool names_find(const struct names *names, struct span name, struct certificate 
 {
     if (!certificate_name_is_valid(name))
         return false;
-    struct issuers registrars = registrars_of(names);
-    if (find_from(names, registrars, false, name, found))
+    if (find_from(names, NULL, name, found))
         return true;
-    if (!span_has(name, '@') ||
-        !find_from(names, registrars, false, certificate_parent(name), found))
+    if (!span_has(name, '@') || !find_from(names, NULL, certificate_parent(name), found))
         return false;
     struct key parent_holder = found->holder;
-    return find_from(names, (struct issuers){.first = &parent_holder}, true, name, found);
+    return find_from(names, &parent_holder, name, found);
 }
 
 /* The names that a key has sent last, the latest first. */
@@ -153,29 +159,33 @@ size_t names_of(const struct names *names, const struct fingerprint *holder,
 }
 
 static void note_revocations(const struct names *names, const struct article *article,
-                             bool of_sub_names)
+                             enum revocation_list list)
 {
     json_t *object = json_load_canonical(article->body);
-    const json_t *list = json_object_get(object, "revoked");
-    if (json_is_within(json_object_get(object, "v"), 1, 1) && json_is_array(list) &&
-        certificates_start_revoking(names->spool, &article->author, of_sub_names, article->date))
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            const json_t *entry = json_array_get(list, i);
+    const json_t *entries = json_object_get(object, "revoked");
+    if (json_is_within(json_object_get(object, "v"), 1, 1) && json_is_array(entries) &&
+        certificates_start_revoking(names->spool, &article->author, list, article->date))
+        for (size_t i = 0; i < json_array_size(entries); i++) {
+            const json_t *entry = json_array_get(entries, i);
             struct span name = json_member_span(entry, "name");
             if (certificate_name_is_valid(name))
-                certificates_revoke(names->spool, &article->author, of_sub_names, name,
+                certificates_revoke(names->spool, &article->author, list, name,
                                     json_integer_value(json_object_get(entry, "serial")));
         }
     json_decref(object);
 }
 
-static bool is_by_registrar(const struct names *names, const struct article *article)
+/* The article's author, if it is in one of the registrar's groups and by a key of that group's. */
+static struct issuer registrar_key_of(const struct names *names, const struct article *article)
 {
-    if (!span_is(article->group, names->registrar_group))
-        return false;
-    struct issuers registrars = registrars_of(names);
-    return registrars.first && (key_equal(registrars.first, &article->author) ||
-                                manifest_lists(&registrars.others, &article->author));
+    struct registrar registrar = registrar_find(names->spool, names->registrar_group);
+    struct issuer issuer;
+    for (size_t i = 0; (issuer = registrar_key_at(&registrar, i)).key; i++)
+        if (key_equal(issuer.key, &article->author) &&
+            span_is(article->group, issuer.list == REVOKED_BY_COUNCIL ? registrar.council_id.text
+                                                                      : names->registrar_group))
+            break;
+    return issuer;
 }
 
 bool names_note_article(const struct names *names, const struct article *article)
@@ -187,16 +197,18 @@ bool names_note_article(const struct names *names, const struct article *article
     if (sent)
         certificates_add(names->spool, &certificate, article->date);
 
-    bool by_registrar = is_by_registrar(names, article);
-    if (by_registrar && span_starts(article->subject, "name ") &&
-        certificate_parse(article->body, &certificate)) {
+    bool revokes = span_is(article->subject, "revoked");
+    if (!revokes && !span_starts(article->subject, "name "))
+        return sent;
+    struct issuer author = registrar_key_of(names, article);
+    if (!revokes && author.key && certificate_parse(article->body, &certificate))
         certificates_add(names->spool, &certificate, 0);
-        return true;
-    }
-    bool revokes = span_is(article->subject, "revoked") &&
-                   (by_registrar || (group_id_named(article->group, "names") &&
-                                     group_id_belongs_to(article->group, &article->author)));
-    if (revokes)
-        note_revocations(names, article, !by_registrar);
-    return sent || revokes;
+    else if (revokes && author.key)
+        note_revocations(names, article, author.list);
+    else if (revokes && group_id_named(article->group, "names") &&
+             group_id_belongs_to(article->group, &article->author))
+        note_revocations(names, article, REVOKED_SUB_NAMES);
+    else
+        return sent;
+    return true;
 }

@@ -1,5 +1,5 @@
-/* Which certified names count (UN-RFC 0019 sections 5.3 and 5.4).  That is decided when a name is
- * asked for, since registrars come and go, and certificates expire and are revoked. */
+/* Which certified names count (UN-RFC 0019 sections 5.3 and 5.4, and 0054).  That is decided when a
+ * name is asked for, since issuers come and go, and certificates expire and are revoked. */
 #ifndef UNSEEN_PEOPLE_NAMES_H
 #define UNSEEN_PEOPLE_NAMES_H
 

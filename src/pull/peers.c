@@ -1,6 +1,7 @@
 #include "pull/peers.h"
 
 #include "peer/nodes.h"
+#include "pull/names_council.h"
 #include "pull/visit.h"
 
 /* While no listed node has served us, or they lack our groups, others are tried in the same run: a
@@ -14,7 +15,11 @@ static char *groups_to_ask(const struct pull *pull, const struct config_peer *pe
 {
     bool as_leaf = !pull->options.groups_given && strcmp(peer->groups, pull->config->groups) == 0;
     char *chosen = as_leaf ? choices_widen(&pull->ingest.policy.choices, peer->groups) : NULL;
-    char *wildmat = signed_list_widen(list_groups, chosen ? chosen : peer->groups);
+    struct buf named = {0};
+    buf_add_text(&named, chosen ? chosen : peer->groups);
+    names_council_widen(pull, &named);
+    char *wildmat = signed_list_widen(list_groups, buf_text(&named));
+    buf_free(&named);
     free(chosen);
     return wildmat;
 }
@@ -124,7 +129,7 @@ static bool visit_listed(struct pull *pull, struct nodes *nodes, struct error *e
     return chosen && nodes_read_spool(nodes, error) && save(pull, nodes, error);
 }
 
-bool peers_visit(struct pull *pull, struct error *error)
+static bool visit_all(struct pull *pull, struct error *error)
 {
     if (pull->config->peer_count)
         return visit_configured(pull, error);
@@ -133,4 +138,10 @@ bool peers_visit(struct pull *pull, struct error *error)
         nodes_open(&nodes, pull->config, pull->log, error) && visit_listed(pull, &nodes, error);
     nodes_close(&nodes);
     return visited;
+}
+
+bool peers_visit(struct pull *pull, struct error *error)
+{
+    return names_council_find(pull, error) && visit_all(pull, error) &&
+           names_council_catch_up(pull, error);
 }

@@ -25,6 +25,7 @@ struct pull {
     struct ingest ingest;
     char *keep; /* the setting, and the node list's groups */
     struct progress progress;
+    struct group_id names_council; /* see pull/names_council.h; or "" */
 
     pthread_mutex_t cursor_lock;
     struct cursor cursor;

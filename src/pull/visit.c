@@ -218,6 +218,13 @@ static bool fill(struct backlog *backlog, const struct msgid_list *ids, struct e
     return backlog_close(backlog, error);
 }
 
+static bool list_whole_period(struct visit *visit, struct backlog *wanted)
+{
+    int64_t since = visit->peer.date - visit->pull->ingest.policy.retention_days * DAY;
+    return newnews_list(visit, clock_coarse(since < 0 ? 0 : since), wanted);
+}
+
+/* With NULL for ids, the peer lists them. */
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids)
 {
@@ -225,11 +232,11 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
     struct visit *visit = make(pull, node, share, purpose);
     struct backlog wanted = {.folder = pull->config->state_dir};
     struct error error;
-    if (!fill(&wanted, ids, &error)) {
+    if (ids && !fill(&wanted, ids, &error)) {
         visit_fail_here(visit, &error);
     } else if (!dial(visit, true)) {
         visit_fail(visit);
-    } else {
+    } else if (ids || list_whole_period(visit, &wanted)) {
         visit->listed = wanted.count;
         compare_clocks(visit);
         fetch_all(visit, &wanted);
@@ -239,4 +246,9 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
     backlog_free(&wanted);
     share_free(share);
     return visit;
+}
+
+struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node)
+{
+    return visit_fetch(pull, node, VISIT_GROUPS, NULL);
 }

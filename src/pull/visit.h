@@ -8,7 +8,7 @@
 
 /* All but the first are aside from the public pull: see spool/aside.h.  Only the first two show the
  * node key. */
-enum visit_purpose { VISIT_PUBLIC, VISIT_ARTICLE, VISIT_LAST_POSTS };
+enum visit_purpose { VISIT_PUBLIC, VISIT_ARTICLE, VISIT_LAST_POSTS, VISIT_GROUPS };
 
 struct visit {
     struct pull *pull;
@@ -46,6 +46,9 @@ void visit_run(struct visit *visit);
  * in the visit, and not reported.  Not while other visits run. */
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids);
+
+/* The same for all that the peer lists in node->groups within the retention period. */
+struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node);
 
 /* Replaces the connection with a new one. */
 MUST_CHECK bool visit_redial(struct visit *visit);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "people/names.h"
+#include "people/registrar.h"
 #include "render/access.h"
 #include "render/view.h"
 #include "review/for_you.h"
@@ -30,7 +31,10 @@ static void enter(struct review *review, struct spool *spool)
     buf_truncate(&review->handles, 0);
     if (review->viewer.has_user)
         for_you_add_handles(&review->handles, &review->names, &review->viewer.user);
-    char *reader = mem_printf("%s %s", review->config->names_group, buf_text(&review->handles));
+    /* A council publishes certificates before the registrar moves to it. */
+    struct registrar registrar = registrar_find(spool, review->config->names_group);
+    char *reader = mem_printf("%s%s %s", review->config->names_group, registrar.council_id.text,
+                              buf_text(&review->handles));
     struct hash hash = hash_of(span_of(reader));
     free(reader);
     review->mark = review_mark_get(spool);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "identity/identity.h"
 #include "nntp/wildmat.h"
+#include "people/registrar.h"
 
 struct policy policy_of(const struct config *config)
 {
@@ -72,6 +73,13 @@ bool policy_keeps(const struct policy *policy, struct span group)
     /* Nothing could be verified without the authors' chains, and no name without the registrar. */
     return group_id_named(group, "ripe") || span_is(group, policy->names_group) ||
            choices_keeps(&policy->choices, policy->keep, group);
+}
+
+bool policy_stores(const struct policy *policy, struct spool *spool, struct span group)
+{
+    return policy_keeps(policy, group) ||
+           (group.len &&
+            span_is(group, registrar_find(spool, policy->names_group).council_id.text));
 }
 
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now)

@@ -47,7 +47,11 @@ bool policy_spares_own(const struct policy *policy, const struct key *author,
 /* Adds text that differs whenever the verdicts may. */
 void policy_describe(const struct policy *policy, struct buf *out);
 
+/* Whether a group is kept by the settings and subscriptions. */
 bool policy_keeps(const struct policy *policy, struct span group);
+
+/* Whether its articles are stored: it is kept, or the registrar of names has moved there. */
+bool policy_stores(const struct policy *policy, struct spool *spool, struct span group);
 
 /* The earliest date inside the group's window, or with NULL inside the leaf's. */
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now);

@@ -10,7 +10,7 @@
 struct verdict skipped_check(struct trial *trial)
 {
     struct span group = trial->article->group;
-    if (policy_keeps(trial->policy, group))
+    if (policy_stores(trial->policy, trial->spool, group))
         return VERDICT_OK;
     bool unsubscribed = choices_has_group(&trial->policy->choices, CHOICE_UNSUBSCRIBED, group);
     struct verdict verdict = verdict_refuse(REASON_GROUP, unsubscribed ? UNSUBSCRIBED : NOT_KEPT);

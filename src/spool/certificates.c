@@ -10,7 +10,7 @@
  *
  *     BY_NAME    name, issuer, holder, serial, expiry    kind, issue, claim, JSON
  *     BY_HOLDER  fingerprint, name, expiry               when the holder last sent it
- *     LIST       issuer, whether of sub-names            the date of its newest revocation list
+ *     LIST       issuer, revocation_list                 the date of its newest revocation list
  *     REVOKED    the same, name, serial                  nothing
  *
  * The issuer comes right after the name, so that certificates from untrusted keys are never read.
@@ -40,11 +40,11 @@ static struct buf *holder_key(struct spool *spool, const struct fingerprint *hol
 }
 
 static struct buf *list_key(struct spool *spool, enum row row, const struct key *issuer,
-                            bool of_sub_names)
+                            enum revocation_list list)
 {
     struct buf *key = start_key(spool, row);
     pack_octets(key, issuer, KEY_SIZE);
-    pack_number(key, of_sub_names, 1);
+    pack_number(key, list, 1);
     return key;
 }
 
@@ -128,44 +128,43 @@ void certificates_walk_holder(struct spool *spool, const struct fingerprint *hol
         visit(context, unpack_text(&scan.key), unpack_time(&scan.value));
 }
 
-bool certificates_start_revoking(struct spool *spool, const struct key *issuer, bool of_sub_names,
-                                 int64_t date)
+bool certificates_start_revoking(struct spool *spool, const struct key *issuer,
+                                 enum revocation_list list, int64_t date)
 {
-    struct span held, key = buf_span(list_key(spool, LIST, issuer, of_sub_names));
+    struct span held, key = buf_span(list_key(spool, LIST, issuer, list));
     if (table_get(spool, TABLE_CERTIFICATES, key, &held) && unpack_time(&held) > date)
         return false;
     struct buf *value = table_value(spool);
     pack_time(value, date);
     table_put(spool, TABLE_CERTIFICATES, key, buf_span(value));
-    struct scan scan = table_scan(spool, TABLE_CERTIFICATES,
-                                  buf_span(list_key(spool, REVOKED, issuer, of_sub_names)));
+    struct scan scan =
+        table_scan(spool, TABLE_CERTIFICATES, buf_span(list_key(spool, REVOKED, issuer, list)));
     while (table_next(&scan))
         table_delete_current(&scan);
     return true;
 }
 
-static struct span revoked_key(struct spool *spool, const struct key *issuer, bool of_sub_names,
-                               struct span name, int64_t serial)
+static struct span revoked_key(struct spool *spool, const struct key *issuer,
+                               enum revocation_list list, struct span name, int64_t serial)
 {
-    struct buf *key = list_key(spool, REVOKED, issuer, of_sub_names);
+    struct buf *key = list_key(spool, REVOKED, issuer, list);
     pack_text(key, name);
     pack_number(key, (uint64_t)serial, 8);
     return buf_span(key);
 }
 
-void certificates_revoke(struct spool *spool, const struct key *issuer, bool of_sub_names,
+void certificates_revoke(struct spool *spool, const struct key *issuer, enum revocation_list list,
                          struct span name, int64_t serial)
 {
-    table_put(spool, TABLE_CERTIFICATES, revoked_key(spool, issuer, of_sub_names, name, serial),
-              SPAN(""));
+    table_put(spool, TABLE_CERTIFICATES, revoked_key(spool, issuer, list, name, serial), SPAN(""));
 }
 
 bool certificates_is_revoked_by(struct spool *spool, const struct key *issuer,
-                                const struct certificate *certificate)
+                                enum revocation_list list, const struct certificate *certificate)
 {
     struct span nothing;
-    return table_get(spool, TABLE_CERTIFICATES,
-                     revoked_key(spool, issuer, certificate->kind == CERTIFICATE_SUB,
-                                 span_of(certificate->name), certificate->serial),
-                     &nothing);
+    return table_get(
+        spool, TABLE_CERTIFICATES,
+        revoked_key(spool, issuer, list, span_of(certificate->name), certificate->serial),
+        &nothing);
 }

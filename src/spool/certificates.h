@@ -27,12 +27,15 @@ void certificates_walk_holder(struct spool *spool, const struct fingerprint *hol
                               void (*visit)(void *context, struct span name, int64_t sent),
                               void *context);
 
+/* One key may keep a list of each sort.  The spool stores these numbers. */
+enum revocation_list { REVOKED_BY_REGISTRAR, REVOKED_SUB_NAMES, REVOKED_BY_COUNCIL };
+
 /* Starts an issuer's list of revocations anew, unless a later one is held: then false. */
-bool certificates_start_revoking(struct spool *spool, const struct key *issuer, bool of_sub_names,
-                                 int64_t date);
-void certificates_revoke(struct spool *spool, const struct key *issuer, bool of_sub_names,
+bool certificates_start_revoking(struct spool *spool, const struct key *issuer,
+                                 enum revocation_list list, int64_t date);
+void certificates_revoke(struct spool *spool, const struct key *issuer, enum revocation_list list,
                          struct span name, int64_t serial);
 bool certificates_is_revoked_by(struct spool *spool, const struct key *issuer,
-                                const struct certificate *certificate);
+                                enum revocation_list list, const struct certificate *certificate);
 
 #endif

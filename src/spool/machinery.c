@@ -10,7 +10,39 @@
 /* This is asked for each article that is read, so only so many councils are looked at. */
 enum { MOST_COUNCILS = 4 };
 
-static const char *const fields[] = {"claims", "proposals", "log"};
+/* No council has more groups than this for its programs; the rest are not looked at. */
+enum { MOST_NAMED = 32 };
+
+struct named_groups {
+    struct span ids[MOST_NAMED];
+    size_t count;
+};
+
+/* A council speaks only for groups beside its own: "unseenet.names" for "unseenet.*". */
+static void add_if_beside(struct named_groups *named, struct span council, const json_t *value)
+{
+    struct span id = json_span(value), parent = group_id_name(council);
+    while (parent.len && parent.data[parent.len - 1] != '.')
+        parent.len--;
+    if (named->count < MOST_NAMED && group_id_valid(id) && !span_equal(id, council) &&
+        span_equal(span_head(id, parent.len), parent))
+        named->ids[named->count++] = id;
+}
+
+static struct named_groups named_by(struct span council, const json_t *manifest)
+{
+    static const char *const fields[] = {"claims", "proposals", "log", "reports"};
+    static const char *const tables[] = {"lists", "announce"};
+    struct named_groups named = {0};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        add_if_beside(&named, council, json_object_get(manifest, fields[i]));
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        json_t *table = json_object_get(manifest, tables[i]);
+        for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at))
+            add_if_beside(&named, council, json_object_iter_value(at));
+    }
+    return named;
+}
 
 static struct msgid subject_of(struct span named, const struct key *signer)
 {
@@ -25,26 +57,14 @@ void machinery_note(struct spool *spool, const struct entry *entry, const struct
         !memmem(article->body.data, article->body.len, "\"council\":", strlen("\"council\":")))
         return;
     json_t *json = json_load_canonical(article->body);
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        struct span named = json_member_span(json, fields[i]);
-        if (!group_id_valid(named) || span_equal(named, article->group))
-            continue;
-        struct ranked row = {RANKED_MACHINERY, subject_of(named, &entry->author),
+    struct named_groups named = named_by(article->group, json);
+    for (size_t i = 0; i < named.count; i++) {
+        struct ranked row = {RANKED_MACHINERY, subject_of(named.ids[i], &entry->author),
                              .owner = entry->id};
         packed_add_number(&row.rank, entry->group, 4);
         ranked_put(spool, &row);
     }
     json_decref(json);
-}
-
-static bool names(const struct manifest *manifest, struct span id)
-{
-    if (!manifest || !manifest->council)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (span_equal(json_member_span(manifest->json, fields[i]), id))
-            return true;
-    return false;
 }
 
 /* Whether the current manifest of the council that has this copy names the group. */
@@ -54,7 +74,14 @@ static bool still_names(struct spool *spool, const struct msgid *copy, struct sp
     struct group *council =
         articles_load(spool, copy, &held) ? groups_find(spool, held.article.group) : NULL;
     articles_release(&held);
-    return names(groups_manifest(spool, council), id);
+    const struct manifest *manifest = groups_manifest(spool, council);
+    if (!manifest || !manifest->council)
+        return false;
+    struct named_groups named = named_by(span_of(council->id.text), manifest->json);
+    for (size_t i = 0; i < named.count; i++)
+        if (span_equal(named.ids[i], id))
+            return true;
+    return false;
 }
 
 static bool is_named_by(struct spool *spool, struct span id, const struct key *signer)
@@ -74,11 +101,11 @@ static bool is_named_by(struct spool *spool, struct span id, const struct key *s
 bool machinery_includes(struct spool *spool, struct group *group)
 {
     const struct manifest *manifest = groups_manifest(spool, group);
-    if (!manifest)
+    if (!manifest || !manifest->council)
         return false;
     struct span id = span_of(group->id.text);
-    if (!manifest->council)
-        return is_named_by(spool, id, &manifest->owner);
+    if (named_by(id, manifest->json).count)
+        return true;
     for (size_t i = 0; i < manifest->council->count; i++)
         if (is_named_by(spool, id, &manifest->council->members[i].key))
             return true;

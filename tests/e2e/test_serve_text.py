@@ -263,7 +263,7 @@ def test_a_council_hides_its_own_machinery_and_nobody_elses(arrive, reader):
     fields = {field: each.group for field, each in named.items()}
     main = council("raad", proposals=strangers.group, **fields)
     arrive(strangers, *(copy for each in (*named.values(), main) for copy in each.by(ADA, BO)))
-    shown = {GROUP.group, strangers.group, main.group, fields["talk"]}
+    shown = {GROUP.group, strangers.group, fields["talk"]}
     assert set(reader.groups()) == shown
     reader.ask(f"GROUP {fields['log']}", 411)
     arrive(*main.next(0, log=fields["claims"]).by(ADA, BO))
