@@ -2,12 +2,11 @@
 #ifndef UNSEEN_CATALOG_MIRROR_H
 #define UNSEEN_CATALOG_MIRROR_H
 
-#include "render/viewer.h"
+#include "catalog/catalog.h"
 
 struct mirror {
     /* Set these.  Without a reading key, the Maildirs of private things are left as they are. */
-    const struct viewer *viewer;
-    const struct log *log;
+    struct catalog *catalog; /* its style must have with_files, and no dotted names */
     struct span wildmat;
 
     uint64_t added, removed;

@@ -4,14 +4,13 @@
 #include "base/pack.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "catalog/inquiry.h"
 #include "nntp/wildmat.h"
 #include "private/mailbox.h"
-#include "render/local.h"
-#include "render/render.h"
 
 #include <pthread.h>
 
-/* A worker reads this many sequence numbers in one session. */
+/* A worker takes this many sequence numbers at a time. */
 enum { STRETCH = 4096 };
 
 /* Of a hit's subject, so that all hits fit in memory. */
@@ -47,8 +46,11 @@ struct search_work {
 struct search_worker {
     struct search_work *search;
     struct buf *records;
+    struct catalog catalog; /* its own, since a catalog serves one thread */
     struct renderer renderer;
     struct buf folded;
+    uint64_t at,
+        end; /* it has yet to read the sequence numbers after the first, up to the second */
 };
 
 /* From is the quoted name and the address. */
@@ -111,55 +113,46 @@ static void consider(struct search_worker *worker, struct view *view, uint64_t s
         add_hit(worker, view, sequence);
 }
 
-/* Reads the articles after `from`, up to `to`.  Returns the sequence number of the next after that,
- * or 0 if there is none. */
-static uint64_t read_stretch(struct search_worker *worker, struct spool *spool, uint64_t from,
-                             uint64_t to)
+/* Gives the worker its next stretch.  `next` is the first sequence number in use after its last
+ * one: expiry leaves long gaps, which no worker need look at. */
+static bool take_stretch(struct search_worker *worker, uint64_t next)
 {
-    for (uint64_t sequence = from;;) {
-        struct view view;
-        bool shown,
-            found = view_next(&view, worker->search->query->viewer, spool, &sequence, &shown);
-        if (shown && sequence <= to)
-            consider(worker, &view, sequence);
-        view_release(&view);
-        groups_trim(spool);
-        if (!found || sequence > to)
-            return found ? sequence : 0;
-    }
-}
-
-static bool take_stretch(struct search_work *search, uint64_t *from)
-{
+    struct search_work *search = worker->search;
     pthread_mutex_lock(&search->lock);
     bool more = !search->over;
-    *from = search->taken;
-    search->taken += STRETCH;
+    worker->at = next > search->taken ? next - 1 : search->taken;
+    worker->end = search->taken = worker->at + STRETCH;
     pthread_mutex_unlock(&search->lock);
     return more;
 }
 
-/* Expiry leaves long gaps in the numbers, which no worker need look at. */
-static void finish_stretch(struct search_work *search, uint64_t next, const struct error *failure)
+static bool read_some(struct inquiry *inquiry, void *context)
 {
-    pthread_mutex_lock(&search->lock);
-    if (failure)
-        search->error = *failure;
-    if (failure || !next)
-        search->over = true;
-    else if (next - 1 > search->taken)
-        search->taken = next - 1;
-    pthread_mutex_unlock(&search->lock);
+    struct search_worker *worker = context;
+    do {
+        struct view view;
+        bool shown, found = view_next(&view, &inquiry->viewer, inquiry->spool, &worker->at, &shown);
+        if (shown && worker->at <= worker->end)
+            consider(worker, &view, worker->at);
+        view_release(&view);
+        groups_trim(inquiry->spool);
+        if (!found || (worker->at > worker->end && !take_stretch(worker, worker->at)))
+            return false;
+    } while (!inquiry_should_pause(inquiry));
+    return true;
 }
 
 static struct search_worker worker_new(struct search_work *search, size_t index)
 {
-    static const struct style style = {.utf8_headers = true};
-    return (struct search_worker){search, &search->records[index], .renderer.style = &style};
+    struct search_worker worker = {search, &search->records[index], *search->query->catalog,
+                                   .renderer.style = search->query->catalog->style};
+    worker.catalog.choices = (struct choices){0};
+    return worker;
 }
 
 static void worker_free(struct search_worker *worker)
 {
+    catalog_close(&worker->catalog);
     render_free(&worker->renderer);
     buf_free(&worker->folded);
 }
@@ -168,36 +161,32 @@ static void work(void *context, size_t index)
 {
     struct search_work *search = context;
     struct search_worker worker = worker_new(search, index);
-    for (uint64_t from; take_stretch(search, &from);) {
-        struct error error;
-        struct spool *spool = spool_open_to_read(search->query->viewer->state_dir, &error);
-        uint64_t next = spool ? read_stretch(&worker, spool, from, from + STRETCH) : 0;
-        finish_stretch(search, next, spool && spool_close(spool, &error) ? NULL : &error);
-    }
+    struct error error;
+    bool sound =
+        !take_stretch(&worker, 0) ||
+        inquiry_run(&worker.catalog, (struct inquiry_work){read_some, .context = &worker}, &error);
+    pthread_mutex_lock(&search->lock);
+    search->over = true;
+    if (!sound)
+        search->error = error;
+    pthread_mutex_unlock(&search->lock);
     worker_free(&worker);
+}
+
+static bool consider_letter(void *worker, const struct item *item)
+{
+    consider(worker, item->view, item->number);
+    return false;
 }
 
 static bool read_mail(struct search_work *search, struct error *error)
 {
-    const struct local_group *mail = local_named(SPAN(MAILBOX_GROUP));
-    struct local_reader reader = {.viewer = search->query->viewer};
     struct search_worker worker = worker_new(search, MOST_WORKERS);
-    struct local_ref ref = {0};
-    bool sound = true;
-    for (bool more = true; sound && more;) {
-        reader.spool = spool_open_to_read(reader.viewer->state_dir, error);
-        for (int i = 0; reader.spool && i < STRETCH &&
-                        (more = mail->seek(&reader, ref.number + 1, false, &ref));
-             i++) {
-            struct view view = {0};
-            if (mail->view(&reader, &ref, &view))
-                consider(&worker, &view, ref.number);
-            view_release(&view);
-        }
-        sound = reader.spool && spool_close(reader.spool, error);
-    }
+    struct query query = {MAILBOX_GROUP, .range = {0, UINT32_MAX}, .visit = consider_letter,
+                          .context = &worker};
+    bool sound = catalog_walk(&worker.catalog, &query, error) != CATALOG_FAILED;
     worker_free(&worker);
-    return local_end(&reader, error) && sound;
+    return sound;
 }
 
 static int newest_first(const void *a, const void *b)
@@ -232,7 +221,7 @@ bool search_run(const struct search_query *query,
     parallel_for(parallel_cores() < MOST_WORKERS ? parallel_cores() : MOST_WORKERS, work, &search);
     *error = search.error;
     bool sound =
-        error->status == EX_OK && (!query->viewer->reading_key || read_mail(&search, error));
+        error->status == EX_OK && (!query->catalog->reading_key || read_mail(&search, error));
     if (sound && search.found.count)
         qsort(search.found.items, search.found.count, sizeof *search.found.items, newest_first);
     for (size_t i = 0; sound && i < search.found.count; i++) {

@@ -3,13 +3,12 @@
 #ifndef UNSEEN_CATALOG_SEARCH_H
 #define UNSEEN_CATALOG_SEARCH_H
 
-#include "article/msgid.h"
-#include "render/viewer.h"
+#include "catalog/catalog.h"
 
 struct search_query {
-    const struct viewer *viewer; /* with a reading key, private articles are searched too */
-    struct span wildmat;         /* empty for all groups */
-    const char *author;          /* a fingerprint, or NULL */
+    const struct catalog *catalog; /* with a reading key, private articles are searched too */
+    struct span wildmat;           /* empty for all groups */
+    const char *author;            /* a fingerprint, or NULL */
     int64_t since;
     struct span words; /* each must stand in the name, subject, keywords or text, in any case */
 };

@@ -15,7 +15,8 @@ static bool update(const struct invocation *run, bool with_private, bool json, s
         selection_read_wildmat(run, run->arg_count > 1 ? run->args[1] : "*", SELECTION_REFUSE,
                                &wildmat, error) &&
         reading_start(&reading, run, with_private, error);
-    struct mirror mirror = {&reading.viewer, &run->log, .wildmat = buf_span(&wildmat)};
+    reading.catalog.style = &(struct style){.with_files = true};
+    struct mirror mirror = {&reading.catalog, .wildmat = buf_span(&wildmat)};
     done = done && mirror_run(&mirror, run->args[0], error);
     if (done && json)
         output_json(json_pack("{sI sI}", "added", (json_int_t)mirror.added, "removed",

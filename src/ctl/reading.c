@@ -1,21 +1,54 @@
 #include "ctl/reading.h"
 
+#include "action/output.h"
+#include "base/commands.h"
+#include "ctl/ctl.h"
 #include "private/opening.h"
 
 bool reading_start(struct reading *reading, const struct invocation *run, bool with_private,
                    struct error *error)
 {
-    if (!viewer_load(&reading->viewer, &run->config, &run->log, error))
-        return false;
-    /* The user's address is for newsreaders, which cancel by it. */
-    *reading->viewer.user_address = '\0';
+    static const struct style for_terminal = {.utf8_headers = true};
     if (with_private)
-        reading->viewer.reading_key = reading->key = opening_unlock(&run->config, true, error);
+        reading->key = opening_unlock(&run->config, true, error);
+    reading->catalog =
+        (struct catalog){&run->config, &run->log, &for_terminal, .reading_key = reading->key};
     return !with_private || reading->key;
 }
 
 void reading_end(struct reading *reading)
 {
-    viewer_free(&reading->viewer);
+    catalog_close(&reading->catalog);
     reading_key_free(reading->key);
+}
+
+/* Fails for a private article that no key would show. */
+static bool ask_if_private(const char *state_dir, const struct msgid *id, bool *is_private,
+                           struct error *error)
+{
+    enum mail_state state;
+    if (!opening_state(state_dir, id, is_private, &state, error))
+        return false;
+    *is_private = *is_private && state != MAIL_DELETED;
+    if (*is_private && state != MAIL_OPENED)
+        return error_set(error, EX_DATAERR, "%s is private and %s", msgid_format(id).text,
+                         state == MAIL_WAITING
+                             ? commands_in("still sealed; run: " CTL_PROGRAM " private open").text
+                             : "unreadable: it is noise, or its sender is forged");
+    return true;
+}
+
+bool reading_render(const struct invocation *run, const struct msgid *id, struct renderer *renderer,
+                    struct error *error)
+{
+    struct reading reading = {0};
+    enum catalog_status status = CATALOG_FAILED;
+    bool is_private;
+    *renderer = (struct renderer){0};
+    if (ask_if_private(run->config.state_dir, id, &is_private, error) &&
+        reading_start(&reading, run, is_private, error))
+        status = catalog_render(&reading.catalog, id, renderer, error);
+    reading_end(&reading);
+    return status == CATALOG_FOUND ||
+           (status == CATALOG_NONE && output_not_held(msgid_format(id).text, error));
 }

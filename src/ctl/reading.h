@@ -1,9 +1,10 @@
-/* The viewer of a command that reads many articles, and private ones only if asked to. */
+/* How the commands of unseen-ctl read articles: through the catalog, and private ones only with
+ * the reading key, for which they may ask for the passphrase. */
 #ifndef UNSEEN_CTL_READING_H
 #define UNSEEN_CTL_READING_H
 
+#include "catalog/catalog.h"
 #include "config/options.h"
-#include "render/viewer.h"
 
 #define READING_PRIVATE_OPTION(flag_address)                                                       \
     {                                                                                              \
@@ -12,13 +13,18 @@
 
 /* Zero it first. */
 struct reading {
-    struct viewer viewer;
+    struct catalog catalog; /* in the style for a terminal, which the caller may replace */
     struct reading_key *key;
 };
 
-/* With with_private it may ask for the passphrase.  Call reading_end either way. */
+/* Call reading_end either way. */
 MUST_CHECK bool reading_start(struct reading *reading, const struct invocation *run,
                               bool with_private, struct error *error);
 void reading_end(struct reading *reading);
+
+/* Fills renderer->rendering from the newest version of one article, private or not.  Call
+ * render_free either way. */
+MUST_CHECK bool reading_render(const struct invocation *run, const struct msgid *id,
+                               struct renderer *renderer, struct error *error);
 
 #endif

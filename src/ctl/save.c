@@ -4,7 +4,7 @@
 #include "base/caller.h"
 #include "base/plural.h"
 #include "ctl/output.h"
-#include "ctl/rendered.h"
+#include "ctl/reading.h"
 #include "files/name.h"
 #include "files/save.h"
 
@@ -84,7 +84,7 @@ int ctl_save(int argc, char **argv)
         return options_finish(&run, EX_USAGE);
     }
     bool read =
-        output_read_id(run.args[0], &id, &error) && rendered_read(&run, &id, &renderer, &error);
+        output_read_id(run.args[0], &id, &error) && reading_render(&run, &id, &renderer, &error);
     int status =
         read ? save_all(&run, &id, &renderer.rendering, json) : log_failure(&run.log, &error);
     render_free(&renderer);

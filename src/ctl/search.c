@@ -50,7 +50,7 @@ static bool search(const struct invocation *run, struct search_request *request,
                    struct error *error)
 {
     struct reading reading = {0};
-    struct search_query query = {&reading.viewer, .since = INT64_MIN};
+    struct search_query query = {&reading.catalog, .since = INT64_MIN};
     struct buf words = {0}, wildmat = {0};
     struct who who;
     for (char **word = run->args; *word; word++)

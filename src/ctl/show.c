@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "ctl/output.h"
-#include "ctl/rendered.h"
+#include "ctl/reading.h"
 #include "render/attachments.h"
 #include "spool/mail.h"
 
@@ -40,7 +40,7 @@ static bool show_rendered(const struct invocation *run, const struct msgid *id, 
                           struct error *error)
 {
     struct renderer renderer;
-    bool read = rendered_read(run, id, &renderer, error);
+    bool read = reading_render(run, id, &renderer, error);
     if (read) {
         rendering_add_for_terminal(out, &renderer.rendering);
         attachments_add_objections(out, &renderer.rendering);

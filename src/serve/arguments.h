@@ -2,13 +2,7 @@
 #ifndef UNSEEN_SERVE_ARGUMENTS_H
 #define UNSEEN_SERVE_ARGUMENTS_H
 
-#include "base/mem.h"
-#include "base/span.h"
-
-/* Empty if from is above to. */
-struct range {
-    uint32_t from, to;
-};
+#include "catalog/catalog.h"
 
 /* A number too high for any article becomes UINT32_MAX, which none has. */
 MUST_CHECK bool arguments_number(struct span text, uint32_t *number);

@@ -38,19 +38,17 @@ static enum catalog_status send_first(struct client *client, struct query *query
     struct retrieval retrieval = {.part = part};
     query->first_only = true;
     query->depth = part == PART_NONE ? DEPTH_NUMBER : part == PART_HEAD ? DEPTH_HEAD : DEPTH_BODY;
-    query->visit = add_article;
-    query->context = &retrieval;
-    enum catalog_status status = catalog_walk(client, query);
+    enum catalog_status status = lookup_articles(client, NULL, *query, add_article, &retrieval);
     if (status == CATALOG_FOUND && query->group)
         client->current = retrieval.number;
-    query->context = NULL;
     return status;
 }
 
 static void retrieve(struct client *client, struct span argument, enum part part)
 {
     struct query query = {.takes_old_number = true};
-    if (selection_parse(client, argument, false, &query) &&
+    struct msgid id;
+    if (selection_parse(client, argument, false, &query, &id) &&
         send_first(client, &query, part) == CATALOG_NONE)
         selection_refuse(client, argument);
 }
@@ -78,7 +76,8 @@ void command_stat(struct client *client, const struct request *request)
 static void step(struct client *client, const struct request *request, bool backwards)
 {
     struct query query = {.backwards = backwards};
-    if (!selection_parse(client, request->args[0], false, &query))
+    struct msgid id;
+    if (!selection_parse(client, request->args[0], false, &query, &id))
         return;
     if (!client->current) {
         selection_refuse(client, request->args[0]);

@@ -19,7 +19,7 @@ enum {
 
 void client_free(struct client *client)
 {
-    choices_free(&client->choices);
+    catalog_close(&client->catalog);
     wire_reader_free(&client->input);
     buf_free(&client->out);
     reading_key_free(client->reading_key);

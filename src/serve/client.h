@@ -3,12 +3,9 @@
 #ifndef UNSEEN_SERVE_CLIENT_H
 #define UNSEEN_SERVE_CLIENT_H
 
-#include "choices/choices.h"
-#include "config/config.h"
+#include "catalog/catalog.h"
 #include "crypto/hash.h"
-#include "identity/reading_key.h"
 #include "nntp/wire.h"
-#include "render/rendering.h"
 
 /* Past this much in `out`, it is time to send. */
 enum { CLIENT_PENDING_OCTETS = 1 << 20 };
@@ -40,7 +37,7 @@ struct client {
     int wrong_passwords;
     int64_t login_deadline; /* in ticks, while a password is owed; else 0 */
 
-    struct choices choices; /* as the last request found them */
+    struct catalog catalog; /* serve/lookup.c fills it in */
 
     struct group_id group; /* the selected one, or "" */
     uint32_t current;      /* the current article's number, or 0 */

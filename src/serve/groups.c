@@ -4,14 +4,15 @@
 #include "base/clock.h"
 #include "nntp/wildmat.h"
 #include "render/marks.h"
-#include "serve/catalog.h"
+#include "serve/arguments.h"
+#include "serve/lookup.h"
 
 #include <inttypes.h>
 
 static bool select_group(struct client *client, struct span name)
 {
     struct group_summary group;
-    enum catalog_status status = catalog_find(client, name, &group);
+    enum catalog_status status = lookup_group(client, name, &group);
     if (status == CATALOG_NONE)
         client_reply(client, span_has(name, '@')
                                  ? "411 no such group is held"
@@ -42,13 +43,13 @@ static void add_number(struct client *client, const struct item *item, void *con
 
 void command_listgroup(struct client *client, const struct request *request)
 {
-    struct query query = {client->group.text, .range = {0, UINT32_MAX}, .visit = add_number};
+    struct query query = {client->group.text, .range = {0, UINT32_MAX}};
     if (request->count == 2 && !arguments_range(request->args[1], &query.range))
         client_reply(client, "501 that is no range");
     else if (!request->count && !*client->group.text)
         client_reply(client, "412 no group is selected");
     else if (select_group(client, request->count ? request->args[0] : span_of(query.group)) &&
-             catalog_walk(client, &query) != CATALOG_FAILED)
+             lookup_articles(client, NULL, query, add_number, NULL) != CATALOG_FAILED)
         client_reply(client, ".");
 }
 
@@ -75,7 +76,7 @@ static void add_description(struct buf *out, const struct group_summary *group)
 static bool find_groups(struct client *client, struct span wildmat, struct group_summaries *groups)
 {
     if (!wildmat.data || wildmat_is_valid(wildmat))
-        return catalog_list(client, wildmat.data ? wildmat : SPAN("*"), groups) != CATALOG_FAILED;
+        return lookup_groups(client, wildmat.data ? wildmat : SPAN("*"), groups);
     client_reply(client, "501 that is no wildmat");
     return false;
 }
@@ -139,8 +140,8 @@ void command_newnews(struct client *client, const struct request *request)
     if (sound)
         client_reply(client, "230 Message-IDs follow");
     /* Whole groups are read, since our clock may have been set back between two arrivals. */
-    struct query query = {.visit = add_if_new, .context = &since};
-    if (sound && catalog_walk_all(client, &groups, &query))
+    if (sound &&
+        lookup_articles(client, &groups, (struct query){0}, add_if_new, &since) != CATALOG_FAILED)
         client_reply(client, ".");
     catalog_free(&groups);
 }

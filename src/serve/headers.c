@@ -2,6 +2,7 @@
 #include "serve/commands.h"
 
 #include "nntp/matcher.h"
+#include "serve/arguments.h"
 #include "serve/selection.h"
 
 struct header_table {
@@ -56,7 +57,7 @@ static enum catalog_status answer_empty_range(struct client *client, const struc
     struct group_summary group;
     if (!table->is_old || !query->group || query->range.from > query->range.to || !query->range.to)
         return CATALOG_NONE;
-    enum catalog_status status = catalog_find(client, span_of(query->group), &group);
+    enum catalog_status status = lookup_group(client, span_of(query->group), &group);
     if (status == CATALOG_FOUND && query->range.from > group.high)
         return CATALOG_NONE;
     if (status == CATALOG_FOUND)
@@ -66,10 +67,11 @@ static enum catalog_status answer_empty_range(struct client *client, const struc
 
 static void send_table(struct client *client, struct span argument, struct header_table *table)
 {
-    struct query query = {.depth = DEPTH_HEAD, .visit = add_row, .context = table};
-    if (!selection_parse(client, argument, true, &query))
+    struct query query = {.depth = DEPTH_HEAD};
+    struct msgid id;
+    if (!selection_parse(client, argument, true, &query, &id))
         return;
-    enum catalog_status status = catalog_walk(client, &query);
+    enum catalog_status status = lookup_articles(client, NULL, query, add_row, table);
     if (status == CATALOG_NONE && argument.data)
         status = answer_empty_range(client, &query, table);
     if (status == CATALOG_FOUND)

@@ -1,10 +1,13 @@
 #include "serve/selection.h"
 
+#include "serve/arguments.h"
+
 bool selection_parse(struct client *client, struct span argument, bool takes_range,
-                     struct query *query)
+                     struct query *query, struct msgid *id)
 {
     if (arguments_is_message_id(argument)) {
-        query->id = msgid_of(argument);
+        *id = msgid_of(argument);
+        query->ids = (struct msgid_list){id, 1};
         return true;
     }
     query->group = client->group.text;

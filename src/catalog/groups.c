@@ -1,21 +1,31 @@
 /* Finding and listing groups.  walk.c has the articles. */
-#include "serve/catalog.h"
+#include "catalog/catalog.h"
 
 #include "base/clock.h"
+#include "catalog/inquiry.h"
 #include "nntp/matcher.h"
 #include "render/about.h"
 #include "render/access.h"
-#include "serve/inquiry.h"
 
-static struct group_summary summarise(const struct inquiry *inquiry, const struct group *group)
+static struct group_summary mark_private(const struct inquiry *inquiry, bool is_private,
+                                         struct group_summary summary)
 {
-    const struct style *style = &inquiry->client->service->style;
-    return (struct group_summary){.id = group->id,
-                                  .name = rendering_group_name(style, group->id.text),
-                                  .count = group->count,
-                                  .low = overview_low(inquiry->spool, group),
-                                  .high = group->high,
-                                  .created = group->created};
+    summary.is_private = is_private;
+    summary.needs_login = is_private && inquiry->viewer.has_private && !inquiry->viewer.reading_key;
+    return summary;
+}
+
+static struct group_summary summarise(const struct inquiry *inquiry, struct group *group)
+{
+    struct group_summary summary = {
+        .id = group->id,
+        .name = rendering_group_name(inquiry->catalog->style, group->id.text),
+        .count = group->count,
+        .low = overview_low(inquiry->spool, group),
+        .high = group->high,
+        .created = group->created};
+    return mark_private(inquiry, groups_manifest(inquiry->spool, group)->type == GROUP_CLOSED,
+                        summary);
 }
 
 static bool summarise_local(struct inquiry *inquiry, const struct local_group *local,
@@ -24,7 +34,7 @@ static bool summarise_local(struct inquiry *inquiry, const struct local_group *l
     struct local_extent extent;
     if (!local->measure(&inquiry->local, &extent))
         return false;
-    struct group_id name = rendering_group_name(&inquiry->client->service->style, local->name);
+    struct group_id name = rendering_group_name(inquiry->catalog->style, local->name);
     *summary = (struct group_summary){.id = name,
                                       .name = name,
                                       .count = extent.count,
@@ -32,6 +42,7 @@ static bool summarise_local(struct inquiry *inquiry, const struct local_group *l
                                       .high = extent.high,
                                       .status = local->status,
                                       .created = extent.created};
+    *summary = mark_private(inquiry, local->needs_login, *summary);
     return true;
 }
 
@@ -51,18 +62,14 @@ static bool look_up(struct inquiry *inquiry, void *context)
     if (group)
         *lookup->summary = summarise(inquiry, group);
     lookup->found = group || (local && summarise_local(inquiry, local, lookup->summary));
-    if (lookup->found && inquiry->viewer.has_private && !inquiry->viewer.reading_key)
-        lookup->summary->needs_login =
-            group ? groups_manifest(inquiry->spool, group)->type == GROUP_CLOSED
-                  : local->needs_login;
     return false;
 }
 
-enum catalog_status catalog_find(struct client *client, struct span name,
-                                 struct group_summary *group)
+enum catalog_status catalog_find(struct catalog *catalog, struct span name,
+                                 struct group_summary *group, struct error *error)
 {
     struct name_lookup lookup = {name, group, false};
-    if (!inquiry_run(client, look_up, &lookup))
+    if (!inquiry_run(catalog, (struct inquiry_work){look_up, .context = &lookup}, error))
         return CATALOG_FAILED;
     return lookup.found ? CATALOG_FOUND : CATALOG_NONE;
 }
@@ -85,7 +92,7 @@ static void consider(const struct inquiry *inquiry, const struct group_search *s
                      struct group *group)
 {
     struct spool *spool = inquiry->spool;
-    struct group_id name = rendering_group_name(&inquiry->client->service->style, group->id.text);
+    struct group_id name = rendering_group_name(inquiry->catalog->style, group->id.text);
     /* The name first, since the second test has to parse the manifest. */
     if (!matcher_matches(search->matcher, span_of(name.text)) ||
         !viewer_keeps(&inquiry->viewer, group->id.text) || !access_is_listed(spool, group))
@@ -137,14 +144,15 @@ static bool search_some(struct inquiry *inquiry, void *context)
     return false;
 }
 
-enum catalog_status catalog_list(struct client *client, struct span wildmat,
-                                 struct group_summaries *groups)
+bool catalog_list(struct catalog *catalog, struct span wildmat, struct group_summaries *groups,
+                  struct error *error)
 {
     struct group_search search = {wildmat, matcher_for_wildmat(wildmat), .found = groups};
     *groups = (struct group_summaries){0};
-    bool sound = inquiry_run(client, search_some, &search);
+    bool sound =
+        inquiry_run(catalog, (struct inquiry_work){search_some, .context = &search}, error);
     matcher_free(search.matcher);
-    return sound ? CATALOG_FOUND : CATALOG_FAILED;
+    return sound;
 }
 
 void catalog_free(struct group_summaries *groups)
