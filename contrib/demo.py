@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, now, program
+from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, dotted, now, program
 from harness.private import message, start
 from harness.reader import Service
 from harness.server import LOOPBACK
@@ -74,7 +74,7 @@ def show(leaf: Leaf, name: str, *arguments: str) -> None:
 
 
 def set_up_tin(home: Path, groups: set[str], password: str) -> None:
-    names = [*sorted(groups, reverse=True), "local.mail"]
+    names = [*sorted(map(dotted, groups), reverse=True), "local.mail"]
     (home / ".newsrc").write_text("".join(f"{name}:\n" for name in names))
     (home / ".newsauth").touch(0o600)
     (home / ".newsauth").write_text(f"{LOOPBACK} {password} demo\n")

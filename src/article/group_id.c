@@ -16,6 +16,14 @@ static const struct key_bound {
     {"names", 64}, {"site", 64},  {"reports", 4}, {"labels", 4},   {"attest", 64},
 };
 
+void group_id_undot(char *text)
+{
+    char *dot = strrchr(text, '.');
+    if (dot && !strchr(text, '@') && strlen(dot + 1) == FINGERPRINT_LENGTH &&
+        span_only(span_of(dot + 1), BASE32_ALPHABET))
+        *dot = '@';
+}
+
 struct span group_id_name(struct span id)
 {
     struct span name = id;

@@ -12,6 +12,10 @@ struct group_id {
 
 bool group_id_valid(struct span id);
 
+/* Newsreaders know a group as "name.fingerprint".  If text, a name or a pattern, ends like that and
+ * has no "@", this puts the "@" back. */
+void group_id_undot(char *text);
+
 /* The parts before and after the first "@". */
 struct span group_id_name(struct span id);
 struct span group_id_fingerprint(struct span id);

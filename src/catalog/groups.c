@@ -78,6 +78,7 @@ enum catalog_status catalog_find(struct catalog *catalog, struct span name,
 struct group_search {
     struct span wildmat;
     struct matcher *matcher;
+    bool is_for_ids; /* it has an "@", so it is matched against Group IDs in any style */
     struct group_id after;
     struct group_summaries *found;
 };
@@ -92,7 +93,9 @@ static void consider(const struct inquiry *inquiry, const struct group_search *s
                      struct group *group)
 {
     struct spool *spool = inquiry->spool;
-    struct group_id name = rendering_group_name(inquiry->catalog->style, group->id.text);
+    struct group_id name = search->is_for_ids
+                               ? group->id
+                               : rendering_group_name(inquiry->catalog->style, group->id.text);
     /* The name first, since the second test has to parse the manifest. */
     if (!matcher_matches(search->matcher, span_of(name.text)) ||
         !viewer_keeps(&inquiry->viewer, group->id.text) || !access_is_listed(spool, group))
@@ -144,14 +147,31 @@ static bool search_some(struct inquiry *inquiry, void *context)
     return false;
 }
 
+/* With "@" in each pattern that ends in a fingerprint.  Free the result. */
+static char *undotted(struct span wildmat)
+{
+    struct buf out = {0};
+    for (struct span pattern; span_next_field(&wildmat, ',', &pattern);) {
+        size_t start = out.len;
+        buf_add(&out, pattern);
+        group_id_undot(out.data + start);
+        buf_add_text(&out, wildmat.data ? "," : "");
+    }
+    return out.data;
+}
+
 bool catalog_list(struct catalog *catalog, struct span wildmat, struct group_summaries *groups,
                   struct error *error)
 {
-    struct group_search search = {wildmat, matcher_for_wildmat(wildmat), .found = groups};
+    char *patterns = undotted(wildmat);
+    wildmat = span_of(patterns);
+    struct group_search search = {wildmat, matcher_for_wildmat(wildmat), span_has(wildmat, '@'),
+                                  .found = groups};
     *groups = (struct group_summaries){0};
     bool sound =
         inquiry_run(catalog, (struct inquiry_work){search_some, .context = &search}, error);
     matcher_free(search.matcher);
+    free(patterns);
     return sound;
 }
 

@@ -63,6 +63,7 @@ struct config {
     const char *reader_password_file;
     const char *reader_address; /* address */
     bool dotted_names;          /* group_names = dotted */
+    bool sets_group_names;      /* else spool/name_form.h decides */
     bool markdown_source;       /* markdown = source */
     struct config_warnings warnings;
 

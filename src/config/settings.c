@@ -269,6 +269,17 @@ static bool read_bootstrap(struct config *config, struct span value, struct erro
     return true;
 }
 
+static bool read_group(struct config *config, struct span value, const char **field,
+                       struct error *error)
+{
+    char *id = span_dup(value);
+    group_id_undot(id);
+    *field = config_own(config, id);
+    return group_id_valid(span_of(id)) ||
+           error_set(error, EX_CONFIG, "\"%.*s\" is not a Group ID (name@fingerprint)",
+                     SPAN_ARG(value));
+}
+
 static bool read_value(struct parser *parser, const struct setting *setting, struct span value)
 {
     struct config *config = parser->config;
@@ -298,10 +309,7 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
     case BOOTSTRAP:
         return read_bootstrap(config, value, error);
     case GROUP:
-        if (!group_id_valid(value))
-            return error_set(error, EX_CONFIG, "\"%.*s\" is not a Group ID (name@fingerprint)",
-                             SPAN_ARG(value));
-        break;
+        return read_group(config, value, field, error);
     case EITHER:
         return read_either(setting, value, field, error);
     case WARNINGS:
@@ -446,6 +454,8 @@ bool config_parse(struct config *config, struct span text, const struct log *log
         finish_patterns(&parser, section, sound);
     for (size_t i = 0; sound && i < config->peer_count; i++)
         sound = finish_peer(&parser, i);
+    config->sets_group_names =
+        parser.notes[0].lines[find_setting(LEAF, SPAN("group_names")) - settings];
     buf_free(&parser.where);
     return sound;
 }

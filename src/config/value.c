@@ -1,5 +1,6 @@
 #include "config/value.h"
 
+#include "article/group_id.h"
 #include "base/text.h"
 #include "config/ini.h"
 #include "nntp/wildmat.h"
@@ -59,8 +60,7 @@ static void check_pattern(struct span typed, const char *where, const struct log
 static bool add_pattern(struct buf *wildmat, struct span word, bool excludes, const char *where,
                         const struct log *log, struct error *error)
 {
-    if (wildmat->len)
-        buf_add_char(wildmat, ',');
+    buf_add_text(wildmat, wildmat->len ? "," : "");
     size_t start = wildmat->len;
     if (excludes)
         buf_add_char(wildmat, '!');
@@ -69,6 +69,7 @@ static bool add_pattern(struct buf *wildmat, struct span word, bool excludes, co
         char octet = word.data[i];
         buf_add_char(wildmat, (char)(octet >= 'A' && octet <= 'Z' ? octet - 'A' + 'a' : octet));
     }
+    group_id_undot(wildmat->data + start);
     struct span pattern = span_skip(buf_span(wildmat), start);
     if (pattern.len > WILDMAT_NEWNEWS_OCTETS)
         return error_set(error, EX_CONFIG, "a single pattern may have %d characters at most",

@@ -2,6 +2,15 @@
 #include "base/limits.h"
 #include "config/options.h"
 #include "serve/listener.h"
+#include "spool/name_form.h"
+
+/* The option comes first, then the setting, and then what the leaf has always done. */
+static bool choose_names(struct style *style, const struct config *config, struct error *error)
+{
+    style->dotted_names |= config->dotted_names;
+    return style->dotted_names || config->sets_group_names ||
+           name_form_load(config->state_dir, &style->dotted_names, error);
+}
 
 int main(int argc, char **argv)
 {
@@ -15,7 +24,7 @@ int main(int argc, char **argv)
         {"utf8-headers", .flag = &service.style.utf8_headers,
          .help = "send headers in UTF-8, not as encoded words (for lynx)"},
         {"dotted-names", .flag = &service.style.dotted_names,
-         .help = "name groups with \".\" for \"@\" (for lynx)"},
+         .help = "name groups with \".\" for \"@\", whatever group_names says"},
         {0}};
     const struct program program = {
         "unseen-serve",
@@ -27,9 +36,9 @@ int main(int argc, char **argv)
         return run.status;
     service.config = &run.config;
     service.log = &run.log;
-    service.style.dotted_names |= run.config.dotted_names;
     service.style.with_files = true;
-    bool served = address ? listener_serve(&service, address, &error)
-                          : listener_serve_standard(&service, &error);
+    bool served = choose_names(&service.style, &run.config, &error) &&
+                  (address ? listener_serve(&service, address, &error)
+                           : listener_serve_standard(&service, &error));
     return options_finish(&run, served ? EX_OK : log_failure(&run.log, &error));
 }

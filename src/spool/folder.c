@@ -3,11 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "spool/name_form.h"
 #include "spool/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -57,14 +59,29 @@ static bool read_format(struct folder *folder, struct span text, struct error *e
                folder->path, (unsigned)format, SPOOL_FORMAT);
 }
 
+unsigned folder_peek_format(const char *state_dir)
+{
+    struct folder folder = {.path = mem_printf("%s/spool/format", state_dir)};
+    struct buf text = {0};
+    struct error ignored;
+    bool known = file_read(folder.path, 100, &text, &ignored) == FILE_READ &&
+                 read_format(&folder, buf_span(&text), &ignored);
+    buf_free(&text);
+    free(folder.path);
+    return known ? folder.format : 0;
+}
+
 bool folder_raise_format(struct folder *folder, struct error *error)
 {
     if (folder->format == SPOOL_FORMAT)
         return true;
     char *path = mem_printf("%s/format", folder->path);
     char *text = mem_printf(FORMAT_LABEL "%d\n", SPOOL_FORMAT);
-    if (file_replace(path, span_of(text), error))
+    char *state_dir = span_dup(span_make(folder->path, strlen(folder->path) - strlen("/spool")));
+    if (name_form_record(state_dir, folder->format, error) &&
+        file_replace(path, span_of(text), error))
         folder->format = SPOOL_FORMAT;
+    free(state_dir);
     free(text);
     free(path);
     return folder->format == SPOOL_FORMAT;

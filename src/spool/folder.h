@@ -22,6 +22,9 @@ enum folder_status folder_open(struct folder *folder, const char *state_dir, enu
                                struct error *error);
 void folder_close(struct folder *folder);
 
+/* The number in the file "format", without the lock.  0 if it cannot be told; opening says why. */
+unsigned folder_peek_format(const char *state_dir);
+
 /* Gives the file "format" this program's number.  Call it before writing, so that no older program
  * opens a spool that is upgraded even in part. */
 MUST_CHECK bool folder_raise_format(struct folder *folder, struct error *error);

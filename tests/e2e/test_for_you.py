@@ -26,9 +26,9 @@ def test_replies_are_gathered_and_cross_referenced(peer, leaf, group):
     assert adopt(leaf, ADA).pull().json["for_you"] == {"replies": 2, "mail": 0}
     assert replies(leaf) == ids(answer, deeper)
     with Reader.spawn(leaf) as reader:
-        xref = f"unseen {group.group}:4 local.replies:1"
+        xref = f"unseen {group.newsgroup}:4 local.replies:1"
         assert reader.overview("local.replies")[1]["Xref"] == f"Xref: {xref}"
-        assert reader.article(1)["Newsgroups"] == group.group
+        assert reader.article(1)["Newsgroups"] == group.newsgroup
         assert reader.overview(group)[4]["Xref"] == f"Xref: {xref}"
         assert reader.article(4)["Xref"] == xref
         text = f"Newsgroups: {group.group}\nSubject: Re: Hej\nReferences: {answer.id}\n\nTak.\n"

@@ -30,7 +30,7 @@ EDITED = (
 def talk(make_leaf, node, stack):
     root = BO.post(GROUP, SUBJECT, "Without cream.\n", date=now() - HOUR)
     node.load(BO.ripe(), CY.ripe(), GROUP, root, CY.reply(root, "Early answer.\n"))
-    leaf = adopt(make_leaf(node, name="Ada", group_names="dotted"), ADA)
+    leaf = adopt(make_leaf(node, name="Ada"), ADA)
     leaf.pull()
 
     def edit_and_answer():
@@ -74,7 +74,7 @@ def test_thunderbird(talk, tmp_path):
 
 def test_thunderbird_logs_in(talk, node, tmp_path):
     (tmp_path / "password").write_text("sesam")
-    talk.leaf.configure(node, group_names="dotted", reader_password_file=tmp_path / "password")
+    talk.leaf.configure(node, reader_password_file=tmp_path / "password")
     with (
         Service(talk.leaf) as service,
         Thunderbird(tmp_path / "home", service.port, "sesam") as reader,

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import ADA, BO, CY, Article, Author
+from harness import ADA, BO, CY, Article, Author, dotted
 from harness.files import ANY_FILES, headers_for, noise, picture
 from harness.managing import do, manage
 from harness.newsreaders import Tin
@@ -87,7 +87,7 @@ def test_a_follow_up_in_tin_approves(ada, password, node, styret, bo, submitted,
 
 def test_a_rejection_answers_the_author_in_private(ada, node, reader, styret, bo, submitted):
     shown = reader.article(submitted)
-    assert (shown["Newsgroups"], shown["Subject"]) == (QUEUE, "Forslag")
+    assert (shown["Newsgroups"], shown["Subject"]) == (dotted(QUEUE), "Forslag")
     assert BO.fingerprint in shown["From"]
     for text in ("Måske.\n", "> approve\n", "Do not approve\n", "Approved posts are shorter.\n"):
         assert '"approve" or "reject"' in follow_up(reader, submitted, text).text

@@ -39,7 +39,7 @@ def talk(peer, leaf, stack):
     assert list(numbers) == [each.id for each in (group, reply, edit, long, fake)]
     return SimpleNamespace(
         port=service.port,
-        group=group.group,
+        group=group.newsgroup,
         root=numbers[edit.id],
         texts={id: reader.article(id).get_content() for id in numbers},
     )

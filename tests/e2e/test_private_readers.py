@@ -82,7 +82,7 @@ def test_a_reader_logs_in_and_answers_in_both(reader, leaf, password, bo, club, 
 
 def test_thunderbird_logs_in_and_answers_in_both(leaf, password, bo, club, tmp_path):
     with (
-        Service(leaf, "--dotted-names") as service,
+        Service(leaf) as service,
         Thunderbird(tmp_path / "bird", service.port, password=password) as bird,
     ):
         for group in ("local.mail", club.replace("@", ".")):

@@ -33,7 +33,7 @@ def test_without_a_terminal_it_shows_what_arrived_and_the_lines_to_type(tmp_path
     assert tin[1] == "tin"
     assert serve[-3:] == ["--listen", f"127.0.0.1:{tin[-1]}", "&"]
     session = subprocess.run(serve[:-3], cwd=tmp_path, input=b"LIST\r\n", capture_output=True)
-    assert b"demo.talk@" in session.stdout
+    assert b"demo.talk." in session.stdout
 
 
 @pytest.mark.slow

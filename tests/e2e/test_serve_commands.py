@@ -57,7 +57,7 @@ def test_without_a_group(reader):
 
 
 def test_the_current_article(reader):
-    assert reader.ask(f"GROUP {GROUP.group}", 211).text == f"4 1 5 {GROUP.group}"
+    assert reader.ask(f"GROUP {GROUP.group}", 211).text == f"4 1 5 {GROUP.newsgroup}"
     reader.ask("LAST", 422)
     assert [number_of(reader.ask("NEXT", 223)) for _ in range(3)] == [2, 3, 5]
     reader.ask("NEXT", 421)
@@ -105,24 +105,23 @@ def test_xpat_takes_a_backslash_and_a_caret(reader, peer, leaf):
 
 
 def test_a_group_has_short_names(reader, peer, leaf):
-    dotted = GROUP.group.replace("@", ".")
-    for name in ("dk.snak", dotted):
-        assert reader.ask(f"GROUP {name}", 211).text.endswith(GROUP.group)
+    for name in ("dk.snak", GROUP.newsgroup, GROUP.group):
+        assert reader.ask(f"GROUP {name}", 211).text.endswith(GROUP.newsgroup)
     reader.ask("GROUP dk", 411)
     peer.add(BO.manifest("dk.snak"))
     leaf.pull()
     reader.ask("GROUP dk.snak", 411)
-    reader.ask(f"GROUP {dotted}", 211)
+    reader.ask(f"GROUP {GROUP.newsgroup}", 211)
 
 
 def test_lists_take_wildmats(reader):
-    active = [f"{GROUP.group} 5 1 y"]
-    for wildmat in (GROUP.group, "dk.*,!*mad*"):
+    active = [f"{GROUP.newsgroup} 5 1 y"]
+    for wildmat in (GROUP.group, GROUP.newsgroup, "dk.*,!*mad*", "dk.snak@*"):
         assert reader.ask(f"LIST ACTIVE {wildmat}", 215).lines == active
     assert reader.ask("LIST ACTIVE dk.snak", 215).lines == []
-    assert reader.ask("list newsgroups *snak*", 215).lines == [f"{GROUP.group}\tSnak"]
+    assert reader.ask("list newsgroups *snak*", 215).lines == [f"{GROUP.newsgroup}\tSnak"]
     name, created, creator = reader.ask("LIST ACTIVE.TIMES *snak*", 215).lines[0].split()
-    assert (name, creator) == (GROUP.group, f"{ADA.fingerprint}@unseenet.invalid")
+    assert (name, creator) == (GROUP.newsgroup, f"{ADA.fingerprint}@unseenet.invalid")
     assert 0 <= now().timestamp() - int(created) < 600
 
 
@@ -132,7 +131,7 @@ def test_what_is_new_goes_by_arrival_here(reader, peer, leaf):
     peer.add(group, late)
     leaf.pull()
     for since in (f"{later:%Y%m%d %H%M%S} GMT", f"{later - HOUR:%y%m%d %H%M%S} gmt"):
-        assert reader.ask(f"NEWGROUPS {since}", 231).lines == [f"{group.group} 1 1 y"]
+        assert reader.ask(f"NEWGROUPS {since}", 231).lines == [f"{group.newsgroup} 1 1 y"]
         assert reader.ask(f"NEWNEWS * {since}", 230).lines == [late.id, group.id]
         assert reader.ask(f"NEWNEWS *,!dk.* {since}", 230).lines == [group.id]
     assert len(reader.ask("NEWGROUPS 991231 235960 GMT", 231).lines) == 3

@@ -257,7 +257,7 @@ def test_the_list_says_where_this_user_may_post(arrive, reader, leaf):
     assert reader.groups() == {group.group: flags[0] for group, flags in expected.items()}
     leaf.ctl("key", "import", "-", input=BO.seed)
     assert reader.groups() == {group.group: flags[1] for group, flags in expected.items()}
-    assert reader.ask("LIST NEWSGROUPS feed@*").lines == [f"{FEED.group}\tCys strøm"]
+    assert reader.ask("LIST NEWSGROUPS feed@*").lines == [f"{FEED.newsgroup}\tCys strøm"]
 
 
 def test_a_removed_group_goes_at_once(arrive, reader):
@@ -302,8 +302,8 @@ def test_a_share_of_what_is_not_here_says_so(arrive, reader):
 def test_the_forms_for_lynx(arrive, leaf):
     arrive(BO.post(GROUP, "Rødgrød"))
     dotted = GROUP.group.replace("@", ".")
+    leaf.configure(group_names="at")
     with Reader.spawn(leaf, "--utf8-headers", "--dotted-names") as reader:
-        assert list(reader.groups()) == [dotted]
-        assert len(reader.ask(f"LIST ACTIVE {dotted}").lines) == 1
+        assert reader.ask("LIST ACTIVE dk.*").lines == [f"{dotted} 2 1 y"]
         row = reader.overview(dotted)[2]
     assert (row["Subject"], row["Xref"]) == ("Rødgrød", f"Xref: unseen {dotted}:2")

@@ -274,9 +274,9 @@ def test_the_settings_for_names_and_for_the_users_address(arrive, leaf):
     own = BO.post(GROUP)
     arrive(own)
     adopt(leaf, BO)
-    leaf.configure(group_names="dotted", address="Bo <bo@example.org>")
+    leaf.configure(group_names="at", address="Bo <bo@example.org>")
     with Reader.spawn(leaf) as reader:
-        assert list(reader.groups()) == [GROUP.group.replace("@", ".")]
+        assert reader.ask("LIST ACTIVE dk.*").lines[0].startswith(GROUP.group)
         assert reader.article(own)["From"].addresses[0].addr_spec == "bo@example.org"
         head = f"From: other@example.org\nNewsgroups: {GROUP.group}\nSubject: Hej\n\n"
         assert reader.post(head + "bo@example.org wrote it.\n").code == 240

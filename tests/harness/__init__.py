@@ -8,7 +8,7 @@ def test_a_post_arrives(peer, leaf):
     assert leaf.raw(post) == post.raw
 """
 
-from .articles import RIPENED, Article, Author, ids
+from .articles import RIPENED, Article, Author, dotted, ids
 from .clock import DAY, HOUR, MINUTE, WEEK, now
 from .leaf import Leaf, Result
 from .link import Link
@@ -23,5 +23,5 @@ ADA, BO, CY = RIPENED
 __all__ = [
     "ADA", "BO", "BUILD", "CY", "DAY", "HOUR", "MINUTE", "SOURCE", "VECTORS", "WEEK",
     "Article", "Author", "Leaf", "Link", "Node", "Peer", "Port", "Result", "Server", "Session",
-    "Socks", "ids", "now", "onion", "program",
+    "Socks", "dotted", "ids", "now", "onion", "program",
 ]  # fmt: skip

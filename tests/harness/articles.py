@@ -20,6 +20,11 @@ Headers = dict[str, str | None]
 _serial_numbers = itertools.count(1)
 
 
+def dotted(group: str) -> str:
+    """The name that a new leaf gives newsreaders for a Group ID."""
+    return group.replace("@", ".")
+
+
 @dataclass(frozen=True)
 class Article:
     """Octets under a Message-ID.  They need not be valid: Article(good.id, good.group, b"junk")."""
@@ -30,6 +35,11 @@ class Article:
 
     def __repr__(self) -> str:
         return f"Article({self.id} in {self.group})"
+
+    @property
+    def newsgroup(self) -> str:
+        """Its group as a newsreader sees it."""
+        return dotted(self.group)
 
     @classmethod
     def parse(cls, raw: bytes) -> Self:

@@ -18,6 +18,7 @@ import time
 from pathlib import Path
 from typing import Self
 
+from .articles import dotted
 from .server import LOOPBACK
 
 NAME, LOGIN, DOMAIN = "Bo Å", "bo", "example.org"
@@ -104,7 +105,7 @@ class Tin(Terminal):
         self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
     ) -> None:
         (home / ".tin").mkdir(parents=True, exist_ok=True)
-        (home / ".newsrc").write_text(f"{group}:\n")
+        (home / ".newsrc").write_text(f"{dotted(group)}:\n")
         (home / ".tin" / "tinrc").write_text(
             "# tin configuration file V1.3.18\n"
             f"mail_address={NAME} <{ADDRESS}>\nbeginner_level=OFF\nmm_network_charset=UTF-8\n"
@@ -157,7 +158,7 @@ class Slrn(Terminal):
         self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
     ) -> None:
         home.mkdir(parents=True, exist_ok=True)
-        (home / ".jnewsrc").write_text(f"{group}:\n")
+        (home / ".jnewsrc").write_text(f"{dotted(group)}:\n")
         login = f'nnrpaccess "{LOOPBACK}" "{LOGIN}" "{password}"\n' if password else ""
         (home / ".slrnrc").write_text(
             f'charset config "utf-8"\nset username "{LOGIN}"\nset hostname "{DOMAIN}"\n'
@@ -209,7 +210,7 @@ class NeoMutt(Terminal):
         self, home: Path, port: int, group: str, password: str = "", settings: str = "", **size: int
     ) -> None:
         (home / "Mail").mkdir(parents=True, exist_ok=True)
-        (home / ".newsrc").write_text(f"{group}:\n")
+        (home / ".newsrc").write_text(f"{dotted(group)}:\n")
         login = f"set nntp_user={LOGIN} nntp_pass={password}\n" if password else ""
         (home / ".neomuttrc").write_text(
             f"set news_server=news://{LOOPBACK}:{port} ssl_starttls=no ssl_force_tls=no\n"
@@ -270,7 +271,7 @@ class Gnus:
         self.home = home
         self._env = environment(home)
         self._start = GNUS_START.format(
-            name=NAME, address=ADDRESS, host=LOOPBACK, port=port, group=group
+            name=NAME, address=ADDRESS, host=LOOPBACK, port=port, group=dotted(group)
         )
         if password:
             (home / ".authinfo").write_text(f"machine {LOOPBACK} login {LOGIN} password {password}")

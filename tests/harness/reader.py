@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 import socket
 from dataclasses import dataclass, field
 from email.message import EmailMessage
@@ -87,8 +88,9 @@ class Reader:
         return reply
 
     def groups(self) -> dict[str, str]:
-        """The y, m or n of each listed group."""
-        return {line.split()[0]: line.split()[3] for line in self.ask("LIST", 215).lines}
+        """The y, m or n of each listed group, by its Group ID."""
+        rows = [line.split() for line in self.ask("LIST", 215).lines]
+        return {re.sub(r"\.(?=[a-z2-7]{16}$)", "@", row[0]): row[3] for row in rows}
 
     def group(self, group: Article | str) -> tuple[int, int, int]:
         """Selects it, and returns its count and its lowest and highest number."""

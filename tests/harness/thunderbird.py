@@ -1,12 +1,10 @@
 """Real Thunderbird, driven through Marionette, its own remote control.
 
-    with Thunderbird(tmp_path / "home", service.port) as reader:
-        reader.subscribe(name)
-        assert reader.open_group(name, 2) == [(0, "About this group"), (0, "Hej")]
-        assert "the text" in reader.open_article("Hej")
-        reader.follow_up("Svar")
-
-It sends and expects dotted names, so give the service --dotted-names or set group_names.
+with Thunderbird(tmp_path / "home", service.port) as reader:
+    reader.subscribe(name)
+    assert reader.open_group(name, 2) == [(0, "About this group"), (0, "Hej")]
+    assert "the text" in reader.open_article("Hej")
+    reader.follow_up("Svar")
 """
 
 import json
