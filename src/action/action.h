@@ -66,5 +66,6 @@ extern const struct action action_ignore, action_unignore;
 extern const struct action action_contact;
 extern const struct action action_archive, action_unarchive;
 extern const struct action action_status;
+extern const struct action action_allow, action_disallow;
 
 #endif

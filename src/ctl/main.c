@@ -36,6 +36,8 @@ static const struct ctl_command {
     {"ripen", ctl_ripen, .summary = "do the work that lets a key post"},
     {"post", ctl_post, .summary = "queue a draft for unseen-push"},
     {"queue", ctl_queue, .summary = "list, show, edit, retry or drop drafts"},
+    {"allow", NULL, "let through what a guard has stopped", &action_allow},
+    {"disallow", NULL, "have it stopped again", &action_disallow},
     {"private", ctl_private, .summary = "look after private mail and closed groups"},
     {"sendmail", ctl_sendmail, .summary = "queue a private message, for a newsreader"},
     {"manage", ctl_manage, .summary = "start and run groups of your own"},
