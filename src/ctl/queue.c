@@ -106,15 +106,16 @@ static bool drop(struct queue_request *request, struct outbox_item *item, struct
                    item->number);
     bool had_files = queued.blobs.len;
     queued_free(&queued);
-    return outbox_remove(state_dir, item, error) &&
+    return outbox_withdraw(state_dir, item, error) &&
            (!had_files || budget_sweep(&request->run->config, error));
 }
 
 static const struct action {
     const char *name;
     bool (*run)(struct queue_request *request, struct outbox_item *item, struct error *error);
-    bool changes;
-} actions[] = {{"show", show, false}, {"retry", retry, true}, {"drop", drop, true}};
+    bool changes, needs_run_lock;
+} actions[] = {
+    {"show", show, false, false}, {"retry", retry, true, true}, {"drop", drop, true, false}};
 
 static bool act_on(struct queue_request *request, const struct action *action, uint32_t number,
                    struct error *error)
@@ -139,7 +140,7 @@ static bool act(struct queue_request *request, struct error *error)
                          "queue takes show, edit, retry or drop, and a draft's number");
     if (edits)
         return queue_edit(run, (uint32_t)number, request->output.json, error);
-    if (!action->changes)
+    if (!action->needs_run_lock)
         return act_on(request, action, (uint32_t)number, error);
     int lock = config_make_state_dir(&run->config, error)
                    ? lock_run(run->config.state_dir, "push", error)

@@ -56,18 +56,16 @@ static bool check_unsent(const struct outbox_item *item, const struct queued *qu
 static bool take_hold(struct draft_edit *edit, struct error *error)
 {
     const struct config *config = &edit->run->config;
-    int lock =
-        config_make_state_dir(config, error) ? lock_run(config->state_dir, "push", error) : -1;
-    if (lock < 0)
-        return false;
     struct outbox_list drafts;
     const struct outbox_item *item =
         queue_edit_find(config->state_dir, edit->number, true, &drafts, error);
-    if (item && outbox_load(config->state_dir, item, &edit->queued, error) == FILE_READ &&
+    int lock = item ? outbox_reserve(config->state_dir, item, error) : -1;
+    if (lock >= 0 && outbox_load(config->state_dir, item, &edit->queued, error) == FILE_READ &&
         check_unsent(item, &edit->queued, error))
         edit->hold = outbox_hold(config->state_dir, item, error);
     outbox_list_free(&drafts);
-    close(lock);
+    if (lock >= 0)
+        close(lock);
     return edit->hold >= 0;
 }
 

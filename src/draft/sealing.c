@@ -21,6 +21,9 @@ bool sealing_seal(const struct config *config, const struct reading_key *key, st
     else
         randombytes_buf(&digest, sizeof digest);
     build_add_header(&queued->text, "Newsgroups", article_ours(text).group);
+    /* For queued_is_post, which has no key. */
+    if (span_is(article_ours(text).message_kind, "post"))
+        build_add_header(&queued->text, "Message-Kind", SPAN("post"));
     buf_add_text(&queued->text, "Digest: ");
     encoding_add_base64(&queued->text, &digest, sizeof digest);
     buf_add_text(&queued->text, "\r\n\r\n");

@@ -430,3 +430,36 @@ bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct
     free(path);
     return removed;
 }
+
+int outbox_lock(const char *state_dir, struct error *error)
+{
+    return lock_folder(state_dir, LOCK_EXCLUSIVE, error);
+}
+
+/* A push moves a new draft before it reads it, and cannot while the folder is locked. */
+int outbox_reserve(const char *state_dir, const struct outbox_item *item, struct error *error)
+{
+    int lock = item->place == OUTBOX_NEW ? outbox_lock(state_dir, error)
+                                         : lock_run(state_dir, "push", error);
+    char *path = item_path(state_dir, item);
+    if (lock >= 0 && faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) != 0 && errno == ENOENT) {
+        error_set(error, EX_TEMPFAIL, "a push has just taken up draft %" PRIu32, item->number);
+        close(lock);
+        lock = -1;
+    }
+    free(path);
+    return lock;
+}
+
+bool outbox_withdraw(const char *state_dir, const struct outbox_item *item, struct error *error)
+{
+    int lock = outbox_reserve(state_dir, item, error);
+    if (lock < 0)
+        return false;
+    bool removed =
+        outbox_is_held(state_dir, item)
+            ? error_set(error, EX_TEMPFAIL, "draft %" PRIu32 " is open in an editor", item->number)
+            : outbox_remove(state_dir, item, error);
+    close(lock);
+    return removed;
+}

@@ -58,9 +58,22 @@ MUST_CHECK bool outbox_add_event(const char *state_dir, struct span key, json_t 
 MUST_CHECK enum file_status outbox_load_event(const char *state_dir, const struct outbox_item *item,
                                               json_t **record, struct error *error);
 
+/* For outbox/consents.c, whose file it guards too.  Returns a descriptor to close, or -1. */
+MUST_CHECK int outbox_lock(const char *state_dir, struct error *error);
+
+/* Keeps any push from a listed draft until the descriptor that is returned is closed; -1 with
+ * EX_TEMPFAIL if a push may be sending it.  A new draft can be had even while a push is busy with
+ * others.  Meanwhile call only outbox_load, outbox_hold, outbox_is_held and outbox_remove. */
+MUST_CHECK int outbox_reserve(const char *state_dir, const struct outbox_item *item,
+                              struct error *error);
+
+/* Removes a listed draft, unless a push may be sending it or an editor has it: EX_TEMPFAIL. */
+MUST_CHECK bool outbox_withdraw(const char *state_dir, const struct outbox_item *item,
+                                struct error *error);
+
 /* The rest are for whoever holds the run lock "push".  They keep *item up to date. */
 
-/* Moves a new draft to the waiting ones. */
+/* Moves a new draft to the waiting ones.  errno is ENOENT if it has been withdrawn. */
 MUST_CHECK bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error);
 
 /* Replaces a draft that has been taken. */

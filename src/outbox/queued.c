@@ -42,6 +42,12 @@ struct span queued_header(const struct queued *queued, const char *name)
     return article_header(&draft, name);
 }
 
+bool queued_is_post(const struct queued *queued)
+{
+    struct span kind = queued_header(queued, "Message-Kind");
+    return span_is(kind, "post") || span_is(kind, "share");
+}
+
 void queued_add_title(struct buf *out, const struct queued *queued)
 {
     struct article draft = view_of(queued);

@@ -35,6 +35,9 @@ void queued_note(struct queued *queued, struct span note);
 /* Any header of the text; absent if there is none. */
 struct span queued_header(const struct queued *queued, const char *name);
 
+/* Whether it is a post or a letter, sealed or not, and no chat line, reaction or control. */
+bool queued_is_post(const struct queued *queued);
+
 /* Adds one clean line that tells the draft from others: its subject, or what stands for one. */
 void queued_add_title(struct buf *out, const struct queued *queued);
 

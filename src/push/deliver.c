@@ -19,8 +19,21 @@
 /* What the spool says about a draft. */
 struct lookup {
     bool arrived; /* the article of an earlier run is there, so a node took it */
+    bool edits_cancelled_post;
     struct inboxes moderators;
 };
+
+/* Under --min-age a cancel overtakes an edit, which nodes would then take as a new post. */
+static bool edits_cancelled_post(struct spool *spool, const struct article *draft)
+{
+    struct span versions = draft->supersedes, newest;
+    struct msgid id;
+    struct entry entry;
+    if (draft->kind == KIND_REACTION)
+        return false;
+    return span_next_word(&versions, &newest) && msgid_parse(newest, &id) &&
+           articles_find(spool, &id, &entry) && entry.fate == FATE_CANCELLED;
+}
 
 static enum send_result look_up(struct job *job, struct lookup *found, struct error *error)
 {
@@ -40,6 +53,7 @@ static enum send_result look_up(struct job *job, struct lookup *found, struct er
     if (verdict_ok(article_split(buf_span(&sending->text), &article)))
         manifest = groups_manifest(spool, groups_find(spool, article.group));
     if (manifest) {
+        found->edits_cancelled_post = edits_cancelled_post(spool, &article);
         sending->min_pow = manifest->min_pow;
         job->min_ripe = manifest->min_ripe;
         job->submitted =
@@ -196,9 +210,9 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
     if (result != SEND_OK)
         return result;
     /* The envelope hides its sender, whom the connection so far has named. */
-    upstream_separate(&job->sender->upstream);
+    upstream_set_anonymous(&job->sender->upstream, true);
     result = submit_article(job, moderators, error);
-    upstream_separate(&job->sender->upstream);
+    upstream_set_anonymous(&job->sender->upstream, false);
     return result;
 }
 
@@ -206,6 +220,8 @@ static enum send_result send_article(struct job *job, const struct lookup *found
                                      struct error *error)
 {
     struct upstream *upstream = &job->sender->upstream;
+    if (found->edits_cancelled_post)
+        return SEND_REFUSED(error, "the post that it edits has been cancelled");
     if (job->kind->goes_apart)
         upstream_set_anonymous(upstream, true);
     enum send_result result = send_or_stop(upstream_dial(upstream, error));

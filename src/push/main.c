@@ -13,6 +13,8 @@ int main(int argc, char **argv)
          .help = "say what would be sent, and connect nowhere"},
         {"json", .flag = &options.json, .help = "print the summary as JSON"},
         {"delay", "SECONDS", "first wait a random time up to this", .number = &delay, .max = DAY},
+        {"min-age", "SECONDS", "hold back each post or letter until it is this old",
+         .number = &options.min_age, .max = DAY},
         {0}};
     const struct program program = {
         "unseen-push", .summary = "Dates, signs and stamps the outbox, and sends it to one peer.",

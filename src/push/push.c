@@ -4,6 +4,7 @@
  * it is stopped: each draft that is left only gets that cause as its note. */
 #include "push/push.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "base/map.h"
 #include "draft/sealing.h"
@@ -13,11 +14,15 @@
 #include "identity/name.h"
 #include "outbox/events.h"
 #include "peer/nodes.h"
+#include "push/delay.h"
 #include "push/fallback.h"
 #include "push/report.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
+
+enum { PAUSE_MILLISECONDS = 500 };
 
 struct push {
     const struct config *config;
@@ -26,6 +31,8 @@ struct push {
     struct key_pair node_key;
     struct report report;
     struct map held_up; /* by Group ID: why later drafts for that group wait */
+    struct delay delay;
+    struct map tried; /* the numbers of the drafts that this run has handled */
     bool started;
     bool locked;       /* the stop is for want of the right passphrase */
     struct error stop; /* once set, the drafts that are left wait for this reason */
@@ -150,7 +157,12 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
     }
     if (result == SEND_STOP) {
         stop(push, &cause);
-        return leave_waiting(push, job, true, error);
+        bool left = leave_waiting(push, job, true, error);
+        /* Public drafts may still go. */
+        if (push->sender.upstream.wants_node_key)
+            push->stop = (struct error){0};
+        push->sender.upstream.wants_node_key = false;
+        return left;
     }
     bool refused = result == SEND_REFUSE;
     queued_note(&job->queued, span_of(cause.text));
@@ -168,7 +180,8 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
 {
     const char *state_dir = push->config->state_dir;
     if (item->place == OUTBOX_NEW && !outbox_take(state_dir, item, error))
-        return false;
+        return errno == ENOENT;
+    map_add(&push->tried, span_make(&item->number, sizeof item->number));
     struct job job = {.sender = &push->sender, .item = item};
     bool handled = true;
     /* A damaged draft holds up only the kinds that ask about it. */
@@ -187,37 +200,77 @@ static bool handle(struct push *push, struct outbox_item *item, struct error *er
     return handled;
 }
 
-/* A draft that is queued during this run cannot start another, since we hold the lock.  So we list
- * the outbox again until nothing is new, and do nothing slow after the last listing. */
-static bool handle_all(struct push *push, struct error *error)
+static bool is_untried(const struct push *push, const struct outbox_item *item)
 {
-    bool done = true;
-    for (bool first = true, any = true; done && any; first = false) {
-        struct outbox_list list;
-        done = outbox_list(push->config->state_dir, &list, error);
-        any = false;
-        for (size_t i = 0; done && i < list.count; i++) {
-            enum outbox_place place = list.items[i].place;
-            if (place == OUTBOX_NEW || (first && place == OUTBOX_WAITING)) {
-                any = true;
-                done = handle(push, &list.items[i], error);
-            }
-        }
-        outbox_list_free(&list);
-        upstream_hang_up(&push->sender.upstream);
-    }
+    return item->place == OUTBOX_NEW ||
+           (item->place == OUTBOX_WAITING &&
+            !map_get(&push->tried, span_make(&item->number, sizeof item->number)));
+}
+
+/* Hands over each untried draft that is old enough, under the run lock. */
+static bool handle_due(struct push *push, struct error *error)
+{
+    struct outbox_list list;
+    bool done = outbox_list(push->config->state_dir, &list, error);
+    for (size_t i = 0; done && i < list.count; i++)
+        if (is_untried(push, &list.items[i]) && delay_is_over(&push->delay, &list.items[i]))
+            done = handle(push, &list.items[i], error);
+    outbox_list_free(&list);
+    upstream_hang_up(&push->sender.upstream);
     return done;
 }
 
-static bool send_all(struct push *push, struct error *error)
+/* Whether any untried draft may go now, and whether any is still held back. */
+static bool survey(struct push *push, bool *any_due, bool *any_young, struct error *error)
 {
-    int lock = lock_run(push->config->state_dir, "push", error);
+    struct outbox_list list;
+    bool listed = outbox_list(push->config->state_dir, &list, error);
+    *any_due = *any_young = false;
+    for (size_t i = 0; listed && i < list.count; i++)
+        if (is_untried(push, &list.items[i]))
+            *(delay_is_over(&push->delay, &list.items[i]) ? any_due : any_young) = true;
+    outbox_list_free(&list);
+    return listed;
+}
+
+/* With --min-age the lock is waited for, since "queue edit" has it as it makes a draft new. */
+static int take_run_lock(const struct push *push, struct error *error)
+{
+    int64_t deadline = clock_ticks() + 1000 * push->delay.seconds;
+    int lock;
+    while ((lock = lock_run(push->config->state_dir, "push", error)) < 0 &&
+           error->status == EX_TEMPFAIL && clock_ticks() < deadline)
+        clock_sleep(PAUSE_MILLISECONDS);
+    return lock;
+}
+
+static bool send_due(struct push *push, struct error *error)
+{
+    int lock = take_run_lock(push, error);
     if (lock < 0)
         return false;
-    bool done = handle_all(push, error);
+    bool done = handle_due(push, error);
     close(lock);
     /* A cancel takes its post's files with it. */
-    done = done && (!push->started || push->stop.status || budget_sweep(push->config, error));
+    return done && (!push->started || push->stop.status || budget_sweep(push->config, error));
+}
+
+/* A draft that is queued during this run starts no other, since the unit is active already.  So we
+ * list the outbox again until nothing is new, and do nothing slow after the last listing. */
+static bool send_all(struct push *push, struct error *error)
+{
+    bool done = true;
+    for (bool any_due = true, any_young = false; done && (any_due || any_young);) {
+        done = survey(push, &any_due, &any_young, error);
+        if (done && any_due) {
+            done = send_due(push, error);
+        } else if (done && any_young) {
+            clock_sleep(PAUSE_MILLISECONDS);
+            /* A peer that was away may be back by the time that the next draft is due. */
+            if (push->started && push->stop.status == EX_TEMPFAIL)
+                push->stop = (struct error){0};
+        }
+    }
     size_t left = push->report.counts[OUTCOME_WAITING];
     if (push->stop.status && left)
         log_notice(push->sender.log, "%zu %s for the next run", left,
@@ -245,7 +298,8 @@ static bool rehearse(struct push *push, const struct outbox_list *list, struct e
 int push_run(const struct config *config, const struct log *log, struct push_options options)
 {
     struct push push = {config, .sender = {.config = config, .log = log},
-                        .report = {.log = log, .json = options.json}};
+                        .report = {.log = log, .json = options.json},
+                        .delay = {config->state_dir, options.min_age}};
     struct outbox_list list;
     struct error error;
     /* A renewal that fails holds up no draft. */
@@ -264,6 +318,8 @@ int push_run(const struct config *config, const struct log *log, struct push_opt
     buf_free(&push.sender.name);
     int status = report_finish(&push.report);
     map_free(&push.held_up, free);
+    map_free(&push.tried, NULL);
+    delay_free(&push.delay);
     peer_list_free(&push.peers);
     peer_list_free(&push.fallbacks);
     return status;

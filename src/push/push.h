@@ -6,6 +6,7 @@
 
 struct push_options {
     bool dry_run, json;
+    int64_t min_age; /* in seconds; see push/delay.h */
 };
 
 /* Sends the outbox, oldest draft first, and reports.  Returns the status to exit with. */

@@ -55,8 +55,12 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
     if (upstream->connected)
         return true;
     upstream->streaming |= upstream->node->push == CONFIG_PUSH_STREAM && !upstream->anonymous;
-    if (upstream->streaming && upstream->anonymous)
-        return cannot_stream(upstream, "that would tell it who sends a private message", error);
+    upstream->wants_node_key = upstream->streaming && upstream->anonymous;
+    if (upstream->wants_node_key)
+        return cannot_stream(upstream,
+                             "that would tell it who sends a private message or a submission, so "
+                             "name a peer that takes POST",
+                             error);
     if (upstream->streaming && upstream->node->listed)
         return cannot_stream(upstream, "name another peer in the configuration", error);
     if (upstream->streaming && !upstream->node_key)

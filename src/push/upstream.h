@@ -15,6 +15,7 @@ struct upstream {
     struct peer peer; /* its offer stays readable between connections */
     bool connected, streaming;
     bool anonymous;        /* see upstream_set_anonymous */
+    bool wants_node_key;   /* the last dial failed since it was anonymous, and POST is barred */
     bool owes_gap;         /* before it is dialled again */
     int64_t opened;        /* by clock_ticks */
     struct blob_id staged; /* the first file of an article that it may not have taken, or "" */
