@@ -42,20 +42,30 @@ const char *blob_id_digits(const struct blob_id *id)
     return id->text + strlen(BLOB_PREFIX);
 }
 
-void blob_encrypt(struct buf *out, struct span file, const struct blob_cipher *cipher)
+uint64_t blob_padded_size(uint64_t file_size, uint64_t limit)
 {
-    uint8_t *nonce = (uint8_t *)buf_extend(out, file.len + BLOB_ENCRYPTION_OCTETS);
+    uint64_t padded = (file_size + PADDING_STEP - 1) / PADDING_STEP * PADDING_STEP;
+    return padded <= limit ? padded : file_size > limit ? file_size : limit;
+}
+
+void blob_encrypt(struct buf *out, struct span file, uint64_t limit,
+                  const struct blob_cipher *cipher)
+{
+    size_t padded = (size_t)blob_padded_size(file.len, limit);
+    uint8_t *nonce = (uint8_t *)buf_extend(out, padded + BLOB_ENCRYPTION_OCTETS);
+    uint8_t *text = nonce + BLOB_NONCE_SIZE;
     memcpy(nonce, cipher->nonce, BLOB_NONCE_SIZE);
-    crypto_aead_xchacha20poly1305_ietf_encrypt(nonce + BLOB_NONCE_SIZE, NULL,
-                                               (const uint8_t *)file.data, file.len, label,
-                                               sizeof label, NULL, nonce, cipher->key);
+    if (file.len)
+        memcpy(text, file.data, file.len);
+    memset(text + file.len, 0, padded - file.len);
+    crypto_aead_xchacha20poly1305_ietf_encrypt(text, NULL, text, padded, label, sizeof label, NULL,
+                                               nonce, cipher->key);
 }
 
 bool blob_fits_encrypted(uint64_t blob_size, uint64_t file_size)
 {
-    uint64_t padded = (file_size + PADDING_STEP - 1) / PADDING_STEP * PADDING_STEP;
     return file_size <= BLOB_MAX_OCTETS && blob_size >= file_size + BLOB_ENCRYPTION_OCTETS &&
-           blob_size <= padded + BLOB_ENCRYPTION_OCTETS;
+           blob_size <= blob_padded_size(file_size, UINT64_MAX) + BLOB_ENCRYPTION_OCTETS;
 }
 
 bool blob_decrypt(struct buf *octets, const uint8_t key[BLOB_KEY_SIZE], uint64_t file_size)

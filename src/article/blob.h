@@ -13,6 +13,7 @@ enum {
     BLOB_KEY_SIZE = 32,
     BLOB_NONCE_SIZE = 24,
     BLOB_ENCRYPTION_OCTETS = 40, /* the nonce and the tag */
+    BLOB_MAX_PRIVATE_FILE = BLOB_MAX_OCTETS - BLOB_ENCRYPTION_OCTETS,
 };
 
 struct blob_id {
@@ -39,9 +40,13 @@ struct blob_cipher {
     uint8_t key[BLOB_KEY_SIZE], nonce[BLOB_NONCE_SIZE];
 };
 
-/* Adds file to out, encrypted.  It is not padded, since the official client 0.5.0 shows no padded
- * file. */
-void blob_encrypt(struct buf *out, struct span file, const struct blob_cipher *cipher);
+/* The length to which a private file is padded: the next multiple of 64 KiB, but not past limit.  A
+ * file that is past it already stays as it is. */
+uint64_t blob_padded_size(uint64_t file_size, uint64_t limit);
+
+/* Adds file to out, padded with zeros to that size and encrypted. */
+void blob_encrypt(struct buf *out, struct span file, uint64_t limit,
+                  const struct blob_cipher *cipher);
 
 /* Whether a blob of this size can hold an encrypted file of that size, padded or not. */
 bool blob_fits_encrypted(uint64_t blob_size, uint64_t file_size);

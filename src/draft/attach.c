@@ -66,7 +66,7 @@ static bool find_limit(const struct config *config, const struct decoded *post, 
     const struct manifest *manifest =
         groups_manifest(spool, access_find(spool, span_trim(buf_span(&post->newsgroups))));
     *limit = manifest ? attachment_max_size(rule_of(manifest), manifest->type != GROUP_OPEN)
-                      : BLOB_MAX_OCTETS - BLOB_ENCRYPTION_OCTETS;
+                      : BLOB_MAX_PRIVATE_FILE;
     return spool_close(spool, error) &&
            (*limit ||
             error_set(error, EX_DATAERR, "no attachments are taken there; send the text alone"));
@@ -159,7 +159,9 @@ static bool describe_one(struct attaching *attaching, struct composition *c, siz
     if (c->manifest && !describe_check_file(span_of(type_of(octets).media), octets.len, encrypt,
                                             rule_of(c->manifest), error))
         return false;
-    struct new_file added = {octets, buf_span(&file->description), encrypt, c->viewer->reading_key};
+    struct new_file added = {octets, buf_span(&file->description), encrypt, c->viewer->reading_key,
+                             c->manifest ? attachment_max_size(rule_of(c->manifest), true)
+                                         : BLOB_MAX_PRIVATE_FILE};
     return describe_add_file(&c->draft, &attaching->blobs[index], &added, error);
 }
 

@@ -21,6 +21,7 @@ struct sending {
     struct own_hold *hold;     /* for files that are stored while it is sent */
     int min_pow;               /* the group's as we hold it; make may know better */
     bool takes_sealedbox2;     /* whether the peer does; set for make */
+    int max_blob;              /* the largest file that the peer takes, or 0; set for make */
     uint32_t unreadable_draft; /* the number of an earlier one that could not be loaded, or 0 */
 
     /* Fetches the peer's manifest of a group into raw.  *manifest is NULL unless the peer has one

@@ -86,8 +86,8 @@ static void choose_cipher(struct blob_cipher *cipher, struct span text, const st
         return;
     }
     struct buf occasion = {0};
-    buf_printf(&occasion, "file %s day %" PRId64 "\n", blob_of(file->octets).id.text,
-               clock_now() / DAY);
+    buf_printf(&occasion, "file %s up to %" PRIu64 " day %" PRId64 "\n",
+               blob_of(file->octets).id.text, file->padding_limit, clock_now() / DAY);
     buf_add(&occasion, text);
     struct hash seed = reading_key_digest(file->secret, buf_span(&occasion));
     randombytes_buf_deterministic(cipher, sizeof *cipher, seed.octets);
@@ -103,7 +103,7 @@ bool describe_add_file(struct buf *text, struct buf *blob, const struct new_file
         return false;
     if (file->encrypt) {
         choose_cipher(&cipher, buf_span(text), file);
-        blob_encrypt(blob, file->octets, &cipher);
+        blob_encrypt(blob, file->octets, file->padding_limit, &cipher);
     } else {
         buf_add(blob, file->octets);
     }

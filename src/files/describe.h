@@ -13,6 +13,7 @@ struct new_file {
     /* With this, the same file in the same text is encrypted alike all day, so that a post that a
      * reader sends twice is still known as one.  With NULL its key is random. */
     const struct reading_key *secret;
+    uint64_t padding_limit; /* if it is encrypted: see blob_padded_size */
 };
 
 /* Names a file in the Blobs and the next Attachment-n of text, an unsigned article, and adds to the

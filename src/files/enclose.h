@@ -12,4 +12,10 @@ MUST_CHECK bool enclose_files(struct buf *text, struct span original,
                               const struct reading_key *secret, struct own_hold *hold,
                               const char *state_dir, struct error *error);
 
+/* The same, with no file padded past limit. */
+MUST_CHECK bool enclose_files_within(struct buf *text, struct span original,
+                                     const struct reading_key *secret, uint64_t limit,
+                                     struct own_hold *hold, const char *state_dir,
+                                     struct error *error);
+
 #endif

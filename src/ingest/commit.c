@@ -450,7 +450,7 @@ static bool transact(struct ingest *ingest, struct remainder *rest, struct error
     txn.spool = spool_open_to_write(ingest->state_dir, txn.room, error);
     if (!txn.spool)
         return false;
-    txn.now = clock_now();
+    txn.now = clock_now() + ingest->clock_error;
     txn.began = clock_ticks();
     txn.any_aside = aside_any(txn.spool);
     for (struct source *source = ingest->sources; source; source = source->next)

@@ -1,5 +1,6 @@
 #include "ingest/ingest.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "ingest/commit.h"
 #include "rules/fees.h"
@@ -119,9 +120,16 @@ bool ingest_examine(const struct source *source, struct batch *batch, bool retry
 bool ingest_own(const struct config *config, struct span raw, struct verdict *verdict,
                 struct error *error)
 {
+    return ingest_own_at(config, raw, clock_now(), verdict, error);
+}
+
+bool ingest_own_at(const struct config *config, struct span raw, int64_t now,
+                   struct verdict *verdict, struct error *error)
+{
     struct ingest ingest;
     struct batch batch = {0};
     ingest_init(&ingest, config);
+    ingest.clock_error = now - clock_now();
     struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
     batch_add(&batch, candidate_new(NULL, raw));
     bool done = policy_load_choices(&ingest.policy, config->state_dir, error) &&

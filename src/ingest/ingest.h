@@ -37,6 +37,7 @@ struct ingest {
     const char *state_dir;
     struct policy policy;
     uint64_t run;
+    int64_t clock_error; /* seconds by which our clock is known to be slow; mostly 0 */
     struct proofs proofs;
     pthread_mutex_t commit_lock;
     pthread_mutex_t next_in_line; /* held while waiting for commit_lock */
@@ -75,5 +76,10 @@ MUST_CHECK bool ingest_examine(const struct source *source, struct batch *batch,
  */
 MUST_CHECK bool ingest_own(const struct config *config, struct span raw, struct verdict *verdict,
                            struct error *error);
+
+/* The same, judged at that node's time, by which the article was dated.  Our own clock may be
+ * wrong, and an article that is not stored loses its files. */
+MUST_CHECK bool ingest_own_at(const struct config *config, struct span raw, int64_t now,
+                              struct verdict *verdict, struct error *error);
 
 #endif

@@ -168,6 +168,10 @@ static bool read_carries(struct peer *peer)
     const json_t *blobs = json_object_get(json_object_get(information, "policy"), "blobs");
     carries_from_json(&peer->carries, information);
     peer->offer.encrypted_blobs = json_is_true(json_object_get(blobs, "encrypted"));
+    double of_key = json_number_value(json_object_get(blobs, "daily_per_key"));
+    double of_group = json_number_value(json_object_get(blobs, "daily_per_group"));
+    double least = of_group > 0 && (of_key <= 0 || of_group < of_key) ? of_group : of_key;
+    peer->offer.daily_blobs = least > 0 && least < INT_MAX ? (int)least : 0;
     json_decref(information);
     buf_free(&text);
     return read;

@@ -30,6 +30,7 @@ struct peer_offer {
     int manifests;        /* Group IDs in one XUN-MANIFESTS; 0 if it lacks the command */
     int max_blob;         /* octets; 0 if it carries no files */
     bool encrypted_blobs; /* it says that it keeps those too; needs learn_carries */
+    int daily_blobs;      /* octets of files that it takes from a key in a day, or 0; the same */
     bool post;
     bool streaming;
     bool sealedbox2;

@@ -76,6 +76,11 @@ static int64_t date_of(const json_t *sent)
     return date;
 }
 
+static bool is_reaction(const json_t *sent)
+{
+    return span_is(json_member_span(sent, "kind"), "reaction");
+}
+
 static void add_plain(struct buf *text, const json_t *sent, struct article outer,
                       const struct imported *imported)
 {
@@ -89,8 +94,13 @@ static void add_plain(struct buf *text, const json_t *sent, struct article outer
     outer.date = date_of(sent);
     build_add_header(&head, "From", json_member_span(imported->identity, "display"));
     build_add_header(&head, "Subject", json_member_span(sent, "subject"));
+    struct span kind = json_member_span(sent, "kind");
     build_add_header(&head, "Message-Kind",
-                     span_of(span_is(json_member_span(sent, "kind"), "chat") ? "chat" : "post"));
+                     span_is(kind, "chat") || is_reaction(sent) ? kind : SPAN("post"));
+    if (is_reaction(sent)) {
+        build_add_header(&head, "Reaction", span_trim(json_member_span(sent, "body")));
+        build_add_header(&head, "References", buf_span(&references));
+    }
     buf_add_text(&head, "\r\n");
     struct article inner = article_ours(buf_span(&head));
     inner.body = json_member_span(sent, "body");
@@ -99,6 +109,7 @@ static void add_plain(struct buf *text, const json_t *sent, struct article outer
     buf_free(&references);
 }
 
+/* Says whether it was a letter or a chat line that is new here. */
 static bool store_message(struct spool *spool, const json_t *sent, const struct imported *imported)
 {
     struct article outer = {.group = json_member_span(sent, "group")};
@@ -113,7 +124,7 @@ static bool store_message(struct spool *spool, const json_t *sent, const struct 
         mail_add(spool, &outer.id, MAIL_IMPORTED, buf_span(&sealed), clock_now());
     buf_free(&text);
     buf_free(&sealed);
-    return stored;
+    return stored && !is_reaction(sent);
 }
 
 bool from_vault_store(const char *state_dir, const struct imported *imported,

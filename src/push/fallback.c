@@ -13,9 +13,9 @@ static void turn_to(struct sender *sender, const struct config_peer *node)
     sender->expires = 0;
 }
 
-static bool lacked_group(const struct job *job, enum send_result result)
+static bool another_may_take(const struct job *job, enum send_result result)
 {
-    return result == SEND_REFUSE && job->group_refused && !job->submitted;
+    return result == SEND_REFUSE && (job->files_refused || (job->group_refused && !job->submitted));
 }
 
 /* The first `likely` nodes are chosen or known to carry the group, and so worth waiting for. */
@@ -34,17 +34,17 @@ static enum send_result try_each(struct job *job, const struct peer_list *nodes,
             away = i < likely ? cause : away;
             continue;
         }
-        job->group_refused = false;
+        job->group_refused = job->files_refused = false;
         enum send_result result = deliver_draft(job, error);
-        if (!lacked_group(job, result))
+        if (!another_may_take(job, result))
             return result;
     }
     turn_to(sender, first);
     if (!away.status)
         return SEND_REFUSE;
     cause = *error;
-    return SEND_WAITING(error, "%s, and another node that may carry the group is away: %s",
-                        cause.text, away.text);
+    return SEND_WAITING(error, "%s, and another node that may take it is away: %s", cause.text,
+                        away.text);
 }
 
 enum send_result fallback_deliver(struct job *job, struct peer_list *others, struct error *error)
@@ -53,7 +53,7 @@ enum send_result fallback_deliver(struct job *job, struct peer_list *others, str
     const struct config_peer *first = sender->upstream.node;
     enum send_result result = deliver_draft(job, error);
     struct article article;
-    if (!first->listed || !lacked_group(job, result) ||
+    if (!first->listed || !another_may_take(job, result) ||
         !verdict_ok(article_split(buf_span(&job->queued.article), &article)))
         return result;
     struct peer_list nodes = {0};

@@ -97,7 +97,8 @@ static bool fetch_one(struct upstream *upstream, const struct config *config,
     request_article(peer, id);
     bool done = request_read(peer, "ARTICLE", &raw, NULL) == REQUEST_FAILED
                     ? upstream_give_up(upstream, error)
-                    : !raw.len || ingest_own(config, buf_span(&raw), &verdict, error);
+                    : !raw.len || ingest_own_at(config, buf_span(&raw), upstream_now(upstream),
+                                                &verdict, error);
     buf_free(&raw);
     return done;
 }

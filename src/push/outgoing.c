@@ -105,6 +105,14 @@ static bool offer_once(const struct outgoing *outgoing, struct answer *answer, s
     return true;
 }
 
+/* Another node may take the files that this one has refused. */
+static enum send_result note_files(const struct outgoing *outgoing, enum send_result result)
+{
+    if (outgoing->job && result == SEND_REFUSE)
+        outgoing->job->files_refused = true;
+    return result;
+}
+
 enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *answer,
                                 struct error *error)
 {
@@ -113,7 +121,7 @@ enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *
         most = ARTICLE_MAX;
     enum send_result result = upload_check_policy(outgoing->sender, buf_span(outgoing->raw), error);
     if (result != SEND_OK)
-        return result;
+        return note_files(outgoing, result);
     int bits = outgoing->bits + upload_extra_bits(buf_span(outgoing->raw));
     for (int round = 0;; round++) {
         result = outgoing_stamp(outgoing->sender, outgoing->raw, bits, error);
@@ -124,7 +132,7 @@ enum send_result outgoing_offer(const struct outgoing *outgoing, struct answer *
                                 outgoing->raw->len, outgoing->sender->upstream.node->name, most);
         result = upload_stage(outgoing->sender, buf_span(outgoing->raw), error);
         if (result != SEND_OK)
-            return result;
+            return note_files(outgoing, result);
         if (!offer_once(outgoing, answer, error))
             return SEND_STOP;
         if (answer->reason != REASON_POSTAGE || round == TOP_UPS)

@@ -85,7 +85,8 @@ static bool learn_from_peer(struct sender *sender, struct error *error)
         sender->expires = held->expires;
         sender->serial = held->serial > sender->serial ? held->serial : sender->serial;
         learnt = adopt(sender, held->chain, error) &&
-                 ingest_own(sender->config, buf_span(&raw), &verdict, error);
+                 ingest_own_at(sender->config, buf_span(&raw), upstream_now(&sender->upstream),
+                               &verdict, error);
     }
     manifest_free(held);
     buf_free(&raw);
@@ -145,7 +146,8 @@ static enum send_result publish(struct sender *sender, struct error *error)
         sender->published = sender->chain;
         sender->expires = expires;
         sender->serial = next_serial(sender);
-        result = send_or_stop(ingest_own(sender->config, buf_span(&raw), &verdict, error));
+        result = send_or_stop(ingest_own_at(sender->config, buf_span(&raw),
+                                            upstream_now(&sender->upstream), &verdict, error));
     } else if (result != SEND_STOP) {
         /* Whatever is wrong with the chain, the draft is not at fault. */
         result = SEND_WAIT;

@@ -32,6 +32,7 @@ struct job {
     int min_ripe;           /* the group's */
     bool submitted;         /* it goes to the moderators */
     bool group_refused;     /* the peer does not carry its group */
+    bool files_refused;     /* the peer does not take its files */
     unsigned files_lost;    /* it was sent, but the peer did not keep this many of its files */
     struct own_hold hold;   /* for files that are stored while it is sent */
 };

@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "article/json.h"
+#include "draft/padding.h"
 #include "files/describe.h"
 #include "files/enclose.h"
 #include "private/inner.h"
@@ -48,8 +49,10 @@ static enum send_result add_message(struct buf *message, struct job *job,
                SPAN_ARG(span_head(group_id_fingerprint(post.group), 4)), SPAN_ARG(post.subject));
     buf_add(message, post.raw);
     publish_cite(sender, message);
-    if (enclose_files(message, post.raw, NULL, &job->hold, sender->config->state_dir, error) &&
-        describe_check(buf_span(message), json_object_get(inbox->json, "attachments"), error))
+    const json_t *rule = json_object_get(inbox->json, "attachments");
+    if (enclose_files_within(message, post.raw, NULL, padding_limit(&job->sending, rule, post.raw),
+                             &job->hold, sender->config->state_dir, error) &&
+        describe_check(buf_span(message), rule, error))
         return SEND_OK;
     return error->status == EX_DATAERR ? SEND_REFUSE : SEND_STOP;
 }

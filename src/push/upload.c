@@ -51,6 +51,10 @@ enum send_result upload_check_policy(struct sender *sender, struct span raw, str
         if (found.blobs[i].size > (uint64_t)offer->max_blob)
             return SEND_REFUSED(error, "a file has %" PRIu64 " octets, and %s takes at most %d",
                                 found.blobs[i].size, name, offer->max_blob);
+    if (offer->daily_blobs && found.total > (uint64_t)offer->daily_blobs)
+        return SEND_REFUSED(error,
+                            "its files have %" PRIu64 " octets, and %s takes at most %d in a day",
+                            found.total, name, offer->daily_blobs);
     return !encrypted || offer->encrypted_blobs
                ? SEND_OK
                : SEND_REFUSED(error, "%s keeps no private files; " ADVICE, name);

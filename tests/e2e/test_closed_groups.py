@@ -220,3 +220,18 @@ def test_a_member_who_was_away_gets_the_posts_from_before_a_removal(leaf, node, 
         node.load(*make(BO.but(date=now() - days * DAY)), at=now() - days * DAY)
     leaf.pull()
     assert subjects(reader, group) == ["Hej", "Hej"]
+
+
+def test_an_edit_keeps_the_deadline_for_comments_where_nodes_can_read_it(leaf, peer, group):
+    club = BO.manifest("club", "closed")
+    root = ADA.closed_post(club, 1, headers={"Comment-Days": "3"})
+    peer.add(club, BO.key_update(club, 1, [ADA]), root)
+    leaf.configure(peer)
+    start(leaf, ADA)
+    leaf.push()
+    leaf.pull()
+    for text in ("Rettet.\n", "Rettet igen.\n"):
+        post(leaf, club, text, Supersedes=root.id)
+        leaf.push()
+        edit = Article.parse(peer.posted[-1])
+        assert (edit.header("Comment-Days"), edit.id in leaf.held()) == ("3", True)

@@ -70,10 +70,6 @@ def prepared(file):
     return [Prepared(file.name, file.type, file.octets, alt="En tegning")]
 
 
-def received(bo, post):
-    return [bo.fetch_blob(post.group, each["blob"]) for each in post.attachments]
-
-
 def assert_is_the_photo(octets):
     image = Image.open(io.BytesIO(octets))
     assert (image.size, is_near(image.getpixel((70, 9)), RED)) == ((80, 120), True)
@@ -110,7 +106,7 @@ def test_a_picture_each_way_in_a_group(leaf, reader, bo, type):
 
     send(leaf, reader, message_with([PHOTO], group))
     ours = bo.read(group)[-1]
-    (photo,) = received(bo, ours)
+    (photo,) = bo.files(ours)
     assert_is_the_photo(photo)
 
     # An edit keeps it, once, and takes another file of the same name and length for a new one.
@@ -118,7 +114,7 @@ def test_a_picture_each_way_in_a_group(leaf, reader, bo, type):
     notes = [File(text, "text/plain", "file-2.txt") for text in (b"abc", b"abd")]
     for note in notes:
         send(leaf, reader, message_with([as_served, note], group, Supersedes=ours.message_id))
-    assert received(bo, bo.read(group)[-1]) == [photo, b"abc", b"abd"]
+    assert bo.files(bo.read(group)[-1]) == [photo, b"abc", b"abd"]
     if type == "closed":
         assert_encrypted_on_disk(leaf)
 
@@ -138,7 +134,7 @@ def test_a_picture_each_way_in_mail(leaf, node, reader, bo):
     assert [reader.post(answer).code for _ in range(2)] == [240, 240]
     assert leaf.push().json["sent"] == 1
     (ours,) = bo.inbox()
-    (photo,) = received(bo, ours)
+    (photo,) = bo.files(ours)
     assert_is_the_photo(photo)
     leaf.pull()
     assert [file.octets for file in served(reader, ours.message_id)] == [photo]
@@ -154,7 +150,7 @@ def test_two_recipients_share_no_blob(leaf, node, reader, bo, tmp_path, stack):
     reader.post(text)
     send(leaf, reader, text)
     (to_bo,), (to_cy,) = bo.inbox(), cy.inbox()
-    assert received(bo, to_bo) == received(cy, to_cy)
+    assert bo.files(to_bo) == cy.files(to_cy)
     assert to_bo.attachments[0]["blob"] != to_cy.attachments[0]["blob"]
 
 
@@ -177,7 +173,7 @@ def test_a_submission_takes_its_picture_to_the_moderator(leaf, reader, bo):
     send(leaf, reader, message_with([PHOTO], group))
     bo.inbox()
     ((wrapper, post),) = bo.submissions()
-    (photo,) = received(bo, wrapper)
+    (photo,) = bo.files(wrapper)
     assert_is_the_photo(photo)
     assert blobs.parse_blobs(post) == [(blobs.blob_id(photo), len(photo))]
     assert wrapper.attachments[0]["blob"] != blobs.blob_id(photo)
@@ -231,5 +227,5 @@ def test_thunderbird_shows_and_sends_pictures(leaf, node, password, bo, tmp_path
             reader.follow_up("Mit foto.", tmp_path / PHOTO.name)
     assert leaf.push().json["sent"] == 2
     for answer in (bo.read(group)[-1], *bo.inbox()):
-        (photo,) = received(bo, answer)
+        (photo,) = bo.files(answer)
         assert_is_the_photo(photo)

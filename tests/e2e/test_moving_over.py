@@ -8,6 +8,7 @@ from unseenet.client import naming
 from harness import ADA, BO, CY, DAY, Author, now
 from harness.names import Registrar, carrying
 from harness.official import Official
+from harness.private import inbox_of, log_in, message
 from harness.reader import Reader
 
 
@@ -100,3 +101,22 @@ def test_a_second_import_undoes_nothing_and_odd_entries_are_passed_over(node, le
     before = (leaf.state / "choices").read_text()
     assert "1 subscription," in leaf.ctl("key", "import", ada.vault_path).err
     assert (leaf.state / "choices").read_text() == before
+
+
+def test_a_reaction_in_the_vaults_sent_mail_is_no_letter(leaf, node, tmp_path):
+    """The entry is as later clients write it; 0.5.0 sends no private reactions."""
+    letter, reaction = message(BO, ADA, "Middag"), message(ADA, BO)
+    with Official(tmp_path / "ada", ADA, node) as ada:
+        sent = {"to": BO.key, "group": inbox_of(BO), "msgid": reaction.id, "subject": ""}
+        more = {"body": "👍\n", "kind": "reaction", "references": [letter.id]}
+        ada.sent.append(sent | more | {"date": now().isoformat()})
+        ada.save()
+    node.load(letter)
+    leaf.configure(node)
+    assert "sent message" not in leaf.ctl("key", "import", ada.vault_path).err
+    password = leaf.ctl("private", "on", "--json").json["password"]
+    leaf.pull()
+    with Reader.spawn(leaf) as reader:
+        rows = log_in(reader, password).overview("local.mail").values()
+        assert [row["Subject"] for row in rows] == ["Middag"]
+        assert "👍 1" in reader.article(letter.id).get_content()

@@ -11,19 +11,38 @@ Any other method of unseenet.client.session.Session is called the same way, with
 
 import asyncio
 import inspect
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 from unittest import mock
 
 from unseenet.client import session as reference
-from unseenet.core import ripening
+from unseenet.core import blobs, ripening
 from unseenet.core.vault import Vault
 
 from .articles import Author
 from .leaf import PASSPHRASE
 from .node import Node, _cached_discriminant
 from .server import LOOPBACK
+
+_unpadded_attachments = blobs.inner_attachments
+
+
+def _padded_attachments(outer: Any, inner_headers: Any, types: Any = None) -> Any:
+    """Release 0.5.0 shows no padded file, so it is told that the padding is part of the file."""
+    stored, sizes, headers = dict(blobs.parse_blobs(outer)), {}, []
+    for name, value in inner_headers:
+        blob, size = value.partition(";")[0], re.search(r"size=(\d+)", value)
+        if name.startswith("Attachment-") and size and blob in stored:
+            sizes[blob] = int(size[1])
+            assert sizes[blob] <= stored[blob] - 40 <= -(-sizes[blob] // 65536) * 65536
+        padded = (
+            value.replace(size[0], f"size={stored[blob] - 40}") if size and blob in sizes else value
+        )
+        headers.append((name, padded))
+    shown, keys = _unpadded_attachments(outer, headers, types)
+    return [each | {"unpadded": sizes[each["blob"]]} for each in shown], keys
 
 
 class Official:
@@ -67,6 +86,9 @@ class Official:
                 patches.enter_context(
                     mock.patch.object(ripening, "discriminant", _cached_discriminant)
                 )
+                patches.enter_context(
+                    mock.patch.object(blobs, "inner_attachments", _padded_attachments)
+                )
                 return self._loop.run_until_complete(member(*arguments, **options))
 
         return call
@@ -78,6 +100,18 @@ class Official:
     def inbox(self) -> list[reference.Message]:
         """Fetches what it has been sent, oldest first."""
         return self.fetch_group(self.session.my_inbox)
+
+    def files(self, post: reference.Message) -> list[bytes]:
+        """Fetches a post's files, and cuts off their padding as UN-RFC 0027 section 3.3 says."""
+        found = []
+        for each in post.attachments:
+            octets, size = (
+                self.fetch_blob(post.group, each["blob"]),
+                each.get("unpadded", each["size"]),
+            )
+            assert not any(octets[size:])
+            found.append(octets[:size])
+        return found
 
     def read(self, group: str) -> list[reference.Message]:
         """Subscribes to a group and fetches it."""

@@ -20,11 +20,11 @@ START_TEST(an_encrypted_file_may_be_padded)
 {
     struct buf blob = {0};
     struct blob_cipher cipher = {{1}, {2}};
-    blob_encrypt(&blob, SPAN("abc\0\0\0"), &cipher);
+    blob_encrypt(&blob, SPAN("abc\0\0\0"), 0, &cipher);
     ck_assert(blob_decrypt(&blob, cipher.key, 3));
     assert_span(buf_span(&blob), "abc");
     buf_free(&blob);
-    blob_encrypt(&blob, SPAN("abc"), &cipher);
+    blob_encrypt(&blob, SPAN("abc"), 0, &cipher);
     cipher.key[0] ^= 1;
     ck_assert(!blob_decrypt(&blob, cipher.key, 3));
     buf_free(&blob);

@@ -2,8 +2,10 @@
  * it is pushed, under the newest epoch: a member may have been removed since it was written. */
 #include "draft/kinds.h"
 
+#include "article/build.h"
 #include "base/clock.h"
 #include "draft/managing.h"
+#include "draft/padding.h"
 #include "draft/sealing.h"
 #include "draft/vet.h"
 #include "private/closed.h"
@@ -133,6 +135,50 @@ static enum send_result wait_for_expulsion(const struct sending *sending, struct
                   : SEND_OK;
 }
 
+/* What encrypting a post needs to know of its group, and of the version that it replaces. */
+struct surroundings {
+    json_t *attachments;     /* the manifest's field, or NULL */
+    struct buf comment_days; /* nodes enforce it, so it stands outside the encrypted text */
+};
+
+static bool look_around(const struct sending *sending, struct surroundings *found,
+                        struct error *error)
+{
+    struct article draft = article_ours(buf_span(&sending->text));
+    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
+    if (!spool)
+        return false;
+    const struct manifest *manifest = groups_manifest(spool, groups_find(spool, draft.group));
+    if (manifest)
+        found->attachments = json_deep_copy(json_object_get(manifest->json, "attachments"));
+    struct held old = {0};
+    struct span newest;
+    struct msgid id;
+    if (span_next_word(&draft.supersedes, &newest) && msgid_parse(newest, &id) &&
+        articles_load(spool, &id, &old))
+        buf_add(&found->comment_days, old.article.comment_days);
+    articles_release(&old);
+    return spool_close(spool, error);
+}
+
+static enum send_result add_encrypted(struct sending *sending, const struct epoch_keys *keys,
+                                      struct buf *encrypted, struct error *error)
+{
+    struct surroundings found = {0};
+    enum send_result result = look_around(sending, &found, error)
+                                  ? padding_fit(sending, found.attachments, error)
+                                  : SEND_STOP;
+    if (result == SEND_OK) {
+        struct article draft = article_ours(buf_span(&sending->text));
+        epoch_add_draft(encrypted, &draft, span_of(sending->name), keys);
+        if (found.comment_days.len)
+            build_set_header(encrypted, "Comment-Days", buf_span(&found.comment_days));
+    }
+    json_decref(found.attachments);
+    buf_free(&found.comment_days);
+    return result;
+}
+
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
 {
     struct article draft = article_ours(buf_span(&sending->text));
@@ -143,10 +189,10 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     enum send_result result = wait_for_expulsion(sending, draft.group, error);
     if (result == SEND_OK)
         result = find_keys(sending, draft.group, &keys, error);
-    if (result == SEND_OK) {
-        epoch_add_draft(&encrypted, &draft, span_of(sending->name), &keys);
+    if (result == SEND_OK)
+        result = add_encrypted(sending, &keys, &encrypted, error);
+    if (result == SEND_OK)
         result = sending_sign(sending, buf_span(&encrypted), raw, error);
-    }
     if (result == SEND_OK)
         epoch_sign(raw, &keys);
     epoch_wipe(&keys);

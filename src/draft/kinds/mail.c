@@ -5,6 +5,7 @@
 #include "article/build.h"
 #include "base/clock.h"
 #include "draft/addressing.h"
+#include "draft/padding.h"
 #include "draft/sealing.h"
 #include "files/describe.h"
 #include "private/inner.h"
@@ -64,11 +65,15 @@ static enum send_result seal_to(struct sending *sending, const char *inbox,
                                 const struct manifest *manifest, struct buf *raw,
                                 struct error *error)
 {
+    const json_t *rule = json_object_get(manifest->json, "attachments");
+    enum send_result result = describe_check(buf_span(&sending->text), rule, error)
+                                  ? padding_fit(sending, rule, error)
+                                  : SEND_REFUSE;
+    if (result != SEND_OK)
+        return result;
     struct article draft = article_ours(buf_span(&sending->text));
     struct key_pair one_time;
     struct buf inner = {0}, outer = {0};
-    if (!describe_check(draft.raw, json_object_get(manifest->json, "attachments"), error))
-        return SEND_REFUSE;
     if (!add_inner(&inner, sending, &draft, error)) {
         buf_free(&inner);
         return SEND_STOP;
@@ -104,6 +109,27 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     return result;
 }
 
+/* An inbox takes "teambox" only while it has readers, and nothing else then (UN-RFC 0047 section
+ * 5).  That may have changed since the message was sealed. */
+static enum send_result reconsider(struct sending *sending, struct span answer, struct error *error)
+{
+    if (!span_starts(answer, "permission"))
+        return SEND_REFUSE;
+    struct article refused = article_ours(buf_span(&sending->queued->article));
+    char *inbox = span_dup(refused.group);
+    struct buf fetched = {0};
+    struct manifest *manifest;
+    enum send_result result = SEND_STOP;
+    if (sending->fetch_manifest(sending->peer, inbox, &fetched, &manifest, error))
+        result = manifest && (manifest->readers.count > 0) != span_is(refused.encrypted, "teambox")
+                     ? SEND_REMAKE
+                     : SEND_REFUSE;
+    manifest_free(manifest);
+    buf_free(&fetched);
+    free(inbox);
+    return result;
+}
+
 static enum send_result finish(struct sending *sending, struct error *error)
 {
     struct article draft = article_ours(buf_span(&sending->text));
@@ -125,6 +151,7 @@ const struct draft_kind kind_mail = {
     .seal = sealing_seal,
     .unseal = sealing_unseal,
     .make = make,
+    .reconsider = reconsider,
     .finish = finish,
 };
 
