@@ -9,6 +9,7 @@
 #include "identity/name.h"
 #include "identity/rekey.h"
 #include "identity/ripening.h"
+#include "identity/words.h"
 #include "people/vault_choices.h"
 #include "private/from_vault.h"
 
@@ -20,7 +21,7 @@ struct key_request {
     const struct invocation *run;
     struct identity identity;
     enum identity_role role;
-    bool json;
+    bool json, words;
     const char *vault_identity, *vault_passphrase_file, *new_passphrase_file;
     struct key_pair pair; /* wiped at the end */
 };
@@ -123,10 +124,24 @@ static bool import(struct key_request *request, struct error *error)
     return stored && show(request, error);
 }
 
+static void print_words(const uint8_t seed[KEY_SEED_SIZE], bool json)
+{
+    for (size_t i = 0; i < WORDS_COUNT; i++)
+        if (json)
+            printf("%s\"%s\"%s", i ? ", " : "{\"words\": [", words_at(seed, i),
+                   i + 1 < WORDS_COUNT ? "" : "]}\n");
+        else
+            printf("%zu. %s\n", i + 1, words_at(seed, i));
+}
+
 static bool export(struct key_request *request, struct error *error)
 {
     if (identity_unlock(&request->identity, request->role, &request->pair, error) != IDENTITY_FOUND)
         return false;
+    if (request->words) {
+        print_words(request->pair.secret, request->json);
+        return true;
+    }
     struct secret seed = {0};
     const size_t room = 2 * KEY_SEED_SIZE + 1;
     printf(request->json ? "{\"seed\": \"%s\"}\n" : "%s\n",
@@ -164,6 +179,8 @@ static bool dispatch(struct key_request *request, struct error *error)
             return error_set(error, EX_USAGE, "only \"key import\" reads a vault");
         if (actions[i].run != change_passphrase && request->new_passphrase_file)
             return error_set(error, EX_USAGE, "only \"key passphrase\" takes a new passphrase");
+        if (actions[i].run != export && request->words)
+            return error_set(error, EX_USAGE, "only \"key export\" takes --words");
         return actions[i].run(request, error);
     }
     return error_set(error, EX_USAGE, "\"key\" takes new, show, import FILE, export or passphrase");
@@ -182,6 +199,7 @@ int ctl_key(int argc, char **argv)
          .text = &request.vault_passphrase_file},
         {"new-passphrase-file", "FILE", "holds the new passphrase, which is otherwise typed",
          .text = &request.new_passphrase_file},
+        {"words", .flag = &request.words, .help = "export the 24 recovery words, not the seed"},
         OUTPUT_JSON_OPTION(&request.json),
         {0}};
     const struct program program = {

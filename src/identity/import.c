@@ -45,14 +45,17 @@ static bool read_seed(struct span text, struct key_pair *pair, struct error *err
 {
     struct secret digits = {0};
     uint8_t seed[KEY_SEED_SIZE];
+    span_eat(&text, "\uFEFF");
     for (struct span rest = text, word; text_next_word(&rest, &word);)
         secret_add(&digits, word);
-    bool read = encoding_from_hex(secret_span(&digits), seed, sizeof seed) ||
-                (words_recognise(text)
-                     ? words_to_seed(text, seed, error)
-                     : error_set(error, EX_DATAERR,
-                                 "it is neither a seed of 64 hex digits, 24 recovery words nor the "
-                                 "official client's vault"));
+    bool read =
+        encoding_from_hex(secret_span(&digits), seed, sizeof seed) ||
+        (words_recognise(text)
+             ? words_to_seed(text, seed, error)
+             : as_text(&text, error) &&
+                   error_set(error, EX_DATAERR,
+                             "it is neither a seed of 64 hex digits, 24 recovery words nor the "
+                             "official client's vault"));
     if (read)
         key_pair_from_seed(pair, seed);
     sodium_memzero(seed, sizeof seed);
@@ -126,9 +129,8 @@ bool import_key(const struct import_request *request, struct imported *imported,
     secret_forbid_core_dumps();
     bool read = read_input(request->path, &file, error);
     struct span contents = secret_span(&file);
-    if (read && !(vault_recognise(contents)
-                      ? read_vault(contents, request, imported, error)
-                      : as_text(&contents, error) && read_seed(contents, &imported->pair, error)))
+    if (read && !(vault_recognise(contents) ? read_vault(contents, request, imported, error)
+                                            : read_seed(contents, &imported->pair, error)))
         read = error_wrap(error, "cannot import %s", name_of(request->path));
     secret_free(&file);
     return read;
