@@ -58,12 +58,24 @@ static bool is_one_of(struct span name, const char *names)
     return false;
 }
 
+/* Editors often keep the old profile when they turn a picture grey, or give it colour.  The head of
+ * a profile says which pixels it is for (ICC.1 section 7.2.6). */
+static bool profile_fits(struct span profile, uint32_t channels)
+{
+    return span_starts(span_skip(profile, 16), channels == 1   ? "GRAY"
+                                               : channels == 4 ? "CMYK"
+                                                               : "RGB ");
+}
+
 /* ITU-T T.81 annex B.  Pixels follow the first scan's header, and decoders take no other size after
  * it.  Like them, this passes over stray octets between segments. */
 static void walk_jpeg(struct picture_walk *walk)
 {
     enum { SOF0 = 0xC0, DHT = 0xC4, DAC = 0xCC, SOF15 = 0xCF, RST0 = 0xD0, SOI = 0xD8 };
     enum { SOS = 0xDA, APP0 = 0xE0, APP2 = 0xE2 };
+    enum { PROFILE_PIECE_AT = 14, PROFILE_AT = 16 };
+    struct span profile = {0};
+    uint32_t channels = 0;
     for (uint32_t marker = 0; marker != SOS && !walk->cut_short;) {
         struct span start = walk->rest;
         if (big_endian(take(walk, 1), 0, 1) != 0xFF || big_endian(walk->rest, 0, 1) == 0xFF)
@@ -71,20 +83,25 @@ static void walk_jpeg(struct picture_walk *walk)
         marker = big_endian(take(walk, 1), 0, 1);
         bool stands_alone = marker <= 1 || (marker >= RST0 && marker <= SOI);
         struct span segment = take(walk, stands_alone ? 0 : big_endian(walk->rest, 0, 2));
-        if (marker >= SOF0 && marker <= SOF15 && marker != DHT && marker != DAC)
+        if (marker >= SOF0 && marker <= SOF15 && marker != DHT && marker != DAC) {
             note_size(walk, big_endian(segment, 5, 2), big_endian(segment, 3, 2));
-        if (marker == APP2 && span_starts(span_skip(segment, 2), "ICC_PROFILE"))
-            walk->picture->has_profile = true;
+            channels = big_endian(segment, 7, 1);
+        }
+        if (marker == APP2 && span_starts(span_skip(segment, 2), "ICC_PROFILE") &&
+            big_endian(segment, PROFILE_PIECE_AT, 1) <= 1)
+            profile = span_skip(segment, PROFILE_AT);
         if (marker == SOS)
             take(walk, walk->rest.len);
         if (marker <= APP0)
             keep(walk, start);
     }
+    walk->picture->has_profile = profile_fits(profile, channels);
+    walk->picture->is_grey = channels == 1;
 }
 
 static void walk_png(struct picture_walk *walk)
 {
-    enum { INDEXED_COLOUR = 3 };
+    enum { COLOUR = 2, INDEXED_COLOUR = 3 };
     struct span start = walk->rest, name = {0};
     take(walk, 8);
     keep(walk, start);
@@ -96,6 +113,7 @@ static void walk_png(struct picture_walk *walk)
         if (span_is(name, "IHDR")) {
             note_size(walk, big_endian(chunk, 0, 4), big_endian(chunk, 4, 4));
             walk->picture->has_palette = big_endian(chunk, 9, 1) == INDEXED_COLOUR;
+            walk->picture->is_grey = !(big_endian(chunk, 9, 1) & COLOUR);
         } else if (span_is(name, "fcTL")) {
             note_size(walk, big_endian(chunk, 4, 4), big_endian(chunk, 8, 4));
             walk->picture->frames++;
@@ -156,7 +174,7 @@ static void note_webp_chunk(struct picture_walk *walk, struct span name, struct 
         note_size(walk, little_endian(chunk, 6, 3) + 1, little_endian(chunk, 9, 3) + 1);
         walk->picture->frames++;
     } else if (span_is(name, "ICCP")) {
-        walk->picture->has_profile = true;
+        walk->picture->has_profile = profile_fits(chunk, 3);
     }
 }
 
@@ -227,4 +245,22 @@ bool picture_add_bare(struct buf *out, struct span octets, struct picture *pictu
 bool picture_inspect(struct span octets, struct picture *picture, struct error *error)
 {
     return picture_add_bare(NULL, octets, picture, error);
+}
+
+/* What follows the first occurrence of a box's name; absent if there is none. */
+static struct span heif_box(struct span octets, const char *name)
+{
+    const char *found = memmem(octets.data, octets.len, name, strlen(name));
+    return found ? span_skip(octets, (size_t)(found - octets.data) + strlen(name))
+                 : span_make(NULL, 0);
+}
+
+void picture_inspect_heif(struct span octets, struct picture *picture)
+{
+    struct span profile = heif_box(octets, "colrprof");
+    if (!profile.data)
+        profile = heif_box(octets, "colrrICC");
+    *picture = (struct picture){.is_grey = big_endian(heif_box(octets, "pixi"), 4, 1) == 1};
+    picture->has_profile =
+        profile_fits(profile, 3) || (picture->is_grey && profile_fits(profile, 1));
 }

@@ -9,7 +9,8 @@
 struct picture {
     uint32_t width, height; /* of the canvas, or of a frame that claims more */
     uint32_t frames;
-    bool has_profile; /* of colours */
+    bool has_profile; /* of colours, and not one that is seen to be for another kind of picture */
+    bool is_grey;
     bool has_palette; /* a PNG */
     bool lossless;    /* a WebP */
 };
@@ -18,7 +19,10 @@ struct picture {
  * error is to follow the file's name and a colon. */
 MUST_CHECK bool picture_inspect(struct span octets, struct picture *picture, struct error *error);
 
-/* The same, and adds to out a copy with only the parts that hold pixels and timing. */
+/* Sets only has_profile and is_grey, of a HEIF or AVIF. */
+void picture_inspect_heif(struct span octets, struct picture *picture);
+
+/* As picture_inspect, and adds to out a copy with only the parts that hold pixels and timing. */
 MUST_CHECK bool picture_add_bare(struct buf *out, struct span octets, struct picture *picture,
                                  struct error *error);
 

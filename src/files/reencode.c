@@ -129,11 +129,12 @@ static char *format_for(enum type_family family, const struct picture *picture, 
         return mem_printf(".gif[strip,dither=0]");
     if (family == TYPE_WEBP)
         return mem_printf(".webp[strip,Q=%d%s]", quality, picture->lossless ? ",lossless" : "");
-    return mem_printf(".jpg[strip,optimize_coding,Q=%d]", quality);
+    /* A JPEG cannot be transparent, so what was is made white. */
+    return mem_printf(".jpg[strip,optimize_coding,background=255,Q=%d]", quality);
 }
 
-static bool encode(struct buf *out, struct span original, const struct picture *picture,
-                   int quality, struct error *error)
+static bool encode_once(struct buf *out, struct span original, const struct picture *picture,
+                        int quality, struct error *error)
 {
     enum type_family family = type_of(original).family;
     char *format = format_for(family, picture, quality);
@@ -144,7 +145,7 @@ static bool encode(struct buf *out, struct span original, const struct picture *
     arguments[count++] = picture->frames > 1 ? "--option-string=n=-1,fail_on=truncated"
                                              : "--option-string=fail_on=truncated";
     /* Converting colours that have no profile would only shift them. */
-    if (picture->has_profile || family == TYPE_HEIF) {
+    if (picture->has_profile) {
         arguments[count++] = "--import-profile=srgb";
         arguments[count++] = "--export-profile=srgb";
     }
@@ -154,12 +155,27 @@ static bool encode(struct buf *out, struct span original, const struct picture *
     return done;
 }
 
+/* A PNG's profile is compressed, so only vips can tell that it does not fit.  It then ignores that
+ * of a picture in colour, but fails on a grey one. */
+static bool encode(struct buf *out, struct span original, struct picture *picture, int quality,
+                   struct error *error)
+{
+    if (encode_once(out, original, picture, quality, error))
+        return true;
+    if (!picture->is_grey || !picture->has_profile)
+        return false;
+    picture->has_profile = false;
+    return encode_once(out, original, picture, quality, error);
+}
+
 bool reencode_picture(struct buf *out, struct span original, uint64_t limit,
                       struct picture *picture, struct error *error)
 {
     enum type_family family = type_of(original).family;
     struct picture source = {0};
-    if (family != TYPE_HEIF && !picture_inspect(original, &source, error))
+    if (family == TYPE_HEIF)
+        picture_inspect_heif(original, &source);
+    else if (!picture_inspect(original, &source, error))
         return false;
     if (family == TYPE_PNG && source.frames > 1)
         return error_set(error, EX_DATAERR,

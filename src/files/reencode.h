@@ -6,9 +6,9 @@
 
 #include "files/picture.h"
 
-/* Puts the result in out, which is empty: in the same format, but a JPEG for HEIF.  If the original
- * was within limit octets and the result is not, lower qualities are tried.  Fails with EX_DATAERR
- * for a bad picture, and with EX_UNAVAILABLE without vips. */
+/* Puts the result in out, which is empty: in the same format, but for HEIF a JPEG on white.  If the
+ * original was within limit octets and the result is not, lower qualities are tried.  Fails with
+ * EX_DATAERR for a bad picture, and with EX_UNAVAILABLE without vips. */
 MUST_CHECK bool reencode_picture(struct buf *out, struct span original, uint64_t limit,
                                  struct picture *picture, struct error *error);
 
