@@ -177,6 +177,7 @@ static void free_queueing(struct queueing *queueing)
 /* Some readers keep the Newsgroups of the post that a reply by mail answers. */
 static void address_as_sendmail(struct decoded *post, const struct draft_sender *sender)
 {
+    decode_prefer_resent(post);
     if (sender->ignores_to) {
         buf_free(&post->to);
         buf_free(&post->copies);

@@ -102,6 +102,7 @@ static bool look_for_twin(void *context, const struct overview *row)
         struct held held;
         search->found = articles_load(search->spool, &row->id, &held) &&
                         span_equal(held.article.references, draft->references) &&
+                        span_equal(held.article.blobs, draft->blobs) &&
                         span_equal(held.article.body, draft->body);
         articles_release(&held);
     }

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "mime/encoded.h"
 #include "mime/flowed.h"
+#include "mime/part.h"
 
 /* Thunderbird nests the text of a signed post three deep. */
 enum { MOST_DEPTH = 8 };
@@ -12,16 +13,6 @@ struct content_walk {
     struct decoded *post;
     struct error *error;
 };
-
-static bool is_type(GMimeObject *part, const char *type, const char *subtype)
-{
-    return g_mime_content_type_is_type(g_mime_object_get_content_type(part), type, subtype);
-}
-
-static struct span parameter(GMimeObject *part, const char *name)
-{
-    return span_of(g_mime_object_get_content_type_parameter(part, name));
-}
 
 static void add_lines(struct buf *out, struct span text)
 {
@@ -36,16 +27,6 @@ static void add_lines(struct buf *out, struct span text)
     }
 }
 
-static bool add_octets(struct buf *out, struct content_walk *walk, GMimeObject *part,
-                       struct span body, const char *newline)
-{
-    const char *name = g_mime_object_get_header(part, "Content-Transfer-Encoding");
-    GMimeContentEncoding encoding = g_mime_part_get_content_encoding(GMIME_PART(part));
-    if (encoding == GMIME_CONTENT_ENCODING_DEFAULT && name && *name)
-        return error_set(walk->error, EX_DATAERR, "its transfer encoding, %.40s, is unknown", name);
-    return encoded_add_body(out, body, encoding, newline, walk->error);
-}
-
 static bool read_text(struct content_walk *walk, GMimeObject *part, struct span body)
 {
     struct decoded *post = walk->post;
@@ -53,51 +34,23 @@ static bool read_text(struct content_walk *walk, GMimeObject *part, struct span 
         return error_set(walk->error, EX_DATAERR,
                          "it is too large, at over %d octets; a post has room for 64 KB",
                          LIMIT_DRAFT_OCTETS);
-    struct span charset = parameter(part, "charset");
+    struct span charset = part_parameter(part, "charset");
     struct buf octets = {0}, text = {0}, lines = {0};
-    bool read = add_octets(&octets, walk, part, body, "\n") &&
+    bool read = part_add_octets(&octets, part, body, "\n", walk->error) &&
                 encoded_add_text(&text, buf_span(&octets), charset, "it", walk->error);
     add_lines(&lines, buf_span(&text));
-    if (span_is_nocase(parameter(part, "format"), "flowed"))
+    if (span_is_nocase(part_parameter(part, "format"), "flowed"))
         flowed_add_joined(&post->text, buf_span(&lines),
-                          span_is_nocase(parameter(part, "delsp"), "yes"));
+                          span_is_nocase(part_parameter(part, "delsp"), "yes"));
     else
         buf_add(&post->text, buf_span(&lines));
-    post->markdown |= is_type(part, "text", "markdown");
+    post->markdown |= part_is(part, "text", "markdown");
     if (!post->charset.len)
         buf_add(&post->charset, charset);
     buf_free(&octets);
     buf_free(&text);
     buf_free(&lines);
     return read;
-}
-
-/* Some readers describe a file by its name, which is not to be sent. */
-static bool read_description(struct decoded_file *file, GMimeObject *part, struct error *error)
-{
-    GMimeHeader *header =
-        g_mime_header_list_get_header(g_mime_object_get_header_list(part), "Content-Description");
-    if (!header)
-        return true;
-    char *value = g_mime_utils_header_unfold(g_mime_header_get_raw_value(header));
-    bool read = encoded_add_header(&file->description, value, "the description of a file", error);
-    g_free(value);
-    if (file->name.len && strstr(buf_text(&file->description), file->name.data))
-        buf_free(&file->description);
-    return read;
-}
-
-static bool read_file(struct content_walk *walk, GMimeObject *part, struct span body)
-{
-    struct decoded_file *file = decode_add_file(walk->post, walk->error);
-    if (!file)
-        return false;
-    char *type = g_mime_content_type_get_mime_type(g_mime_object_get_content_type(part));
-    buf_add_text(&file->type, type);
-    g_free(type);
-    buf_add(&file->name, span_of(g_mime_part_get_filename(GMIME_PART(part))));
-    return add_octets(&file->octets, walk, part, body, "\n") &&
-           read_description(file, part, walk->error);
 }
 
 static bool read_part(struct content_walk *walk, GMimeObject *part, int depth);
@@ -123,25 +76,26 @@ static bool read_parts(struct content_walk *walk, GMimeMultipart *whole, int dep
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool read_part(struct content_walk *walk, GMimeObject *part, int depth)
 {
-    if (is_type(part, "multipart", "encrypted") || GMIME_IS_APPLICATION_PKCS7_MIME(part))
+    if (part_is(part, "multipart", "encrypted") || GMIME_IS_APPLICATION_PKCS7_MIME(part))
         return error_set(walk->error, EX_DATAERR, "your reader has encrypted it; turn that off");
     bool attached = GMIME_IS_PART(part) &&
                     (g_mime_part_is_attachment(GMIME_PART(part)) ||
                      (walk->post->text.len && g_mime_part_get_filename(GMIME_PART(part))));
-    if ((is_type(part, "text", "html") && !attached) || is_type(part, "multipart", "alternative") ||
-        is_type(part, "multipart", "related"))
+    if ((part_is(part, "text", "html") && !attached) || part_is(part, "multipart", "alternative") ||
+        part_is(part, "multipart", "related"))
         return error_set(walk->error, EX_DATAERR, "it is HTML; post plain text");
     if (GMIME_IS_MULTIPART(part))
         return read_parts(walk, GMIME_MULTIPART(part), depth);
     /* Thunderbird attaches the user's key to what it signs. */
-    if (is_type(part, "application", "pgp-keys") && depth > 1) {
+    if (part_is(part, "application", "pgp-keys") && depth > 1) {
         walk->post->was_signed = true;
         return true;
     }
     struct span body = parse_body(walk->parsed, GMIME_PART(part));
-    if (!attached && (is_type(part, "text", "plain") || is_type(part, "text", "markdown")))
+    if (!attached && (part_is(part, "text", "plain") || part_is(part, "text", "markdown")))
         return read_text(walk, part, body);
-    return read_file(walk, part, body);
+    struct decoded_file *file = decode_add_file(walk->post, walk->error);
+    return file && part_read_file(file, part, body, parse_has_crlf(walk->parsed), walk->error);
 }
 
 bool content_read(const struct parsed *parsed, struct decoded *post, struct error *error)

@@ -24,45 +24,75 @@ static bool check_characters(struct span value, const char *what, struct error *
                              what, (unsigned)code);
 }
 
-/* Raw octets in a header are UTF-8, or else in the charset of the text. */
-static bool add_value(struct buf *out, GMimeHeader *header, const char *name,
-                      const struct decoded *post, struct error *error)
+/* Unfolds a header.  Its raw octets are UTF-8, or else in the charset of the text. */
+static bool add_unfolded(struct buf *out, GMimeHeader *header, const char *what,
+                         const struct decoded *post, struct error *error)
 {
     char *unfolded = g_mime_utils_header_unfold(g_mime_header_get_raw_value(header));
-    char *what = mem_printf("its %s", name);
     struct span octets = span_of(unfolded), charset = buf_span(&post->charset);
     bool shifts = span_has(octets, '\033') &&
                   span_compare_nocase(span_head(charset, 8), SPAN("iso-2022")) == 0;
+    bool added = encoded_add_text(out, octets, text_is_utf8(octets) && !shifts ? SPAN("") : charset,
+                                  what, error);
+    g_free(unfolded);
+    return added;
+}
+
+static bool add_value(struct buf *out, GMimeHeader *header, const char *name,
+                      const struct decoded *post, struct error *error)
+{
+    char *what = mem_printf("its %s", name);
     struct buf raw = {0}, value = {0};
-    bool added =
-        encoded_add_text(&raw, octets, text_is_utf8(octets) && !shifts ? SPAN("") : charset, what,
-                         error) &&
-        encoded_add_header(&value, buf_text(&raw), what, error) &&
-        check_characters(buf_span(&value), what, error);
+    bool added = add_unfolded(&raw, header, what, post, error) &&
+                 encoded_add_header(&value, buf_text(&raw), what, error) &&
+                 check_characters(buf_span(&value), what, error);
     buf_add_text(out, "");
     text_add_line(out, text_trim(buf_span(&value)));
     buf_free(&raw);
     buf_free(&value);
     free(what);
-    g_free(unfolded);
     return added;
 }
 
-/* A fault here matters only if it turns out to be a private message. */
-static void read_recipients(GMimeHeader *header, struct span name, struct decoded *post)
+/* name is the header's, without any "Resent-".  A fault here matters only if the post turns out to
+ * be a private message. */
+static void read_recipients(GMimeHeader *header, struct span name, bool resent,
+                            struct decoded *post)
 {
     bool x_to = span_is_nocase(name, "X-To"), to = x_to || span_is_nocase(name, "To");
-    if (!to && !span_is_nocase(name, "Cc") && !span_is_nocase(name, "Bcc"))
+    bool blind = span_is_nocase(name, "Bcc");
+    if (!to && !blind && !span_is_nocase(name, "Cc"))
         return;
-    const char *raw = g_mime_header_get_raw_value(header);
-    struct buf value = {0};
+    struct buf value = {0}, entries = {0};
     struct error fault;
-    post->has_x_to |= x_to && span_trim(span_of(raw)).len;
-    if (!(add_value(&value, header, "To", post, &fault) &&
-          recipients_add(to ? &post->to : &post->copies, raw, buf_span(&value), &fault)) &&
-        !post->unclear_to.len)
-        buf_add_text(&post->unclear_to, fault.text);
+    struct buf *unclear = resent ? &post->unclear_resent : &post->unclear_to;
+    if (!(add_unfolded(&value, header, "its To", post, &fault) &&
+          recipients_add(&entries, buf_text(&value), &fault)) &&
+        !unclear->len)
+        buf_add_text(unclear, fault.text);
+    post->has_x_to |=
+        x_to && !resent && span_trim(span_of(g_mime_header_get_raw_value(header))).len;
+    buf_add(resent ? &post->resent : to ? &post->to : &post->copies, buf_span(&entries));
+    if (!blind)
+        buf_add(resent ? &post->resent_named : &post->named, buf_span(&entries));
     buf_free(&value);
+    buf_free(&entries);
+}
+
+/* Each resending puts its own Resent- headers above the earlier ones (RFC 5322 section 3.6.6).  So
+ * those of the latest end where a name comes for the second time. */
+static void read_resent(GMimeHeaderList *headers, struct decoded *post)
+{
+    for (int i = 0; i < g_mime_header_list_get_count(headers); i++) {
+        GMimeHeader *header = g_mime_header_list_get_header_at(headers, i);
+        struct span name = span_of(g_mime_header_get_name(header));
+        if (!span_is_nocase(span_head(name, strlen("Resent-")), "Resent-"))
+            continue;
+        if (g_mime_header_list_get_header(headers, name.data) != header)
+            return;
+        buf_add_text(&post->resent, "");
+        read_recipients(header, span_trim(span_skip(name, strlen("Resent-"))), true, post);
+    }
 }
 
 static bool read_header(GMimeHeader *header, struct decoded *post, struct error *error)
@@ -88,7 +118,7 @@ static bool read_header(GMimeHeader *header, struct decoded *post, struct error 
             buf_add_char(taken[i].value, ',');
         return add_value(taken[i].value, header, taken[i].name, post, error);
     }
-    read_recipients(header, name, post);
+    read_recipients(header, name, false, post);
     if (!span_is_nocase(name, "Content-Type") &&
         !span_is_nocase(name, "Content-Transfer-Encoding") && !span_is_nocase(name, "MIME-Version"))
         buf_printf(&post->left_out, "%s%.*s", post->left_out.len ? ", " : "", SPAN_ARG(name));
@@ -142,6 +172,8 @@ static bool read_headers(GMimeObject *top, struct decoded *post, struct error *e
         if (!read_header(g_mime_header_list_get_header_at(headers, i), post, error))
             return false;
     read_address(top, &post->address);
+    read_resent(headers, post);
+    post->is_automatic = g_mime_header_list_contains(headers, "Auto-Submitted");
     if (post->language.data && adds_language(top)) {
         buf_free(&post->language);
         buf_printf(&post->left_out, "%sContent-Language", post->left_out.len ? ", " : "");
@@ -162,6 +194,25 @@ bool decode_post(struct span raw, struct decoded *post, struct error *error)
     return read;
 }
 
+static void replace(struct buf *old, struct buf *new)
+{
+    buf_free(old);
+    *old = *new;
+    *new = (struct buf){0};
+}
+
+void decode_prefer_resent(struct decoded *post)
+{
+    if (!post->resent.data)
+        return;
+    if (!post->resent.len && !post->unclear_resent.len)
+        buf_add_text(&post->unclear_resent, "it has Resent- headers, but they name no recipient");
+    buf_free(&post->copies);
+    replace(&post->to, &post->resent);
+    replace(&post->named, &post->resent_named);
+    replace(&post->unclear_to, &post->unclear_resent);
+}
+
 struct decoded_file *decode_add_file(struct decoded *post, struct error *error)
 {
     if (post->file_count < ATTACHMENT_MAX)
@@ -178,11 +229,12 @@ void decode_free(struct decoded *post)
         buf_free(&file->type);
         buf_free(&file->description);
     }
-    struct buf *const all[] = {&post->newsgroups, &post->subject,     &post->references,
-                               &post->supersedes, &post->control,     &post->keywords,
-                               &post->language,   &post->address,     &post->text,
-                               &post->left_out,   &post->in_reply_to, &post->charset,
-                               &post->to,         &post->copies,      &post->unclear_to};
+    struct buf *const all[] = {
+        &post->newsgroups, &post->subject,      &post->references,    &post->supersedes,
+        &post->control,    &post->keywords,     &post->language,      &post->address,
+        &post->text,       &post->left_out,     &post->in_reply_to,   &post->charset,
+        &post->to,         &post->copies,       &post->unclear_to,    &post->named,
+        &post->resent,     &post->resent_named, &post->unclear_resent};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_free(all[i]);
 }

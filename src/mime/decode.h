@@ -26,14 +26,20 @@ struct decoded {
     struct decoded_file files[ATTACHMENT_MAX];
     size_t file_count;
     struct buf to, copies; /* whom To and X-To name, and whom Cc and Bcc do; one on each line */
+    struct buf named;      /* those whom the recipients may know of: all but the ones in Bcc */
     struct buf unclear_to; /* why one of those could not be read */
-    bool has_x_to;         /* which means nothing but a private message */
+    struct buf resent, resent_named, unclear_resent; /* the same of any Resent- headers */
+    bool is_automatic; /* it says Auto-Submitted, as cron's mail does */
+    bool has_x_to;     /* which means nothing but a private message */
     bool markdown;
     bool was_signed; /* by OpenPGP or S/MIME, and that signature is left out */
 };
 
 /* Fails with EX_DATAERR.  Call decode_free either way. */
 MUST_CHECK bool decode_post(struct span raw, struct decoded *post, struct error *error);
+
+/* Makes the recipients those of the Resent- headers, if it has any, as sendmail(8) does. */
+void decode_prefer_resent(struct decoded *post);
 
 /* The place for one more file; NULL, with EX_DATAERR, if there is none. */
 MUST_CHECK struct decoded_file *decode_add_file(struct decoded *post, struct error *error);

@@ -81,6 +81,20 @@ bool encoded_add_body(struct buf *out, struct span body, GMimeContentEncoding en
     return true;
 }
 
+size_t encoded_least_octets(struct span body, GMimeContentEncoding encoding)
+{
+    size_t escapes = 0, others = 0;
+    for (size_t i = 0; i < body.len; i++) {
+        escapes += body.data[i] == '=';
+        others += body.data[i] != '=' && (unsigned char)body.data[i] > ' ';
+    }
+    if (encoding == GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE)
+        return others > 2 * escapes ? others - escapes : others / 2;
+    return encoding == GMIME_CONTENT_ENCODING_BASE64     ? others / 4 * 3
+           : encoding == GMIME_CONTENT_ENCODING_UUENCODE ? others / 3 * 2
+                                                         : others + escapes;
+}
+
 /* Readers write the name on the left, as GMime spells it, and mean the superset on the right. */
 static const char *charset_of(const char *label)
 {
@@ -99,6 +113,14 @@ static const char *charset_of(const char *label)
         if (g_regex_match_simple(supersets[i][0], name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
             return supersets[i][1];
     return name;
+}
+
+bool encoded_is_utf8(struct span label)
+{
+    char *given = span_dup(span_head(span_trim(label), LONGEST_LABEL));
+    bool is_utf8 = !g_ascii_strcasecmp(charset_of(given), "UTF-8");
+    free(given);
+    return is_utf8;
 }
 
 /* piece is how many octets are converted at once. */

@@ -13,6 +13,12 @@
 MUST_CHECK bool encoded_add_body(struct buf *out, struct span body, GMimeContentEncoding encoding,
                                  const char *newline, struct error *error);
 
+/* At least how many octets a body stands for, found without decoding it. */
+size_t encoded_least_octets(struct span body, GMimeContentEncoding encoding);
+
+/* Whether text with this label is read as UTF-8. */
+bool encoded_is_utf8(struct span label);
+
 /* Adds octets in the charset that label names, or in UTF-8 if it is empty, as UTF-8 without NUL. */
 MUST_CHECK bool encoded_add_text(struct buf *out, struct span octets, struct span label,
                                  const char *what, struct error *error);

@@ -23,13 +23,20 @@ static void start_gmime(void)
         __lsan_enable();
 }
 
-/* Skips what editors put before the headers, and empties a line of spaces after them, which GMime
- * would take for part of a header. */
+/* A message that was saved in an mbox file starts with "From ADDRESS DATE", which is no header. */
+static bool is_mbox_line(struct span line)
+{
+    return span_eat(&line, "From ") && !span_starts(span_trim(line), ":") &&
+           !span_has(span_trim(line), '\r');
+}
+
+/* Skips what editors and mail programs put before the headers.  Empties a line of spaces after the
+ * headers, which GMime would take for part of the last one. */
 static bool find_head(struct span *raw, struct buf *copy, struct error *error)
 {
     struct span rest = *raw, line = {0};
     for (span_eat(&rest, "\uFEFF"), *raw = rest; span_next_line(&rest, &line); *raw = rest)
-        if (span_trim(line).len)
+        if (span_trim(line).len && !is_mbox_line(line))
             break;
     if (!raw->len)
         return error_set(error, EX_DATAERR, "it is empty");
@@ -124,6 +131,13 @@ struct span parse_body(const struct parsed *parsed, GMimePart *part)
              span_ends(span_head(parsed->raw, start), "\r\n"))
         end--;
     return span_skip(span_head(parsed->raw, end), start);
+}
+
+bool parse_has_crlf(const struct parsed *parsed)
+{
+    struct span rest = parsed->raw, line = {0};
+    span_next_field(&rest, '\n', &line);
+    return span_ends(line, "\r");
 }
 
 void parse_free(struct parsed *parsed)

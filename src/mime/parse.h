@@ -25,6 +25,9 @@ MUST_CHECK bool parse_post(struct span raw, struct parsed *parsed, struct error 
 /* The body of one of its parts, still in the transfer encoding. */
 struct span parse_body(const struct parsed *parsed, GMimePart *part);
 
+/* Whether its own lines end in CRLF, as a newsreader's do, and not in LF. */
+bool parse_has_crlf(const struct parsed *parsed);
+
 void parse_free(struct parsed *parsed);
 
 #endif

@@ -1,13 +1,12 @@
-/* The people that To, X-To, Cc and Bcc name.  For decode.c, with which it shares GMime. */
+/* The people that To, X-To, Cc and Bcc name.  For this folder only. */
 #ifndef UNSEEN_MIME_RECIPIENTS_H
 #define UNSEEN_MIME_RECIPIENTS_H
 
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Adds a line for each entry of a header's value: its address, or the name that stands for one.
- * raw is the value as it came, and decoded the same as text.  Fails with EX_DATAERR. */
-MUST_CHECK bool recipients_add(struct buf *lines, const char *raw, struct span decoded,
-                               struct error *error);
+/* Adds a line for each entry of an unfolded header: its address, or the name that stands for one.
+ * A group, as in "Friends: Ada, Bo;", gives its members.  Fails with EX_DATAERR. */
+MUST_CHECK bool recipients_add(struct buf *lines, const char *value, struct error *error);
 
 #endif
