@@ -71,8 +71,7 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
     return status == FILE_READ;
 }
 
-/* The group exists once it has had a notice.  It counts as new from its oldest one, so that readers
- * offer it. */
+/* The group counts as new from its oldest notice, so that readers offer it then. */
 static bool measure(struct local_reader *reader, struct local_extent *extent)
 {
     const struct notices *notices = notices_of(reader);
@@ -85,7 +84,7 @@ static bool measure(struct local_reader *reader, struct local_extent *extent)
             extent->created = oldest.date;
         notices_release(&oldest);
     }
-    return notices->high > 0;
+    return true;
 }
 
 const struct local_group local_notices = {.name = NOTICES_GROUP,

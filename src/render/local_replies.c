@@ -19,7 +19,7 @@ static bool measure(struct local_reader *reader, struct local_extent *extent)
     struct local_ref first;
     uint32_t low = seek(reader, 0, false, &first) ? first.number : size.high + 1;
     *extent = (struct local_extent){size.count, low, size.high, size.created};
-    return size.high > 0;
+    return true;
 }
 
 static bool make_view(struct local_reader *reader, struct local_ref *ref, struct view *view)

@@ -124,7 +124,7 @@ def test_a_rejection_without_a_reason_sends_nothing(ada, node, reader, submitted
 
 def test_nothing_of_the_queue_is_given_without_the_login(ada, submitted):
     with Reader.spawn(ada) as stranger:
-        assert QUEUE in stranger.groups()
+        assert QUEUE in stranger.groups(unused=True)
         stranger.ask(f"GROUP {QUEUE}", 480)
         stranger.ask(f"ARTICLE {submitted}", 430)
         assert follow_up(stranger, submitted, "approve\n").code != 240

@@ -27,8 +27,9 @@ def number_of(reply):
 
 def test_an_empty_leaf_is_served_on_pipes_and_left_empty(leaf):
     result = leaf.run("unseen-serve", input="mode reader\nlist\r\nGROUP a\nQUIT\nDATE\n")
-    codes = [line[:3] for line in result.out.split("\r\n")]
+    codes = [line[:3] for line in result.out.split("\r\n") if not line.startswith("local.")]
     assert codes == ["200", "200", "215", ".", "411", "205", ""]
+    assert "local.notices 0 1 n\r\n" in result.out and "local.replies 0 1 y\r\n" in result.out
     assert not leaf.state.exists()
 
 
@@ -130,7 +131,9 @@ def test_what_is_new_goes_by_arrival_here(reader, peer, leaf):
     group, late = BO.manifest("ny"), BO.post(GROUP, date=now() - 5 * DAY)
     peer.add(group, late)
     leaf.pull()
-    for since in (f"{later:%Y%m%d %H%M%S} GMT", f"{later - HOUR:%y%m%d %H%M%S} gmt"):
+    # A year of two digits is never one to come, so the last day of a year needs all four.
+    year = "%y" if later.year == now().year else "%Y"
+    for since in (f"{later:%Y%m%d %H%M%S} GMT", f"{later - HOUR:{year}%m%d %H%M%S} gmt"):
         assert reader.ask(f"NEWGROUPS {since}", 231).lines == [f"{group.newsgroup} 1 1 y"]
         assert reader.ask(f"NEWNEWS * {since}", 230).lines == [late.id, group.id]
         assert reader.ask(f"NEWNEWS *,!dk.* {since}", 230).lines == [group.id]
@@ -167,7 +170,7 @@ def refuse(session):
 
 
 def test_notices_are_a_group_like_any_other(reader, peer, leaf):
-    reader.ask("GROUP local.notices", 411)
+    assert reader.group("local.notices") == (0, 1, 0)
     adopt(leaf, BO)
     for subject in ("Første", "Anden", "Tredje"):
         post(leaf, GROUP, Subject=subject)

@@ -87,10 +87,15 @@ class Reader:
         assert code in (None, reply.code), f"{command!r} got {reply.code} {reply.text}"
         return reply
 
-    def groups(self) -> dict[str, str]:
-        """The y, m or n of each listed group, by its Group ID."""
+    def groups(self, unused: bool = False) -> dict[str, str]:
+        """The y, m or n of each listed group, by its Group ID.  Only with `unused` does that
+        include the local groups that have never had an article."""
         rows = [line.split() for line in self.ask("LIST", 215).lines]
-        return {re.sub(r"\.(?=[a-z2-7]{16}$)", "@", row[0]): row[3] for row in rows}
+        return {
+            re.sub(r"\.(?=[a-z2-7]{16}$)", "@", name): status
+            for name, high, _, status in rows
+            if unused or high != "0" or not name.startswith("local.")
+        }
 
     def group(self, group: Article | str) -> tuple[int, int, int]:
         """Selects it, and returns its count and its lowest and highest number."""
