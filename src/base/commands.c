@@ -19,6 +19,21 @@ bool commands_are_for_system(void)
     return value && *value;
 }
 
+const char *commands_ctl(void)
+{
+    return commands_are_for_system() ? "unseen-admin" : "unseen-ctl";
+}
+
+const char *commands_pull(void)
+{
+    return commands_are_for_system() ? "unseen-admin pull" : "unseen-pull";
+}
+
+const char *commands_push(void)
+{
+    return commands_are_for_system() ? "unseen-admin push" : "unseen-push";
+}
+
 /* If a command starts here, steps over it and returns its other name. */
 static const char *take_command(const char **words)
 {

@@ -17,6 +17,11 @@ struct commands_text {
 
 bool commands_are_for_system(void);
 
+/* What the user types to run unseen-ctl, unseen-pull and unseen-push on this leaf. */
+const char *commands_ctl(void);
+const char *commands_pull(void);
+const char *commands_push(void);
+
 /* Our words with the commands in them renamed.  A manual page, "unseen-ctl(1)", and a unit,
  * "unseen-pull.timer", keep their names. */
 struct commands_text commands_in(const char *words);

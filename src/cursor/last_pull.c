@@ -2,30 +2,31 @@
 
 #include "article/json.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/stored.h"
 
 #include <string.h>
 
-enum { FORMAT = 1, FORGET_AFTER_DAYS = 90 };
+enum { FORGET_AFTER_DAYS = 90 };
+
+static const struct stored_format format = {"version", 1, 64 << 20, "the next pull replaces it"};
 
 json_t *last_pull_load(const char *state_dir)
 {
     char *path = mem_printf("%s/last-pull", state_dir);
-    json_t *record = json_load_file(path, 0, NULL);
+    json_t *record;
+    struct error ignored;
+    bool read = stored_read(path, &format, &record, &ignored) == STORED_READ;
     free(path);
-    if (json_integer_value(json_object_get(record, "version")) == FORMAT &&
-        json_is_object(json_object_get(record, "peers")))
+    if (read && json_is_object(json_object_get(record, "peers")))
         return record;
     json_decref(record);
-    return mem_checked(json_pack("{si s{}}", "version", FORMAT, "peers"));
+    return mem_checked(json_pack("{s{}}", "peers"));
 }
 
 bool last_pull_save(json_t *record, const char *state_dir, struct error *error)
 {
     char *path = mem_printf("%s/last-pull", state_dir);
-    char *text = mem_checked(json_dumps(record, JSON_INDENT(1)));
-    bool saved = file_replace(path, span_of(text), error);
-    free(text);
+    bool saved = stored_write(path, &format, record, error);
     free(path);
     return saved;
 }

@@ -1,8 +1,10 @@
 #include "identity/keyfile.h"
 
 #include "base/limits.h"
+#include "base/stored.h"
 
-enum { FORMAT = 1 };
+static const struct stored_format format = {"version", 1, LIMIT_KEY_FILE_OCTETS,
+                                            "restore it from a backup, or move it away"};
 
 char *keyfile_path(const char *state_dir, const char *name, const char *extension)
 {
@@ -19,42 +21,30 @@ bool keyfile_make_folder(const char *state_dir, struct error *error)
 
 bool keyfile_damaged(const char *path, struct error *error)
 {
-    return error_set(error, EX_IOERR,
-                     "cannot read %s: it is damaged; restore it from a backup, or move it away",
-                     path);
+    return stored_damaged(path, &format, error);
 }
 
 enum file_status keyfile_read(const char *path, json_t **object, struct key *key,
                               struct error *error)
 {
-    struct buf text = {0};
-    enum file_status status = file_read(path, LIMIT_KEY_FILE_OCTETS, &text, error);
-    *object = status == FILE_READ ? json_loadb(buf_text(&text), text.len, 0, NULL) : NULL;
-    buf_free(&text);
-    if (status != FILE_READ)
-        return status;
-    json_int_t version = json_integer_value(json_object_get(*object, "version"));
-    if (version == FORMAT &&
+    enum file_status status = stored_as_file_status(stored_read(path, &format, object, error));
+    if (status != FILE_READ ||
         key_parse(span_of(json_string_value(json_object_get(*object, "key"))), key))
-        return FILE_READ;
+        return status;
     json_decref(*object);
-    if (version > FORMAT)
-        error_set(error, EX_IOERR, "cannot read %s: it is of a newer format; upgrade unseen", path);
-    else
-        keyfile_damaged(path, error);
+    keyfile_damaged(path, error);
     return FILE_FAILED;
 }
 
 bool keyfile_write(const char *path, const struct key *key, const char *member, json_t *value,
                    bool (*install)(const char *, struct span, struct error *), struct error *error)
 {
-    json_t *object = mem_checked(
-        json_pack("{sissso}", "version", FORMAT, "key", key_format(key).text, member, value));
-    char *json = mem_checked(json_dumps(object, JSON_INDENT(2)));
-    char *text = mem_printf("%s\n", json);
-    bool written = install(path, span_of(text), error);
-    free(text);
-    free(json);
+    json_t *object = mem_checked(json_pack("{sissso}", format.member, format.version, "key",
+                                           key_format(key).text, member, value));
+    struct buf text = {0};
+    stored_add_json(&text, object);
+    bool written = install(path, buf_span(&text), error);
+    buf_free(&text);
     json_decref(object);
     return written;
 }

@@ -1,10 +1,10 @@
-/* For this folder only: each file of the outbox is a JSON object with a format version. */
+/* The files of the outbox, which share one format version. */
 #ifndef UNSEEN_OUTBOX_RECORD_H
 #define UNSEEN_OUTBOX_RECORD_H
 
-#include "base/file.h"
+#include "base/stored.h"
 
-#include <jansson.h>
+extern const struct stored_format record_format;
 
 /* Sets *object, which is NULL unless the file was read.  Release it with json_decref. */
 MUST_CHECK enum file_status record_read(const char *path, json_t **object, struct error *error);

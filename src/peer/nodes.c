@@ -3,16 +3,16 @@
 
 #include "article/json.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/limits.h"
+#include "base/stored.h"
 #include "net/fetch.h"
 
 #include <stdio.h>
 
-enum { NODES_FORMAT = 1, MAX_FAILURES = 1000000 };
+enum { MAX_FAILURES = 1000000 };
 
 /* Room for two lists, and for the most that each of their nodes can say that it carries. */
-enum { MAX_FILE_OCTETS = 64 << 20 };
+static const struct stored_format format = {"format", 1, 64 << 20, "the nodes are found anew"};
 
 static int64_t number_member(const json_t *object, const char *name)
 {
@@ -70,23 +70,22 @@ static void load_record(struct nodes *nodes, const json_t *saved)
 
 static bool load(struct nodes *nodes, const char *path, struct error *error)
 {
-    enum file_status status = file_read(path, MAX_FILE_OCTETS, &nodes->stored, error);
+    enum file_status status = file_read(path, format.limit, &nodes->stored, error);
     if (status == FILE_MISSING || status == FILE_FAILED)
         return status == FILE_MISSING;
-    json_t *file = json_loadb(buf_text(&nodes->stored), nodes->stored.len, 0, NULL);
-    int64_t format = number_member(file, "format");
-    if (format == NODES_FORMAT) {
+    json_t *file;
+    enum stored_status read = stored_parse(buf_span(&nodes->stored), path, &format, &file, error);
+    if (read == STORED_READ) {
         load_lists(nodes, file);
         nodes->silent_runs = count_member(file, "silent_runs");
         const json_t *records = json_object_get(file, "records");
         for (size_t i = 0; i < json_array_size(records); i++)
             load_record(nodes, json_array_get(records, i));
-    } else if (format < NODES_FORMAT) {
+    } else if (read == STORED_DAMAGED) {
         log_notice(nodes->log, "%s is damaged; finding nodes anew", path);
     }
     json_decref(file);
-    return format <= NODES_FORMAT ||
-           error_set(error, EX_IOERR, "cannot use %s: a newer version of unseen wrote it", path);
+    return read != STORED_FAILED;
 }
 
 bool nodes_read_spool(struct nodes *nodes, struct error *error)
@@ -160,7 +159,7 @@ static json_t *to_json(const struct nodes *nodes)
         fetched_part = mem_checked(json_pack("{ss ss so}", "url", nodes->config->bootstrap, "at",
                                              clock_format_iso(nodes->fetched_at).text, "list",
                                              node_list_to_json(&nodes->fetched)));
-    return mem_checked(json_pack("{si so? so? si so}", "format", NODES_FORMAT, "signed",
+    return mem_checked(json_pack("{si so? so? si so}", format.member, format.version, "signed",
                                  signed_part, "fetched", fetched_part, "silent_runs",
                                  nodes->silent_runs, "records", records_to_json(nodes)));
 }

@@ -29,7 +29,8 @@ def test_an_empty_leaf_is_served_on_pipes_and_left_empty(leaf):
     result = leaf.run("unseen-serve", input="mode reader\nlist\r\nGROUP a\nQUIT\nDATE\n")
     codes = [line[:3] for line in result.out.split("\r\n") if not line.startswith("local.")]
     assert codes == ["200", "200", "215", ".", "411", "205", ""]
-    assert "local.notices 0 1 n\r\n" in result.out and "local.replies 0 1 y\r\n" in result.out
+    assert "local.notices 0 1 n\r\n" in result.out
+    assert "local.replies 0 1 y\r\n" in result.out
     assert not leaf.state.exists()
 
 
