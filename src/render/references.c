@@ -81,10 +81,29 @@ static void add_next(struct buf *out, struct references_cache *cache, const stru
         add_word(out, word);
 }
 
+/* A view that was found by its ID has not been through the overview, which alone knows the run. */
+static void add_run(struct buf *out, struct references_cache *cache, const struct view *view)
+{
+    struct overview row = view->row;
+    struct buf record = {0};
+    if (row.kind != KIND_CHAT || row.references.len || !view->group)
+        return;
+    if ((row.run.data || !view->loaded ||
+         overview_find(view->spool, view->group, row.number, &row, &record)) &&
+        row.run.len == MSGID_SIZE) {
+        struct msgid first;
+        memcpy(&first, row.run.data, MSGID_SIZE);
+        struct msgid_text text = msgid_format(&first);
+        add_next(out, cache, view, &(struct span){text.text, MSGID_LENGTH});
+    }
+    buf_free(&record);
+}
+
 void references_add(struct buf *out, struct references_cache *cache, const struct view *view)
 {
     if (!cache->ids)
         cache->ids = mem_alloc(CACHED_IDS, sizeof *cache->ids);
+    add_run(out, cache, view);
     for (struct span rest = view->row.references, cut; (rest = span_trim(rest)).len;) {
         add_next(out, cache, view, &rest);
         if (rest.len > TAIL_OCTETS) {

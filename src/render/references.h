@@ -1,6 +1,7 @@
 /* The References of an article as served.  A reader that remembers has threaded a post under the ID
  * of its first version, and a new reader knows only that of the newest.  So a reference to an
- * edited post becomes both, and an edit refers to its own first version. */
+ * edited post becomes both, and an edit refers to its own first version.  A chat line
+ * that answers nothing refers to the first line of its run, so that a chat reads as one thread. */
 #ifndef UNSEEN_RENDER_REFERENCES_H
 #define UNSEEN_RENDER_REFERENCES_H
 

@@ -55,25 +55,77 @@ static struct span row_key(struct spool *spool, const struct group *group, uint6
     return buf_span(key);
 }
 
+void overview_pack(struct buf *record, const struct overview *row)
+{
+    buf_add(record, msgid_span(&row->id));
+    pack_number(record, row->kind, 1);
+    pack_octets(record, &row->author, KEY_SIZE);
+    pack_time(record, row->date);
+    pack_time(record, row->arrived);
+    pack_number(record, row->edited, 1);
+    pack_number(record, row->body_octets, 2);
+    pack_number(record, row->body_lines, 2);
+    pack_text(record, row->from);
+    pack_text(record, row->subject);
+    pack_text(record, row->references);
+    pack_text(record, row->tags);
+    pack_text(record, row->excerpt);
+    pack_text(record, row->language);
+    pack_number(record, row->needs_body, 1);
+    pack_text(record, row->run);
+}
+
 static void put(struct spool *spool, const struct group *group, struct overview row)
 {
     struct buf *record = table_value(spool);
-    buf_add(record, msgid_span(&row.id));
-    pack_number(record, row.kind, 1);
-    pack_octets(record, &row.author, KEY_SIZE);
-    pack_time(record, row.date);
-    pack_time(record, row.arrived);
-    pack_number(record, row.edited, 1);
-    pack_number(record, row.body_octets, 2);
-    pack_number(record, row.body_lines, 2);
-    pack_text(record, row.from);
-    pack_text(record, row.subject);
-    pack_text(record, row.references);
-    pack_text(record, row.tags);
-    pack_text(record, row.excerpt);
-    pack_text(record, row.language);
-    pack_number(record, row.needs_body, 1);
+    overview_pack(record, &row);
     table_put(spool, TABLE_OVERVIEW, row_key(spool, group, row.number), buf_span(record));
+}
+
+struct run_search {
+    struct msgid *first;
+    bool found;
+    bool for_edit; /* the row that is visited is the version that is being replaced */
+    unsigned steps;
+};
+
+static bool may_be_in_run(const struct overview *row)
+{
+    return row->kind == KIND_CHAT && !row->references.len;
+}
+
+/* An edit or a new manifest comes last in its group, but says nothing new in the chat. */
+static bool look_for_run(void *context, const struct overview *row)
+{
+    enum { MOST_STEPS = 32 };
+    struct run_search *search = context;
+    if (!search->for_edit && (row->edited || row->kind == KIND_MANIFEST))
+        return ++search->steps < MOST_STEPS;
+    search->found = may_be_in_run(row) && (row->run.len || !search->for_edit);
+    *search->first = row->id;
+    if (row->run.len == MSGID_SIZE)
+        memcpy(search->first, row->run.data, MSGID_SIZE);
+    return false;
+}
+
+/* Sets row->run, which then points to *first. */
+static void join_run(struct spool *spool, struct group *group, const struct article *article,
+                     struct overview *row, struct msgid *first)
+{
+    if (!may_be_in_run(row) || group_id_named(article->group, "feed"))
+        return;
+    const struct manifest *manifest = groups_manifest(spool, group);
+    if (manifest && span_is(manifest->view, "feed"))
+        return;
+    struct run_search search = {first, .for_edit = row->edited};
+    struct entry before = {.number = row->number - 1};
+    struct versions replaced = article_versions(article);
+    if (row->edited && !(replaced.count && articles_find(spool, &replaced.ids[0], &before) &&
+                         before.group == group->index))
+        return;
+    overview_walk_back(spool, group, before.number, look_for_run, &search);
+    if (search.found)
+        row->run = msgid_span(first);
 }
 
 uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
@@ -82,6 +134,8 @@ uint32_t overview_add(struct spool *spool, struct group *group, const struct art
     struct overview row = overview_of(article);
     row.number = ++group->high;
     row.arrived = now;
+    struct msgid first;
+    join_run(spool, group, article, &row, &first);
     put(spool, group, row);
     group->count++;
     group->changed = true;
@@ -115,12 +169,32 @@ static struct overview decode(struct span key, struct span record)
     row.excerpt = unpack_text(&record);
     row.language = unpack_text(&record);
     row.needs_body = unpack_number(&record, 1);
+    row.run = unpack_text(&record);
     return row;
+}
+
+struct overview overview_unpack(struct span record, uint32_t number)
+{
+    struct overview row = decode(SPAN(""), record);
+    row.number = number;
+    return row;
+}
+
+bool overview_find(struct spool *spool, const struct group *group, uint32_t number,
+                   struct overview *row, struct buf *record)
+{
+    struct span key = row_key(spool, group, number), stored;
+    if (!table_get(spool, TABLE_OVERVIEW, key, &stored))
+        return false;
+    buf_truncate(record, 0);
+    buf_add(record, stored);
+    *row = overview_unpack(buf_span(record), number);
+    return true;
 }
 
 void overview_renew(struct spool *spool, const struct held *held)
 {
-    const struct group *group = groups_find(spool, held->article.group);
+    struct group *group = groups_find(spool, held->article.group);
     struct overview row = overview_of(&held->article);
     struct span record;
     row.number = held->entry.number;
@@ -128,7 +202,11 @@ void overview_renew(struct spool *spool, const struct held *held)
         return;
     struct overview old = decode(SPAN(""), record);
     row.arrived = old.arrived;
-    if (row.needs_body != old.needs_body)
+    bool was_in_run = old.run.len > 0;
+    struct msgid first;
+    join_run(spool, group, &held->article, &row, &first);
+    groups_trim(spool);
+    if (row.needs_body != old.needs_body || was_in_run != (row.run.len > 0))
         put(spool, group, row);
 }
 

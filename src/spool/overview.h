@@ -21,9 +21,13 @@ struct overview {
     struct span excerpt; /* how the body starts, if there is no subject */
     struct span language;
     bool needs_body; /* it is not shown as it was written, so only its body tells its size */
+
+    /* Chat lines that answer nothing and follow each other are a run (UN-RFC 0028), except in a
+     * feed.  For each but the first, this is the first one's struct msgid; else it is empty. */
+    struct span run;
 };
 
-/* What would be stored for an article, but for number and arrived.  It points into article. */
+/* What would be stored for an article, but for number, arrived and run.  It points into article. */
 struct overview overview_of(const struct article *article);
 
 bool overview_is_markdown(struct span content_type);
@@ -35,6 +39,15 @@ void overview_walk(struct spool *spool, const struct group *group, uint32_t from
                    overview_visitor *visit, void *context);
 void overview_walk_back(struct spool *spool, const struct group *group, uint32_t from,
                         overview_visitor *visit, void *context);
+
+/* The row of that number, which points into record.  False if there is none. */
+MUST_CHECK bool overview_find(struct spool *spool, const struct group *group, uint32_t number,
+                              struct overview *row, struct buf *record);
+
+/* A row as it is stored, without its number, for a list that keeps a copy.  The unpacked row points
+ * into record. */
+void overview_pack(struct buf *record, const struct overview *row);
+struct overview overview_unpack(struct span record, uint32_t number);
 
 /* Loads a row's article, without which the session fails.  Call articles_release either way. */
 bool overview_load(struct spool *spool, const struct overview *row, struct held *held);
@@ -50,7 +63,7 @@ uint32_t overview_add(struct spool *spool, struct group *group, const struct art
                       int64_t now);
 void overview_remove(struct spool *spool, struct group *group, uint32_t number);
 
-/* For the upgrade: brings needs_body of a numbered article up to date. */
+/* For the upgrade: brings needs_body and run of a numbered article up to date. */
 void overview_renew(struct spool *spool, const struct held *held);
 
 #endif

@@ -24,6 +24,7 @@ enum relation_kind {
     RELATION_CLOSING, /* as RELATION_PIN, for a marker that closes or opens a thread */
     RELATION_SEALED,  /* subject: the group and epoch of a post that has not been opened */
     RELATION_OPENED,  /* subject: the owner.  value: its text, under the reading key */
+    RELATION_SHARED,  /* subject: what a plain share in the timeline names.  value: its Group ID */
 };
 
 struct relation {

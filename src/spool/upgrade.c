@@ -14,6 +14,7 @@ static const struct upgrade_step steps[] = {
     {.article = upgrade_for_reading},
     {.row = upgrade_relations_rank, .table = TABLE_RELATIONS},
     {.row = upgrade_relations_decide, .table = TABLE_GROUPS},
+    {.article = upgrade_chat_runs},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };

@@ -36,4 +36,7 @@ MUST_CHECK bool upgrade_run(const char *state_dir, struct error *error);
  * not say that they need their bodies.  Nor did it note the groups that councils name. */
 void upgrade_for_reading(struct spool *spool, const struct held *held);
 
+/* Format 2 did not note which chat lines make a run. */
+void upgrade_chat_runs(struct spool *spool, const struct held *held);
+
 #endif
