@@ -46,6 +46,7 @@ def pull(peer, leaf, *articles):
     return title(leaf)
 
 
+@pytest.mark.quick
 def test_a_genesis_counts_when_the_last_member_has_posted_it(peer, make_leaf):
     leaf = make_leaf(peer)
     first = Council.genesis([ADA, BO, CY], START, title="one")
@@ -261,6 +262,7 @@ def test_a_council_cannot_take_an_owners_group(peer, leaf):
     assert leaf.refused() == dict.fromkeys(ids(*copies), "permission")
 
 
+@pytest.mark.quick
 def test_a_fork_goes_back_to_the_manifest_before_and_stays_there(peer, leaf):
     first = genesis(title="one")
     second = first.next(title="two")

@@ -95,6 +95,7 @@ def assert_encrypted_on_disk(leaf):
 
 
 @pytest.mark.parametrize("type", ["open", "closed"])
+@pytest.mark.quick
 def test_a_picture_each_way_in_a_group(leaf, reader, bo, type):
     group = make_group(bo, type)
     if type == "closed":
@@ -119,6 +120,7 @@ def test_a_picture_each_way_in_a_group(leaf, reader, bo, type):
         assert_encrypted_on_disk(leaf)
 
 
+@pytest.mark.quick
 def test_a_picture_each_way_in_mail(leaf, node, reader, bo):
     theirs = bo.mail(ADA, "Tegning", "Se.\n", files=prepared(THEIRS))
     leaf.configure(node, files="rec.*")

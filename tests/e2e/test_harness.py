@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import ADA, BO, Leaf, Link, ids, now
+from harness import ADA, BO, SOURCE, Leaf, Link, ids, now
 from harness.server import connect
 
 
@@ -39,3 +39,11 @@ def test_a_program_killed_under_a_set_clock_leaves_no_shared_memory(tmp_path):
         service = leaf.start("unseen-serve")
         assert service.stdout.readline().startswith(b"200")
     assert not list(Path("/dev/shm").glob(f"*faketime_*_{service.pid}"))
+
+
+def test_no_library_of_the_harness_would_hide_a_module():
+    """Python imports NAME.so before NAME.py, and a build inside the tree puts them side by side."""
+    folder = SOURCE / "tests" / "harness"
+    libraries = {path.stem for path in folder.glob("*.c")}
+    assert libraries
+    assert not libraries & {path.stem for path in folder.glob("*.py")}

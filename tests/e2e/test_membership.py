@@ -97,7 +97,7 @@ def expel_with_each_fault(ada, node, club, spoiled_pushes):
 def killed(ada):
     for number in itertools.count(1):
         note = ada.home / f"fault{number}"
-        env = {"LD_PRELOAD": str(program("tests/harness/faults.so")), "FAULT": "0"}
+        env = {"LD_PRELOAD": str(program("tests/harness/disk_faults.so")), "FAULT": "0"}
         env |= {"FAULT_AT": str(number), "FAULT_UNDER": str(ada.state), "FAULT_NOTE": str(note)}
         ada.push(env=env, status=None)
         yield Step(env, note).call

@@ -85,6 +85,7 @@ def test_a_follow_up_in_tin_approves(ada, password, node, styret, bo, submitted,
     assert manage(ada, "queue", "--json").json == []
 
 
+@pytest.mark.quick
 def test_a_rejection_answers_the_author_in_private(ada, node, reader, styret, bo, submitted):
     shown = reader.article(submitted)
     assert (shown["Newsgroups"], shown["Subject"]) == (dotted(QUEUE), "Forslag")
@@ -122,6 +123,7 @@ def test_a_rejection_without_a_reason_sends_nothing(ada, node, reader, submitted
     assert (waiting(reader), node.articles()) == ([], before)
 
 
+@pytest.mark.quick
 def test_nothing_of_the_queue_is_given_without_the_login(ada, submitted):
     with Reader.spawn(ada) as stranger:
         assert QUEUE in stranger.groups(unused=True)
@@ -152,6 +154,7 @@ def test_only_what_could_appear_is_offered(ada, node, reader, styret):
     assert (waiting(reader), good.id in at(node, styret)) == ([], True)
 
 
+@pytest.mark.quick
 def test_postage_is_topped_up(ada, node, styret):
     cheap = BO.post(styret)
     node.load(BO.ripe(), enclosed(BO, cheap))
@@ -206,6 +209,7 @@ def test_files_are_decrypted_and_go_up_with_the_approval(make_leaf, make_node, t
         assert "not those that it names" in ada.push(status=65).err
 
 
+@pytest.mark.quick
 def test_our_submission_passes_when_the_official_client_approves(make_leaf, node, bo):
     group = BO.manifest("dk.styret", "moderated", min_pow=10, min_ripe="-")
     node.load(group)

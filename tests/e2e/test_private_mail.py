@@ -46,6 +46,7 @@ def subjects(reader):
     return [row["Subject"] for row in reader.overview("local.mail").values()]
 
 
+@pytest.mark.quick
 def test_a_conversation_with_the_official_client(leaf, node, reader, bo):
     first = bo.mail(ADA, "Middag", "Kommer du? Æbleskiver.\n")
     leaf.pull()
@@ -128,6 +129,7 @@ def test_every_way_to_address_a_message(leaf, reader, bo, headers):
     assert [(m.subject, m.sender_key) for m in bo.inbox()] == [("Hej", ADA.key)]
 
 
+@pytest.mark.quick
 def test_sendmail_reaches_each_recipient_once_and_names_no_public_post(leaf, node, password, bo):
     public = BO.post(BO.manifest("dk.snak"))
     node.load(CY.ripe(), CY.manifest("inbox", "inbox"))
@@ -247,6 +249,7 @@ def test_a_reply_goes_where_the_message_says_and_that_is_shown(leaf, node, reade
     assert [draft["group"] for draft in queue(leaf)] == [inbox_of(CY)]
 
 
+@pytest.mark.quick
 def test_reactions_show_on_their_message(leaf, node, reader, bo):
     reader.post(source(inbox_of(BO)))
     leaf.push()
@@ -270,6 +273,7 @@ def test_reactions_show_on_their_message(leaf, node, reader, bo):
     assert subjects(reader) == ["Hej"]
 
 
+@pytest.mark.quick
 def test_mail_outlives_the_inbox_and_is_deleted_here_and_on_the_node(leaf, node, reader):
     kept, unwanted = message(BO, ADA, "Kept"), message(BO, ADA, "Unwanted")
     node.load(kept, unwanted)

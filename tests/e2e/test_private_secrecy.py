@@ -20,6 +20,7 @@ pytestmark = pytest.mark.sanitized_only
 WORDS = [f"zq{name}zq" for name in ("MailIn", "MailOut", "ClubIn", "ClubOut", "Refused", "Waits")]
 
 
+@pytest.mark.quick
 def test_no_private_word_is_on_disk_in_a_log_or_served_without_the_login(make_leaf, node, tmp_path):
     leaf = make_leaf(node, name="Ada", groups="*")
     password = start(leaf, ADA)
@@ -161,6 +162,7 @@ def test_the_inbox_is_never_named_beside_the_node_key_or_anything_public(
 
 
 @pytest.mark.parametrize("groups", [None, "*"])
+@pytest.mark.quick
 def test_the_public_pull_is_the_same_with_and_without_it(make_leaf, node, stack, groups):
     recorder = stack.enter_context(Recorder(node.port))
     club = BO.manifest("club", "closed")

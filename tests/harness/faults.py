@@ -48,7 +48,7 @@ def each_step(leaf: Leaf, fault: str) -> Iterator[Step]:
             shutil.copytree(saved, leaf.state)
         note.unlink(missing_ok=True)
         env = {
-            "LD_PRELOAD": f"{program('tests/harness/faults.so')} {faketime}",
+            "LD_PRELOAD": f"{program('tests/harness/disk_faults.so')} {faketime}",
             "FAULT": str(FAULTS[fault]),
             "FAULT_AT": str(number),
             "FAULT_UNDER": str(leaf.state),

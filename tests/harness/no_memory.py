@@ -45,7 +45,7 @@ def fail_each_allocation(leaf: Leaf, name: str, *arguments: Word) -> Iterator[Fa
     """Runs the program once to count, and then once for each failure, from the same state."""
     saved, note = leaf.home / "saved-state", leaf.home / "fault-note"
     shutil.copytree(leaf.state, saved, ignore=shutil.ignore_patterns("reserve"))
-    env = {"LD_PRELOAD": str(program("tests/harness/no_memory.so")), "FAULT_NOTE": str(note)}
+    env = {"LD_PRELOAD": str(program("tests/harness/memory_faults.so")), "FAULT_NOTE": str(note)}
     leaf.run(name, *arguments, env=env | {"FAULT_AT": "0"})
     callers = [Path(line).name for line in note.read_text().splitlines()]
     restored = None
