@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "base/commands.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "config/value.h"
@@ -53,13 +54,18 @@ static const char *user_place(struct config *config, const char *variable, const
     return home ? config_own(config, mem_printf("%s/%s/%s", home, in_home, name)) : NULL;
 }
 
+static const char *user_file(struct config *config)
+{
+    return user_place(config, "XDG_CONFIG_HOME", ".config", "unseen/unseen.conf");
+}
+
 bool config_locate(struct config *config, const char *path, struct error *error)
 {
     if (path && !*path)
         return error_set(error, EX_USAGE, "--config needs the name of a file");
     struct stat status;
     if (!path) {
-        path = user_place(config, "XDG_CONFIG_HOME", ".config", "unseen/unseen.conf");
+        path = user_file(config);
         if (!path || (lstat(path, &status) != 0 && lstat(SYSTEM_FILE, &status) == 0))
             path = SYSTEM_FILE;
     }
@@ -105,14 +111,33 @@ static bool check_owner(const char *path, const char *program, struct error *err
     return false;
 }
 
-/* A user's own leaf reads the system's configuration for want of another, but the secrets that it
- * names are those of the system's leaf. */
-static void drop_systems_secrets(struct config *config)
+/* A user's own leaf reads the system's configuration for want of another, but the secrets and the
+ * readers that it names are those of the system's leaf. */
+static void drop_systems_own(struct config *config)
 {
-    const char **files[] = {&config->reader_password_file, &config->passphrase_file};
-    for (size_t i = 0; strcmp(config->path, SYSTEM_FILE) == 0 && i < COUNT_OF(files); i++)
+    if (strcmp(config->path, SYSTEM_FILE) != 0)
+        return;
+    const char **files[] = {&config->reader_password_file, &config->passphrase_file,
+                            &config->tls_key};
+    bool had_key = config->tls_key;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
         if (*files[i] && access(*files[i], R_OK) != 0 && errno == EACCES)
             *files[i] = NULL;
+    if (had_key && !config->tls_key)
+        config->tls_certificate = NULL;
+    config->readers = NULL;
+    config->readers_path = user_file(config);
+}
+
+static void locate_tls_files(struct config *config)
+{
+    config->sets_tls_files = config->tls_certificate || config->tls_key;
+    if (!config->tls_certificate)
+        config->tls_certificate = config_own(
+            config, mem_printf("%s/" CONFIG_TLS_FOLDER "/certificate.pem", config->state_dir));
+    if (!config->tls_key)
+        config->tls_key =
+            config_own(config, mem_printf("%s/" CONFIG_TLS_FOLDER "/key.pem", config->state_dir));
 }
 
 bool config_locate_state(struct config *config, const char *path, const char *program,
@@ -126,18 +151,28 @@ bool config_locate_state(struct config *config, const char *path, const char *pr
         path = config_own(config, span_dup(first));
     if (!path) {
         path = user_place(config, "XDG_STATE_HOME", ".local/state", "unseen");
-        drop_systems_secrets(config);
+        drop_systems_own(config);
     }
     if (!path)
         return error_set(error, EX_CONFIG,
                          "cannot find a state folder: this user has no home; give --state-dir");
     config->state_dir = path;
+    if (!config->readers_path)
+        config->readers_path = config->path;
+    locate_tls_files(config);
     return check_owner(path, program, error);
 }
 
 bool config_make_state_dir(const struct config *config, struct error *error)
 {
     return file_make_folder(config->state_dir, error);
+}
+
+bool config_require_certificate(const struct config *config, struct error *error)
+{
+    return config->sets_tls_files || access(config->tls_certificate, F_OK) == 0 ||
+           error_set(error, EX_CONFIG, "there is no certificate; run: %s tls new HOST...",
+                     commands_ctl());
 }
 
 static bool misused(struct error *error, const char *option)

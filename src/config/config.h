@@ -12,6 +12,8 @@
 #define CONFIG_DEFAULT_ROOT_LIST_GROUP "unseenet.hierarchies@ph5fc5hop5232qsz"
 #define CONFIG_DEFAULT_NAMES_GROUP "unseenet.names@ph5fc5hop5232qsz"
 
+#define CONFIG_TLS_FOLDER "tls" /* in the state folder */
+
 enum { CONFIG_UNRIPE = -1 }; /* min_ripe = - */
 
 /* A peer with a greater value has the better claim to the user's posts. */
@@ -61,6 +63,10 @@ struct config {
     const char *passphrase_file;
     const char *passphrase_command;
     const char *reader_password_file;
+    const char *readers;      /* accounts, with spaces between them */
+    const char *readers_path; /* the file in which that setting counts */
+    const char *tls_certificate, *tls_key;
+    bool sets_tls_files;        /* else both are those of "tls new" */
     const char *reader_address; /* address */
     bool dotted_names;          /* group_names = dotted */
     bool sets_group_names;      /* else spool/name_form.h decides */
@@ -97,6 +103,9 @@ bool config_locate_state(struct config *config, const char *path, const char *pr
 
 /* Makes the state folder if it is missing.  Call it before writing there. */
 bool config_make_state_dir(const struct config *config, struct error *error);
+
+/* Fails with EX_CONFIG, saying what to run, if no certificate is set and none has been made. */
+MUST_CHECK bool config_require_certificate(const struct config *config, struct error *error);
 
 /* These three carry out the command line, and fail with EX_USAGE. */
 

@@ -25,6 +25,7 @@ enum form {
     GROUP,
     EITHER,
     MAILBOX,
+    ACCOUNTS,
     WARNINGS,
     TEXT,
     PATH
@@ -64,6 +65,9 @@ static const struct setting {
     {"on_news", .form = TEXT, IN_LEAF(on_news)},
     {"passphrase_command", .form = TEXT, IN_LEAF(passphrase_command)},
     {"reader_password_file", .form = PATH, IN_LEAF(reader_password_file)},
+    {"readers", .form = ACCOUNTS, IN_LEAF(readers)},
+    {"tls_certificate", .form = PATH, IN_LEAF(tls_certificate)},
+    {"tls_key", .form = PATH, IN_LEAF(tls_key)},
     {"group_names", .form = EITHER, IN_LEAF(dotted_names), .no = "at", .yes = "dotted"},
     {"markdown", .form = EITHER, IN_LEAF(markdown_source), .no = "text", .yes = "source"},
     {"address", .form = MAILBOX, IN_LEAF(reader_address)},
@@ -280,6 +284,17 @@ static bool read_group(struct config *config, struct span value, const char **fi
                      SPAN_ARG(value));
 }
 
+/* Adds to the accounts of earlier lines. */
+static void read_accounts(struct config *config, struct span value, const char **field)
+{
+    struct buf all = {0};
+    buf_add_text(&all, *field ? *field : "");
+    for (struct span item, word; span_next_field(&value, ',', &item);)
+        while (text_next_word(&item, &word))
+            buf_printf(&all, "%s%.*s", all.len ? " " : "", SPAN_ARG(ini_unquote(word)));
+    *field = config_own(config, all.data);
+}
+
 static bool read_value(struct parser *parser, const struct setting *setting, struct span value)
 {
     struct config *config = parser->config;
@@ -310,6 +325,9 @@ static bool read_value(struct parser *parser, const struct setting *setting, str
         return read_bootstrap(config, value, error);
     case GROUP:
         return read_group(config, value, field, error);
+    case ACCOUNTS:
+        read_accounts(config, value, field);
+        return true;
     case EITHER:
         return read_either(setting, value, field, error);
     case WARNINGS:
@@ -334,7 +352,7 @@ static bool take_setting(struct parser *parser, struct span name, struct span va
     if (!setting)
         return refuse_setting(section, name, parser->error);
     int *line = &parser->notes[parser->current].lines[setting - settings];
-    if (*line && setting->form != PATTERNS)
+    if (*line && setting->form != PATTERNS && setting->form != ACCOUNTS)
         return error_set(parser->error, EX_CONFIG, "%s is already set on line %d; keep one of them",
                          setting->name, *line);
     *line = parser->ini.number;

@@ -11,6 +11,7 @@ struct action;
 int ctl_run_action(const struct action *action, int argc, char **argv);
 
 int ctl_init(int argc, char **argv);
+int ctl_tls(int argc, char **argv);
 int ctl_status(int argc, char **argv);
 int ctl_list(int argc, char **argv);
 int ctl_search(int argc, char **argv);

@@ -3,9 +3,12 @@
 #include "base/commands.h"
 #include "base/file.h"
 
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define READERS_EXAMPLE ";readers = ada\n"
 
 static const char sample[] =
     "; Settings of the Unseenet leaf; see unseen.conf(5).  It works as it stands.\n"
@@ -65,9 +68,15 @@ static const char sample[] =
     "; A command to run after a pull that stored something.  It is given the JSON summary.\n"
     ";on_news = notify-send 'News on Unseenet'\n"
     "\n"
-    "; A password for newsreaders, which lets unseen-serve listen beyond loopback.\n"
+    "; A password that every newsreader must give.\n"
     ";reader_password_file = ~/.config/unseen/reader-password\n"
     "\n"
+    "; For unseen-serve --tls: a certificate from elsewhere, in place of the leaf's own.\n"
+    ";tls_certificate = ~/.config/unseen/fullchain.pem\n"
+    ";tls_key = ~/.config/unseen/privkey.pem\n"
+    "\n"
+    "; Accounts on this machine, beside the leaf's own, that may read and post as "
+    "you.\n" READERS_EXAMPLE "\n"
     "; Newsreaders see groups as name.fingerprint; \"at\" gives name@fingerprint.\n"
     ";group_names = dotted\n"
     "\n"
@@ -106,12 +115,24 @@ static const char next_steps_for_system[] =
     "     unseen-admin key new && sudo systemctl enable --now unseen-ripen.service\n"
     "\"unseen-admin status\" says how it is going, and unseen(7) is the guide.";
 
+/* The system's leaf has an account of its own, so whoever sets it up must be let in by name. */
+static char *sample_for_caller(void)
+{
+    const char *caller = getenv("SUDO_USER"), *example = strstr(sample, READERS_EXAMPLE);
+    if (!commands_are_for_system() || !caller || !getpwnam(caller))
+        return mem_printf("%s", sample);
+    return mem_printf("%.*sreaders = %s\n%s", (int)(example - sample), sample, caller,
+                      example + strlen(READERS_EXAMPLE));
+}
+
 static bool write_sample(const char *path, struct error *error)
 {
     const char *slash = strrchr(path, '/');
     char *folder = slash && slash > path ? span_dup(span_make(path, (size_t)(slash - path))) : NULL;
+    char *text = sample_for_caller();
     bool written =
-        (!folder || file_make_folder(folder, error)) && file_create(path, span_of(sample), error);
+        (!folder || file_make_folder(folder, error)) && file_create(path, span_of(text), error);
+    free(text);
     free(folder);
     /* Root writes the system's file, and the user of the services reads it. */
     if (written && span_starts(span_of(path), SYSCONFDIR "/") && chmod(path, 0644) != 0)

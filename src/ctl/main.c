@@ -39,6 +39,7 @@ static const struct ctl_command {
     {"allow", NULL, "let through what a guard has stopped", &action_allow},
     {"disallow", NULL, "have it stopped again", &action_disallow},
     {"private", ctl_private, .summary = "look after private mail and closed groups"},
+    {"tls", ctl_tls, .summary = "make a certificate for readers elsewhere"},
     {"sendmail", ctl_sendmail, .summary = "queue a private message, for a newsreader"},
     {"manage", ctl_manage, .summary = "start and run groups of your own"},
     {"check", ctl_check, .summary = "look for damage in the spool"},

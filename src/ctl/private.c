@@ -7,6 +7,7 @@
 #include "draft/kinds.h"
 #include "files/budget.h"
 #include "identity/identity.h"
+#include "identity/password.h"
 #include "private/opening.h"
 
 #include <sodium.h>
@@ -18,6 +19,7 @@ struct private_request {
     struct invocation *run;
     const struct config *config;
     bool json;
+    bool keeps_password; /* from before private mail was on */
     struct reading_state reader;
     struct key_pair user;   /* wiped at the end, as is the next */
     struct secret password; /* one that was made in this run, and is to be shown */
@@ -57,27 +59,46 @@ static bool show(struct private_request *request, struct error *error)
         printf("Your newsreader logs in with any name and this password, which is shown only "
                "now:\n\n    %.*s\n\n",
                SPAN_ARG(password));
+    if (request->keeps_password)
+        puts("Your newsreader logs in with the password that it has.");
     return true;
+}
+
+static void make_password(struct secret *password)
+{
+    struct secret random = {0};
+    uint8_t *octets = secret_extend(&random, PASSWORD_OCTETS);
+    randombytes_buf(octets, PASSWORD_OCTETS);
+    encoding_to_base32(octets, PASSWORD_OCTETS,
+                       secret_extend(password, BASE32_LENGTH(PASSWORD_OCTETS) + 1));
+    password->len--;
+    secret_free(&random);
 }
 
 static bool set_password(struct private_request *request, bool wants_mail, struct error *error)
 {
     struct passphrase_source source = {.file = request->config->reader_password_file};
     struct secret given = {0};
-    if (!source.file) {
-        uint8_t *octets = secret_extend(&given, PASSWORD_OCTETS);
-        randombytes_buf(octets, PASSWORD_OCTETS);
-        encoding_to_base32(octets, PASSWORD_OCTETS,
-                           secret_extend(&request->password, BASE32_LENGTH(PASSWORD_OCTETS) + 1));
-        request->password.len--;
-    } else if (!passphrase_get(&given, source, false, error)) {
+    if (!source.file)
+        make_password(&request->password);
+    else if (!passphrase_get(&given, source, false, error))
         return error_wrap(error, "cannot use reader_password_file");
-    }
     bool stored = reading_key_store(request->config->state_dir, &request->user,
                                     secret_span(source.file ? &given : &request->password),
                                     wants_mail, error);
     secret_free(&given);
     return stored;
+}
+
+/* A password that readers have already goes on serving. */
+static bool start(struct private_request *request, struct error *error)
+{
+    const struct config *config = request->config;
+    request->keeps_password = !request->reader.started && !config->reader_password_file &&
+                              password_exists(config->state_dir);
+    return request->keeps_password
+               ? reading_key_store(config->state_dir, &request->user, (struct span){0}, true, error)
+               : set_password(request, true, error);
 }
 
 static bool open_waiting(struct private_request *request, struct error *error)
@@ -93,7 +114,7 @@ static bool turn_on(struct private_request *request, struct error *error)
     bool resumed =
         request->reader.started && key_equal(&request->reader.owner, &request->user.public);
     if (!(resumed ? reading_key_want_mail(request->config->state_dir, true, error)
-                  : set_password(request, true, error)))
+                  : start(request, error)))
         return false;
     if (open_waiting(request, error) && show(request, error))
         return true;
@@ -109,7 +130,15 @@ static bool turn_off(struct private_request *request, struct error *error)
 
 static bool renew_password(struct private_request *request, struct error *error)
 {
-    return unlock(request, error) && set_password(request, request->reader.wants_mail, error) &&
+    const struct config *config = request->config;
+    if (request->reader.started)
+        return unlock(request, error) && set_password(request, request->reader.wants_mail, error) &&
+               show(request, error);
+    if (config->reader_password_file)
+        return error_set(error, EX_CONFIG, "the password is the one in %s; change it there",
+                         config->reader_password_file);
+    make_password(&request->password);
+    return password_store(config->state_dir, secret_span(&request->password), error) &&
            show(request, error);
 }
 
@@ -168,7 +197,7 @@ static bool dispatch(struct private_request *request, struct error *error)
         size_t arg_count;
         bool needs_start;
     } actions[] = {{"on", turn_on, 1, false},   {"off", turn_off, 1, false},
-                   {"status", show, 1, false},  {"password", renew_password, 1, true},
+                   {"status", show, 1, false},  {"password", renew_password, 1, false},
                    {"open", open_now, 1, true}, {"delete", delete_message, 2, true}};
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (strcmp(request->run->args[0], actions[i].name) != 0 ||
@@ -192,7 +221,8 @@ int ctl_private(int argc, char **argv)
         "private",
         "on | off | status | password | open | delete ID",
         "Looks after private mail and closed groups.",
-        "on starts them and prints the newsreader's password; password makes a new one.\n"
+        "on starts them and prints the newsreader's password, unless it has one.\n"
+        "password makes a new one, which also serves for unseen-serve --tls, and needs no key.\n"
         "open opens what a pull without the passphrase has left. off stops asking for mail.",
         options,
         .min_args = 1,

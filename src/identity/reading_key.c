@@ -2,9 +2,8 @@
 
 #include "base/encoding.h"
 #include "crypto/box.h"
-#include "crypto/vault.h"
 #include "identity/keyfile.h"
-#include "identity/passphrase.h"
+#include "identity/password.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -109,27 +108,32 @@ bool reading_key_exists(const char *state_dir)
     return exists;
 }
 
-static void normalise(struct secret *normal, struct span password)
+/* The password opens keys/password.key, and that opens the seed. */
+static bool open_sealed(const char *state_dir, const char *path, struct span text,
+                        struct span password, struct secret *seed, struct error *error)
 {
-    secret_forbid_core_dumps();
-    secret_add(normal, password);
-    passphrase_normalise(normal);
+    struct secret opener = {0};
+    struct key public;
+    if (password_public(state_dir, &public, error) != FILE_READ ||
+        !password_unlock(state_dir, password, &opener, error))
+        return false;
+    struct reading_key *key = from_seed((const uint8_t *)opener.data);
+    uint8_t box[KEY_SEED_SIZE + BOX_OVERHEAD];
+    size_t len;
+    bool opened = encoding_from_base64(text, box, sizeof box, &len) &&
+                  box_open_exactly(secret_extend(seed, KEY_SEED_SIZE), KEY_SEED_SIZE,
+                                   span_make(box, len), &key->box);
+    reading_key_free(key);
+    secret_free(&opener);
+    return opened || keyfile_damaged(path, error);
 }
 
-static bool open_seed(const char *path, const json_t *fields, struct span password,
-                      struct secret *seed, struct error *error)
+static bool open_seed(const char *state_dir, const char *path, const json_t *fields,
+                      struct span password, struct secret *seed, struct error *error)
 {
-    uint8_t vault[256];
-    size_t len;
-    if (!encoding_from_base64(member(fields, "vault"), vault, sizeof vault, &len))
-        return keyfile_damaged(path, error);
-    struct secret normal = {0};
-    normalise(&normal, password);
-    bool opened = vault_open(span_make(vault, len), secret_span(&normal), seed, error);
-    secret_free(&normal);
-    if (opened ? seed->len != KEY_SEED_SIZE : error->status == EX_DATAERR)
-        return keyfile_damaged(path, error);
-    return opened;
+    struct span sealed = member(fields, "sealed");
+    return sealed.data ? open_sealed(state_dir, path, sealed, password, seed, error)
+                       : password_open_seed(path, member(fields, "vault"), password, seed, error);
 }
 
 struct reading_key *reading_key_unlock(const char *state_dir, struct span password,
@@ -141,7 +145,7 @@ struct reading_key *reading_key_unlock(const char *state_dir, struct span passwo
     json_t *fields;
     struct reading_key *key = NULL;
     if (load(path, &state, &fields, error) && reading_key_require(&state, error) &&
-        open_seed(path, fields, password, &seed, error))
+        open_seed(state_dir, path, fields, password, &seed, error))
         key = from_seed((const uint8_t *)seed.data);
     secret_free(&seed);
     json_decref(fields);
@@ -149,25 +153,36 @@ struct reading_key *reading_key_unlock(const char *state_dir, struct span passwo
     return key;
 }
 
+static bool seal_to_password(struct buf *out, const char *state_dir, const struct reading_key *key,
+                             struct error *error)
+{
+    struct key public;
+    struct buf box = {0};
+    if (password_public(state_dir, &public, error) != FILE_READ)
+        return false;
+    if (!box_seal(&box, span_make(key->pair.secret, KEY_SEED_SIZE), &public))
+        abort(); /* password_public has tried this key */
+    encoding_add_base64(out, box.data, box.len);
+    buf_free(&box);
+    return true;
+}
+
 bool reading_key_store(const char *state_dir, const struct key_pair *author, struct span password,
                        bool wants_mail, struct error *error)
 {
     char *path = path_in(state_dir);
     struct reading_key *key = reading_key_of(author);
-    struct secret normal = {0};
-    struct buf vault = {0}, text = {0};
-    normalise(&normal, password);
-    bool stored =
-        vault_seal(&vault, span_make(key->pair.secret, KEY_SEED_SIZE), secret_span(&normal), error);
+    struct buf text = {0};
+    bool stored = password.data ? password_seal_seed(&text, key->pair.secret, password, error)
+                                : seal_to_password(&text, state_dir, key, error);
     if (stored) {
-        encoding_add_base64(&text, vault.data, vault.len);
-        json_t *fields = json_pack("{ss ss sb}", "key", key_format(&key->pair.public).text, "vault",
-                                   buf_text(&text), "mail", wants_mail);
-        stored = keyfile_write(path, &author->public, "reading", fields, file_replace, error);
+        json_t *fields =
+            json_pack("{ss ss sb}", "key", key_format(&key->pair.public).text,
+                      password.data ? "vault" : "sealed", buf_text(&text), "mail", wants_mail);
+        stored = keyfile_write(path, &author->public, "reading", fields, file_replace, error) &&
+                 (!password.data || password_remove(state_dir, error));
     }
-    buf_free(&vault);
     buf_free(&text);
-    secret_free(&normal);
     reading_key_free(key);
     free(path);
     return stored;

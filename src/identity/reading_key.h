@@ -36,7 +36,8 @@ MUST_CHECK struct reading_key *reading_key_unlock(const char *state_dir, struct 
                                                   struct error *error);
 void reading_key_free(struct reading_key *key);
 
-/* Writes the file anew, with the key under this password. */
+/* Writes the file anew, with the key under this password; or, if that is absent, under the one that
+ * identity/password.h has stored. */
 MUST_CHECK bool reading_key_store(const char *state_dir, const struct key_pair *author,
                                   struct span password, bool wants_mail, struct error *error);
 MUST_CHECK bool reading_key_want_mail(const char *state_dir, bool wants_mail, struct error *error);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The oldest entry in OpenSSL's queue is the nearest to the cause. */
-static const char *take_reason(void)
+const char *tls_take_reason(void)
 {
     unsigned long code = ERR_get_error();
     ERR_clear_error();
@@ -22,7 +22,7 @@ static bool load_authorities(SSL_CTX *context, const char *ca_file, struct error
                 : SSL_CTX_set_default_verify_paths(context))
         return true;
     return error_set(error, EX_CONFIG, "cannot load the certificates in %s: %s",
-                     ca_file ? ca_file : "the system's store", take_reason());
+                     ca_file ? ca_file : "the system's store", tls_take_reason());
 }
 
 static bool expect_host(SSL *tls, const char *host)
@@ -34,21 +34,8 @@ static bool expect_host(SSL *tls, const char *host)
     return SSL_set1_host(tls, host) && SSL_set_tlsext_host_name(tls, host);
 }
 
-SSL *tls_new(int fd, const char *host, const char *ca_file, struct error *error)
+bool tls_configure(SSL *tls)
 {
-    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
-    if (context && !load_authorities(context, ca_file, error)) {
-        SSL_CTX_free(context);
-        return NULL;
-    }
-    SSL *tls = context ? SSL_new(context) : NULL;
-    SSL_CTX_free(context);
-    if (!tls || !SSL_set_min_proto_version(tls, TLS1_2_VERSION) || !expect_host(tls, host) ||
-        !SSL_set_fd(tls, fd)) {
-        error_set(error, EX_TEMPFAIL, "cannot set up TLS: %s", take_reason());
-        SSL_free(tls);
-        return NULL;
-    }
     /* The queue may grow and move between tries.  Records without data return to us, so that a
      * stream of them meets the deadline. */
     SSL_set_mode(tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
@@ -58,6 +45,24 @@ SSL *tls_new(int fd, const char *host, const char *ca_file, struct error *error)
     /* NNTP marks its own ends, so nothing can be cut short unnoticed. */
     SSL_set_options(tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
 #endif
+    return SSL_get_min_proto_version(tls) > TLS1_2_VERSION ||
+           SSL_set_min_proto_version(tls, TLS1_2_VERSION);
+}
+
+SSL *tls_new(int fd, const char *host, const char *ca_file, struct error *error)
+{
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    if (context && !load_authorities(context, ca_file, error)) {
+        SSL_CTX_free(context);
+        return NULL;
+    }
+    SSL *tls = context ? SSL_new(context) : NULL;
+    SSL_CTX_free(context);
+    if (!tls || !tls_configure(tls) || !expect_host(tls, host) || !SSL_set_fd(tls, fd)) {
+        error_set(error, EX_TEMPFAIL, "cannot set up TLS: %s", tls_take_reason());
+        SSL_free(tls);
+        return NULL;
+    }
     ERR_clear_error();
     return tls;
 }
@@ -67,7 +72,7 @@ int tls_outcome(const SSL *tls, int result, struct error *error)
     int kind = SSL_get_error(tls, result);
     if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE)
         return kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
-    const char *reason = take_reason();
+    const char *reason = tls_take_reason();
     if (kind != SSL_ERROR_SSL)
         return TLS_CLOSED;
     long verdict = SSL_get_verify_result(tls);

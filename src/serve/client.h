@@ -5,7 +5,10 @@
 
 #include "catalog/catalog.h"
 #include "crypto/hash.h"
+#include "net/tls_server.h"
 #include "nntp/wire.h"
+#include "serve/places.h"
+#include "serve/visitor.h"
 
 /* Past this much in `out`, it is time to send. */
 enum { CLIENT_PENDING_OCTETS = 1 << 20 };
@@ -16,15 +19,22 @@ struct service {
     const struct log *log;
     struct style style;
     int64_t idle_seconds; /* for a command or a post to come, and for a reply to be taken */
-    bool has_password;
+    bool wants_tls;
+
+    /* The listener sets these. */
+    struct tls_server *tls;
+    bool has_password; /* from reader_password_file */
     struct hash password;
 };
 
-/* Set the first three and zero the rest. */
+/* Set the fields above the gap and zero the rest.  For a pipe, the first three are enough. */
 struct client {
     const struct service *service;
     int in_fd, out_fd;
+    struct place place;
+    struct visitor visitor;
 
+    struct tls_stream *tls;
     struct wire_reader input;
     struct buf out;
     size_t reply_start; /* in out */
@@ -35,6 +45,7 @@ struct client {
     bool named, admitted;            /* AUTHINFO USER was given; AUTHINFO PASS was right */
     struct reading_key *reading_key; /* once the login has unlocked it */
     int wrong_passwords;
+    bool was_advised;       /* of the setting "readers" */
     int64_t login_deadline; /* in ticks, while a password is owed; else 0 */
 
     struct catalog catalog; /* serve/lookup.c fills it in */
@@ -44,6 +55,9 @@ struct client {
 };
 
 void client_free(struct client *client);
+
+/* Begins TLS, if the service has it.  False if the reader stays silent or goes. */
+MUST_CHECK bool client_start(struct client *client);
 
 /* Adds one clean line, such as "211 %u ...".  A line of a block must not start with a dot. */
 void client_reply(struct client *client, const char *format, ...) PRINTF_LIKE(2);

@@ -56,11 +56,6 @@ static const struct nntp_command {
     {"XPAT", NULL, command_xpat, "header range|message-id pattern", 3, 3, .takes_rest = true},
 };
 
-static bool owes_password(const struct client *client)
-{
-    return client->service->has_password && !client->admitted;
-}
-
 static void command_capabilities(struct client *client, const struct request *request)
 {
     struct span keyword = request->args[0];
@@ -200,26 +195,27 @@ void dispatch_line(struct client *client, struct span line)
         client_reply(client, "501 a command must be UTF-8 without control characters");
     else if (!split_arguments(command, line, &request))
         reply_usage(client, "501 usage: ", command);
-    else if (owes_password(client) && !command->is_open)
-        client_reply(client, "480 log in with AUTHINFO first");
+    else if (login_is_owed(client) && !command->is_open)
+        login_demand(client);
     else
         command->run(client, &request);
 }
 
-void dispatch_converse(const struct service *service, int in_fd, int out_fd)
+void dispatch_converse(struct client *client)
 {
-    struct client client = {.service = service, .in_fd = in_fd, .out_fd = out_fd};
-    if (service->has_password)
-        client.login_deadline = clock_ticks() + LIMIT_LOGIN_SECONDS * INT64_C(1000);
-    command_mode(&client, NULL);
-    while (!client.done) {
+    if (login_is_owed(client))
+        client->login_deadline = clock_ticks() + LIMIT_LOGIN_SECONDS * INT64_C(1000);
+    client->done = !client_start(client);
+    if (!client->done && (login_is_owed(client) || login_take_place(client)))
+        command_mode(client, NULL);
+    while (!client->done) {
         struct span line;
-        enum wire_status status = client_read_command(&client, &line);
+        enum wire_status status = client_read_command(client, &line);
         if (status == WIRE_DONE)
-            dispatch_line(&client, line);
+            dispatch_line(client, line);
         else if (status == WIRE_TOO_LONG)
-            client_reply(&client, "501 a command may have at most %d octets", LIMIT_COMMAND_OCTETS);
+            client_reply(client, "501 a command may have at most %d octets", LIMIT_COMMAND_OCTETS);
     }
-    client_flush(&client);
-    client_free(&client);
+    client_flush(client);
+    client_free(client);
 }

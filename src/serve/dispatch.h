@@ -4,8 +4,9 @@
 
 #include "serve/client.h"
 
-/* Greets the reader and answers it until it leaves.  The descriptors stay open. */
-void dispatch_converse(const struct service *service, int in_fd, int out_fd);
+/* Greets the reader, answers it until it leaves, and calls client_free.  The descriptors stay open.
+ */
+void dispatch_converse(struct client *client);
 
 /* Adds the reply to one command line, or sets client->done. */
 void dispatch_line(struct client *client, struct span line);

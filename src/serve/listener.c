@@ -2,42 +2,48 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/limits.h"
-#include "base/lock.h"
 #include "serve/dispatch.h"
 #include "serve/login.h"
+#include "spool/name_form.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NEEDS_PASSWORD "it is not loopback, and reader_password_file is not set"
+#define NEEDS_PASSWORD "it is not loopback; give --tls, or set reader_password_file"
 
-enum { ACCEPT_PAUSE_MILLISECONDS = 100 };
+enum { ACCEPT_PAUSE_MILLISECONDS = 100, THREAD_STACK_OCTETS = 1 << 20 };
 
-union socket_address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-    struct sockaddr_storage room;
-};
-
-/* Whether other machines can reach it. */
-static bool is_exposed(const union socket_address *local)
+/* The option comes first, then the setting, and then what the leaf has always done. */
+static bool choose_names(struct style *style, const struct config *config, struct error *error)
 {
-    if (local->any.sa_family == AF_INET)
-        return ntohl(local->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET;
-    const struct in6_addr *address = &local->v6.sin6_addr;
-    return local->any.sa_family == AF_INET6 && !IN6_IS_ADDR_LOOPBACK(address) &&
-           !(IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[12] == IN_LOOPBACKNET);
+    style->dotted_names |= config->dotted_names;
+    return style->dotted_names || config->sets_group_names ||
+           name_form_load(config->state_dir, &style->dotted_names, error);
+}
+
+static bool load_certificate(struct service *service, struct error *error)
+{
+    const struct config *config = service->config;
+    if (!service->wants_tls)
+        return true;
+    if (!config_require_certificate(config, error))
+        return false;
+    service->tls = tls_server_new(config->tls_certificate, config->tls_key, error);
+    return service->tls;
+}
+
+static bool may_serve(const struct service *service, int fd)
+{
+    return service->tls || service->has_password || !visitor_may_be_remote(fd);
 }
 
 /* We gather replies ourselves.  This fails harmlessly on what is no TCP socket. */
@@ -60,54 +66,114 @@ static void keep_messages_from_reader(void)
     }
 }
 
-static void turn_away(const struct service *service, int fd)
+/* client->place is set. */
+static void attend(struct client *client)
 {
-    log_notice(service->log, "turned a reader away: at most %d are served at once", LIMIT_READERS);
-    dprintf(fd, "400 at most %d readers are served at once; try again later\r\n", LIMIT_READERS);
+    const struct service *service = client->service;
+    send_promptly(client->out_fd);
+    if (service->tls)
+        client->visitor.is_stranger = true;
+    else
+        visitor_identify(&client->visitor, client->in_fd, service->config, service->log);
+    dispatch_converse(client);
+}
+
+static void *attend_and_close(void *context)
+{
+    struct client *client = context;
+    attend(client);
+    places_leave(&client->place);
+    close(client->in_fd);
+    free(client);
+    return NULL;
+}
+
+static void start_thread(const struct service *service, struct places *places, int fd)
+{
+    struct client *client = mem_alloc(1, sizeof *client);
+    *client =
+        (struct client){service, fd, fd, .place = {places, .fd = fd, .source = visitor_source(fd)}};
+    places_enter(&client->place);
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_OCTETS);
+    int cause = pthread_create(&thread, &attributes, attend_and_close, client);
+    pthread_attr_destroy(&attributes);
+    if (cause) {
+        log_error(service->log, "cannot serve a reader: %s", strerror(cause));
+        places_leave(&client->place);
+        close(fd);
+        free(client);
+    }
+}
+
+_Noreturn static void accept_readers(const struct service *service, int listener)
+{
+    for (struct places *places = places_new();;) {
+        /* An inherited socket may be non-blocking. */
+        poll(&(struct pollfd){listener, POLLIN, 0}, 1, -1);
+        int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+        if (fd >= 0)
+            start_thread(service, places, fd);
+        else /* a reader that left at once, or a shortage that will pass */
+            clock_sleep(ACCEPT_PAUSE_MILLISECONDS);
+    }
+}
+
+static int socket_option(int fd, int name)
+{
+    int value = 0;
+    getsockopt(fd, SOL_SOCKET, name, &value, &(socklen_t){sizeof value});
+    return value;
+}
+
+/* Anyone may be asking, so the details go to the log alone.  Returns false. */
+static bool refuse(bool is_told, const char *reply)
+{
+    if (is_told)
+        file_write_fd(STDOUT_FILENO, span_of(reply));
+    return false;
 }
 
 bool listener_serve_standard(struct service *service, struct error *error)
 {
-    union socket_address local = {0};
     keep_messages_from_reader();
-    bool is_socket = getsockname(STDIN_FILENO, &local.any, &(socklen_t){sizeof local}) == 0;
-    /* Anyone may be asking, so the details go to the log alone. */
-    if (!login_load(service, error)) {
-        if (is_socket)
-            file_write_fd(STDOUT_FILENO,
-                          SPAN("400 cannot read reader_password_file; the log says why\r\n"));
-        return false;
+    int domain = socket_option(STDIN_FILENO, SO_DOMAIN);
+    bool is_listener = socket_option(STDIN_FILENO, SO_ACCEPTCONN);
+    bool is_told = domain && !is_listener && !service->wants_tls;
+    if (!load_certificate(service, error) || !login_load(service, error))
+        return refuse(is_told, "400 cannot read reader_password_file; the log says why\r\n");
+    if (!choose_names(&service->style, service->config, error))
+        return refuse(is_told, "400 cannot tell how groups are named; the log says why\r\n");
+    if (!may_serve(service, STDIN_FILENO)) {
+        error_set(error, EX_CONFIG, "cannot serve the socket given: " NEEDS_PASSWORD);
+        return refuse(is_told, "502 this address is not served: " NEEDS_PASSWORD "\r\n");
     }
-    if (!service->has_password && is_socket && is_exposed(&local)) {
-        file_write_fd(STDOUT_FILENO,
-                      SPAN("502 this address is not served: " NEEDS_PASSWORD "\r\n"));
-        return error_set(error, EX_CONFIG, "cannot serve the socket given: " NEEDS_PASSWORD);
-    }
+    if (is_listener)
+        accept_readers(service, STDIN_FILENO);
     /* Past its own limit, systemd would close the connection without a word. */
-    if (is_socket && local.any.sa_family != AF_UNIX &&
-        lock_take_place(service->config->state_dir, "readers", LIMIT_READERS) == LOCK_PLACES_FULL) {
-        turn_away(service, STDOUT_FILENO);
-        return true;
-    }
-    send_promptly(STDOUT_FILENO);
-    dispatch_converse(service, STDIN_FILENO, STDOUT_FILENO);
+    const char *counted_in = domain && domain != AF_UNIX ? service->config->state_dir : NULL;
+    attend(&(struct client){
+        service, STDIN_FILENO, STDOUT_FILENO,
+        .place = {.state_dir = counted_in, .source = visitor_source(STDIN_FILENO)}});
     return true;
 }
 
 static int listen_at(const struct service *service, const struct addrinfo *place,
                      struct error *error)
 {
-    union socket_address local = {0};
-    memcpy(&local, place->ai_addr, place->ai_addrlen);
-    if (!service->has_password && is_exposed(&local)) {
-        error_set(error, EX_CONFIG, NEEDS_PASSWORD);
-        return -1;
-    }
     int fd = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(fd, place->ai_addr, place->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+    bool is_bound = fd >= 0 &&
+                    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+                    bind(fd, place->ai_addr, place->ai_addrlen) == 0;
+    if (is_bound && !may_serve(service, fd))
+        error_set(error, EX_CONFIG, NEEDS_PASSWORD);
+    else if (is_bound && listen(fd, SOMAXCONN) == 0)
         return fd;
-    error_set(error, errno == EADDRINUSE ? EX_TEMPFAIL : EX_CONFIG, "%s", strerror(errno));
+    else
+        error_set(error, errno == EADDRINUSE ? EX_TEMPFAIL : EX_CONFIG, "%s", strerror(errno));
     if (fd >= 0)
         close(fd);
     return -1;
@@ -133,42 +199,11 @@ static int open_socket(const struct service *service, const struct endpoint *at,
     return fd;
 }
 
-struct reader_visit {
-    const struct service *service;
-    atomic_int *readers;
-    int fd;
-};
-
-static void *serve_visit(void *context)
-{
-    struct reader_visit *visit = context;
-    dispatch_converse(visit->service, visit->fd, visit->fd);
-    --*visit->readers;
-    close(visit->fd);
-    free(visit);
-    return NULL;
-}
-
-static void admit(const struct service *service, atomic_int *readers, int fd)
-{
-    struct reader_visit *visit = mem_alloc(1, sizeof *visit);
-    *visit = (struct reader_visit){service, readers, fd};
-    pthread_t thread;
-    send_promptly(fd);
-    if (++*readers <= LIMIT_READERS && pthread_create(&thread, NULL, serve_visit, visit) == 0) {
-        pthread_detach(thread);
-        return;
-    }
-    --*readers;
-    turn_away(service, fd);
-    close(fd);
-    free(visit);
-}
-
 bool listener_serve(struct service *service, const char *address, struct error *error)
 {
     struct endpoint at;
-    if (!login_load(service, error))
+    if (!load_certificate(service, error) || !login_load(service, error) ||
+        !choose_names(&service->style, service->config, error))
         return false;
     if (!address_parse_endpoint(span_of(address), 0, &at, error)) {
         error->status = EX_USAGE;
@@ -178,11 +213,5 @@ bool listener_serve(struct service *service, const char *address, struct error *
     if (listener < 0)
         return error_wrap(error, "cannot listen on %s", address);
     log_notice(service->log, "listening on %s", address_format_endpoint(&at).text);
-    for (atomic_int readers = 0;;) {
-        int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-        if (fd >= 0)
-            admit(service, &readers, fd);
-        else /* a reader that left at once, or a shortage that will pass */
-            clock_sleep(ACCEPT_PAUSE_MILLISECONDS);
-    }
+    accept_readers(service, listener);
 }

@@ -2,15 +2,6 @@
 #include "base/limits.h"
 #include "config/options.h"
 #include "serve/listener.h"
-#include "spool/name_form.h"
-
-/* The option comes first, then the setting, and then what the leaf has always done. */
-static bool choose_names(struct style *style, const struct config *config, struct error *error)
-{
-    style->dotted_names |= config->dotted_names;
-    return style->dotted_names || config->sets_group_names ||
-           name_form_load(config->state_dir, &style->dotted_names, error);
-}
 
 int main(int argc, char **argv)
 {
@@ -19,6 +10,7 @@ int main(int argc, char **argv)
     const struct option_row options[] = {
         {"listen", "HOST:PORT", "serve many readers there, such as 127.0.0.1:1119",
          .text = &address},
+        {"tls", .flag = &service.wants_tls, .help = "speak TLS, and have every reader log in"},
         {"idle", "SECONDS", "drop a reader that is silent or stuck for so long",
          .number = &service.idle_seconds, .min = 1, .max = 365 * DAY},
         {"utf8-headers", .flag = &service.style.utf8_headers,
@@ -37,8 +29,8 @@ int main(int argc, char **argv)
     service.config = &run.config;
     service.log = &run.log;
     service.style.with_files = true;
-    bool served = choose_names(&service.style, &run.config, &error) &&
-                  (address ? listener_serve(&service, address, &error)
-                           : listener_serve_standard(&service, &error));
+    bool served = address ? listener_serve(&service, address, &error)
+                          : listener_serve_standard(&service, &error);
+    tls_server_free(service.tls);
     return options_finish(&run, served ? EX_OK : log_failure(&run.log, &error));
 }

@@ -29,7 +29,7 @@ void fuzz_command(struct span input)
     struct error error;
     int in = memfd_create("commands", 0), out = memfd_create("replies", 0);
     FUZZ_REQUIRE(file_write_fd(in, input) && lseek(in, 0, SEEK_SET) == 0);
-    dispatch_converse(&service, in, out);
+    dispatch_converse(&(struct client){.service = &service, .in_fd = in, .out_fd = out});
     FUZZ_REQUIRE(lseek(out, 0, SEEK_SET) == 0);
     FUZZ_REQUIRE(file_read_fd(out, "replies", INT32_MAX, &replies, &error) == FILE_READ);
     require_clean_lines(buf_span(&replies));

@@ -4,8 +4,10 @@ import email
 import email.policy
 import re
 import socket
+import ssl
 from dataclasses import dataclass, field
 from email.message import EmailMessage
+from pathlib import Path
 from typing import Any, Self
 
 from .articles import Article
@@ -122,6 +124,12 @@ class Reader:
         return self.reply()
 
 
+def secure(connection: socket.socket, certificate: Path) -> ssl.SSLSocket:
+    """Does the handshake, and fails unless the server has that certificate."""
+    context = ssl.create_default_context(cafile=certificate)
+    return context.wrap_socket(connection, server_hostname=LOOPBACK)
+
+
 class Service(Port):
     """unseen-serve --listen, on loopback.  Enter it as a context."""
 
@@ -135,8 +143,10 @@ class Service(Port):
         said = self.process.stderr.readline().decode()
         assert "listening on" in said, said
 
-    def connect(self) -> Reader:
-        self._readers.append(Reader(connect(self.port)))
+    def connect(self, certificate: Path | None = None) -> Reader:
+        """Over TLS if it is given a certificate to trust."""
+        connection = connect(self.port)
+        self._readers.append(Reader(secure(connection, certificate) if certificate else connection))
         return self._readers[-1]
 
     def stop(self) -> str:
