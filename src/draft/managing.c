@@ -78,7 +78,7 @@ void managing_foresee_change(struct buf *body, const struct article *draft)
 {
     struct error none;
     json_t *change = json_loadb(draft->body.data, draft->body.len, 0, NULL);
-    if (change_is_new(change) == !body->len && change_fill_keys(change, make_stand_in, NULL, &none))
+    if (change_suits(change, body->len) && change_fill_keys(change, make_stand_in, NULL, &none))
         change_apply(body, change, draft->group, clock_now());
     json_decref(change);
 }

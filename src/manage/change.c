@@ -22,6 +22,11 @@ bool change_is_new(const json_t *change)
     return json_is_true(json_object_get(change, "new"));
 }
 
+bool change_suits(const json_t *change, bool exists)
+{
+    return json_object_get(change, "first") || change_is_new(change) != exists;
+}
+
 bool change_lists_people(const char *field)
 {
     static const char *const names[] = {"moderators", "posters", "banned", "report_issuers",
@@ -93,7 +98,7 @@ static void add_entry(json_t *list, json_t *named, int64_t now)
         }
     }
     json_t *entry = json_deep_copy(named);
-    if (json_is_object(entry) && !json_object_get(entry, "since"))
+    if (json_object_get(entry, "key") && !json_object_get(entry, "since"))
         json_object_set_new(entry, "since", json_string(clock_format_iso(clock_coarse(now)).text));
     json_array_append_new(list, entry);
 }
@@ -117,9 +122,9 @@ static void change_lists(json_t *fields, json_t *part, bool adds, int64_t now)
     }
 }
 
-static json_t *changed_fields(const json_t *change, const json_t *before, int64_t now)
+static json_t *changed_object(const json_t *change, const json_t *before, int64_t now)
 {
-    json_t *fields = before ? json_deep_copy(before) : json_object();
+    json_t *fields = json_is_object(before) ? json_deep_copy(before) : json_object();
     json_t *set = json_object_get(change, "set");
     for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
         if (json_is_null(json_object_iter_value(at)))
@@ -129,6 +134,20 @@ static json_t *changed_fields(const json_t *change, const json_t *before, int64_
                                 json_deep_copy(json_object_iter_value(at)));
     change_lists(fields, json_object_get(change, "drop"), false, now);
     change_lists(fields, json_object_get(change, "add"), true, now);
+    return fields;
+}
+
+static json_t *changed_fields(const json_t *change, const json_t *before, int64_t now)
+{
+    json_t *fields =
+        changed_object(change, before ? before : json_object_get(change, "first"), now);
+    json_t *within = json_object_get(change, "within");
+    for (void *at = json_object_iter(within); at; at = json_object_iter_next(within, at)) {
+        const char *name = json_object_iter_key(at);
+        json_object_set_new(
+            fields, name,
+            changed_object(json_object_iter_value(at), json_object_get(fields, name), now));
+    }
     return fields;
 }
 

@@ -5,6 +5,9 @@
  *     "set": {FIELD: VALUE}     null removes the field
  *     "add": {FIELD: [ENTRY]}   to a list, in place of an entry for the same key
  *     "drop": {FIELD: [ENTRY]}  from a list
+ *     "within": {FIELD: CHANGE} sets, adds and drops within an object
+ *     "first": {FIELD: VALUE}   the fields to start from, if the group turns out not to exist
+ *     "only_if_held": true      if it does not exist, nothing is to be sent
  *
  * In the lists of people, a fingerprint may stand for a key until change_fill_keys. */
 #ifndef UNSEEN_MANAGE_CHANGE_H
@@ -20,6 +23,9 @@
 json_t *change_part(json_t *change, const char *part);
 
 bool change_is_new(const json_t *change);
+
+/* Whether it applies to a group that exists, or to one that does not. */
+bool change_suits(const json_t *change, bool exists);
 
 /* Whether the field is a list of people. */
 bool change_lists_people(const char *field);

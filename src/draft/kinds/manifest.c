@@ -34,18 +34,21 @@ static bool check_against(const struct composition *c, const struct article *dra
                           struct buf *body, struct error *error)
 {
     json_t *change = change_in(draft);
-    bool is_new = change_is_new(change);
+    bool is_new = change_is_new(change), may_start = change_suits(change, false);
     json_decref(change);
     if (is_new && body->len)
         return error_set(error, EX_DATAERR, "you have %.*s already", SPAN_ARG(draft->group));
-    if (!is_new && !managing_check_owner(buf_span(body), draft->group, c->author, error))
+    if ((body->len || !may_start) &&
+        !managing_check_owner(buf_span(body), draft->group, c->author, error))
         return false;
     struct buf text = {0};
     managing_foresee_change(body, draft);
     add_head(&text, draft->group);
     buf_printf(&text, "\r\n%s", buf_text(body));
+    /* The rules refuse every avatar, as nodes do by default. */
     bool passes =
-        managing_check_rules(c, buf_span(&text), error) && check_ripe_enough(c, draft, error);
+        group_id_named(draft->group, "avatar") ||
+        (managing_check_rules(c, buf_span(&text), error) && check_ripe_enough(c, draft, error));
     buf_free(&text);
     return passes;
 }
@@ -53,7 +56,10 @@ static bool check_against(const struct composition *c, const struct article *dra
 static bool check(struct composition *c, struct error *error)
 {
     struct article draft = article_ours(buf_span(&c->draft));
-    if (group_id_key_bound(draft.group) && !group_id_named(draft.group, "feed"))
+    json_t *change = change_in(&draft);
+    bool is_for_own_use = json_object_get(change, "first") != NULL;
+    json_decref(change);
+    if (group_id_key_bound(draft.group) && !group_id_named(draft.group, "feed") && !is_for_own_use)
         return error_set(error, EX_DATAERR, "the name %.*s is reserved for a key's own use",
                          SPAN_ARG(group_id_name(draft.group)));
     struct buf body = {0};
@@ -152,7 +158,9 @@ static enum send_result sign_next(const struct manifest_look *look, struct buf *
     if (change_is_new(look->change) && body->len)
         return SEND_REFUSED(error, "%.*s exists already; change it with unseen-ctl manage set",
                             SPAN_ARG(group));
-    if (!change_is_new(look->change) &&
+    if (!body->len && json_object_get(look->change, "only_if_held"))
+        return SEND_NEEDLESS;
+    if ((body->len || !change_suits(look->change, false)) &&
         !managing_check_owner(buf_span(body), group, &sending->author->public, error))
         return SEND_REFUSE;
     struct buf text = {0};
