@@ -62,13 +62,13 @@ enum lock_place lock_take_place(const char *state_dir, const char *job, int plac
     return result;
 }
 
-int lock_run(const char *state_dir, const char *job, struct error *error)
+static int take_job(const char *state_dir, const char *job, bool waits, struct error *error)
 {
     char *path = mem_printf("%s/.%s.lock", state_dir, job);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0) {
         error_system(error, EX_IOERR, "cannot open %s", path);
-    } else if (!lock_until(fd, LOCK_EXCLUSIVE, 0)) {
+    } else if (flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK)
             error_set(error, EX_TEMPFAIL, "cannot lock %s: another %s is running", path, job);
         else
@@ -78,4 +78,14 @@ int lock_run(const char *state_dir, const char *job, struct error *error)
     }
     free(path);
     return fd;
+}
+
+int lock_run(const char *state_dir, const char *job, struct error *error)
+{
+    return take_job(state_dir, job, false, error);
+}
+
+int lock_run_after(const char *state_dir, const char *job, struct error *error)
+{
+    return take_job(state_dir, job, true, error);
 }

@@ -21,6 +21,9 @@ MUST_CHECK bool lock_in_turn(int fd, enum lock_mode mode, int turn_fd, int64_t d
  * Returns a descriptor to close when done, or at once -1: EX_TEMPFAIL if another run is on. */
 int lock_run(const char *state_dir, const char *job, struct error *error);
 
+/* The same, but it waits for the other run to end. */
+int lock_run_after(const char *state_dir, const char *job, struct error *error);
+
 enum lock_place { LOCK_PLACE_TAKEN, LOCK_PLACES_FULL, LOCK_PLACES_UNKNOWN };
 
 /* Takes one of so many places for a job, which the process holds until it ends. */

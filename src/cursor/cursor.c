@@ -67,9 +67,8 @@ void cursor_format(const struct cursor *cursor, struct buf *out)
     }
 }
 
-bool cursor_load(struct cursor *cursor, const char *state_dir, struct error *doubt)
+bool cursor_load(struct cursor *cursor, const char *path, struct error *doubt)
 {
-    char *path = mem_printf("%s/cursor", state_dir);
     struct buf text = {0};
     enum file_status status = file_read(path, MAX_OCTETS, &text, doubt);
     bool sound = status == FILE_MISSING;
@@ -78,18 +77,15 @@ bool cursor_load(struct cursor *cursor, const char *state_dir, struct error *dou
             cursor_parse(cursor, buf_span(&text)) ||
             error_set(doubt, EX_IOERR, "cannot read %s: it is damaged, or of a newer format", path);
     buf_free(&text);
-    free(path);
     return sound;
 }
 
-bool cursor_save(const struct cursor *cursor, const char *state_dir, struct error *error)
+bool cursor_save(const struct cursor *cursor, const char *path, struct error *error)
 {
-    char *path = mem_printf("%s/cursor", state_dir);
     struct buf text = {0};
     cursor_format(cursor, &text);
     bool saved = file_replace(path, buf_span(&text), error);
     buf_free(&text);
-    free(path);
     return saved;
 }
 

@@ -1,5 +1,6 @@
-/* The file "cursor".  Each entry is a claim: all that this peer received before that time, in that
- * scope, has been handled.  Times are from the peer's clock alone. */
+/* The files "cursor" and "cursor-private", one for each half of a pull.  Each entry is a claim: all
+ * that this peer received before that time, in that scope, has been handled.  Times are from the
+ * peer's clock alone. */
 #ifndef UNSEEN_CURSOR_CURSOR_H
 #define UNSEEN_CURSOR_CURSOR_H
 
@@ -25,8 +26,8 @@ void cursor_format(const struct cursor *cursor, struct buf *out);
 
 /* As cursor_parse.  No file is an empty cursor; one that cannot be read is a doubt, not a failure.
  */
-bool cursor_load(struct cursor *cursor, const char *state_dir, struct error *doubt);
-bool cursor_save(const struct cursor *cursor, const char *state_dir, struct error *error);
+bool cursor_load(struct cursor *cursor, const char *path, struct error *doubt);
+bool cursor_save(const struct cursor *cursor, const char *path, struct error *error);
 void cursor_free(struct cursor *cursor);
 
 /* NULL if there is none.  Valid until the cursor changes. */

@@ -17,12 +17,15 @@
 #include "nntp/wildmat.h"
 #include "rules/manifests.h"
 #include "rules/old_groups.h"
+#include "rules/rulebook.h"
 #include "rules/rules.h"
 #include "rules/transfers.h"
 #include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
+#include "spool/known.h"
 #include "spool/refusals.h"
+#include "spool/skips.h"
 
 #include <stdio.h>
 
@@ -118,6 +121,20 @@ static struct deferral fresh_deferral(const struct transaction *txn,
                              .run = counted ? txn->ingest->run : 0};
 }
 
+/* Says whether it had been skipped before. */
+static bool note_skipped(struct transaction *txn, const struct origin *origin,
+                         const struct candidate *candidate)
+{
+    /* Nodes list a group's state at any age. */
+    const struct article *article = &candidate->article;
+    bool is_state =
+        rulebook_find(article)->state != STATE_NEVER || skips_is_pinned(txn->spool, &candidate->id);
+    bool before = skips_find(txn->spool, &candidate->id, NULL);
+    skips_add(txn->spool, &candidate->id, origin->scope,
+              is_state || before ? SKIPS_FOR_EVER : remember_until(txn));
+    return before;
+}
+
 /* Records a deferral or a refusal.  `how` is the deferral to make, should one be needed. */
 static void record(struct transaction *txn, const struct deferral *how,
                    const struct candidate *candidate, struct verdict verdict)
@@ -129,11 +146,13 @@ static void record(struct transaction *txn, const struct deferral *how,
     }
     if (deferred_find(txn->spool, &how->origin, &how->id, &earlier))
         deferred_remove(txn->spool, &earlier);
+    if (verdict.skipped && note_skipped(txn, &how->origin, candidate))
+        return;
     if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
         refusals_add(txn->spool, &how->origin, &how->id, verdict, txn->now, remember_until(txn));
 }
 
-/* The article is stored, so a copy that another source left waiting is a duplicate. */
+/* The article is stored or skipped, so a copy that another source left waiting is a duplicate. */
 static bool drop_other_copy(void *context, const struct deferral *deferral)
 {
     struct transaction *txn = context;
@@ -156,11 +175,11 @@ static bool is_waiting(const struct transaction *txn, const struct candidate *ca
 }
 
 /* Marks what comes aside, and unmarks what the public pull brings. */
-static void mind_aside(struct transaction *txn, struct candidate *candidate)
+static void mind_aside(struct transaction *txn, struct candidate *candidate, bool aside)
 {
     if (!verdict_ok(candidate->verdict))
         return;
-    if (txn->mode->aside)
+    if (aside)
         aside_mark(txn->spool, &candidate->article, remember_until(txn));
     else if (txn->any_aside && !aside_unmark(txn->spool, &candidate->article))
         candidate->verdict = verdict_refuse(REASON_POSTAGE, "its stamp has been changed");
@@ -169,7 +188,7 @@ static void mind_aside(struct transaction *txn, struct candidate *candidate)
 static void take_requested(struct transaction *txn, struct candidate *manifest)
 {
     if (txn->mode->aside)
-        mind_aside(txn, manifest);
+        mind_aside(txn, manifest, true);
     futile_note_answer(txn->spool, &txn->source->origin, manifest->article.group, &manifest->id,
                        remember_until(txn));
     /* Leave it to the copy that waits, which may have been listed and is in the tally as such. */
@@ -199,6 +218,21 @@ static bool judge_prefetched(struct transaction *txn, const struct article *arti
         return false;
     take_requested(txn, manifest);
     return true;
+}
+
+/* The user has begun to keep the article's group, whose manifest was skipped.  Stores that, and
+ * says whether it could. */
+static bool judge_known(struct transaction *txn, const struct article *article, enum lack lack)
+{
+    if (lack != LACK_MANIFEST || !known_has(txn->spool, article->group) ||
+        !policy_stores(&txn->ingest->policy, txn->spool, article->group))
+        return false;
+    struct candidate *manifest = candidate_new(NULL, known_article(txn->spool, article->group));
+    candidate_examine(manifest, true);
+    bool stored = manifest->manifest && !manifest->manifest->council &&
+                  verdict_ok(judge(txn, manifest, RESTORING_NO));
+    candidate_free(manifest);
+    return stored;
 }
 
 static void note_undecided(struct transaction *txn, struct group *group)
@@ -264,8 +298,9 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
                                .takes_last_posts = txn->mode->takes_last_posts,
                                .restoring = restoring};
         verdict = rules_judge(&trial);
-    } while (judge_prefetched(txn, &candidate->article, verdict.lack));
-    if (verdict_ok(verdict))
+    } while (judge_prefetched(txn, &candidate->article, verdict.lack) ||
+             judge_known(txn, &candidate->article, verdict.lack));
+    if (verdict_ok(verdict) || verdict.skipped)
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
     txn->source->tally.waived += trial.waived;
     if (old_groups_would_help(&trial, verdict))
@@ -339,7 +374,7 @@ static void take_prefetched(struct transaction *txn, struct candidate *manifest)
     struct msgid group = msgid_of(manifest->article.group);
     /* One that is held aside would never be needed, and so never judged. */
     if (!txn->mode->aside)
-        mind_aside(txn, manifest);
+        mind_aside(txn, manifest, false);
     if (deferred_awaits(txn->spool, &group) || !prefetched_keep(&txn->source->prefetched, manifest))
         take_requested(txn, manifest);
 }
@@ -364,9 +399,12 @@ static void take_listed(struct transaction *txn, struct candidate *candidate)
     if (mode->only_groups && verdict_ok(candidate->verdict) &&
         !wildmat_match(span_of(mode->only_groups), candidate->article.group))
         candidate->verdict = verdict_refuse(REASON_GROUP, "the setting \"groups\" leaves it out");
-    mind_aside(txn, candidate);
+    mind_aside(txn, candidate, mode->aside && !mode->outside_groups);
     bool counts = !mode->counted_before || uncount_shed(txn, &candidate->id);
     source->last = judge(txn, candidate, mode->restoring);
+    /* Else the public pull would ask for what it lacks. */
+    if (mode->outside_groups && source->last.reason == REASON_LATER)
+        mind_aside(txn, candidate, true);
     if (is_in_doubt(txn, source->last)) {
         source->tally.untimely++;
     } else if (source->last.reason == REASON_LATER &&

@@ -8,6 +8,22 @@
 
 #include <sodium.h>
 
+void ingest_add_tally(struct tally *sum, const struct tally *part)
+{
+    sum->stored += part->stored;
+    sum->deferred += part->deferred;
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++)
+        sum->refused[reason] += part->refused[reason];
+    sum->skipped += part->skipped;
+    sum->duplicates += part->duplicates;
+    sum->untimely += part->untimely;
+    sum->turned_away += part->turned_away;
+    sum->released += part->released;
+    sum->waived += part->waived;
+    sum->old_groups += part->old_groups;
+    sum->manifests += part->manifests;
+}
+
 void ingest_init(struct ingest *ingest, const struct config *config)
 {
     *ingest = (struct ingest){.state_dir = config->state_dir,

@@ -33,6 +33,8 @@ static inline uint64_t ingest_refused(const struct tally *tally, enum reason rea
     return tally->refused[reason] - (reason == REASON_GROUP ? tally->skipped : 0);
 }
 
+void ingest_add_tally(struct tally *sum, const struct tally *part);
+
 struct ingest {
     const char *state_dir;
     struct policy policy;

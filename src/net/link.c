@@ -119,6 +119,20 @@ static enum link_status receive(struct link *link, int64_t deadline, struct erro
     }
 }
 
+bool link_await(struct link *link, int milliseconds)
+{
+    struct error unreported; /* the next read meets the same failure */
+    link_flush(link);
+    int events = link->reader.start < link->reader.input.len ? 0 : receive_some(link, &unreported);
+    for (int64_t end = clock_ticks() + milliseconds; events > 0 && milliseconds > 0;) {
+        if (poll(&(struct pollfd){.fd = link->fd, .events = (short)events}, 1, milliseconds) == 0)
+            break;
+        events = receive_some(link, &unreported);
+        milliseconds = (int)(end - clock_ticks());
+    }
+    return events <= 0;
+}
+
 enum link_status link_read_line(struct link *link, size_t limit, struct span *line,
                                 struct error *error)
 {

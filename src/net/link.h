@@ -32,6 +32,9 @@ void link_queue(struct link *link, struct span octets);
 /* Sends what will go without waiting.  Call it before long work, to keep the other side busy. */
 void link_flush(struct link *link);
 
+/* Waits at most so long for something to read, or for the end.  False if neither has come. */
+bool link_await(struct link *link, int milliseconds);
+
 /* Each of these has the route's timeout for all of what it reads, so a trickle cannot keep it
  * going.  All but LINK_OK put the cause in error. */
 

@@ -155,6 +155,7 @@ static bool read_date(struct peer *peer)
     if (!peer_read_reply(peer, "DATE", &reply))
         return false;
     struct span rest = reply.text, stamp;
+    peer->dated_at = clock_ticks();
     return (reply.code == 111 && span_next_word(&rest, &stamp) &&
             clock_parse_compact(stamp, &peer->date)) ||
            peer_unexpected(peer, "DATE", &reply);
@@ -208,4 +209,19 @@ bool peer_open(struct peer *peer, const struct config_peer *node,
         return false;
     peer->round_trip = peer_waited(peer) - asked_at;
     return read_date(peer) && (!options->learn_carries || read_carries(peer));
+}
+
+void peer_resume(struct peer *peer)
+{
+    peer->date += (clock_ticks() - peer->dated_at) / 1000;
+    peer->listed_lines = 0;
+    peer->resuming = true;
+    peer_send(peer, "DATE");
+}
+
+bool peer_finish_resuming(struct peer *peer)
+{
+    bool asked = peer->resuming;
+    peer->resuming = false;
+    return !asked || read_date(peer);
 }

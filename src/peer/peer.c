@@ -109,6 +109,11 @@ void peer_give_up_when(struct peer *peer, const atomic_bool *flag)
     link_give_up_when(peer->link, flag);
 }
 
+bool peer_await(struct peer *peer, int64_t milliseconds)
+{
+    return link_await(peer->link, (int)milliseconds);
+}
+
 int64_t peer_waited(const struct peer *peer)
 {
     return link_waited(peer->link);

@@ -54,6 +54,8 @@ struct peer {
     struct error error; /* the step and the cause, without the peer's name */
 
     struct link *link;
+    int64_t dated_at; /* ticks, when date was read */
+    bool resuming;
     int timeout;
     uint64_t listed_lines; /* on this connection */
     int64_t least_lag;     /* for peer_keeps_pace */
@@ -63,6 +65,15 @@ struct peer {
  * trip.  Call peer_close after a failure too. */
 MUST_CHECK bool peer_open(struct peer *peer, const struct config_peer *node,
                           const struct peer_options *options);
+
+/* For a connection that has lain idle: asks for the node's time, and sets date to a guess at it, so
+ * that more commands can follow at once.  Call peer_finish_resuming before any other read.  That
+ * reads the true time, and does nothing on a new connection. */
+void peer_resume(struct peer *peer);
+MUST_CHECK bool peer_finish_resuming(struct peer *peer);
+
+/* As link_await. */
+bool peer_await(struct peer *peer, int64_t milliseconds);
 
 /* Says QUIT without waiting for the answer.  All but carries stays readable. */
 void peer_close(struct peer *peer);

@@ -5,6 +5,7 @@
 #include "base/plural.h"
 #include "nntp/wildmat.h"
 #include "peer/gap.h"
+#include "pull/peers.h"
 
 enum { QUESTIONS_AHEAD = 256, FRUITLESS_CONNECTIONS = 3 };
 
@@ -105,6 +106,13 @@ static bool run_errand(struct errand *errand, struct error *error)
     return stored;
 }
 
+static bool is_asked_for_group(const struct errand *errand, const struct wanted_blob *wanted)
+{
+    return !wanted->group || wildmat_match(span_of(errand->node->groups), span_of(wanted->group)) ||
+           (wanted->subscribed &&
+            !peers_has_own_groups(errand->download->budget->config, errand->node));
+}
+
 bool download_run(struct download *download, struct error *error)
 {
     struct wanted_blob **wanted = mem_alloc(download->count, sizeof(struct wanted_blob *));
@@ -113,8 +121,7 @@ bool download_run(struct download *download, struct error *error)
         struct errand errand = {download, download->peers[i], wanted, .started = clock_ticks()};
         for (struct wanted_blob *next = download->wanted; next < download->wanted + download->count;
              next++) {
-            if (download_is_settled(next) ||
-                (next->group && !wildmat_match(span_of(errand.node->groups), span_of(next->group))))
+            if (download_is_settled(next) || !is_asked_for_group(&errand, next))
                 continue;
             wanted[errand.count++] = next;
             errand.octets += next->use.blob.size;

@@ -11,6 +11,7 @@
 struct wanted_blob {
     struct file_use use;
     const char *group; /* only peers that are asked for it are asked for the blob; NULL for all */
+    bool subscribed;   /* to that group, so that peers are asked for it by name */
     bool asked;
     enum blob_answer answer; /* if asked: the most telling so far */
 };

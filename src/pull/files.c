@@ -54,7 +54,10 @@ static bool add_if_due(void *context, const struct file_use *use)
     if (plan->part == STORE_PRIVATE ? is_message_to_user(plan, use)
                                     : group && !aside_is_marked(plan->spool, &use->article)) {
         plan->due = mem_grow(plan->due, plan->count, sizeof *plan->due);
-        plan->due[plan->count++] = (struct wanted_blob){*use, .group = group};
+        plan->due[plan->count++] = (struct wanted_blob){
+            *use, .group = group,
+            .subscribed =
+                group && choices_get(&plan->pull->ingest.policy.choices, CHOICE_SUBSCRIBED, group)};
     }
     return true;
 }
@@ -191,7 +194,6 @@ static bool fetch_for_mail(struct pull *pull, struct download how, struct error 
                        span_of(group_id_make("inbox", &reader.owner).text)))
         return true;
     how.part = STORE_PRIVATE;
-    how.node_key = NULL;
     return fetch_due(pull, how, error);
 }
 
@@ -211,8 +213,8 @@ bool files_pull(struct pull *pull, struct error *error)
 {
     struct budget budget;
     struct download download = {pull->log, &budget, STORE_FETCHED,
-                                mem_alloc(pull->visit_count, sizeof(struct config_peer *)),
-                                .node_key = pull->has_node_key ? &pull->node_key : NULL};
+                                .peers =
+                                    mem_alloc(pull->visit_count, sizeof(struct config_peer *))};
     bool any_reached = false;
     for (size_t i = 0; i < pull->visit_count; i++) {
         const struct visit *visit = pull->visits[i];

@@ -1,10 +1,16 @@
 #include "pull/last_posts.h"
 
+#include "base/clock.h"
+#include "identity/reading_key.h"
 #include "peer/gap.h"
+#include "pull/peers.h"
 #include "pull/visit.h"
 #include "rules/epochs.h"
+#include "spool/aside.h"
 #include "spool/envelopes.h"
 #include "spool/refusals.h"
+
+enum { ROW_OCTETS = 400 };
 
 struct last_posts {
     const char *peer;
@@ -42,27 +48,71 @@ static bool find(const char *state_dir, struct last_posts *found, struct error *
     return spool_close(spool, error);
 }
 
-static void fetch(struct pull *pull, const struct config_peer *node, const struct msgid_list *ids)
+static bool note(const struct pull *pull, const struct last_posts *found, struct error *error)
 {
-    gap_leave(node);
-    struct visit *visit = visit_fetch(pull, node, VISIT_LAST_POSTS, ids);
-    if (visit->failure)
-        log_error(pull->log, "%s: the last posts before a removal from a closed group: %s",
-                  node->name, visit->error.text);
-    visit_free(visit);
+    struct spool *spool =
+        spool_open_to_write(pull->config->state_dir, found->ids.count * ROW_OCTETS, error);
+    for (size_t i = 0; spool && i < found->ids.count; i++)
+        aside_want(spool, &found->ids.items[i], span_of(found->peer),
+                   policy_memory(&pull->ingest.policy, clock_now()));
+    return spool && spool_close(spool, error);
 }
 
-bool last_posts_fetch(struct pull *pull, struct error *error)
+bool last_posts_note(struct pull *pull, struct error *error)
 {
     bool sound = true;
     for (size_t i = 0; sound && i < pull->visit_count; i++) {
         const struct visit *public = pull->visits[i];
         struct last_posts found = {.peer = public->node.name};
+        struct reading_state reader;
         if (public->source->tally.refused[REASON_PERMISSION])
-            sound = find(pull->config->state_dir, &found, error);
-        if (sound && found.ids.count)
-            fetch(pull, &public->node, &found.ids);
+            sound = reading_key_state(pull->config->state_dir, &reader, error) &&
+                    (!reader.started || find(pull->config->state_dir, &found, error));
+        sound = sound && (!found.ids.count || note(pull, &found, error));
         free(found.ids.items);
     }
+    return sound;
+}
+
+static bool find_noted(const struct pull *pull, struct last_posts *noted, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(pull->config->state_dir, error);
+    if (spool)
+        aside_add_wanted(spool, noted->peer, &noted->ids);
+    return spool && spool_close(spool, error);
+}
+
+static bool fetch(struct pull *pull, const struct config_peer *node, const struct msgid_list *ids,
+                  struct error *error)
+{
+    gap_leave(node);
+    struct visit *visit = visit_fetch(pull, node, VISIT_LAST_POSTS, ids);
+    bool failed = visit->failure;
+    if (failed)
+        log_error(pull->log, "%s: the last posts before a removal from a closed group: %s",
+                  node->name, visit->error.text);
+    visit_free(visit);
+    if (failed)
+        return true;
+    struct spool *spool =
+        spool_open_to_write(pull->config->state_dir, ids->count * ROW_OCTETS, error);
+    for (size_t i = 0; spool && i < ids->count; i++)
+        aside_forget_wanted(spool, &ids->items[i]);
+    return spool && spool_close(spool, error);
+}
+
+bool last_posts_fetch(struct pull *pull, struct error *error)
+{
+    struct last_posts all = {0};
+    bool sound = find_noted(pull, &all, error) && (!all.ids.count || peers_reach(pull, error));
+    for (size_t i = 0; sound && all.ids.count && i < pull->visit_count; i++) {
+        const struct visit *first = pull->visits[i];
+        struct last_posts noted = {.peer = first->node.name};
+        sound = !visit_is_usable(first) ||
+                (find_noted(pull, &noted, error) &&
+                 (!noted.ids.count || fetch(pull, &first->node, &noted.ids, error)));
+        free(noted.ids.items);
+    }
+    free(all.ids.items);
     return sound;
 }

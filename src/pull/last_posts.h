@@ -7,8 +7,11 @@
 
 #include "pull/pull.h"
 
-/* Call it after the public pull, and before what that stored is searched for envelopes.  It fails
- * only for the spool; a peer's failure is reported. */
+/* For the public half, before what it stored is searched for envelopes: notes such posts. */
+MUST_CHECK bool last_posts_note(struct pull *pull, struct error *error);
+
+/* For the private half: fetches those that are noted.  A peer's failure is only reported, and the
+ * next pull tries again. */
 MUST_CHECK bool last_posts_fetch(struct pull *pull, struct error *error);
 
 #endif

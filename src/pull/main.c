@@ -1,11 +1,12 @@
 #include "base/clock.h"
 #include "config/options.h"
-#include "pull/pull.h"
+#include "pull/watch.h"
 
 #include <sodium.h>
 
 struct choice {
     const char *peer, *key, *groups, *article;
+    bool watch;
 };
 
 static bool choose_peers(struct invocation *run, struct choice choice, struct error *error)
@@ -34,6 +35,22 @@ static bool choose_article(struct choice choice, struct pull_options *options, s
                      choice.article);
 }
 
+static bool choose_halves(struct choice choice, struct pull_options *options, struct error *error)
+{
+    if (choice.watch && (options->private_half || options->dry_run || choice.article))
+        return error_set(error, EX_USAGE,
+                         "--watch does not go with --private, --dry-run or --article");
+    if (choice.article && (options->public_half || options->private_half))
+        return error_set(error, EX_USAGE, "--article does not go with --public or --private");
+    if (options->dry_run && options->private_half)
+        return error_set(error, EX_USAGE, "--dry-run counts only the public half");
+    if (!options->private_half && !options->public_half) {
+        options->public_half = true;
+        options->private_half = !choice.watch && !options->dry_run && !choice.article;
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     struct choice choice = {0};
@@ -41,6 +58,10 @@ int main(int argc, char **argv)
     int64_t delay = 0;
     struct msgid article;
     const struct option_row rows[] = {
+        {"public", NULL, "only what is the same for every user", .flag = &options.public_half},
+        {"private", NULL, "only mail, files and what else you have chosen",
+         .flag = &options.private_half},
+        {"watch", NULL, "as --public, and again whenever a node has news", .flag = &choice.watch},
         {"peer", "ADDRESS", "pull from this node alone", .text = &choice.peer},
         {"key", "KEY", "the node key that --peer must state", .text = &choice.key},
         {"groups", "WILDMAT", "ask for these groups", .text = &choice.groups},
@@ -61,10 +82,14 @@ int main(int argc, char **argv)
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (!choose_peers(&run, choice, &error) || !choose_article(choice, &options, &article, &error))
+    if (!choose_peers(&run, choice, &error) ||
+        !choose_article(choice, &options, &article, &error) ||
+        !choose_halves(choice, &options, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     options.groups_given = choice.groups != NULL;
+    options.peers_given = choice.peer || run.arg_count;
     if (delay)
         clock_sleep(randombytes_uniform((uint32_t)delay * 1000));
-    return options_finish(&run, pull_run(&run.config, &run.log, &options));
+    return options_finish(&run,
+                          (choice.watch ? watch_run : pull_run)(&run.config, &run.log, &options));
 }

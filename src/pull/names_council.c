@@ -32,11 +32,10 @@ void names_council_widen(const struct pull *pull, struct buf *wildmat)
         buf_printf(wildmat, ",%s", id);
 }
 
+/* What only "keep" left out is for pull/past.h. */
 static bool was_never_left_out(const struct pull *pull, const struct config_peer *node)
 {
-    struct span id = span_of(pull->names_council.text);
-    return wildmat_match(span_of(node->groups), id) &&
-           wildmat_match(span_of(pull->config->keep), id);
+    return wildmat_match(span_of(node->groups), span_of(pull->names_council.text));
 }
 
 /* Says whether the peer sent all that it has. */

@@ -53,6 +53,8 @@ static bool list_once(struct visit *visit, int64_t since, struct backlog *ids)
          wildmat_next_piece(&rest, WILDMAT_NEWNEWS_OCTETS, &piece); pieces++)
         peer_send(peer, "NEWNEWS %s %.8s %s GMT", buf_text(&piece), time.text, time.text + 8);
     buf_free(&piece);
+    if (!peer_finish_resuming(peer))
+        return false;
     for (; feeds; feeds--)
         if (!read_feed(visit, ids))
             return false;

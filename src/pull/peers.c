@@ -8,27 +8,34 @@
  * new leaf should not wait an hour because its first choice was bad. */
 enum { MAX_ROUNDS = 3 };
 
-/* A subscribed group is named only if "groups" does not cover it, and never to a peer that has
- * groups of its own.  Free the result. */
+/* Free the result. */
 static char *groups_to_ask(const struct pull *pull, const struct config_peer *peer,
                            const struct list_groups *list_groups)
 {
-    bool as_leaf = !pull->options.groups_given && strcmp(peer->groups, pull->config->groups) == 0;
-    char *chosen = as_leaf ? choices_widen(&pull->ingest.policy.choices, peer->groups) : NULL;
     struct buf named = {0};
-    buf_add_text(&named, chosen ? chosen : peer->groups);
+    buf_add_text(&named, peer->groups);
     names_council_widen(pull, &named);
     char *wildmat = signed_list_widen(list_groups, buf_text(&named));
     buf_free(&named);
-    free(chosen);
     return wildmat;
+}
+
+bool peers_has_own_groups(const struct config *config, const struct config_peer *peer)
+{
+    const struct config_peer *configured = config_find_peer(config, span_of(peer->name));
+    return configured && strcmp(configured->groups, config->groups) != 0;
+}
+
+static void keep_list_groups(struct pull *pull, const struct list_groups *groups)
+{
+    free(pull->keep);
+    pull->ingest.policy.keep = pull->keep = signed_list_widen(groups, pull->config->keep);
 }
 
 /* Visits these peers, asking each for the node list's groups too, and frees the list. */
 static void run_round(struct pull *pull, struct peer_list *peers, const struct list_groups *groups)
 {
-    free(pull->keep);
-    pull->ingest.policy.keep = pull->keep = signed_list_widen(groups, pull->config->keep);
+    keep_list_groups(pull, groups);
     size_t first = pull->peers.count;
     for (size_t i = 0; i < peers->count; i++) {
         struct config_peer peer = peers->items[i];
@@ -41,17 +48,13 @@ static void run_round(struct pull *pull, struct peer_list *peers, const struct l
     peer_list_free(peers);
 }
 
-static bool visit_configured(struct pull *pull, struct error *error)
+static bool read_list_groups(const struct pull *pull, struct list_groups *groups,
+                             struct error *error)
 {
     struct spool *spool = spool_open_to_read(pull->config->state_dir, error);
-    if (!spool)
-        return false;
-    struct list_groups groups = signed_list_groups(spool, pull->config->node_list_group);
-    struct peer_list peers = {0};
-    if (!spool_close(spool, error) || !nodes_peers(pull->config, pull->log, false, &peers, error))
-        return false;
-    run_round(pull, &peers, &groups);
-    return true;
+    if (spool)
+        *groups = signed_list_groups(spool, pull->config->node_list_group);
+    return spool && spool_close(spool, error);
 }
 
 static bool is_nodes_fault(const struct visit *visit)
@@ -129,10 +132,27 @@ static bool visit_listed(struct pull *pull, struct nodes *nodes, struct error *e
     return chosen && nodes_read_spool(nodes, error) && save(pull, nodes, error);
 }
 
+/* Visits the peers that are settled already, and learns nothing about listed nodes. */
+static bool visit_settled(struct pull *pull, const struct config_peer *only, struct error *error)
+{
+    struct list_groups groups;
+    struct peer_list peers = {0};
+    if (!read_list_groups(pull, &groups, error) ||
+        (!only && !nodes_peers(pull->config, pull->log, false, &peers, error)))
+        return false;
+    if (only)
+        peer_list_add(&peers, only);
+    run_round(pull, &peers, &groups);
+    if (!pull->config->peer_count)
+        tell_failures(pull);
+    return true;
+}
+
 static bool visit_all(struct pull *pull, struct error *error)
 {
-    if (pull->config->peer_count)
-        return visit_configured(pull, error);
+    const struct config_peer *only = pull->options.series ? pull->options.series->only : NULL;
+    if (pull->config->peer_count || only)
+        return visit_settled(pull, only, error);
     struct nodes nodes;
     bool visited =
         nodes_open(&nodes, pull->config, pull->log, error) && visit_listed(pull, &nodes, error);
@@ -142,6 +162,24 @@ static bool visit_all(struct pull *pull, struct error *error)
 
 bool peers_visit(struct pull *pull, struct error *error)
 {
+    pull->peers_tried = true;
     return names_council_find(pull, error) && visit_all(pull, error) &&
            names_council_catch_up(pull, error);
+}
+
+bool peers_prepare(struct pull *pull, struct error *error)
+{
+    struct list_groups groups;
+    if (!read_list_groups(pull, &groups, error))
+        return false;
+    keep_list_groups(pull, &groups);
+    return names_council_find(pull, error);
+}
+
+bool peers_reach(struct pull *pull, struct error *error)
+{
+    if (pull->peers_tried)
+        return true;
+    pull->peers_tried = true;
+    return visit_settled(pull, NULL, error);
 }

@@ -6,6 +6,7 @@
 #include "private/opening.h"
 #include "pull/inbox.h"
 #include "pull/last_posts.h"
+#include "pull/peers.h"
 #include "pull/visit.h"
 
 /* Nodes from the list come and go, so the failure of one is no error while others remain. */
@@ -20,6 +21,8 @@ static void tell_of_failure(const struct pull *pull, bool listed, const struct e
 /* Every peer is asked, as for public articles: one alone could withhold a message. */
 static bool fetch_mail(struct pull *pull, const struct key *owner, struct error *error)
 {
+    if (!peers_reach(pull, error))
+        return false;
     const char *state_dir = pull->config->state_dir;
     struct mailbox_manifest newest = {0};
     bool answered = false, reached = false, fetched = false, listed = false;

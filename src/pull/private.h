@@ -1,4 +1,4 @@
-/* The private part of a pull, which comes after the public part and before expiry. */
+/* A pull's work on mail and closed groups, which comes after the public half and before expiry. */
 #ifndef UNSEEN_PULL_PRIVATE_H
 #define UNSEEN_PULL_PRIVATE_H
 

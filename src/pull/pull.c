@@ -6,10 +6,13 @@
 #include "identity/identity.h"
 #include "ingest/expiry.h"
 #include "pull/article.h"
+#include "pull/last_posts.h"
 #include "pull/on_news.h"
+#include "pull/past.h"
 #include "pull/peers.h"
 #include "pull/private.h"
 #include "pull/report.h"
+#include "pull/subscribed.h"
 #include "pull/visit.h"
 #include "review/review.h"
 
@@ -28,7 +31,8 @@ void pull_round(struct pull *pull, const struct config_peer *peers, size_t count
     struct share *share = share_new(pull->config->state_dir, count, &pull->progress);
     for (size_t i = 0; i < count; i++) {
         pull->visits = mem_grow(pull->visits, pull->visit_count, sizeof(struct visit *));
-        pull->visits[pull->visit_count++] = visit_new(pull, &peers[i], share);
+        pull->visits[pull->visit_count++] = visit_new(
+            pull, &peers[i], share, pull->options.public_half ? VISIT_PUBLIC : VISIT_GREETING);
     }
     pthread_t *threads = mem_alloc(count, sizeof *threads);
     for (size_t i = 0; i < count; i++)
@@ -43,16 +47,27 @@ void pull_round(struct pull *pull, const struct config_peer *peers, size_t count
     share_free(share);
 }
 
-static bool unlock_node_key(struct pull *pull, struct error *error)
+bool pull_unlock_node_key(const struct config *config, struct key_pair *key, bool *found,
+                          struct error *error)
 {
-    const struct config *config = pull->config;
     if (!config->peer_count) /* nodes from a list are never shown it */
         return true;
     struct identity identity = identity_of(config);
-    enum identity_status status = identity_unlock(&identity, IDENTITY_NODE, &pull->node_key, error);
+    enum identity_status status = identity_unlock(&identity, IDENTITY_NODE, key, error);
     identity_forget(&identity);
-    pull->has_node_key = status == IDENTITY_FOUND;
+    *found = status == IDENTITY_FOUND;
     return status != IDENTITY_FAILED;
+}
+
+static bool get_node_key(struct pull *pull, struct error *error)
+{
+    const struct pull_series *series = pull->options.series;
+    if (!series)
+        return !pull->options.public_half ||
+               pull_unlock_node_key(pull->config, &pull->node_key, &pull->has_node_key, error);
+    pull->node_key = series->node_key;
+    pull->has_node_key = series->has_node_key;
+    return true;
 }
 
 /* Before any peer is troubled. */
@@ -124,36 +139,95 @@ static int pull_one_and_report(struct pull *pull)
     return status;
 }
 
+static void load_cursor(struct pull *pull, const char *name)
+{
+    struct error doubt;
+    cursor_free(&pull->cursor);
+    free(pull->cursor_path);
+    pull->cursor_path = mem_printf("%s/%s", pull->config->state_dir, name);
+    if (!cursor_load(&pull->cursor, pull->cursor_path, &doubt))
+        log_notice(pull->log, "%s; listing the whole retention period again", doubt.text);
+}
+
+/* A watch holds this lock only while it pulls.  So an ordinary pull waits for it, whereas it fails
+ * at once beside another ordinary pull. */
+static bool visit_publicly(struct pull *pull, struct error *error)
+{
+    bool writes = !pull->options.dry_run;
+    int lock = writes ? lock_run_after(pull->config->state_dir, "cursor", error) : -1;
+    if (writes && lock < 0)
+        return false;
+    load_cursor(pull, "cursor");
+    bool visited = peers_visit(pull, error);
+    progress_end(&pull->progress);
+    struct error later;
+    if (writes && pull->visit_count && !keep_last_pull(pull, visited ? error : &later))
+        visited = false;
+    if (lock >= 0)
+        close(lock);
+    return visited;
+}
+
+typedef bool pull_step(struct pull *pull, struct error *error);
+
+static int take_step(struct pull *pull, pull_step *step, int status)
+{
+    struct error error;
+    return step(pull, &error) ? status : fail(pull, status, &error);
+}
+
+static bool review(struct pull *pull, struct error *error)
+{
+    return review_run(pull->config, pull->log, &pull->replies, error);
+}
+
+static int pull_private_half(struct pull *pull, int status)
+{
+    load_cursor(pull, "cursor-private");
+    status = take_step(pull, past_fetch, status);
+    status = take_step(pull, subscribed_fetch, status);
+    progress_end(&pull->progress);
+    return take_step(pull, private_pull, status);
+}
+
+/* For a pull without the public half, which dials only if it has something to ask for. */
+static bool pull_files(struct pull *pull, struct error *error)
+{
+    return (!pull->config->files || peers_reach(pull, error)) && files_pull(pull, error);
+}
+
 static int pull_and_report(struct pull *pull)
 {
+    const struct pull_options *options = &pull->options;
     struct error error;
     if (!spool_is_usable(pull, &error) ||
         !policy_load_choices(&pull->ingest.policy, pull->config->state_dir, &error) ||
-        !unlock_node_key(pull, &error))
+        !get_node_key(pull, &error))
         return log_failure(pull->log, &error);
-    if (pull->options.article)
+    if (options->article)
         return pull_one_and_report(pull);
-    if (!cursor_load(&pull->cursor, pull->config->state_dir, &error))
-        log_notice(pull->log, "%s; listing the whole retention period again", error.text);
-    bool visited = peers_visit(pull, &error);
-    progress_end(&pull->progress);
-    if (!visited && !pull->visit_count)
+    bool begun = options->public_half ? visit_publicly(pull, &error) : peers_prepare(pull, &error);
+    if (!begun && !pull->visit_count)
         return log_failure(pull->log, &error);
+    int status = options->public_half ? status_of(pull) : EX_OK;
+    if (!begun)
+        status = fail(pull, status, &error);
 
-    int status = visited ? status_of(pull) : fail(pull, status_of(pull), &error);
-    if (!pull->options.dry_run && !private_pull(pull, &error))
-        status = fail(pull, status, &error);
-    if (!pull->options.dry_run && !review_run(pull->config, pull->log, &pull->replies, &error))
-        status = fail(pull, status, &error);
     uint64_t expired = 0;
-    if (!pull->options.dry_run && !expire(pull, &expired, &error))
-        status = fail(pull, status, &error);
-    if (!pull->options.dry_run && !keep_last_pull(pull, &error))
-        status = fail(pull, status, &error);
-    if (!pull->options.dry_run && !files_pull(pull, &error))
-        status = fail(pull, status, &error);
+    if (!options->dry_run) {
+        if (options->public_half)
+            status = take_step(pull, last_posts_note, status);
+        status = options->private_half ? pull_private_half(pull, status)
+                                       : take_step(pull, private_open, status);
+        status = take_step(pull, review, status);
+        if (options->public_half && (!options->series || options->series->expires) &&
+            !expire(pull, &expired, &error))
+            status = fail(pull, status, &error);
+        if (options->private_half)
+            status = take_step(pull, pull_files, status);
+    }
     report_print(pull, expired);
-    return status;
+    return !options->public_half && pull->visit_count && !status ? status_of(pull) : status;
 }
 
 static bool has_news(const struct pull *pull)
@@ -179,15 +253,49 @@ static void run_on_news(const struct pull *pull)
     free(summary);
 }
 
+/* One for each half, so that the two timers never keep each other out.  -1 if it is not held. */
+struct half_locks {
+    int public_half, private_half;
+};
+
+static void unlock_halves(struct half_locks locks)
+{
+    if (locks.public_half >= 0)
+        close(locks.public_half);
+    if (locks.private_half >= 0)
+        close(locks.private_half);
+}
+
+static bool lock_halves(const struct config *config, const struct pull_options *options,
+                        struct half_locks *locks, struct error *error)
+{
+    if (options->dry_run)
+        return true;
+    if (!config_make_state_dir(config, error))
+        return false;
+    if (options->public_half && !options->series &&
+        (locks->public_half = lock_run(config->state_dir, "pull", error)) < 0)
+        return false;
+    return !options->private_half ||
+           (locks->private_half = lock_run(config->state_dir, "pull-private", error)) >= 0;
+}
+
+static void pass_on_peers(const struct pull *pull, struct peer_list *peers)
+{
+    peer_list_free(peers);
+    for (int failed = 0; failed <= 1; failed++)
+        for (size_t i = 0; i < pull->visit_count; i++)
+            if (failed == (pull->visits[i]->failure != PEER_NO_FAILURE))
+                peer_list_add(peers, &pull->visits[i]->node);
+}
+
 int pull_run(const struct config *config, const struct log *log, const struct pull_options *options)
 {
     struct error error;
-    int lock = -1;
-    if (!options->dry_run) {
-        if (config_make_state_dir(config, &error))
-            lock = lock_run(config->state_dir, "pull", &error);
-        if (lock < 0)
-            return log_failure(log, &error);
+    struct half_locks locks = {-1, -1};
+    if (!lock_halves(config, options, &locks, &error)) {
+        unlock_halves(locks);
+        return log_failure(log, &error);
     }
     struct pull pull = {.config = config,
                         .log = log,
@@ -198,15 +306,17 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
     int status = pull_and_report(&pull);
     key_pair_wipe(&pull.node_key);
     /* A command that hangs must not keep later pulls out. */
-    if (lock >= 0)
-        close(lock);
+    unlock_halves(locks);
     run_on_news(&pull);
+    if (options->series && !options->series->only)
+        pass_on_peers(&pull, &options->series->peers);
     for (size_t i = 0; i < pull.visit_count; i++)
         visit_free(pull.visits[i]);
     free(pull.visits);
     peer_list_free(&pull.peers);
     free(pull.keep);
     cursor_free(&pull.cursor);
+    free(pull.cursor_path);
     ingest_free(&pull.ingest);
     return status;
 }

@@ -12,7 +12,7 @@ static bool read_entry(struct visit *visit, struct cursor_entry *entry)
 {
     struct pull *pull = visit->pull;
     pthread_mutex_lock(&pull->cursor_lock);
-    const struct cursor_entry *found = cursor_find(&pull->cursor, visit->address.text);
+    const struct cursor_entry *found = cursor_find(&pull->cursor, visit->cursor_name);
     *entry = found ? *found : (struct cursor_entry){0};
     pthread_mutex_unlock(&pull->cursor_lock);
     return found != NULL;
@@ -62,7 +62,7 @@ bool resume_make_plan(struct resume_plan *plan, struct visit *visit)
                               .token = token_known ? old.token : 0,
                               .time = now,
                               .day_listed = since <= now - DAILY_REACH ? now : old.day_listed};
-    snprintf(plan->entry.address, sizeof plan->entry.address, "%s", visit->address.text);
+    snprintf(plan->entry.address, sizeof plan->entry.address, "%s", visit->cursor_name);
     return true;
 }
 
@@ -90,7 +90,7 @@ bool resume_move_cursor(struct resume_plan *plan, struct visit *visit)
         return false;
     pthread_mutex_lock(&pull->cursor_lock);
     cursor_set(&pull->cursor, &plan->entry);
-    bool saved = cursor_save(&pull->cursor, pull->config->state_dir, &error);
+    bool saved = cursor_save(&pull->cursor, pull->cursor_path, &error);
     pthread_mutex_unlock(&pull->cursor_lock);
     return saved || visit_fail_here(visit, &error);
 }

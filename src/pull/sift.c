@@ -3,6 +3,7 @@
 #include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
+#include "spool/skips.h"
 
 enum { IDS_PER_SESSION = 4096 };
 
@@ -11,9 +12,12 @@ bool sift_is_handled(struct spool *spool, const struct visit *visit, const struc
     const struct origin *origin = &visit->source->origin;
     struct entry entry;
     struct deferral deferral;
-    if (visit->purpose != VISIT_PUBLIC)
+    uint64_t scope;
+    if (visit->purpose != VISIT_PUBLIC && visit->purpose < VISIT_PAST)
         return articles_find(spool, id, &entry);
-    if (aside_known_publicly(spool, id))
+    if (visit->purpose == VISIT_PAST ? articles_find(spool, id, &entry) ||
+                                           (skips_find(spool, id, &scope) && scope == origin->scope)
+                                     : aside_known_publicly(spool, id))
         return true;
     if (deferred_find(spool, origin, id, &deferral))
         return (deferral.octets || deferral.shed_octets) && deferral.origin.scope == origin->scope;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "nntp/wildmat.h"
+#include "peer/gap.h"
 #include "pull/leftovers.h"
 #include "pull/newnews.h"
 #include "pull/resume.h"
@@ -13,8 +14,25 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct visit *make(struct pull *pull, const struct config_peer *node, struct share *share,
-                          enum visit_purpose purpose)
+/* What is refused or deferred for one purpose must not pass for another's. */
+static char *name_origin(const char *address, enum visit_purpose purpose)
+{
+    switch (purpose) {
+    case VISIT_PUBLIC:
+        return mem_printf("%s", address);
+    case VISIT_PAST:
+        return mem_printf("past/%s", address);
+    case VISIT_SUBSCRIBED:
+        return mem_printf("subscribed/%s", address);
+    case VISIT_OWN_GROUPS:
+        return mem_printf("own/%s", address);
+    default:
+        return mem_printf("%s aside", address);
+    }
+}
+
+struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share,
+                        enum visit_purpose purpose)
 {
     struct visit *visit = mem_alloc(1, sizeof *visit);
     visit->pull = pull;
@@ -22,16 +40,11 @@ static struct visit *make(struct pull *pull, const struct config_peer *node, str
     visit->node = *node;
     visit->address = address_format(&node->address);
     visit->purpose = purpose;
-    /* What is refused or deferred aside must not pass for the public pull's. */
-    char *origin = mem_printf("%s%s", visit->address.text, purpose == VISIT_PUBLIC ? "" : " aside");
+    char *origin = name_origin(visit->address.text, purpose);
     visit->source = ingest_add_source(&pull->ingest, node->name, origin, node->groups);
+    snprintf(visit->cursor_name, sizeof visit->cursor_name, "%s", origin);
     free(origin);
     return visit;
-}
-
-struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share)
-{
-    return make(pull, node, share, VISIT_PUBLIC);
 }
 
 void visit_free(struct visit *visit)
@@ -72,12 +85,13 @@ bool visit_leave_off(struct visit *visit, const char *format, ...)
 struct commit_mode visit_commit_mode(const struct visit *visit)
 {
     /* Split into pieces, a wildmat may ask for more than it means. */
-    bool split =
-        visit->purpose == VISIT_PUBLIC && strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
+    bool split = (visit->purpose == VISIT_PUBLIC || visit->purpose >= VISIT_PAST) &&
+                 strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
     return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
                                 .has_gaps = visit->unhandled > 0,
                                 .clock_lead = visit->clock_lead,
                                 .aside = visit->purpose != VISIT_PUBLIC,
+                                .outside_groups = visit->purpose >= VISIT_SUBSCRIBED,
                                 .takes_last_posts = visit->purpose == VISIT_LAST_POSTS,
                                 .only_groups = split ? visit->node.groups : NULL};
 }
@@ -138,7 +152,7 @@ static void compare_clocks(struct visit *visit)
 static void warn_of_uncarried(const struct visit *visit)
 {
     struct buf missing = {0};
-    if (!visit->node.listed &&
+    if (!visit->node.listed && visit->purpose != VISIT_PAST &&
         !carries_wildmat(&visit->carries, span_of(visit->node.groups), &missing))
         log_notice(visit->pull->log, "%s does not carry %s; add a peer that does", visit->node.name,
                    buf_text(&missing));
@@ -183,16 +197,53 @@ static void fetch_all(struct visit *visit, struct backlog *listed)
     pipeline_free(line);
 }
 
-static void catch_up(struct visit *visit)
+/* Where a watch keeps its connection between pulls; or NULL. */
+static struct peer *kept_connection(const struct visit *visit)
+{
+    struct pull_series *series = visit->pull->options.series;
+    return series && series->only && visit->purpose == VISIT_PUBLIC ? &series->connection : NULL;
+}
+
+static bool take_up_connection(struct visit *visit)
+{
+    struct peer *kept = kept_connection(visit);
+    if (!kept || !kept->link)
+        return false;
+    visit->peer = *kept;
+    kept->link = NULL;
+    peer_resume(&visit->peer);
+    return visit->opened = true;
+}
+
+static void hang_up(struct visit *visit)
+{
+    struct peer *kept = kept_connection(visit);
+    if (kept && visit->peer.link && !visit->failure && !visit->peer.failure) {
+        peer_give_up_when(&visit->peer, NULL);
+        *kept = visit->peer;
+        visit->peer.link = NULL;
+    }
+    peer_close(&visit->peer);
+}
+
+/* On a connection that was kept, the plan went by a guess at the peer's time. */
+static bool guessed_well(struct visit *visit, const struct resume_plan *plan)
+{
+    return llabs(visit->peer.date - plan->entry.time) <= 5 * MINUTE ||
+           visit_leave_off(visit, "DATE: its clock or ours has jumped");
+}
+
+static void catch_up(struct visit *visit, bool kept)
 {
     const struct pull *pull = visit->pull;
     struct resume_plan plan;
     struct backlog listed = {.folder = pull->options.dry_run ? NULL : pull->config->state_dir};
     compare_clocks(visit);
     warn_of_uncarried(visit);
-    if (resume_make_plan(&plan, visit) && newnews_list(visit, plan.since, &listed)) {
+    if (resume_make_plan(&plan, visit) && newnews_list(visit, plan.since, &listed) &&
+        (!kept || guessed_well(visit, &plan))) {
         fetch_all(visit, &listed);
-        peer_close(&visit->peer);
+        hang_up(visit);
         if (all_handled(visit) && !pull->options.dry_run)
             resume_move_cursor(&plan, visit);
     }
@@ -201,13 +252,58 @@ static void catch_up(struct visit *visit)
 
 void visit_run(struct visit *visit)
 {
-    if (dial(visit, true))
-        catch_up(visit);
-    else
+    bool kept = take_up_connection(visit);
+    if (!kept && !dial(visit, true))
         visit_fail(visit);
+    else if (visit->purpose != VISIT_GREETING)
+        catch_up(visit, kept);
     peer_close(&visit->peer);
-    if (visit->failure && !visit->node.listed)
+    if (visit->failure && (!visit->node.listed || visit->purpose >= VISIT_PAST))
         log_error(visit->pull->log, "%s: %s", visit->node.name, visit->error.text);
+}
+
+bool visit_is_usable(const struct visit *visit)
+{
+    return visit->opened && visit->failure != PEER_WRONG_KEY;
+}
+
+static void add_counts(struct visit *sum, const struct visit *part)
+{
+    sum->listed += part->listed;
+    sum->known += part->known;
+    sum->fetched += part->fetched;
+    sum->gone += part->gone;
+    sum->refetched += part->refetched;
+    sum->junk += part->junk;
+    sum->unhandled += part->unhandled;
+    sum->limited = sum->limited || part->limited;
+    ingest_add_tally(&sum->source->tally, &part->source->tally);
+}
+
+void visit_again(struct visit *first, struct side_visit side, struct side_visits *visits)
+{
+    if (!visit_is_usable(first))
+        return;
+    struct pull *pull = first->pull;
+    struct config_peer node = first->node;
+    node.groups = side.groups;
+    struct share *share = share_new(pull->config->state_dir, 1, &pull->progress);
+    struct visit *visit = visit_new(pull, &node, share, side.purpose);
+    visit->source->origin.scope += side.occasion;
+    gap_leave(&node);
+    visit_run(visit);
+    share_free(share);
+    add_counts(first, visit);
+    visits->tried++;
+    visits->complete += !visit->failure && !visit->limited;
+    visits->limited += !visit->failure && visit->limited;
+    visit_free(visit);
+}
+
+bool visit_require_any(const struct side_visits *visits, const char *what, struct error *error)
+{
+    return !visits->tried || visits->complete || visits->limited ||
+           error_set(error, EX_TEMPFAIL, "could not fetch %s; the next pull tries again", what);
 }
 
 static bool fill(struct backlog *backlog, const struct msgid_list *ids, struct error *error)
@@ -229,7 +325,7 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids)
 {
     struct share *share = share_new(pull->config->state_dir, 1, &pull->progress);
-    struct visit *visit = make(pull, node, share, purpose);
+    struct visit *visit = visit_new(pull, node, share, purpose);
     struct backlog wanted = {.folder = pull->config->state_dir};
     struct error error;
     if (ids && !fill(&wanted, ids, &error)) {

@@ -8,12 +8,22 @@
 
 /* All but the first are aside from the public pull: see spool/aside.h.  Only the first two show the
  * node key. */
-enum visit_purpose { VISIT_PUBLIC, VISIT_ARTICLE, VISIT_LAST_POSTS, VISIT_GROUPS };
+enum visit_purpose {
+    VISIT_PUBLIC,
+    VISIT_ARTICLE,
+    VISIT_LAST_POSTS,
+    VISIT_GROUPS,
+    VISIT_GREETING,   /* only to learn what the peer offers */
+    VISIT_PAST,       /* pull/past.h.  This and the next two have cursors, in "cursor-private" */
+    VISIT_SUBSCRIBED, /* pull/subscribed.h */
+    VISIT_OWN_GROUPS, /* the same */
+};
 
 struct visit {
     struct pull *pull;
     struct config_peer node;
     struct address_text address;
+    char cursor_name[sizeof(struct cursor_entry){0}.address];
     struct source *source;
     struct share *share; /* with the other visits of its round */
     enum visit_purpose purpose;
@@ -35,7 +45,8 @@ struct visit {
 };
 
 /* Not for several threads at once. */
-struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share);
+struct visit *visit_new(struct pull *pull, const struct config_peer *node, struct share *share,
+                        enum visit_purpose purpose);
 void visit_free(struct visit *visit);
 
 /* Keeps a failure.  A configured peer's is also reported, as it happens. */
@@ -49,6 +60,29 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
 
 /* The same for all that the peer lists in node->groups within the retention period. */
 struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node);
+
+/* Whether the peer answered, and with the right key. */
+bool visit_is_usable(const struct visit *visit);
+
+/* A visit of the private half that lists articles, and has a cursor. */
+struct side_visit {
+    enum visit_purpose purpose;
+    const char *groups;
+    uint64_t occasion; /* with another, the cursor starts afresh */
+};
+
+/* How some such visits went.  Start from zeros. */
+struct side_visits {
+    size_t tried, complete, limited;
+};
+
+/* Visits first's peer again, if it is usable, and adds the counts to first's.  A failure is
+ * reported.  Not while other visits run. */
+void visit_again(struct visit *first, struct side_visit side, struct side_visits *visits);
+
+/* Fails if some were tried, and all failed. */
+MUST_CHECK bool visit_require_any(const struct side_visits *visits, const char *what,
+                                  struct error *error);
 
 /* Replaces the connection with a new one. */
 MUST_CHECK bool visit_redial(struct visit *visit);

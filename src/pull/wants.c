@@ -6,6 +6,8 @@
 #include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
+#include "spool/known.h"
+#include "spool/skips.h"
 
 #include <string.h>
 
@@ -39,6 +41,10 @@ static void add(struct wants *wants, struct spool *spool, struct span group)
     if (!group_id_valid(group) || wants->asked.count >= LIMIT_MANIFESTS_ASKED ||
         !map_add(&wants->asked, group) || futile_is_site(spool, group))
         return;
+    /* The user has just begun to keep it.  To ask would say so, and pull/past.h will bring it. */
+    if ((visit->purpose == VISIT_PUBLIC || visit->purpose == VISIT_PAST) &&
+        known_has(spool, group) && policy_stores(&visit->source->ingest->policy, spool, group))
+        return;
     struct manifest_request want = {0};
     memcpy(want.group.text, group.data, group.len);
     want.has_last = futile_last_answer(spool, &visit->source->origin, group, &want.last) &&
@@ -67,9 +73,10 @@ static void consider(struct batch_check *check, struct span id, uint64_t iterati
         return;
     struct group *group = groups_find(check->spool, id);
     uint64_t held = 0;
-    bool known = aside_manifest_known_publicly(check->spool, group, iterations ? &held : NULL);
+    bool known = aside_manifest_known_publicly(check->spool, id, iterations ? &held : NULL);
+    bool removed = (group && group->removed) || (!known && known_is_removed(check->spool, id));
     groups_trim(check->spool);
-    if (known ? held < iterations : !group || !group->removed)
+    if (known ? held < iterations : !removed)
         add(check->wants, check->spool, id);
 }
 
@@ -78,7 +85,7 @@ static void consider_article(struct batch_check *check, const struct candidate *
     const struct article *article = &candidate->article;
     const struct policy *policy = &check->wants->visit->source->ingest->policy;
     struct chain_point point;
-    if (!verdict_ok(candidate->verdict) || !policy_keeps(policy, article->group))
+    if (!verdict_ok(candidate->verdict))
         return;
     consider(check, article->group, 0);
     if (!article->ripening.len)
@@ -138,7 +145,8 @@ static bool want_for_others(void *context, const struct deferral *deferral)
     size_t before = wants->count;
     if (lacks_manifest(deferral) && wants->for_others < MOST_FOR_OTHERS &&
         !map_get(&wants->asked, span_of(deferral->lacked)) &&
-        !aside_is_marked(check->spool, &deferral->id))
+        !aside_is_marked(check->spool, &deferral->id) &&
+        !skips_find(check->spool, &deferral->id, NULL))
         add(wants, check->spool, span_of(deferral->lacked));
     wants->for_others += wants->count - before;
     return wants->for_others < MOST_FOR_OTHERS;

@@ -59,13 +59,10 @@ bool policy_spares(const struct policy *policy, const struct article *article)
 
 void policy_describe(const struct policy *policy, struct buf *out)
 {
-    buf_printf(out, "rules=%d keep=%s days=%lld pow=%d ripe=%d", RULES_VERSION, policy->keep,
+    buf_printf(out, "rules=%d days=%lld pow=%d ripe=%d", RULES_VERSION,
                (long long)policy->retention_days, policy->min_pow, policy->min_ripe);
     if (policy->old_groups)
         buf_printf(out, " old=%s", policy->old_groups);
-    /* Only a new subscription is worth fetching again what was skipped. */
-    if (policy->choices.subscriptions)
-        buf_printf(out, " subscriptions=%lld", (long long)policy->choices.subscriptions);
 }
 
 bool policy_keeps(const struct policy *policy, struct span group)

@@ -48,7 +48,7 @@ static struct verdict check_kind(struct trial *trial)
 static struct verdict check_all(struct trial *trial)
 {
     return IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
-                   admission_check_size, skipped_check, admission_check_carried, check_kind);
+                   admission_check_size, admission_check_carried, check_kind);
 }
 
 static void take_effect(struct trial *trial)
@@ -102,11 +102,8 @@ static void begin(struct trial *trial)
     trial->manifest = manifests_in_force(trial->spool, trial->group, trial->now);
 }
 
-struct verdict rules_judge(struct trial *trial)
+static struct verdict judge_kept(struct trial *trial)
 {
-    if (!verdict_ok(trial->candidate->verdict))
-        return trial->candidate->verdict;
-    begin(trial);
     struct verdict verdict = waivers_check(trial, check_all);
     if (verdict_ok(verdict)) {
         trial->group = groups_add(trial->spool, trial->article->group, trial->now);
@@ -116,8 +113,6 @@ struct verdict rules_judge(struct trial *trial)
         wake_waiting(trial);
         if (trial->candidate->manifest)
             known_remove(trial->spool, trial->article->group);
-    } else if (verdict.skipped) {
-        skipped_note(trial);
     } else if (trial->withdrawn != FATE_HELD) {
         articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
                            policy_memory(trial->policy, trial->now));
@@ -128,6 +123,16 @@ struct verdict rules_judge(struct trial *trial)
         verdict.by_newer_manifest = verdict.by_manifest && trial->manifest->serial > 1 &&
                                     trial->manifest->date >= trial->article->date;
     }
+    return verdict;
+}
+
+struct verdict rules_judge(struct trial *trial)
+{
+    if (!verdict_ok(trial->candidate->verdict))
+        return trial->candidate->verdict;
+    begin(trial);
+    struct verdict verdict = skipped_check(trial);
+    verdict = verdict.skipped ? skipped_judge(trial, verdict, check_all) : judge_kept(trial);
     manifest_free(trial->predecessor);
     trial->manifest = trial->predecessor = NULL;
     return verdict;

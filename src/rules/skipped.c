@@ -1,8 +1,12 @@
 #include "rules/skipped.h"
 
 #include "rules/rulebook.h"
-#include "rules/transfers.h"
+#include "spool/deferred.h"
 #include "spool/known.h"
+#include "spool/refusals.h"
+#include "spool/skips.h"
+
+#include <stdio.h>
 
 #define NOT_KEPT "the setting \"keep\" leaves its group out"
 #define UNSUBSCRIBED "you have unsubscribed from its group"
@@ -23,37 +27,73 @@ bool skipped_is_detail(struct span detail)
     return span_is(detail, NOT_KEPT) || span_is(detail, UNSUBSCRIBED);
 }
 
-/* Only what the manifest itself proves is checked.  Its author's ripeness and a council's quorum
- * would take more fetching, and are checked once the user subscribes. */
-static bool is_plausible(const struct trial *trial, const struct manifest *next)
-{
-    const struct article *article = trial->article;
-    if (!group_id_valid(article->group) || trial->candidate->postage < trial->policy->min_pow ||
-        next->local ||
-        (group_id_key_bound(article->group) && !group_id_named(article->group, "feed")))
-        return false;
-    return !next->has_owner || verdict_ok(transfers_check(article, next));
-}
-
 static bool supersedes(const struct manifest *next, const struct manifest *known)
 {
     if (next->has_owner != known->has_owner)
         return next->has_owner;
     if (next->transfers != known->transfers)
         return next->transfers > known->transfers;
-    return next->serial != known->serial ? next->serial > known->serial : next->date > known->date;
+    return next->serial != known->serial ? next->serial > known->serial
+                                         : msgid_compare(&next->id, &known->id) < 0;
 }
 
-void skipped_note(const struct trial *trial)
+/* Whether the verdict stands for want of the group's earlier articles, which were skipped too. */
+static bool is_for_want_of_others(const struct trial *trial, struct verdict verdict)
+{
+    const struct manifest *next = trial->candidate->manifest;
+    if (verdict.reason == REASON_LATER)
+        return verdict.lack != LACK_MANIFEST && verdict.lack != LACK_CHAIN;
+    if (verdict.reason == REASON_PERMISSION)
+        return next && next->council && next->serial > 1;
+    return verdict.reason == REASON_DATE && skips_is_pinned(trial->spool, &trial->article->id);
+}
+
+static void take_effect(struct trial *trial, const struct manifest *current)
 {
     const struct article *article = trial->article;
     const struct manifest *next = trial->candidate->manifest;
-    if (next ? !is_plausible(trial, next) : !trial->rules->removes_group)
-        return;
-    struct manifest *known = known_manifest(trial->spool, article->group);
-    if (next && (!known || supersedes(next, known)))
+    struct msgid group = msgid_of(article->group);
+    if (trial->rules->removes_group)
+        known_mark_removed(trial->spool, article->group);
+    else if (next && trial->candidate->postage >= trial->policy->min_pow &&
+             (!current || supersedes(next, current)))
         known_put(trial->spool, article->group, article->raw);
-    else if (!next && known && manifest_owned_by(known, &article->author))
-        known_remove(trial->spool, article->group);
+    if (next || trial->rules->removes_group)
+        deferred_wake(trial->spool, &group);
+    if (trial->rules->sets && trial->rules->state == STATE_WHILE_IN_FORCE) {
+        struct msgid post = msgid_of(article->argument);
+        skips_note_pinned(trial->spool, &post, policy_memory(trial->policy, trial->now));
+        trial->reopened = refusals_forget(trial->spool, &post, REASON_DATE);
+    }
+}
+
+struct verdict skipped_judge(struct trial *trial, struct verdict skipped,
+                             struct verdict (*check)(struct trial *trial))
+{
+    struct span id = trial->article->group;
+    struct group *held = trial->group;
+    struct manifest *known = known_manifest(trial->spool, id);
+    struct group as_if_kept = {.index = held ? held->index : UINT32_MAX,
+                               .removed = known_is_removed(trial->spool, id),
+                               .retention_days = known ? known->retention_days : 0};
+    snprintf(as_if_kept.id.text, sizeof as_if_kept.id.text, "%.*s", SPAN_ARG(id));
+    if (known || as_if_kept.removed)
+        trial->group = &as_if_kept;
+    if (known)
+        trial->manifest = group_id_key_bound(id) && trial->now >= known->expires ? NULL : known;
+    const struct manifest *current = trial->manifest;
+
+    struct verdict verdict = check(trial);
+    if (verdict_ok(verdict) || trial->withdrawn != FATE_HELD ||
+        is_for_want_of_others(trial, verdict)) {
+        take_effect(trial, current);
+        verdict = skipped;
+    }
+    /* A refusal may be our mistake, made for want of the group's other articles. */
+    if (verdict.skipped || (current && verdict.reason == REASON_PERMISSION))
+        skips_note_group(trial->spool, id, &trial->article->id);
     manifest_free(known);
+    trial->group = held;
+    trial->manifest = NULL;
+    return verdict;
 }

@@ -1,5 +1,6 @@
-/* Articles in groups that the user does not keep.  None is stored, but the newest manifest of each
- * such group is noted in spool/known.h, so that the group can be found. */
+/* Articles in groups that the user does not keep.  None is stored, but each is judged all the same,
+ * by its group's newest manifest in spool/known.h.  So the pull asks for the same manifests and
+ * chains as it would if the group were kept, and a node cannot tell the difference. */
 #ifndef UNSEEN_RULES_SKIPPED_H
 #define UNSEEN_RULES_SKIPPED_H
 
@@ -8,10 +9,12 @@
 /* Refuses an article in such a group, with verdict.skipped set. */
 MUST_CHECK struct verdict skipped_check(struct trial *trial);
 
+/* Judges such an article with check.  It is deferred if it lacks a manifest or a chain, and refused
+ * if it breaks a rule.  Otherwise the verdict is `skipped`, which skipped_check gave. */
+MUST_CHECK struct verdict skipped_judge(struct trial *trial, struct verdict skipped,
+                                        struct verdict (*check)(struct trial *trial));
+
 /* Whether a recorded refusal has the detail that skipped_check gives. */
 bool skipped_is_detail(struct span detail);
-
-/* For an article that was skipped: notes a manifest, or the removal of a group. */
-void skipped_note(const struct trial *trial);
 
 #endif

@@ -1,11 +1,14 @@
 #include "spool/aside.h"
 
 #include "base/pack.h"
+#include "spool/known.h"
+#include "spool/skips.h"
 #include "spool/table.h"
 
 /* Rows of the table "state" */
 #define ROW_MARK "aside"    /* then a Message-ID */
 #define ROW_BEFORE "public" /* then a Group ID: its last manifest that was not marked, in brief */
+#define ROW_WANTED "wanted" /* then a Message-ID: the name of the peer that has it */
 
 static struct span row_key(struct spool *spool, const char *row, struct span name)
 {
@@ -29,24 +32,36 @@ bool aside_any(struct spool *spool)
     return any;
 }
 
-bool aside_known_publicly(struct spool *spool, const struct msgid *id)
+static bool has_had(struct spool *spool, const struct msgid *id)
 {
     struct entry entry;
-    return articles_find(spool, id, &entry) && !aside_is_marked(spool, id);
+    return articles_find(spool, id, &entry) || skips_find(spool, id, NULL);
 }
 
-bool aside_manifest_known_publicly(struct spool *spool, struct group *group, uint64_t *iterations)
+bool aside_known_publicly(struct spool *spool, const struct msgid *id)
 {
-    if (!group || !group->has_manifest)
+    return has_had(spool, id) && !aside_is_marked(spool, id);
+}
+
+bool aside_manifest_known_publicly(struct spool *spool, struct span id, uint64_t *iterations)
+{
+    struct group *group = groups_find(spool, id);
+    struct manifest *skipped = known_manifest(spool, id);
+    bool only_aside = skipped && aside_is_marked(spool, &skipped->id);
+    bool has_skipped = skipped != NULL;
+    manifest_free(skipped);
+    if (has_skipped && !only_aside)
+        return true;
+    if (!has_skipped && (!group || !group->has_manifest))
         return false;
-    if (!aside_is_marked(spool, &group->manifest_id)) {
+    if (!has_skipped && !aside_is_marked(spool, &group->manifest_id)) {
         const struct manifest *manifest = iterations ? groups_manifest(spool, group) : NULL;
         if (iterations)
             *iterations = manifest && manifest->chain ? chain_iterations(manifest->chain) : 0;
         return true;
     }
     struct span before = SPAN("");
-    table_get(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, span_of(group->id.text)), &before);
+    table_get(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, id), &before);
     bool known = unpack_number(&before, 1);
     if (iterations)
         *iterations = unpack_number(&before, 8);
@@ -57,7 +72,7 @@ bool aside_manifest_known_publicly(struct spool *spool, struct group *group, uin
 static void note_manifest_before(struct spool *spool, struct span group)
 {
     uint64_t iterations = 0;
-    bool known = aside_manifest_known_publicly(spool, groups_find(spool, group), &iterations);
+    bool known = aside_manifest_known_publicly(spool, group, &iterations);
     struct buf *record = table_value(spool);
     pack_number(record, known, 1);
     pack_number(record, iterations, 8);
@@ -66,8 +81,7 @@ static void note_manifest_before(struct spool *spool, struct span group)
 
 void aside_mark(struct spool *spool, const struct article *article, int64_t remember_until)
 {
-    struct entry entry;
-    if (articles_find(spool, &article->id, &entry))
+    if (has_had(spool, &article->id))
         return;
     bool is_manifest = article->kind == KIND_MANIFEST && group_id_valid(article->group);
     if (is_manifest)
@@ -89,4 +103,28 @@ bool aside_unmark(struct spool *spool, const struct article *copy)
     if (sound)
         table_delete(spool, TABLE_STATE, row_key(spool, ROW_MARK, msgid_span(&copy->id)));
     return sound;
+}
+
+void aside_want(struct spool *spool, const struct msgid *id, struct span peer,
+                int64_t remember_until)
+{
+    struct span key = row_key(spool, ROW_WANTED, msgid_span(id));
+    table_put(spool, TABLE_STATE, key, peer);
+    session_forget_at(spool, remember_until, TABLE_STATE, key);
+}
+
+void aside_add_wanted(struct spool *spool, const char *peer, struct msgid_list *ids)
+{
+    struct msgid id;
+    struct scan scan = table_scan(spool, TABLE_STATE, SPAN(ROW_WANTED));
+    while (table_next(&scan))
+        if (!peer || span_is(scan.value, peer)) {
+            unpack_octets(&scan.key, &id, MSGID_SIZE);
+            msgid_list_add(ids, id);
+        }
+}
+
+void aside_forget_wanted(struct spool *spool, const struct msgid *id)
+{
+    table_delete(spool, TABLE_STATE, row_key(spool, ROW_WANTED, msgid_span(id)));
 }

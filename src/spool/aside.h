@@ -20,11 +20,18 @@ bool aside_is_marked(struct spool *spool, const struct msgid *id);
 /* Whether there is any mark, for a caller that would look up many. */
 bool aside_any(struct spool *spool);
 
-/* Whether the spool has had the article, other than aside. */
+/* Whether the spool has had or skipped the article, other than aside. */
 bool aside_known_publicly(struct spool *spool, const struct msgid *id);
 
 /* Whether the group has a manifest, other than aside.  *iterations gets the length of the ripening
  * chain in it; that is looked up only if it is not NULL. */
-bool aside_manifest_known_publicly(struct spool *spool, struct group *group, uint64_t *iterations);
+bool aside_manifest_known_publicly(struct spool *spool, struct span id, uint64_t *iterations);
+
+/* Articles that a pull's private half is to fetch from the peer of that name.  With a NULL peer,
+ * aside_add_wanted adds those of all peers. */
+void aside_want(struct spool *spool, const struct msgid *id, struct span peer,
+                int64_t remember_until);
+void aside_add_wanted(struct spool *spool, const char *peer, struct msgid_list *ids);
+void aside_forget_wanted(struct spool *spool, const struct msgid *id);
 
 #endif

@@ -14,30 +14,46 @@ void known_remove(struct spool *spool, struct span id)
     table_delete(spool, TABLE_KNOWN, id);
 }
 
-bool known_has(struct spool *spool, struct span id)
+void known_mark_removed(struct spool *spool, struct span id)
+{
+    table_put(spool, TABLE_KNOWN, id, SPAN(""));
+}
+
+bool known_is_removed(struct spool *spool, struct span id)
 {
     struct span raw;
-    return table_get(spool, TABLE_KNOWN, id, &raw);
+    return id.len && table_get(spool, TABLE_KNOWN, id, &raw) && !raw.len;
+}
+
+struct span known_article(struct spool *spool, struct span id)
+{
+    struct span raw;
+    return id.len && table_get(spool, TABLE_KNOWN, id, &raw) ? raw : SPAN("");
+}
+
+bool known_has(struct spool *spool, struct span id)
+{
+    return known_article(spool, id).len > 0;
 }
 
 struct manifest *known_manifest(struct spool *spool, struct span id)
 {
-    struct span raw;
+    struct span raw = known_article(spool, id);
     struct article article;
     struct verdict verdict;
-    if (!id.len || !table_get(spool, TABLE_KNOWN, id, &raw) ||
-        !verdict_ok(article_parse(raw, &article)))
-        return NULL;
-    return manifest_parse(&article, &verdict);
+    return raw.len && verdict_ok(article_parse(raw, &article)) ? manifest_parse(&article, &verdict)
+                                                               : NULL;
 }
 
 bool known_next(struct spool *spool, struct group_id *id)
 {
     struct scan scan =
         table_scan_from(spool, TABLE_KNOWN, span_make(id->text, strlen(id->text) + 1), 0);
-    if (!table_next(&scan))
-        return false;
-    snprintf(id->text, sizeof id->text, "%.*s", SPAN_ARG(scan.key));
-    table_end(&scan);
-    return true;
+    while (table_next(&scan))
+        if (scan.value.len && (!group_id_key_bound(scan.key) || group_id_named(scan.key, "feed"))) {
+            snprintf(id->text, sizeof id->text, "%.*s", SPAN_ARG(scan.key));
+            table_end(&scan);
+            return true;
+        }
+    return false;
 }

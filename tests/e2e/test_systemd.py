@@ -140,6 +140,17 @@ def test_the_timers_push_is_silent_on_a_leaf_that_only_reads(leaf):
     assert (result.out, result.err) == ("", "")
 
 
+def test_the_private_half_has_a_timer_well_apart_from_the_public_one():
+    for variant in ("system", "user"):
+        assert settings("unseen-pull.service", "ExecStart", variant)[0].endswith(" --public")
+        private = settings("unseen-pull-private.service", "ExecStart", variant)
+        assert private[0].endswith(" --private")
+        assert "unseen-pull-private.timer" in settings("unseen-pull.timer", "Wants", variant)[0]
+    for name in ("OnCalendar", "RandomizedDelaySec"):
+        assert settings("unseen-pull-private.timer", name) == settings("unseen-push.timer", name)
+    assert not any("watch" in line for unit in UNITS for line in settings(unit, "Wants"))
+
+
 def test_a_retried_push_is_well_apart_from_the_pull():
     def minutes(timer, first):
         return range(first, first + int(settings(timer, "RandomizedDelaySec")[0][:-3]) + 1)

@@ -8,6 +8,7 @@ peer.on("GREETING", lambda session: session.stall())    # or a function of the S
 import math
 import os
 import socket
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ class Peer(Server):
         self.capabilities = [
             "VERSION 2", "READER", "POST", "STREAMING", "NEWNEWS", "UNSEENET 1",
             "UNSEENET-MAXSIZE 65536", "UNSEENET-MINPOW 0", "UNSEENET-MINRIPE 0",
-            "UNSEENET-PEERKEY", "UNSEENET-MANIFESTS 256",
+            "UNSEENET-PEERKEY", "UNSEENET-MANIFESTS 256", "UNSEENET-WATCH",
         ]  # fmt: skip
         self.trusted: set[str] = set()  # node keys whose proof is accepted
         self.entries: dict[str, Entry] = {}
@@ -63,6 +64,8 @@ class Peer(Server):
         self.posted: list[bytes] = []
         self.blobs: dict[str, bytes] = {}  # by ID
         self.hooks: list[Hook] = []
+        self.watchers: dict[Session, str] = {}  # each with its wildmat
+        self.announcing = threading.Lock()
         super().__init__()
         self.add(*articles)
 
@@ -88,6 +91,14 @@ class Peer(Server):
             usual = verb in ("manifest", "key-update") and not is_key_bound(article.group)
             is_state = usual if state is None else state
             self.entries[article.id] = Entry(article, arrived or self.now(), is_state, listed)
+            self.announce(article)
+
+    def announce(self, article: Article) -> None:
+        with self.announcing:
+            for session, pattern in self.watchers.copy().items():
+                if wildmat(pattern, article.group):
+                    with suppress(OSError):
+                        session.reply(f"291 {article.group} 1 {article.id}")
 
     def add_blobs(self, *contents: bytes) -> None:
         """Carries files from now on, and has these."""
@@ -281,6 +292,15 @@ class Session:
                 return _line("445 hash")
             self.peer.blobs[self.arguments[0]] = octets
         return _line("245 blob staged")
+
+    def _answer_xun_watch(self) -> bytes:
+        with self.peer.announcing:
+            self.reply("290 watching")
+            self.peer.watchers[self] = self.arguments[0]
+        try:
+            self.stall()
+        finally:
+            del self.peer.watchers[self]
 
     def _answer_quit(self) -> bytes:
         self.reply("205 bye")
