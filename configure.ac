@@ -32,6 +32,8 @@ UNSEEN_TRY_FLAGS([HARDENING_CFLAGS], [CFLAGS], [-fPIE -fstack-protector-strong \
     -fstack-clash-protection -fcf-protection])
 UNSEEN_TRY_FLAGS([HARDENING_LDFLAGS], [LDFLAGS], [-pie -Wl,-z,relro -Wl,-z,now \
     -Wl,-z,noexecstack -Wl,--as-needed])
+# musl gives a thread 128 KiB of stack unless the program asks for more.  This is what glibc gives.
+UNSEEN_TRY_FLAGS([HARDENING_LDFLAGS], [LDFLAGS], [-Wl,-z,stack-size=8388608])
 # Each program gets only those functions of the library that it can reach.
 UNSEEN_TRY_FLAGS([SECTION_CFLAGS], [CFLAGS], [-ffunction-sections -fdata-sections])
 UNSEEN_TRY_FLAGS([SECTION_LDFLAGS], [LDFLAGS], [-Wl,--gc-sections])
@@ -57,32 +59,41 @@ PKG_CHECK_MODULES([GMIME], [gmime-3.0])
 GMIME_CFLAGS=`echo " $GMIME_CFLAGS" | $SED 's/ -I/ -isystem /g'`
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN(["make check" needs the Check library])])
 
-AC_MSG_CHECKING([for Berkeley DB 5.3])
-saved_libs=$LIBS
-for DB_LIBS in -ldb-5.3 -ldb no; do
-    AS_IF([test $DB_LIBS = no], [AC_MSG_ERROR([Berkeley DB 5.3 is needed (libdb5.3-dev)])])
-    LIBS="$DB_LIBS $saved_libs"
+# UNSEEN_TRY_DB(CFLAGS, LIBS): sets DB_CFLAGS and DB_LIBS to these if they are the first that work.
+AC_DEFUN([UNSEEN_TRY_DB], [AS_IF([test -z "$DB_LIBS"], [
+    saved_libs=$LIBS saved_cppflags=$CPPFLAGS
+    CPPFLAGS="$1 $CPPFLAGS" LIBS="$2 $LIBS"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <db.h>
 #if DB_VERSION_MAJOR != 5 || DB_VERSION_MINOR != 3
 #error the spool is in the formats of 5.3
-#endif]], [[DB_ENV *env; return db_env_create(&env, 0);]])], [break])
-done
-LIBS=$saved_libs
-AC_MSG_RESULT([$DB_LIBS])
+#endif]], [[DB_ENV *env; return db_env_create(&env, 0);]])], [DB_CFLAGS="$1" DB_LIBS="$2"])
+    LIBS=$saved_libs CPPFLAGS=$saved_cppflags])])
+
+AC_MSG_CHECKING([for Berkeley DB 5.3])
+DB_CFLAGS= DB_LIBS=
+UNSEEN_TRY_DB([], [-ldb-5.3])
+UNSEEN_TRY_DB([], [-ldb])
+# Where another version is the default, as on Arch, the header is in a folder db5.3.
+db_folder=`echo '#include <db5.3/db.h>' | $CC $CPPFLAGS -E - 2>/dev/null |
+    $SED -n 's|^. 1 "\(.*/db5\.3\)/db\.h".*|\1|p' | $SED q`
+AS_IF([test -n "$db_folder"], [UNSEEN_TRY_DB([-isystem $db_folder], [-ldb-5.3])])
+AS_IF([test -z "$DB_LIBS"], [AC_MSG_ERROR([Berkeley DB 5.3 is needed (libdb5.3-dev, or db5.3)])])
+AC_MSG_RESULT([$DB_CFLAGS $DB_LIBS])
+AC_SUBST([DB_CFLAGS])
 AC_SUBST([DB_LIBS])
 
 # ARMv6 has no instructions for 64-bit atomics, so the compiler calls this library.
 AC_SEARCH_LIBS([__atomic_fetch_add_8], [atomic])
 
 AC_ARG_WITH([emoji-data],
-    [AS_HELP_STRING([--with-emoji-data=FILE], [emoji-test.txt of Unicode 15 or later])],
+    [AS_HELP_STRING([--with-emoji-data=FILE], [emoji-test.txt of Unicode 14 or later])],
     [EMOJI_DATA=$withval], [EMOJI_DATA=/usr/share/unicode/emoji/emoji-test.txt])
 AS_IF([test -r "$EMOJI_DATA"], [],
     [AC_MSG_ERROR([cannot read $EMOJI_DATA: install unicode-data or give --with-emoji-data])])
-# Older data lacks emoji that nodes take as reactions.
+# Older data lacks emoji that nodes take as reactions.  emoji.awk has those that came with 15.
 emoji_version=`$SED -n 's/^. Version: \([[0-9]][[0-9]]*\).*/\1/p' "$EMOJI_DATA"`
-AS_IF([test "${emoji_version:-0}" -ge 15], [],
-    [AC_MSG_ERROR([$EMOJI_DATA is not of Unicode 15 or later: give a newer one with --with-emoji-data])])
+AS_IF([test "${emoji_version:-0}" -ge 14], [],
+    [AC_MSG_ERROR([$EMOJI_DATA is not of Unicode 14 or later: give a newer one with --with-emoji-data])])
 AC_SUBST([EMOJI_DATA])
 
 # UNSEEN_FOLDER(NAME, CONTENTS, DEFAULT): an option for where something is installed.

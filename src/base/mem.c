@@ -46,7 +46,9 @@ char *mem_printf(const char *format, ...)
 
 void mem_give_back(void)
 {
+#ifdef __GLIBC__ /* musl gives pages back by itself */
     malloc_trim(0);
+#endif
 }
 
 static void *allocate_for_json(size_t size)

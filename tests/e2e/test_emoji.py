@@ -19,8 +19,8 @@ def test_our_emoji_are_the_references():
 @pytest.mark.slow
 def test_the_build_refuses_data_that_lacks_some_of_them(tmp_path):
     old = tmp_path / "emoji-test.txt"
-    old.write_text("# emoji-test.txt\n# Version: 14.0\n")
+    old.write_text("# emoji-test.txt\n# Version: 13.1\n")
     command = [SOURCE / "configure", "--quiet", f"--with-emoji-data={old}"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode != 0
-    assert "is not of Unicode 15 or later" in result.stderr
+    assert "is not of Unicode 14 or later" in result.stderr
