@@ -63,6 +63,7 @@ bool action_hides_private(const struct action_call *call);
 
 extern const struct action action_subscribe, action_unsubscribe;
 extern const struct action action_ignore, action_unignore;
+extern const struct action action_issuers, action_report, action_unreport;
 extern const struct action action_contact;
 extern const struct action action_archive, action_unarchive;
 extern const struct action action_status;

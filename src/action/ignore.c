@@ -44,45 +44,65 @@ static bool find_key(struct ignore_request *request, struct spool *spool,
            error_set(error, EX_DATAERR, "%s is your own key", who.fingerprint.text);
 }
 
-static bool find_target(struct ignore_request *request, struct error *error)
+/* One command, with a request for each argument. */
+struct ignore_requests {
+    struct ignore_request *items;
+    size_t count;
+};
+
+static bool find_targets(const struct ignore_requests *all, const struct invocation *run,
+                         struct error *error)
 {
-    const struct invocation *run = request->run;
     struct viewer viewer;
     struct msgid id;
     struct spool *spool = viewer_load(&viewer, &run->config, &run->log, error)
                               ? spool_open_to_read(run->config.state_dir, error)
                               : NULL;
-    bool found = spool && (output_read_id(run->args[0], &id, error)
-                               ? find_thread(request, spool, &viewer, id, error)
-                               : find_key(request, spool, &viewer, span_of(run->args[0]), error));
+    bool found = spool != NULL;
+    for (size_t i = 0; found && i < all->count; i++)
+        found = output_read_id(run->args[i], &id, error)
+                    ? find_thread(&all->items[i], spool, &viewer, id, error)
+                    : find_key(&all->items[i], spool, &viewer, span_of(run->args[i]), error);
     found = spool && spool_close(spool, error) && found;
     viewer_free(&viewer);
     return found;
 }
 
+/* All are checked before any is removed, since two IDs may be of one thread. */
 static bool change(void *context, struct choices *choices, struct error *error)
 {
-    const struct ignore_request *request = context;
-    const char *key = buf_text(&request->key);
-    if (!request->ignores)
-        return choices_remove(choices, request->list, key) ||
-               error_set(error, EX_DATAERR,
-                         "%s is not ignored; " CTL_PROGRAM " ignore lists what is", key);
-    choices_set(choices, request->list, key, buf_span(&request->label));
+    const struct ignore_requests *all = context;
+    const struct ignore_request *end = all->items + all->count;
+    for (const struct ignore_request *each = all->items; each < end; each++)
+        if (!each->ignores && !choices_get(choices, each->list, buf_text(&each->key)))
+            return error_set(error, EX_DATAERR,
+                             "%s is not ignored; " CTL_PROGRAM " ignore lists what is",
+                             buf_text(&each->key));
+    for (const struct ignore_request *each = all->items; each < end; each++)
+        if (each->ignores)
+            choices_set(choices, each->list, buf_text(&each->key), buf_span(&each->label));
+        else
+            choices_remove(choices, each->list, buf_text(&each->key));
     return true;
 }
 
-static bool change_one(struct action_call *call, bool ignores, struct error *error)
+static bool change_all(struct action_call *call, bool ignores, struct error *error)
 {
     const struct invocation *run = call->run;
-    struct ignore_request request = {.run = run, .ignores = ignores};
-    bool done = find_target(&request, error) &&
-                choices_change(run->config.state_dir, change, &request, error);
-    if (done)
-        action_say(call, "The %s %s is %s", request.list == CHOICE_IGNORED_KEYS ? "key" : "thread",
-                   buf_text(&request.key), ignores ? "ignored" : "shown again");
-    buf_free(&request.key);
-    buf_free(&request.label);
+    struct ignore_requests all = {mem_alloc(run->arg_count, sizeof *all.items), run->arg_count};
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i] = (struct ignore_request){.run = run, .ignores = ignores};
+    bool done = find_targets(&all, run, error) &&
+                choices_change(run->config.state_dir, change, &all, error);
+    for (struct ignore_request *each = all.items; each < all.items + all.count; each++) {
+        if (done)
+            action_say(call, "The %s %s is %s",
+                       each->list == CHOICE_IGNORED_KEYS ? "key" : "thread", buf_text(&each->key),
+                       ignores ? "ignored" : "shown again");
+        buf_free(&each->key);
+        buf_free(&each->label);
+    }
+    free(all.items);
     return done;
 }
 
@@ -107,31 +127,31 @@ static bool list(struct action_call *call, struct error *error)
 
 static bool ignore(struct action_call *call, struct error *error)
 {
-    return change_one(call, true, error);
+    return change_all(call, true, error);
 }
 
 static bool unignore(struct action_call *call, struct error *error)
 {
-    return change_one(call, false, error);
+    return change_all(call, false, error);
 }
 
 const struct action action_ignore = {
     .name = "ignore",
-    .arguments = "[WHO|ID]",
+    .arguments = "[WHO|ID...]",
     .summary =
         "Hides a key's posts, or an article's thread, in every reader; or lists what is hidden.",
     .epilogue = CTL_WHO_HELP,
-    .max_args = 1,
+    .max_args = SIZE_MAX,
     .run = ignore,
     .list = list,
 };
 
 const struct action action_unignore = {
     .name = "unignore",
-    .arguments = "WHO|ID",
+    .arguments = "WHO|ID...",
     .summary = "Shows a key's posts, or a thread, again.",
     .epilogue = CTL_WHO_HELP,
     .min_args = 1,
-    .max_args = 1,
+    .max_args = SIZE_MAX,
     .run = unignore,
 };

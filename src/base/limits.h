@@ -19,12 +19,13 @@ enum {
     LIMIT_REFUSALS = 250000,           /* from one peer, recorded in one retention period */
     LIMIT_INBOX_OCTETS = 268435456,    /* of private messages from it in one run */
     LIMIT_JSON_DEPTH = 1000,           /* nesting in a manifest */
-    LIMIT_NODE_LIST_OCTETS = 1048576,  /* a list from the bootstrap URL */
-    LIMIT_REDIRECTS = 3,               /* on the way to that list */
-    LIMIT_LISTED_NODES = 200,          /* entries read from a node list */
-    LIMIT_NODE_ADDRESSES = 8,          /* further addresses read from one entry */
-    LIMIT_POSTAGE_BITS = 30,           /* the most that we mint for a node or a group */
-    LIMIT_SUBMISSION_INBOXES = 16,     /* moderators who are sent one submission */
+    LIMIT_REPORT_ENTRIES = 524288, /* for posts, and for keys, that count in one issuer's channel */
+    LIMIT_NODE_LIST_OCTETS = 1048576, /* a list from the bootstrap URL */
+    LIMIT_REDIRECTS = 3,              /* on the way to that list */
+    LIMIT_LISTED_NODES = 200,         /* entries read from a node list */
+    LIMIT_NODE_ADDRESSES = 8,         /* further addresses read from one entry */
+    LIMIT_POSTAGE_BITS = 30,          /* the most that we mint for a node or a group */
+    LIMIT_SUBMISSION_INBOXES = 16,    /* moderators who are sent one submission */
 
     /* From a newsreader */
     LIMIT_COMMAND_OCTETS = 4096,     /* one command line */

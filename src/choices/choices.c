@@ -27,6 +27,8 @@ static const char *const list_names[CHOICE_LIST_COUNT] = {
     [CHOICE_FOLLOWED_GROUPS] = "followed_groups",
     [CHOICE_UNFOLLOWED_GROUPS] = "unfollowed_groups",
     [CHOICE_ARCHIVED_THREADS] = "archived_threads",
+    [CHOICE_TRUSTED_ISSUERS] = "trusted_issuers",
+    [CHOICE_DISTRUSTED_ISSUERS] = "distrusted_issuers",
 };
 
 void choices_free(struct choices *choices)

@@ -19,10 +19,12 @@ enum choice_list {
     CHOICE_UNSUBSCRIBED,    /* Group ID: "" */
     CHOICE_ARCHIVED,        /* Message-ID of a post's first version: a label */
     CHOICE_FORMER_NAMES, /* fingerprint, a space and a name that it had as a contact: that name */
-    CHOICE_FOLLOWED_PEOPLE,   /* fingerprint: a label.  choices/follows.h changes these three */
-    CHOICE_FOLLOWED_GROUPS,   /* Group ID: the fingerprint for whose sake it is followed, or "" */
-    CHOICE_UNFOLLOWED_GROUPS, /* Group ID: "" */
-    CHOICE_ARCHIVED_THREADS,  /* Message-ID of a thread's first post: a label */
+    CHOICE_FOLLOWED_PEOPLE,    /* fingerprint: a label.  choices/follows.h changes these three */
+    CHOICE_FOLLOWED_GROUPS,    /* Group ID: the fingerprint for whose sake it is followed, or "" */
+    CHOICE_UNFOLLOWED_GROUPS,  /* Group ID: "" */
+    CHOICE_ARCHIVED_THREADS,   /* Message-ID of a thread's first post: a label */
+    CHOICE_TRUSTED_ISSUERS,    /* fingerprint: "".  Its spam reports and labels count everywhere */
+    CHOICE_DISTRUSTED_ISSUERS, /* fingerprint: "".  They count nowhere, nor do its blocks */
     CHOICE_LIST_COUNT
 };
 

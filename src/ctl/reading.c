@@ -8,7 +8,7 @@
 bool reading_start(struct reading *reading, const struct invocation *run, bool with_private,
                    struct error *error)
 {
-    static const struct style for_terminal = {.utf8_headers = true};
+    static const struct style for_terminal = {.utf8_headers = true, .is_printed = true};
     if (with_private)
         reading->key = opening_unlock(&run->config, true, error);
     reading->catalog =

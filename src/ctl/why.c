@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/commands.h"
 #include "ctl/output.h"
+#include "render/hidden_text.h"
 #include "rules/edits.h"
 #include "rules/skipped.h"
 #include "spool/deferred.h"
@@ -15,11 +16,12 @@
 #include <stdio.h>
 
 struct story {
+    struct viewer viewer;
     struct spool *spool;
     struct msgid id;
     const char *state;
     enum reason reason;
-    bool skipped;
+    bool skipped, hidden;
     struct buf text;
 };
 
@@ -33,6 +35,19 @@ static struct buf *next_sentence(struct story *story, const char *state)
     return &story->text;
 }
 
+static void tell_hidden(struct story *story)
+{
+    struct view view;
+    size_t before = story->text.len;
+    if (view_find(&view, &story->viewer, story->spool, NULL, &story->id, VIEW_HELD)) {
+        hidden_text_add_causes(&story->text, &view, " ", "");
+        story->hidden = story->text.len > before;
+        if (!story->hidden)
+            hidden_text_add_warnings(&story->text, &view, " ", "");
+    }
+    view_release(&view);
+}
+
 static void tell_held(struct story *story)
 {
     struct held held;
@@ -42,6 +57,7 @@ static void tell_held(struct story *story)
                         SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
                         clock_format_brief(held.entry.date).text);
     articles_release(&held);
+    tell_hidden(story);
 }
 
 static bool tell_edit(struct story *story)
@@ -219,10 +235,10 @@ static void print(const struct story *story, bool json)
         json_decref(text);
         return;
     }
-    output_json(json_pack("{ss ss ss* so so*}", "id", msgid_format(&story->id).text, "state",
-                          story->state, "reason",
-                          story->reason ? verdict_word(story->reason) : NULL, "text", text,
-                          "skipped", story->skipped ? json_true() : NULL));
+    output_json(json_pack(
+        "{ss ss ss* so so* so*}", "id", msgid_format(&story->id).text, "state", story->state,
+        "reason", story->reason ? verdict_word(story->reason) : NULL, "text", text, "skipped",
+        story->skipped ? json_true() : NULL, "hidden", story->hidden ? json_true() : NULL));
 }
 
 int ctl_why(int argc, char **argv)
@@ -241,7 +257,8 @@ int ctl_why(int argc, char **argv)
     struct story story = {0};
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (output_read_id(run.args[0], &story.id, &error))
+    if (output_read_id(run.args[0], &story.id, &error) &&
+        viewer_load(&story.viewer, &run.config, &run.log, &error))
         story.spool = spool_open_to_read(run.config.state_dir, &error);
     if (story.spool)
         tell(&story);
@@ -249,5 +266,6 @@ int ctl_why(int argc, char **argv)
     if (done)
         print(&story, json);
     buf_free(&story.text);
+    viewer_free(&story.viewer);
     return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
 }

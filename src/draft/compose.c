@@ -12,6 +12,7 @@
 #include "private/mailbox.h"
 #include "render/access.h"
 #include "render/header.h"
+#include "render/hiding.h"
 #include "render/marks.h"
 #include "rules/edits.h"
 
@@ -156,11 +157,19 @@ void compose_read_quotation(struct composition *c, const struct held *parent)
     buf_free(&name);
 }
 
+static void undo_parents_warnings(struct composition *c)
+{
+    if (c->related.loaded)
+        undo_warnings(&c->post->subject, hiding_covers(&c->related, NULL, NULL),
+                      c->related.held.article.subject);
+}
+
 /* What the kinds of a new post or a follow-up need before they can match it. */
 static bool place_in_thread(struct composition *c, struct error *error)
 {
     if (!find_thread(c, error))
         return false;
+    undo_parents_warnings(c);
     compose_read_quotation(c, &c->related.held);
     return c->post->subject.data || supply_subject(c, error);
 }
@@ -177,6 +186,7 @@ bool compose_message(struct composition *c, struct error *error)
 {
     struct buf *subject = &c->post->subject;
     tidy_text(c->post);
+    undo_parents_warnings(c);
     compose_read_quotation(c, &c->related.held);
     if (!subject->data && c->related.loaded && !supply_subject(c, error))
         return false;

@@ -1,6 +1,7 @@
 #include "draft/keywords.h"
 
 #include "article/tags.h"
+#include "article/warning.h"
 #include "base/text.h"
 
 /* In lower case and NFC.  Free it. */
@@ -51,6 +52,15 @@ static void add_list(struct buf *out, struct span list, size_t max,
 void keywords_to_tags(struct buf *tags, struct span keywords)
 {
     add_list(tags, keywords, TAGS_MAX, tag_in);
+    if (!(warning_in_list(keywords) & ~warning_in_list(buf_span(tags))))
+        return;
+    /* There are too many, and a warning must not be among those that are left out. */
+    struct buf reordered = {0};
+    warning_add_words(&reordered, warning_in_list(keywords));
+    buf_printf(&reordered, ",%s", buf_text(tags));
+    buf_truncate(tags, 0);
+    add_list(tags, buf_span(&reordered), TAGS_MAX, tag_in);
+    buf_free(&reordered);
 }
 
 void keywords_to_languages(struct buf *languages, struct span header)

@@ -19,6 +19,7 @@
     ROW(decision)                                                                                  \
     ROW(inbox)                                                                                     \
     ROW(renewal)                                                                                   \
+    ROW(report)                                                                                    \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
     ROW(retraction)                                                                                \

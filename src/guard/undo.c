@@ -1,5 +1,6 @@
 #include "guard/undo.h"
 
+#include "render/cover.h"
 #include "render/marks.h"
 
 #include <ctype.h>
@@ -56,6 +57,31 @@ void undo_marks(struct buf *subject, struct span written)
     replace_with(subject, &kept);
 }
 
+static void undo_warning(struct buf *subject, struct span mark, struct span written)
+{
+    struct span all = buf_span(subject);
+    const char *own = written.len ? memmem(all.data, all.len, written.data, written.len) : NULL;
+    const char *found = memmem(all.data, all.len, mark.data, mark.len);
+    /* If the author's subject has the same mark, ours is the one that comes before that subject. */
+    if (!found || (own && found >= own && found < own + written.len))
+        return;
+    struct span after = span_skip(all, (size_t)(found - all.data) + mark.len);
+    struct buf kept = {0};
+    span_eat(&after, " ");
+    buf_printf(&kept, "%.*s%.*s", (int)(found - all.data), all.data, SPAN_ARG(after));
+    replace_with(subject, &kept);
+}
+
+void undo_warnings(struct buf *subject, unsigned warnings, struct span written)
+{
+    struct buf marks = {0};
+    cover_add_marks(&marks, warnings);
+    span_eat(&written, "Re: ");
+    for (struct span rest = buf_span(&marks), mark; subject->len && span_next_word(&rest, &mark);)
+        undo_warning(subject, mark, written);
+    buf_free(&marks);
+}
+
 struct span undo_after_mark(struct span subject, const char *mark)
 {
     while (eat_nocase(&subject, SPAN("Re:")) || span_eat(&subject, MARK_PINNED))
@@ -72,9 +98,22 @@ static bool starts_footer(struct span line, struct span *quote)
            (!quote->len || !isalnum((unsigned char)quote->data[quote->len - 1]));
 }
 
+/* Some readers quote a form feed as "^L". */
+static bool is_page_break(struct span line, struct span quote)
+{
+    struct span rest = span_trim(line);
+    return eat_nocase(&rest, quote) &&
+           (rest.len ? span_is(span_trim(rest), "^L") : span_has(line, *MARK_PAGE_BREAK));
+}
+
+/* The lines before a covered text have the form of a footer too, and end in a page break. */
 static void skip_footer(struct span *rest, struct span quote)
 {
     for (struct span after = *rest, line; span_next_line(&after, &line); *rest = after) {
+        if (is_page_break(line, quote)) {
+            *rest = after;
+            break;
+        }
         line = span_trim(line);
         if (!eat_nocase(&line, quote) || !span_starts(span_trim(line), MARK_FOOTER_LINE))
             break;

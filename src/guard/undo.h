@@ -19,4 +19,8 @@ void undo_footers(struct buf *text);
  * it did. */
 bool undo_address(struct buf *text, const char *address, const char *stand_in);
 
+/* Removes from a follow-up's subject the marks of the warnings that cover its parent, each once.
+ * written is the parent's own subject, which stays whole.  Any other such mark is the user's. */
+void undo_warnings(struct buf *subject, unsigned warnings, struct span written);
+
 #endif

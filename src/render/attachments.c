@@ -96,7 +96,7 @@ static void add_file_head(struct buf *out, const struct rendering *rendering, st
     add_boundary(out, rendering, "");
     buf_printf(out, "Content-Type: %s%s\r\nContent-Disposition: %s;\r\n filename", type.media,
                type.family == TYPE_TEXT ? "; charset=UTF-8" : "",
-               type_is_picture(type) ? "inline" : "attachment");
+               type_is_picture(type) && !rendering->warnings ? "inline" : "attachment");
     if (text_is_ascii(name)) {
         buf_printf(out, "=\"%.*s\"", SPAN_ARG(name));
     } else {

@@ -8,7 +8,10 @@
 #include "private/closed.h"
 #include "private/mailbox.h"
 #include "render/attachments.h"
+#include "render/cover.h"
 #include "render/header.h"
+#include "render/hidden_text.h"
+#include "render/hiding.h"
 #include "render/markdown.h"
 #include "render/marks.h"
 #include "rules/edits.h"
@@ -60,7 +63,7 @@ static size_t count_reactions(struct relations *all, const struct view *view,
     size_t kinds = 0;
     qsort(all->items, all->count, sizeof *all->items, newest_first);
     for (const struct relation *next = all->items; next < all->items + all->count; next++) {
-        if (next->group != view->group->index || viewer_ignores(view->viewer, &next->author) ||
+        if (next->group != view->group->index || hiding_hides_key(view, &next->author) ||
             (all->count > 1 && !map_add(&counted, span_make(&next->author, KEY_SIZE))))
             continue;
         size_t i = 0;
@@ -161,6 +164,11 @@ static void add_card(struct buf *out, const struct view *view, const struct arti
     if (target->subject.len)
         add_line(out, "Subject: ", text_head(target->subject, NAME_CHARACTERS));
     add_line(out, "", SPAN(""));
+}
+
+static void add_excerpt(struct buf *out, const struct view *view)
+{
+    const struct article *target = &view->held.article;
     struct span start = text_head(target->body, SHARED_CHARACTERS);
     struct buf text = {0};
     markdown_add_body(&text, view, start);
@@ -169,6 +177,24 @@ static void add_card(struct buf *out, const struct view *view, const struct arti
     buf_free(&text);
     if (start.len < target->body.len)
         add_line(out, "The original goes on.", SPAN(""));
+}
+
+/* The card of a post that is covered has its warnings in place of its text and files. */
+static void add_shared(struct buf *out, struct buf *title, struct rendering *rendering,
+                       const struct view *target, const struct article *share)
+{
+    const struct article *post = &target->held.article;
+    unsigned warnings = hiding_covers(target, NULL, NULL);
+    add_card(out, target, share);
+    cover_add_marks(title, warnings);
+    buf_add(title, post->subject.len || warnings ? post->subject : post->body);
+    if (warnings) {
+        hidden_text_add_warnings(out, target, LINE, "\r\n");
+        add_line(out, "Open the original to read it.", SPAN(""));
+    } else {
+        add_excerpt(out, target);
+        attachments_add_footer(out, rendering, target);
+    }
 }
 
 static const char *why_missing(struct spool *spool, const struct group *group,
@@ -199,15 +225,12 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
     bool found = group && !group->removed &&
                  view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
                  (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT);
-    if (found && view_is_ignored(&target)) {
+    if (found && hiding_hides(&target, NULL, NULL)) {
         add_line(out, "Shared from ", group_id);
-        add_line(out, "You ignore its author or its thread.", SPAN(""));
+        hidden_text_add_causes(out, &target, LINE, "\r\n");
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     } else if (found) {
-        add_card(out, &target, article);
-        attachments_add_footer(out, rendering, &target);
-        buf_add(title, target.held.article.subject.len ? target.held.article.subject
-                                                       : target.held.article.body);
+        add_shared(out, title, rendering, &target, article);
     } else {
         add_line(out, "Shared from ", group_id);
         add_line(out, why_missing(spool, group, &id), SPAN(""));

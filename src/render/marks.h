@@ -22,4 +22,8 @@
 #define MARK_FOOTER "-- unseen --"
 #define MARK_FOOTER_LINE "|"
 
+/* A post with content warnings has each as "[spoiler] " at the very start of its subject.  Its text
+ * comes after lines in the form of a footer, and then this line. */
+#define MARK_PAGE_BREAK "\f"
+
 #endif

@@ -3,8 +3,11 @@
 #include "base/text.h"
 #include "render/about.h"
 #include "render/attachments.h"
+#include "render/cover.h"
 #include "render/footer.h"
 #include "render/header.h"
+#include "render/hidden_text.h"
+#include "render/hiding.h"
 #include "render/local.h"
 #include "render/markdown.h"
 #include "render/marks.h"
@@ -57,6 +60,7 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
 {
     const struct overview *row = &view->row;
     struct buf *out = &renderer->rendering.fields[FIELD_SUBJECT];
+    cover_add_marks(out, renderer->rendering.warnings);
     if (msgid_list_has(&renderer->pinned, &row->id))
         buf_add_text(out, MARK_PINNED);
     if (row->kind == KIND_MANIFEST) {
@@ -70,7 +74,8 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
             buf_add_text(out, row->kind == KIND_CHAT ? MARK_CHAT : MARK_UNTITLED);
         else
             buf_printf(out, "[%s] ", article_kind_name(row->kind));
-        add_first_words(out, topic);
+        if (!renderer->rendering.warnings)
+            add_first_words(out, topic);
         buf_truncate(out, span_trim(buf_span(out)).len);
     }
     if (row->edited && !article_kind_is_control(row->kind))
@@ -153,7 +158,7 @@ static void add_local_numbers(struct rendering *rendering, const struct view *vi
     }
 }
 
-static void describe_manifest(struct renderer *renderer, const struct view *view)
+static void describe_manifest(struct renderer *renderer, const struct view *view, bool with_body)
 {
     const struct article *article = &view->held.article;
     struct verdict verdict;
@@ -162,6 +167,7 @@ static void describe_manifest(struct renderer *renderer, const struct view *view
     if (manifest) {
         about_add_title(&title, manifest);
         about_add_text(&renderer->text, view->spool, article->group, manifest);
+        hidden_text_add_counts(&renderer->text, view, with_body);
     }
     set_subject(renderer, view, buf_span(&title));
     buf_free(&title);
@@ -184,6 +190,14 @@ static void describe_post(struct renderer *renderer, const struct view *view)
     buf_free(&shared);
 }
 
+static void add_cover(struct renderer *renderer, const struct view *view)
+{
+    struct buf lines = {0};
+    cover_add_lines(&lines, view, !renderer->style->is_printed);
+    rendering_add_text(&renderer->rendering, buf_span(&lines));
+    buf_free(&lines);
+}
+
 void render_view(struct renderer *renderer, struct view *view, bool with_body)
 {
     struct rendering *rendering = &renderer->rendering;
@@ -191,6 +205,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     bool loaded = (with_body || row->needs_body) && view_load(view);
     enter_group(renderer, view);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
+    rendering->warnings = hiding_covers(view, NULL, NULL);
     if (renderer->may_be_local)
         add_local_numbers(rendering, view);
     set_from(renderer, view);
@@ -204,13 +219,17 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         rendering->body_octets = row->body_octets;
         rendering->body_lines = row->body_lines;
     } else if (row->kind == KIND_MANIFEST) {
-        describe_manifest(renderer, view);
+        describe_manifest(renderer, view, with_body);
     } else {
         describe_post(renderer, view);
     }
+    if (rendering->warnings)
+        add_cover(renderer, view);
     rendering_add_text(rendering, buf_span(&renderer->text));
     if (msgid_list_has(&renderer->pinned, &row->id))
         remarks_add_pin_note(&renderer->footer, view);
+    if (renderer->style->is_printed)
+        hidden_text_add_causes(&renderer->footer, view, MARK_FOOTER_LINE " ", "\r\n");
     footer_add_reactions(&renderer->footer, view);
     footer_add_mail(&renderer->footer, view);
     footer_add_submission(&renderer->footer, view);

@@ -26,6 +26,7 @@ enum field {
 struct style {
     bool utf8_headers; /* no encoded words, for lynx and terminals */
     bool dotted_names; /* "." for the "@" of Group IDs, for lynx */
+    bool is_printed;   /* by a command: it has no page break, and says if it is hidden */
     bool with_files;   /* held files are MIME parts: the body is then attachments_add_body's */
 };
 
@@ -42,6 +43,7 @@ struct rendering {
     /* The held files of the article, and of a post that it shares */
     struct attached files[2 * ATTACHMENT_MAX];
     size_t file_count;
+    unsigned warnings;      /* that cover it (article/warning.h), so no picture is shown in line */
     size_t unfetched_count; /* those that are not held */
     const char *state_dir;
     char boundary[MSGID_LENGTH]; /* between the parts; "" if there is only the text */

@@ -3,6 +3,7 @@
 #include "private/closed.h"
 #include "private/mailbox.h"
 #include "render/access.h"
+#include "render/hiding.h"
 #include "rules/edits.h"
 
 void view_release(struct view *view)
@@ -26,25 +27,11 @@ struct msgid view_thread(const struct view *view)
     return root;
 }
 
-/* What describes a group is shown whoever owns it. */
-bool view_is_ignored(const struct view *view)
-{
-    const struct choices *choices = &view->viewer->choices;
-    if (!choices->file || view->row.kind == KIND_MANIFEST)
-        return false;
-    if (choices_get(choices, CHOICE_IGNORED_KEYS, view->author.text))
-        return true;
-    if (!choices_count(choices, CHOICE_IGNORED_THREADS))
-        return false;
-    struct msgid thread = view_thread(view);
-    return choices_get(choices, CHOICE_IGNORED_THREADS, msgid_format(&thread).text) != NULL;
-}
-
 /* Every view that a newsreader is given has passed here. */
 static bool is_shown(const struct view *view)
 {
     return view->row.number && view->row.kind != KIND_ENCRYPTED &&
-           !(view->group && view->group->removed) && !view_is_ignored(view);
+           !(view->group && view->group->removed) && !hiding_hides(view, NULL, NULL);
 }
 
 static bool is_in_offered_group(const struct view *view)

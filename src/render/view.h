@@ -5,8 +5,8 @@
  * For a viewer with the reading key, a private article is its opened copy (private/plain.h).
  *
  * Whether an article is shown can change after it is stored, in two ways.  For everybody, by
- * articles_show and articles_hide, which give and take its number.  For one viewer, by is_shown in
- * view.c, which is asked at each reading and leaves the numbers alone. */
+ * articles_show and articles_hide, which give and take its number.  For one viewer, by
+ * render/hiding.h, which is asked at each reading and leaves the numbers alone. */
 #ifndef UNSEEN_RENDER_VIEW_H
 #define UNSEEN_RENDER_VIEW_H
 
@@ -42,9 +42,6 @@ MUST_CHECK bool view_load(struct view *view);
 
 /* The first version of the post that began the view's thread, as far as the spool knows. */
 struct msgid view_thread(const struct view *view);
-
-/* Whether the viewer ignores its author or its thread. */
-bool view_is_ignored(const struct view *view);
 
 enum view_scope {
     VIEW_SHOWN, /* only what newsreaders are shown */

@@ -1,6 +1,7 @@
 #include "render/viewer.h"
 
 #include "identity/identity.h"
+#include "render/filters.h"
 
 #include <stdio.h>
 
@@ -27,6 +28,8 @@ bool viewer_load_again(struct viewer *viewer, struct choices *last, const struct
         return false;
     viewer->choices = choices_share(last);
     viewer->wants_source = config->markdown_source;
+    viewer->warnings = config->warnings;
+    viewer->filters = filter_cache_new(config->root_list_group);
     load_user(viewer, log);
     viewer->has_private = reading_key_exists(config->state_dir);
     if (config->reader_address)
@@ -57,6 +60,7 @@ bool viewer_ignores(const struct viewer *viewer, const struct key *key)
 void viewer_free(struct viewer *viewer)
 {
     choices_free(&viewer->choices);
+    filter_cache_free(viewer->filters);
     *viewer = (struct viewer){0};
 }
 

@@ -13,6 +13,8 @@ struct viewer {
     const char *keep, *names_group; /* the settings */
     struct choices choices;
     bool wants_source; /* of Markdown */
+    struct config_warnings warnings;
+    struct filter_cache *filters; /* see render/filters.h; NULL for a stranger */
     bool has_user;
     struct key user;
     char user_address[ALIAS_MAX + 1]; /* that the user's own posts are shown with, unless "" */

@@ -7,6 +7,7 @@
 #include "spool/old_numbers.h"
 #include "spool/overview.h"
 #include "spool/relations.h"
+#include "spool/reports.h"
 #include "spool/table.h"
 
 /* A value above a quarter of a page would take whole pages of its own. */
@@ -123,6 +124,7 @@ struct entry articles_add(struct spool *spool, struct group *group, const struct
     put_body(spool, entry.sequence, article->raw);
     file_uses_add(spool, group->index, article);
     machinery_note(spool, &entry, article);
+    reports_add(spool, &entry, article);
     put_entry(spool, &entry);
     table_put(spool, TABLE_MEMBERS, member_key(spool, &entry), msgid_span(&entry.id));
     return entry;
@@ -155,6 +157,7 @@ size_t articles_remove(struct spool *spool, struct group *group, const struct ms
         old_numbers_add(spool, &entry, remember_until);
     lists_remove(spool, &entry.id);
     relations_drop_owned(spool, &entry.id);
+    reports_drop(spool, group, &entry);
     file_uses_drop(spool, entry.group, &entry.id);
     table_delete(spool, TABLE_MEMBERS, member_key(spool, &entry));
     put_gone(spool, entry, fate, remember_until);

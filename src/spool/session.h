@@ -30,6 +30,7 @@ enum table {
     TABLE_MAIL,
     TABLE_ENVELOPES,
     TABLE_OWN,
+    TABLE_REPORTS,
     TABLE_COUNT
 };
 

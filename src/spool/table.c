@@ -27,6 +27,7 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_MAIL] = "mail",
     [TABLE_ENVELOPES] = "envelopes",
     [TABLE_OWN] = "own",
+    [TABLE_REPORTS] = "reports",
 };
 
 static DBT item(struct span span)

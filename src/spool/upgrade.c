@@ -15,6 +15,7 @@ static const struct upgrade_step steps[] = {
     {.row = upgrade_relations_rank, .table = TABLE_RELATIONS},
     {.row = upgrade_relations_decide, .table = TABLE_GROUPS},
     {.article = upgrade_chat_runs},
+    {.article = upgrade_note_reports},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };

@@ -23,6 +23,7 @@ struct upgrade_step {
 
 /* The steps */
 void upgrade_note_files(struct spool *spool, const struct held *held);
+void upgrade_note_reports(struct spool *spool, const struct held *held);
 
 /* Records that the spool has every table and needs no step, as a new one does. */
 void upgrade_mark_current(struct spool *spool);

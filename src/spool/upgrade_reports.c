@@ -1,0 +1,9 @@
+/* Format 2 held spam reports and labels, but did not read them. */
+#include "spool/upgrade.h"
+
+#include "spool/reports.h"
+
+void upgrade_note_reports(struct spool *spool, const struct held *held)
+{
+    reports_add(spool, &held->entry, &held->article);
+}
