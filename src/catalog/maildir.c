@@ -13,8 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The record is this line, and then the octets of each Message-ID. */
+/* The record and the plan are this line, and then the octets of each Message-ID. */
 #define RECORD_HEAD "unseen-maildir 1\n"
+#define PLAN_ENDING ".plan"
 #define FLAGS_MARK ":2,"
 
 enum { ID_LETTERS = BASE32_LENGTH(MSGID_SIZE), GROUP_TAG_OCTETS = 5 };
@@ -22,6 +23,7 @@ enum { ID_LETTERS = BASE32_LENGTH(MSGID_SIZE), GROUP_TAG_OCTETS = 5 };
 struct maildir_item {
     struct msgid id;
     bool recorded, wanted;
+    bool planned; /* only the plan says that its file is ours */
     char *file; /* such as "cur/NAME:2,S"; NULL if there is none.  Staged, it is where it will go */
 };
 
@@ -45,23 +47,63 @@ void maildir_free(struct maildir *maildir)
     free(maildir->items);
     free(maildir->path);
     free(maildir->record_path);
+    free(maildir->plan_path);
+}
+
+static bool read_ids(const char *path, struct msgid_list *ids, struct error *error)
+{
+    struct buf contents = {0};
+    enum file_status status = file_read(path, SIZE_MAX / 2, &contents, error);
+    struct span rest = buf_span(&contents);
+    bool sound =
+        status == FILE_MISSING ||
+        (status == FILE_READ &&
+         ((span_eat(&rest, RECORD_HEAD) && rest.len % MSGID_SIZE == 0) ||
+          error_set(error, EX_IOERR, "cannot read %s: it is damaged or newer; remove it", path)));
+    for (struct msgid id; sound && rest.len; rest = span_skip(rest, MSGID_SIZE)) {
+        memcpy(id.octets, rest.data, MSGID_SIZE);
+        msgid_list_add(ids, id);
+    }
+    buf_free(&contents);
+    return sound;
+}
+
+static bool write_ids(const char *path, const struct msgid_list *ids, struct error *error)
+{
+    struct buf contents = {0};
+    buf_add_text(&contents, RECORD_HEAD);
+    for (size_t i = 0; i < ids->count; i++)
+        buf_add(&contents, msgid_span(&ids->items[i]));
+    char *folder = span_dup(span_make(path, (size_t)(strrchr(path, '/') - path)));
+    bool written =
+        file_make_folder(folder, error) && file_replace(path, buf_span(&contents), error);
+    free(folder);
+    buf_free(&contents);
+    return written;
 }
 
 static bool read_record(struct maildir *maildir, struct error *error)
 {
-    struct buf record = {0};
-    enum file_status status = file_read(maildir->record_path, SIZE_MAX / 2, &record, error);
-    struct span rest = buf_span(&record);
-    bool sound = status == FILE_MISSING ||
-                 (status == FILE_READ &&
-                  ((span_eat(&rest, RECORD_HEAD) && rest.len % MSGID_SIZE == 0) ||
-                   error_set(error, EX_IOERR, "cannot read %s: it is damaged or newer; remove it",
-                             maildir->record_path)));
-    for (struct msgid id; sound && rest.len; rest = span_skip(rest, MSGID_SIZE)) {
-        memcpy(id.octets, rest.data, MSGID_SIZE);
-        item_for(maildir, &id)->recorded = true;
+    struct msgid_list ids = {0};
+    bool sound = read_ids(maildir->record_path, &ids, error);
+    for (size_t i = 0; i < ids.count; i++)
+        item_for(maildir, &ids.items[i])->recorded = true;
+    free(ids.items);
+    return sound;
+}
+
+/* A plan is left by a run that was cut short.  Those of its files that exist were written by it. */
+static bool read_plan(struct maildir *maildir, struct error *error)
+{
+    struct msgid_list ids = {0};
+    bool sound = read_ids(maildir->plan_path, &ids, error);
+    for (size_t i = 0; i < ids.count; i++) {
+        struct maildir_item *item = map_get(&maildir->by_id, msgid_span(&ids.items[i]));
+        if (item && !item->recorded)
+            item->recorded = item->planned = true;
     }
-    buf_free(&record);
+    maildir->changed = ids.count > 0;
+    free(ids.items);
     return sound;
 }
 
@@ -111,9 +153,11 @@ static char *record_path(const char *state_dir, const char *root, const char *gr
 
 bool maildir_is_ours(const char *state_dir, const char *root, const char *group)
 {
-    char *path = record_path(state_dir, root, group);
-    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
+    char *path = record_path(state_dir, root, group), *plan = mem_printf("%s" PLAN_ENDING, path);
+    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0 ||
+                  faccessat(AT_FDCWD, plan, F_OK, AT_EACCESS) == 0;
     free(path);
+    free(plan);
     return exists;
 }
 
@@ -131,6 +175,7 @@ bool maildir_open(struct maildir *maildir, const char *state_dir, const char *ro
     char letters[ID_LETTERS + 1];
     maildir->path = mem_printf("%s/%s", root, group);
     maildir->record_path = record_path(state_dir, root, group);
+    maildir->plan_path = mem_printf("%s" PLAN_ENDING, maildir->record_path);
     encoding_to_base32(hash_of(span_of(group)).octets, GROUP_TAG_OCTETS, letters);
     snprintf(maildir->suffix, sizeof maildir->suffix, "_%.8s.unseen", letters);
 
@@ -145,7 +190,7 @@ bool maildir_open(struct maildir *maildir, const char *state_dir, const char *ro
                   list_part(maildir, "cur", error);
     caller_act(before);
     maildir->staged = maildir->count;
-    return opened;
+    return opened && read_plan(maildir, error);
 }
 
 bool maildir_want(struct maildir *maildir, const struct msgid *id)
@@ -156,6 +201,22 @@ bool maildir_want(struct maildir *maildir, const struct msgid *id)
     maildir->changed = maildir->changed || !item->recorded;
     item->wanted = true;
     return false;
+}
+
+bool maildir_plan(struct maildir *maildir, const struct msgid_list *missing, struct error *error)
+{
+    if (!missing->count)
+        return true;
+    struct msgid_list ids = {0};
+    for (size_t i = 0; i < maildir->count; i++)
+        if (maildir->items[i]->planned)
+            msgid_list_add(&ids, maildir->items[i]->id);
+    for (size_t i = 0; i < missing->count; i++)
+        msgid_list_add(&ids, missing->items[i]);
+    bool written = write_ids(maildir->plan_path, &ids, error);
+    free(ids.items);
+    maildir->changed = true;
+    return written;
 }
 
 static void add_inherited_flags(struct buf *flags, const struct maildir *maildir,
@@ -261,18 +322,23 @@ static bool remove_file(struct maildir *maildir, struct maildir_item *item, uint
 
 static bool save_record(const struct maildir *maildir, struct error *error)
 {
-    struct buf record = {0};
-    buf_add_text(&record, RECORD_HEAD);
+    struct msgid_list ids = {0};
     for (size_t i = 0; i < maildir->count; i++)
         if (maildir->items[i]->wanted)
-            buf_add(&record, msgid_span(&maildir->items[i]->id));
-    char *folder = span_dup(span_make(
-        maildir->record_path, (size_t)(strrchr(maildir->record_path, '/') - maildir->record_path)));
-    bool saved = sync_folder(maildir, error) && file_make_folder(folder, error) &&
-                 file_replace(maildir->record_path, buf_span(&record), error);
-    free(folder);
-    buf_free(&record);
+            msgid_list_add(&ids, maildir->items[i]->id);
+    bool saved = sync_folder(maildir, error) && write_ids(maildir->record_path, &ids, error) &&
+                 file_remove(maildir->plan_path, error);
+    free(ids.items);
     return saved;
+}
+
+void maildir_keep_flagged(struct maildir *maildir)
+{
+    for (size_t i = 0; i < maildir->count; i++) {
+        struct maildir_item *item = maildir->items[i];
+        const char *mark = item->recorded && item->file ? strstr(item->file, FLAGS_MARK) : NULL;
+        item->wanted |= mark && !span_only(span_of(mark + strlen(FLAGS_MARK)), "S");
+    }
 }
 
 bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error)

@@ -2,7 +2,10 @@
  *
  * A file of ours is named DATE.ID_GROUP.unseen, to which a mail reader adds its flags.  A record in
  * the state folder lists the articles that we have written there.  So one that the user has deleted
- * or filed elsewhere is not written again, and no file is removed that the record does not list. */
+ * or filed elsewhere is not written again, and no file is removed that the record does not list.
+ *
+ * The record is saved last.  So that a run which stops earlier leaves no file unaccounted for, it
+ * first saves a plan beside the record: the articles that it is about to write. */
 #ifndef UNSEEN_CATALOG_MAILDIR_H
 #define UNSEEN_CATALOG_MAILDIR_H
 
@@ -12,7 +15,7 @@
 
 /* Zero it before maildir_open. */
 struct maildir {
-    char *path, *record_path;
+    char *path, *record_path, *plan_path;
     char suffix[32];  /* of the names of our files: "_GROUP.unseen" */
     struct map by_id; /* struct maildir_item */
     struct maildir_item **items;
@@ -21,7 +24,7 @@ struct maildir {
     bool changed;  /* so the record is out of date */
 };
 
-/* Whether there is a record for the folder root/group. */
+/* Whether there is a record or a plan for the folder root/group. */
 bool maildir_is_ours(const char *state_dir, const char *root, const char *group);
 
 /* Reads the folder root/group and its record, and makes the folder if it is missing.  root is an
@@ -33,6 +36,10 @@ void maildir_free(struct maildir *maildir);
 /* Notes that an article belongs there, and says whether it has yet to be written. */
 bool maildir_want(struct maildir *maildir, const struct msgid *id);
 
+/* Saves the plan.  Call it before anything is staged. */
+MUST_CHECK bool maildir_plan(struct maildir *maildir, const struct msgid_list *missing,
+                             struct error *error);
+
 /* Writes a message, given in lines with CRLF, into tmp/.  It takes over the flags of an earlier
  * version, but for "seen". */
 MUST_CHECK bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date,
@@ -41,6 +48,10 @@ MUST_CHECK bool maildir_stage(struct maildir *maildir, const struct msgid *id, i
 
 /* Makes what is staged durable, and moves it to where mail readers look. */
 MUST_CHECK bool maildir_deliver(struct maildir *maildir, struct error *error);
+
+/* For a run that could not write everything: counts as wanted each file that has a flag other than
+ * "seen", since a later version may yet have to take the flag over. */
+void maildir_keep_flagged(struct maildir *maildir);
 
 /* Removes our files that are not wanted, counts them in *removed, and saves the record. */
 MUST_CHECK bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error);

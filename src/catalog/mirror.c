@@ -76,29 +76,42 @@ static bool write_gathered(void *context, struct error *error)
     return written && maildir_deliver(&update->maildir, error);
 }
 
-/* Makes root/group hold these articles. */
-static bool update_maildir(struct mirror *mirror, const char *root, const char *group,
-                           const struct msgid_list *ids, struct error *error)
+static bool write_missing(struct mirror_update *update, struct error *error)
 {
-    struct mirror_update update = {mirror, .group = group};
-    bool sound =
-        maildir_open(&update.maildir, mirror->catalog->config->state_dir, root, group, error);
-    for (size_t i = 0; sound && i < ids->count; i++)
-        if (maildir_want(&update.maildir, &ids->items[i]))
-            msgid_list_add(&update.missing, ids->items[i]);
-    struct query query = {.ids = update.missing,
+    struct query query = {.ids = update->missing,
                           .depth = DEPTH_BODY,
                           .visit = gather,
                           .pass_on = write_gathered,
-                          .context = &update};
-    sound = sound &&
-            (!query.ids.count || catalog_walk(mirror->catalog, &query, error) != CATALOG_FAILED) &&
-            write_gathered(&update, error) &&
-            maildir_finish(&update.maildir, &mirror->removed, error);
+                          .context = update};
+    return !query.ids.count ||
+           (maildir_plan(&update->maildir, &update->missing, error) &&
+            catalog_walk(update->mirror->catalog, &query, error) != CATALOG_FAILED &&
+            write_gathered(update, error));
+}
+
+/* Makes root/group hold these articles.  Once a write has failed, as on a full disk, it only
+ * removes: a cancelled post must go all the same.  The first failure is kept in the mirror. */
+static void update_maildir(struct mirror *mirror, const char *root, const char *group,
+                           const struct msgid_list *ids)
+{
+    struct mirror_update update = {mirror, .group = group};
+    struct error error = {0};
+    bool sound =
+        maildir_open(&update.maildir, mirror->catalog->config->state_dir, root, group, &error);
+    for (size_t i = 0; sound && i < ids->count; i++)
+        if (maildir_want(&update.maildir, &ids->items[i]))
+            msgid_list_add(&update.missing, ids->items[i]);
+    if (sound && !mirror->failed)
+        mirror->failed = !write_missing(&update, &mirror->failure);
+    if (mirror->failed && update.missing.count)
+        maildir_keep_flagged(&update.maildir);
+    if (!(sound && maildir_finish(&update.maildir, &mirror->removed, &error)) && !mirror->failed) {
+        mirror->failed = true;
+        mirror->failure = error;
+    }
     forget_gathered(&update);
     free(update.missing.items);
     maildir_free(&update.maildir);
-    return sound;
 }
 
 /* The other local groups repeat articles, or are for answering from a newsreader. */
@@ -134,7 +147,8 @@ static bool update_offered(struct mirror *mirror, const char *root, struct map *
     struct query query = {.visit = note_id, .context = lists};
     sound = sound && catalog_walk_all(mirror->catalog, &groups, &query, error);
     for (size_t i = 0; i < groups.count; i++) {
-        sound = sound && update_maildir(mirror, root, groups.items[i].id.text, &lists[i], error);
+        if (sound)
+            update_maildir(mirror, root, groups.items[i].id.text, &lists[i]);
         free(lists[i].items);
     }
     free(lists);
@@ -150,9 +164,8 @@ static bool empty_others(struct mirror *mirror, const char *root, DIR *listing,
         struct span name = span_of(entry->d_name);
         if (group_id_valid(name) && wildmat_match(mirror->wildmat, name) &&
             !map_get(offered, name) &&
-            maildir_is_ours(mirror->catalog->config->state_dir, root, entry->d_name) &&
-            !update_maildir(mirror, root, entry->d_name, &(struct msgid_list){0}, error))
-            return false;
+            maildir_is_ours(mirror->catalog->config->state_dir, root, entry->d_name))
+            update_maildir(mirror, root, entry->d_name, &(struct msgid_list){0});
     }
     return !errno || error_system(error, EX_IOERR, "cannot list %s", root);
 }
@@ -174,10 +187,12 @@ bool mirror_run(struct mirror *mirror, const char *folder, struct error *error)
     else
         done = update_offered(mirror, path, &offered, error) &&
                empty_others(mirror, path, root, &offered, error);
+    if (mirror->failed)
+        *error = mirror->failure;
     log_progress_end(mirror->catalog->log);
     if (root)
         closedir(root);
     map_free(&offered, NULL);
     free(path);
-    return done;
+    return done && !mirror->failed;
 }

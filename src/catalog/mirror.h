@@ -10,6 +10,9 @@ struct mirror {
     struct span wildmat;
 
     uint64_t added, removed;
+
+    bool failed; /* private, as is the next */
+    struct error failure;
 };
 
 /* Makes folder if it is missing.  A second run there at once fails with EX_TEMPFAIL. */

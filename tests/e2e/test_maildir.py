@@ -11,6 +11,7 @@ import subprocess
 import pytest
 
 from harness import ADA, BO, CY, ids
+from harness.faults import each_step
 from harness.files import ANY_FILES, headers_for, noise
 from harness.private import files_with, message, start
 
@@ -160,6 +161,40 @@ def test_a_run_that_was_cut_short_is_finished_by_the_next(peer, leaf, group):
     peer.add(BO.cancel(delivered))
     leaf.pull()
     assert update(leaf) == (0, 1)
+
+
+@pytest.mark.parametrize("fault", ["ENOSPC", pytest.param("kill", marks=pytest.mark.slow)])
+def test_a_cancelled_post_goes_wherever_the_run_that_wrote_it_stopped(peer, leaf, group, fault):
+    stays, cancelled = BO.posts(group, 2)
+    peer.add(stays, cancelled)
+    leaf.pull()
+    peer.add(BO.cancel(cancelled))
+    was_written = False
+    for step in each_step(leaf, fault):
+        shutil.rmtree(leaf.home / "Mail", ignore_errors=True)
+        env = step.env | {"FAULT_UNDER": str(leaf.home)}
+        failed = leaf.ctl("maildir", "Mail", env=env, status=None).status != 0
+        was_written |= failed and any(leaf.home.glob("Mail/*/new/*"))
+        leaf.pull()
+        update(leaf)
+        assert set(files(leaf)) == ids(group, stays), step.call
+    assert was_written
+
+
+def test_a_run_that_cannot_write_still_removes_and_loses_no_flag(peer, leaf, group):
+    other = ADA.manifest("rec.katte")
+    here, there, edited = BO.post(group), BO.post(other), BO.post(group, "Edited")
+    peer.add(other, here, there, edited)
+    leaf.pull()
+    update(leaf)
+    flag(files(leaf)[edited.id], "F")
+    edit = BO.edit(edited, "long\n" * 5000)
+    peer.add(edit, BO.cancel(here), BO.cancel(there))
+    leaf.pull()
+    leaf.ctl("maildir", "Mail", under=["prlimit", "--fsize=10000"], status=74)
+    assert set(files(leaf)) == ids(group, other, edited)
+    assert update(leaf) == (1, 1)
+    assert files(leaf)[edit.id].name.endswith(":2,F")
 
 
 def test_what_stands_in_the_way(leaf, group):
