@@ -7,6 +7,7 @@
 #include "catalog/inquiry.h"
 #include "nntp/wildmat.h"
 #include "private/mailbox.h"
+#include "render/layout.h"
 
 #include <pthread.h>
 
@@ -61,18 +62,27 @@ static struct span name_of(const struct rendering *rendering)
     return name;
 }
 
-static bool has_all_words(struct search_worker *worker)
+static void add_searchable(struct buf *folded, struct span text)
+{
+    while (text.len)
+        fold_add_loosely(folded, layout_take_unbroken(&text));
+    buf_add_char(folded, '\n');
+}
+
+static bool has_all_words(struct search_worker *worker, const struct view *view)
 {
     const struct rendering *rendering = &worker->renderer.rendering;
-    const struct span parts[] = {name_of(rendering), buf_span(&rendering->fields[FIELD_SUBJECT]),
-                                 buf_span(&rendering->fields[FIELD_KEYWORDS]),
-                                 buf_span(&rendering->body)};
+    const struct article *article = &view->held.article;
     struct buf *folded = &worker->folded;
     buf_truncate(folded, 0);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        fold_add(folded, parts[i]);
-        buf_add_char(folded, '\n');
-    }
+    add_searchable(folded, name_of(rendering));
+    add_searchable(folded, buf_span(&rendering->fields[FIELD_SUBJECT]));
+    add_searchable(folded, buf_span(&rendering->fields[FIELD_KEYWORDS]));
+    add_searchable(folded, buf_span(&rendering->body));
+    /* The source has words of its own, such as the names of emoji. */
+    if (overview_is_markdown(article_header(article, "Content-Type")) &&
+        !span_has(article->body, '\0'))
+        add_searchable(folded, article->body);
     const struct buf *words = &worker->search->words;
     for (const char *word = buf_text(words); word < buf_text(words) + words->len;
          word += strlen(word) + 1)
@@ -109,7 +119,7 @@ static void consider(struct search_worker *worker, struct view *view, uint64_t s
         (query->wildmat.len && !wildmat_match(query->wildmat, span_of(view->newsgroup))))
         return;
     render_view(&worker->renderer, view, has_words);
-    if (!has_words || has_all_words(worker))
+    if (!has_words || has_all_words(worker, view))
         add_hit(worker, view, sequence);
 }
 
@@ -215,7 +225,7 @@ bool search_run(const struct search_query *query,
 {
     struct search_work search = {.query = query, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (struct span rest = query->words, word; text_next_word(&rest, &word);) {
-        fold_add(&search.words, word);
+        fold_add_loosely(&search.words, word);
         buf_add_char(&search.words, '\0');
     }
     parallel_for(parallel_cores() < MOST_WORKERS ? parallel_cores() : MOST_WORKERS, work, &search);

@@ -112,6 +112,22 @@ void layout_add_wrapped(struct layout *layout, struct span lines)
     }
 }
 
+struct span layout_take_unbroken(struct span *text)
+{
+    struct span all = *text;
+    for (struct span line; span_next_line(text, &line);) {
+        struct span next = *text;
+        while (next.len && span_has(SPAN(" >|"), next.data[0]))
+            next = span_skip(next, 1);
+        struct span after = next;
+        if (next.len && take_character(&after) == 2) {
+            *text = next;
+            return span_head(all, (size_t)(line.data - all.data) + line.len);
+        }
+    }
+    return all;
+}
+
 static void add_repeated(struct buf *out, char octet, size_t count)
 {
     if (count)

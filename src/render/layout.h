@@ -31,6 +31,11 @@ void layout_add_line(struct layout *layout, struct span line);
 /* Adds lines that are separated by LF, and wraps those that are too long for a terminal. */
 void layout_add_wrapped(struct layout *layout, struct span lines);
 
+/* Undoes wrapping within words, ours or the author's.  Takes from *text all up to the next line
+ * that starts with a Chinese or Japanese character, and drops that line break and the indentation.
+ */
+struct span layout_take_unbroken(struct span *text);
+
 /* Adds a table.  In cells, each cell ends in a tab and each row in LF.  alignments has a letter for
  * each column: 'l', 'c' or 'r'.  The first row is the heading. */
 void layout_add_table(struct layout *layout, struct span cells, struct span alignments);

@@ -3,10 +3,11 @@
 #include "render/markdown.h"
 
 #include "base/text.h"
+#include "render/coverage.h"
 #include "render/layout.h"
+#include "render/markdown_cost.h"
 #include "render/shortcodes.h"
 
-#include <ctype.h>
 #include <md4c-html.h>
 #include <stdio.h>
 
@@ -14,21 +15,22 @@ enum {
     MAX_DEPTH = 32, /* of blocks, and of spans */
     MAX_GROWTH = 4, /* a link that is defined once can be used thousands of times */
     SPARE_OCTETS = 16384,
-    MAX_BRACKETS = 128, /* in a paragraph of a text that defines links, on average */
     TAB_COLUMNS = 4,
 };
 
 struct container {
     MD_BLOCKTYPE type;
     size_t outer_indent;
-    bool tight;      /* a list or an item without empty lines */
-    char mark;       /* a list's bullet, or what follows its numbers */
-    unsigned number; /* of the next item */
+    bool tight;             /* a list or an item without empty lines */
+    char mark;              /* a list's bullet, or what follows its numbers */
+    unsigned first, number; /* of a list's first item, and of its next */
 };
 
 struct converter {
     struct span source;
-    const char *position; /* in source, after the last text that md4c has passed on */
+    const char *position;     /* in source, after the last text that md4c has passed on */
+    const char *after_number; /* in source, after the last number of an item */
+    struct coverage coverage;
     struct layout layout;
     struct buf text;
     size_t unshown; /* octets that md4c has prepared for images, which count towards the limit */
@@ -62,7 +64,46 @@ static void flush_text(struct converter *c)
     c->in_address = false;
 }
 
+static struct span span_of_attribute(const MD_ATTRIBUTE *attribute)
+{
+    return span_make(attribute->text, attribute->size);
+}
+
 /* Blocks */
+
+/* md4c tells only a list's first number.  The next item's is the next number in the source that has
+ * nothing before it on its line but the marks of lists and quotations. */
+static struct span take_number(struct converter *c, char delimiter)
+{
+    bool among_marks = c->after_number >= c->position;
+    const char *end = c->source.data + c->source.len;
+    for (const char *at = among_marks ? c->after_number : c->position; at < end;) {
+        size_t digits = strspn(at, "0123456789");
+        if (digits && among_marks && at[digits] == delimiter) {
+            c->after_number = at + digits;
+            return span_make(at, digits);
+        }
+        among_marks = *at == '\n' || (among_marks && strchr(" \t>-+*.)", *at));
+        at += digits ? digits : 1;
+    }
+    return SPAN("");
+}
+
+/* An item keeps the author's number, which may be a year.  Only "1." again and again is counted. */
+static void write_number(struct converter *c, struct container *list, char *bullet, size_t room)
+{
+    struct span typed = take_number(c, list->mark);
+    uint64_t number;
+    coverage_note(&c->coverage, typed);
+    if (span_to_number(typed, INT32_MAX, &number) &&
+        (number != list->first || list->number == list->first)) {
+        list->number = (unsigned)number;
+        snprintf(bullet, room, "%.*s%c ", SPAN_ARG(typed), list->mark);
+    } else {
+        snprintf(bullet, room, "%u%c ", list->number, list->mark);
+    }
+    list->number++;
+}
 
 static void enter_container(struct converter *c, MD_BLOCKTYPE type, const void *detail)
 {
@@ -82,12 +123,12 @@ static void enter_container(struct converter *c, MD_BLOCKTYPE type, const void *
         const MD_BLOCK_OL_DETAIL *list = detail;
         new->tight = list->is_tight;
         new->mark = list->mark_delimiter;
-        new->number = list->start;
+        new->first = new->number = list->start;
     } else if (c->depth > 1) {
         struct container *list = new - 1;
         char bullet[16] = {list->mark, ' '};
         if (list->type == MD_BLOCK_OL)
-            snprintf(bullet, sizeof bullet, "%u%c ", list->number++, list->mark);
+            write_number(c, list, bullet, sizeof bullet);
         new->tight = list->tight;
         layout_indent(&c->layout, bullet, "                ");
     }
@@ -105,6 +146,7 @@ static void leave_container(struct converter *c)
 static void add_fence(struct converter *c, const MD_BLOCK_CODE_DETAIL *code, bool opening)
 {
     char fence = code->fence_char;
+    coverage_note(&c->coverage, span_of_attribute(&code->info));
     buf_printf(&c->text, "%c%c%c%.*s", fence, fence, fence, opening ? (int)code->info.size : 0,
                code->info.size ? code->info.text : "");
     layout_add_line(&c->layout, buf_span(&c->text));
@@ -201,6 +243,44 @@ static void add_inline(struct converter *c, struct span text)
         buf_add(&c->text, text);
 }
 
+static void gather(const char *octets, MD_SIZE len, void *buf)
+{
+    buf_add(buf, span_make(octets, len));
+}
+
+/* The table of entities is only to be had through md4c's HTML writer, which writes four of them as
+ * entities again. */
+static void add_entity(struct converter *c, struct span entity)
+{
+    static const char *const escaped[][2] = {
+        {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}};
+    struct buf html = {0};
+    if (md_html(entity.data, (MD_SIZE)entity.len, gather, &html, 0, 0) != 0)
+        mem_checked(NULL);
+    struct span text =
+        span_skip(span_head(buf_span(&html), html.len - strlen("</p>\n")), strlen("<p>"));
+    for (size_t i = 0; i < COUNT_OF(escaped); i++)
+        if (span_eat(&text, escaped[i][0])) {
+            buf_add_text(&c->text, escaped[i][1]);
+            break;
+        }
+    text_add_line(&c->text, text);
+    buf_free(&html);
+}
+
+/* A link's target or title, in which entities count too. */
+static void add_attribute(struct converter *c, const MD_ATTRIBUTE *attribute)
+{
+    const MD_OFFSET *offsets = attribute->substr_offsets;
+    for (size_t i = 0; attribute->size && offsets[i] < attribute->size; i++) {
+        struct span part = span_make(attribute->text + offsets[i], offsets[i + 1] - offsets[i]);
+        if (attribute->substr_types[i] == MD_TEXT_ENTITY)
+            add_entity(c, part);
+        else
+            text_add_line(&c->text, part);
+    }
+}
+
 static int enter_span(MD_SPANTYPE type, void *detail, void *context)
 {
     static const char *const openings[] = {[MD_SPAN_EM] = "*",
@@ -232,20 +312,48 @@ static void close_emphasis(struct converter *c, size_t start, size_t len)
     memset(buf_extend(&c->text, len), octet, len);
 }
 
+static void add_title(struct converter *c, const MD_ATTRIBUTE *title)
+{
+    if (!title->size)
+        return;
+    coverage_note(&c->coverage, span_of_attribute(title));
+    buf_add_text(&c->text, " \"");
+    add_attribute(c, title);
+    buf_add_char(&c->text, '"');
+}
+
+/* Adds a target after the text that began at start, or in its place if they are the same. */
+static void add_target(struct converter *c, size_t start, const MD_ATTRIBUTE *target)
+{
+    size_t end = c->text.len;
+    add_attribute(c, target);
+    char *address = span_dup(span_skip(buf_span(&c->text), end));
+    struct span text = span_skip(span_head(buf_span(&c->text), end), start);
+    bool same = span_is(text, address) || span_equal(text, span_of_attribute(target));
+    buf_truncate(&c->text, same ? start : end);
+    buf_printf(&c->text, "%s%c<%s>%c", c->text.len > start ? " " : "", LAYOUT_KEEP, address,
+               LAYOUT_KEPT);
+    free(address);
+}
+
 /* A link always shows where it goes. */
 static void close_link(struct converter *c, size_t start, const MD_SPAN_A_DETAIL *link)
 {
-    struct span target = span_make(link->href.text, link->href.size);
-    if (span_equal(span_skip(buf_span(&c->text), start), target))
-        buf_truncate(&c->text, start);
-    buf_printf(&c->text, "%s%c<", c->text.len > start ? " " : "", LAYOUT_KEEP);
-    add_inline(c, target);
-    buf_printf(&c->text, ">%c", LAYOUT_KEPT);
-    if (link->title.size) {
-        buf_add_text(&c->text, " \"");
-        text_add_line(&c->text, span_make(link->title.text, link->title.size));
-        buf_add_char(&c->text, '"');
-    }
+    coverage_note(&c->coverage, span_of_attribute(&link->href));
+    add_target(c, start, &link->href);
+    add_title(c, &link->title);
+}
+
+/* The source of an image is shown if it is an address.  Any other names an attached file. */
+static void close_image(struct converter *c, size_t start, const MD_SPAN_IMG_DETAIL *image)
+{
+    coverage_note(&c->coverage, span_of_attribute(&image->src));
+    buf_add_text(&c->text, span_ends(buf_span(&c->text), ": ") ? "no description]" : "]");
+    if (image->src.size && memmem(image->src.text, image->src.size, "//", 2))
+        add_target(c, start, &image->src);
+    else
+        c->unshown += image->src.size;
+    add_title(c, &image->title);
 }
 
 static int leave_span(MD_SPANTYPE type, void *detail, void *context)
@@ -254,14 +362,10 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context)
     if (c->gave_up || !c->span_depth)
         return outcome(c);
     size_t start = c->span_starts[--c->span_depth];
-    if (type == MD_SPAN_IMG) {
-        const MD_SPAN_IMG_DETAIL *image = detail;
-        c->unshown += image->src.size + image->title.size;
-    }
     if (type == MD_SPAN_A)
         close_link(c, start, detail);
     else if (type == MD_SPAN_IMG)
-        buf_add_text(&c->text, span_ends(buf_span(&c->text), ": ") ? "no description]" : "]");
+        close_image(c, start, detail);
     else if (type == MD_SPAN_CODE)
         buf_printf(&c->text, "`%c", LAYOUT_KEPT);
     else
@@ -270,31 +374,6 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context)
 }
 
 /* Text */
-
-static void gather(const char *octets, MD_SIZE len, void *buf)
-{
-    buf_add(buf, span_make(octets, len));
-}
-
-/* The table of entities is only to be had through md4c's HTML writer, which writes four of them as
- * entities again. */
-static void add_entity(struct converter *c, struct span entity)
-{
-    static const char *const escaped[][2] = {
-        {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}};
-    struct buf html = {0};
-    if (md_html(entity.data, (MD_SIZE)entity.len, gather, &html, 0, 0) != 0)
-        mem_checked(NULL);
-    struct span text =
-        span_skip(span_head(buf_span(&html), html.len - strlen("</p>\n")), strlen("<p>"));
-    for (size_t i = 0; i < COUNT_OF(escaped); i++)
-        if (span_eat(&text, escaped[i][0])) {
-            buf_add_text(&c->text, escaped[i][1]);
-            break;
-        }
-    text_add_line(&c->text, text);
-    buf_free(&html);
-}
 
 static void add_words(struct converter *c, struct span text)
 {
@@ -364,6 +443,7 @@ static int add_text(MD_TEXTTYPE type, const char *octets, MD_SIZE len, void *con
     struct span text = span_make(octets, len);
     if (is_in_source(c, octets))
         c->position = octets + len;
+    coverage_note(&c->coverage, text);
     if (c->in_code_block) {
         add_code(c, text);
     } else if (type == MD_TEXT_BR || type == MD_TEXT_SOFTBR) {
@@ -380,28 +460,44 @@ static int add_text(MD_TEXTTYPE type, const char *octets, MD_SIZE len, void *con
     return outcome(c);
 }
 
+/* md4c drops a link's definition that nothing uses, so such lines are added at the end.  It also
+ * drops the cells beyond a table's last column: then this fails, for a try without tables. */
+static bool add_missed_lines(struct converter *c)
+{
+    struct span line;
+    for (bool first = true; coverage_next_missed(&c->coverage, &line); first = false) {
+        if (c->tables)
+            return false;
+        if (first && c->wants_gap)
+            layout_add_line(&c->layout, SPAN(""));
+        layout_add_line(&c->layout, line);
+    }
+    return outcome(c) == 0;
+}
+
 /* source is clean lines with LF, and a NUL follows it somewhere.  Adds nothing and returns false if
  * we gave up, or found fewer tables than expected. */
-static bool convert(struct buf *out, struct span source, size_t expected_tables)
+static bool convert(struct buf *out, struct span source, unsigned flags, size_t expected_tables)
 {
     size_t start = out->len;
     /* Strikethrough is left out, since its "~~" would be put back anyway. */
-    static const MD_PARSER parser = {.flags = MD_FLAG_NOHTML | MD_FLAG_TABLES,
-                                     .enter_block = enter_block,
-                                     .leave_block = leave_block,
-                                     .enter_span = enter_span,
-                                     .leave_span = leave_span,
-                                     .text = add_text};
+    const MD_PARSER parser = {.flags = MD_FLAG_NOHTML | flags,
+                              .enter_block = enter_block,
+                              .leave_block = leave_block,
+                              .enter_span = enter_span,
+                              .leave_span = leave_span,
+                              .text = add_text};
     struct converter c = {
-        source, source.data,
+        source, source.data, source.data, coverage_start(source),
         .layout = {out, .limit = out->len + MAX_GROWTH * source.len + SPARE_OCTETS}};
     /* md4c itself fails only for lack of memory. */
     if (md_parse(source.data, (MD_SIZE)source.len, &parser, &c) != 0 && !c.gave_up)
         mem_checked(NULL);
+    bool converted = !c.gave_up && c.tables >= expected_tables && add_missed_lines(&c);
+    coverage_free(&c.coverage);
     layout_free(&c.layout);
     buf_free(&c.text);
     buf_free(&c.alignments);
-    bool converted = !c.gave_up && c.tables >= expected_tables;
     if (!converted)
         buf_truncate(out, start);
     return converted;
@@ -444,35 +540,11 @@ static bool convert_leniently(struct buf *out, struct span source)
 {
     struct buf strict = {0};
     size_t tables = span_has(source, '|') ? add_with_strict_tables(&strict, source) : 0;
-    bool converted = (tables && convert(out, buf_span(&strict), tables)) || convert(out, source, 0);
+    bool converted = (tables && convert(out, buf_span(&strict), MD_FLAG_TABLES, tables)) ||
+                     convert(out, source, MD_FLAG_TABLES, 0) ||
+                     (span_has(source, '|') && convert(out, source, 0, 0));
     buf_free(&strict);
     return converted;
-}
-
-/* How many quotations and list items may open at the start of a line. */
-static size_t count_openings(struct span line)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < line.len && strchr(" \t>-+*.)0123456789", line.data[i]); i++)
-        count += line.data[i] == '>' ||
-                 (i && isblank((unsigned char)line.data[i]) && strchr("-+*.)", line.data[i - 1]));
-    return count;
-}
-
-/* md4c 0.4 takes quadratic time over two shapes before it calls us at all: thousands of lists
- * within each other, and, once any link is defined, thousands of brackets within each other. */
-static bool would_be_slow(struct span lines)
-{
-    bool defines_links = lines.len && memmem(lines.data, lines.len, "]:", 2);
-    uint64_t work = 0, paragraph = 0;
-    for (struct span rest = lines, line; span_next_line(&rest, &line);) {
-        if (count_openings(line) > (size_t)2 * MAX_DEPTH)
-            return true;
-        paragraph = line.len ? paragraph + line.len : 0;
-        for (size_t i = 0; defines_links && i < line.len; i++)
-            work += line.data[i] == ']' ? paragraph : 0;
-    }
-    return work > (uint64_t)MAX_BRACKETS * lines.len;
 }
 
 /* The length of what comes before the signature, which is never Markdown. */
@@ -493,7 +565,7 @@ void markdown_add_text(struct buf *out, struct span source)
         buf_add_char(&clean, '\n');
     size_t start = out->len, len = before_signature(buf_span(&clean));
     struct span text = span_head(buf_span(&clean), len);
-    if (would_be_slow(text) || !convert_leniently(out, text))
+    if (markdown_cost_is_too_high(text, MAX_DEPTH) || !convert_leniently(out, text))
         len = 0;
     if (len < clean.len && out->len > start)
         buf_add_text(out, "\r\n");

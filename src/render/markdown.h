@@ -1,6 +1,7 @@
 /* Markdown (UN-RFC 0031) as text for a newsreader.  Escapes, entities and shortcodes become what
  * they stand for, paragraphs are wrapped and tables aligned.  Code and link targets stay exact, and
- * the marks that read well as they are stay too: "#", ">", bullets, "*" and backticks. */
+ * the marks that read well as they are stay too: "#", ">", bullets, "*" and backticks.  No word of
+ * the source is lost, other than the labels that tie links to their definitions. */
 #ifndef UNSEEN_RENDER_MARKDOWN_H
 #define UNSEEN_RENDER_MARKDOWN_H
 
