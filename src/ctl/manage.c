@@ -104,7 +104,7 @@ int ctl_manage(int argc, char **argv)
     struct invocation run;
     struct manage manage = {.run = &run};
     const struct option_row options[] = {
-        {"yes", .flag = &manage.yes, .help = "go ahead with what cannot be undone"},
+        {"yes", .flag = &manage.yes, .help = "remove a group, or send an unknown field"},
         OUTPUT_JSON_OPTION(&manage.json),
         {0}};
     struct buf usage = {0}, help = {0};

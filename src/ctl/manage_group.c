@@ -92,14 +92,10 @@ static bool read_person(void *manage, struct span typed, json_t **person, struct
 
 static bool read_fields(struct manage *manage, json_t *change, struct error *error)
 {
-    struct fields fields = {change, read_person, .context = manage};
+    struct fields fields = {change, read_person, manage, .takes_unknown = manage->yes};
     bool read = true;
     for (char **word = manage->rest; read && *word; word++)
         read = fields_read(&fields, span_of(*word), error);
-    if (read && fields.unknown.len)
-        log_notice(&manage->run->log, "no such field is known, but it is sent as given: %s",
-                   buf_text(&fields.unknown));
-    buf_free(&fields.unknown);
     return read;
 }
 

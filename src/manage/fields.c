@@ -2,10 +2,11 @@
 
 #include "article/json.h"
 #include "base/text.h"
+#include "config/value.h"
 
 enum shape {
-    SHAPE_UNKNOWN, /* JSON if it reads as that, else text */
-    SHAPE_FIXED,   /* not the user's to set */
+    SHAPE_ANY,   /* JSON if it reads as that, else text */
+    SHAPE_FIXED, /* not the user's to set */
     SHAPE_TEXT,
     SHAPE_NUMBER,
     SHAPE_FLAG,
@@ -58,14 +59,40 @@ static const struct manifest_field known[] = {
     {"banned", .shape = SHAPE_JSON},
     {"attachments", .shape = SHAPE_JSON},
     {"portals", .shape = SHAPE_JSON},
+    {"archive", .shape = SHAPE_ANY},
+    {"automatic", .shape = SHAPE_ANY},
+    {"contact", .shape = SHAPE_ANY},
+    {"edit", .shape = SHAPE_ANY},
+    {"emoji", .shape = SHAPE_ANY},
+    {"gateway", .shape = SHAPE_ANY},
+    {"history", .shape = SHAPE_ANY},
+    {"home", .shape = SHAPE_ANY},
+    {"index", .shape = SHAPE_ANY},
+    {"max_pages", .shape = SHAPE_ANY},
+    {"moved_on", .shape = SHAPE_ANY},
+    {"moved_to", .shape = SHAPE_ANY},
+    {"policy", .shape = SHAPE_ANY},
+    {"readers", .shape = SHAPE_ANY},
+    {"team_name", .shape = SHAPE_ANY},
+    {"wiki_ripe", .shape = SHAPE_ANY},
 };
 
-static struct manifest_field field_named(const char *name)
+/* A name that starts with "x_" is plainly the user's own invention, and no slip. */
+static bool find_field(const struct fields *fields, const char *name, struct manifest_field *field,
+                       struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strcmp(name, known[i].name) == 0)
-            return known[i];
-    return (struct manifest_field){name, .shape = SHAPE_UNKNOWN};
+    const struct manifest_field *nearest = known;
+    for (const struct manifest_field *next = known; next < known + COUNT_OF(known); next++)
+        if (value_distance(span_of(name), next->name) <
+            value_distance(span_of(name), nearest->name))
+            nearest = next;
+    bool is_known = strcmp(name, nearest->name) == 0;
+    *field = is_known ? *nearest : (struct manifest_field){name, .shape = SHAPE_ANY};
+    return is_known || fields->takes_unknown || span_starts(span_of(name), "x_") ||
+           error_set(error, EX_DATAERR,
+                     "there is no field \"%.60s\"; did you mean \"%s\"? To send it all the same, "
+                     "add --yes",
+                     name, nearest->name);
 }
 
 bool fields_add_text(struct buf *out, struct span typed, const char *newline, const char *what,
@@ -134,7 +161,7 @@ static bool read_value(const struct manifest_field *field, struct span text, jso
         *value = list_of(text);
     else
         *value = json_loadb(text.data, text.len, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
-    if (!*value && field->shape == SHAPE_UNKNOWN)
+    if (!*value && field->shape == SHAPE_ANY)
         *value = string_of(text);
     return json_is_null(*value) || check_value(field, *value, error);
 }
@@ -172,12 +199,12 @@ static bool store_value(json_t *change, const char *part, const char *name, json
 static bool read_field(struct fields *fields, const char *part, const char *name, struct span typed,
                        struct error *error)
 {
-    struct manifest_field field = field_named(name);
+    struct manifest_field field;
+    if (!find_field(fields, name, &field, error))
+        return false;
     if (field.shape == SHAPE_FIXED ||
         (span_is(span_of(name), "type") && !change_is_new(fields->change)))
         return error_set(error, EX_DATAERR, "a group's %s cannot be changed", name);
-    if (field.shape == SHAPE_UNKNOWN)
-        buf_printf(&fields->unknown, "%s%s", fields->unknown.len ? ", " : "", name);
     struct buf text = {0};
     json_t *value = NULL;
     bool read = fields_add_text(&text, typed, "\n", name, error) &&

@@ -13,7 +13,7 @@ struct fields {
     json_t *change;
     fields_person_reader *read_person;
     void *context;
-    struct buf unknown; /* the names that no specification has, with commas; free it */
+    bool takes_unknown; /* else a field that no specification has is refused */
 };
 
 /* Adds FIELD=VALUE, or for a list FIELD+=VALUE or FIELD-=VALUE, to the change. */

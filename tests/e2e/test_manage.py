@@ -305,4 +305,12 @@ def test_bad_input_is_refused_at_once_with_its_cause(offline):
     ):
         assert cause in manage(offline, *words, status=status).err, words
     assert len(queue(offline)) == 1
-    assert "titel" in manage(offline, "set", "dk.snak", "titel=Snak").err
+
+
+def test_an_unknown_field_is_refused_with_the_nearest_unless_it_is_meant(offline):
+    refusal = manage(offline, "new", "dk.klub", "tpye=closed", status=65).err
+    assert ('did you mean "type"?' in refusal, queue(offline)) == (True, [])
+    manage(offline, "new", "dk.klub", "type=open", "archive=false", "x_colour=red")
+    assert '"title"' in manage(offline, "set", "dk.klub", "titel=", status=65).err
+    manage(offline, "set", "dk.klub", "titel=Klub", "--yes")
+    assert len(queue(offline)) == 2
