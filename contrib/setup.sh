@@ -49,7 +49,8 @@ need_build_packages() {
     need_packages build-essential autoconf automake pkg-config libdb5.3-dev libsodium-dev \
         libssl-dev libcurl4-openssl-dev libgmp-dev libjansson-dev libutf8proc-dev \
         libgmime-3.0-dev libmd4c-dev libmd4c-html0-dev \
-        libvips-tools unicode-data check python3-venv ca-certificates "$@"
+        libvips-tools libimage-exiftool-perl libarchive-zip-perl \
+        unicode-data check python3-venv ca-certificates "$@"
 }
 
 # need_python REQUIREMENTS: pip asks the network only for what the environment lacks.

@@ -20,7 +20,7 @@ static bool read_post(const char *path, struct buf *raw, struct error *error)
     return status == FILE_READ || status == FILE_TOO_LARGE;
 }
 
-static bool post(const struct invocation *run, const char *const *files,
+static bool post(const struct invocation *run, const struct draft_sender *sender,
                  struct draft_receipt *receipt, struct error *error)
 {
     const char *path = run->arg_count && strcmp(run->args[0], "-") != 0 ? run->args[0] : NULL;
@@ -28,21 +28,23 @@ static bool post(const struct invocation *run, const char *const *files,
         log_notice(&run->log, "type Newsgroups: and Subject: lines, an empty line, the text, and "
                               "then Ctrl-D");
     struct buf raw = {0};
-    bool posted =
-        read_post(path, &raw, error) &&
-        (draft_submit(&run->config, &(struct draft_sender){DRAFT_FROM_FILE, .paths = files},
-                      buf_span(&raw), receipt, error) ||
-         error_wrap(error, "cannot post %s", path ? path : "standard input"));
+    bool posted = read_post(path, &raw, error) &&
+                  (draft_submit(&run->config, sender, buf_span(&raw), receipt, error) ||
+                   error_wrap(error, "cannot post %s", path ? path : "standard input"));
     buf_free(&raw);
     return posted;
 }
 
 int ctl_post(int argc, char **argv)
 {
+    enum { MOST_ALLOWED = 8 };
     bool json = false;
-    const char *files[ATTACHMENT_MAX + 1] = {0};
+    const char *files[ATTACHMENT_MAX + 1] = {0}, *allowed[MOST_ALLOWED + 1] = {0};
     const struct option_row options[] = {{"attach", "FILE", "attach this file; may be repeated",
                                           .list = files, .max = ATTACHMENT_MAX},
+                                         {"allow", "GUARD",
+                                          "let it past this guard; may be repeated",
+                                          .list = allowed, .max = MOST_ALLOWED},
                                          OUTPUT_JSON_OPTION(&json),
                                          {0}};
     const struct program program = {
@@ -50,6 +52,7 @@ int ctl_post(int argc, char **argv)
         "post",
         "[FILE]",
         "Queues a draft for unseen-push: Newsgroups and Subject lines, an empty line, the text.",
+        "GUARD is signature, identity, metadata or portal.",
         .options = options,
         .max_args = 1};
     struct invocation run;
@@ -57,7 +60,8 @@ int ctl_post(int argc, char **argv)
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (!post(&run, files, &receipt, &error))
+    if (!post(&run, &(struct draft_sender){DRAFT_FROM_FILE, .paths = files, .allowed = allowed},
+              &receipt, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     /* One may be misspelt, or a first line of text with no empty line before it. */
     if (*receipt.left_out)

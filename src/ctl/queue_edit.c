@@ -121,7 +121,7 @@ static bool store(struct draft_edit *edit, struct draft_receipt *receipt, struct
     struct outbox_list drafts;
     struct revision revision = {
         queue_edit_find(config->state_dir, edit->number, false, &drafts, error),
-        buf_span(&edit->draft), edit->key != NULL};
+        buf_span(&edit->draft), edit->key != NULL, buf_span(&edit->queued.portals)};
     const struct draft_sender sender = {DRAFT_FROM_FILE, edit->key, .revision = &revision};
     *receipt = (struct draft_receipt){.number = edit->number};
     snprintf(receipt->text, sizeof receipt->text, "draft %" PRIu32 " is unchanged", edit->number);

@@ -3,14 +3,11 @@
 #include "base/caller.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "draft/kinds.h"
 #include "files/attached.h"
 #include "files/describe.h"
 #include "files/reencode.h"
 #include "render/access.h"
-
-enum { NAME_CHARACTERS = 40 };
 
 static bool read_file(struct decoded *post, const char *path, struct error *error)
 {
@@ -33,18 +30,10 @@ bool attach_read(struct decoded *post, const char *const *paths, struct error *e
     return true;
 }
 
-static void add_name(struct buf *out, const struct decoded *post, size_t index)
-{
-    if (post->files[index].name.len)
-        text_add_line(out, text_head(buf_span(&post->files[index].name), NAME_CHARACTERS));
-    else
-        buf_printf(out, "file %zu", index + 1);
-}
-
 static bool blame(const struct decoded *post, size_t index, struct error *error)
 {
     struct buf name = {0};
-    add_name(&name, post, index);
+    decode_add_file_name(&name, post, index);
     error_wrap(error, "cannot attach %s", buf_text(&name));
     buf_free(&name);
     return false;
@@ -95,9 +84,7 @@ static bool clean(struct buf *cleaned, const struct decoded_file *file, uint64_t
     if (type_is_picture(type) || type.family == TYPE_HEIF)
         return reencode_picture(cleaned, octets, limit, &picture, error);
     if (type.family == TYPE_OTHER_PICTURE)
-        return error_set(
-            error, EX_DATAERR,
-            "the metadata of such a picture cannot be removed; save it as JPEG or PNG");
+        return true; /* for the metadata guard to stop */
     if (type_belies(type, buf_span(&file->type)) || is_named_as_picture(buf_span(&file->name)))
         return error_set(error, EX_DATAERR, "it is labelled as a picture, but is %s",
                          type.family == TYPE_TEXT ? "text, such as HTML or SVG" : "not one");
@@ -151,10 +138,7 @@ static bool describe_one(struct attaching *attaching, struct composition *c, siz
         is_kept(c->config->state_dir, &kept, buf_span(&file->octets)))
         return true;
     attaching->any_cleaned |= cleaned->len > 0;
-    if (!cleaned->len) {
-        buf_add_text(&attaching->as_they_are, attaching->as_they_are.len ? ", " : "");
-        add_name(&attaching->as_they_are, c->post, index);
-    }
+    attaching->goes_unchanged[index] = !cleaned->len;
     /* The manifest of an inbox may not be known before the push. */
     if (c->manifest && !describe_check_file(span_of(type_of(octets).media), octets.len, encrypt,
                                             rule_of(c->manifest), error))
@@ -188,6 +172,5 @@ void attach_free(struct attaching *attaching)
         buf_free(&attaching->cleaned[i]);
         buf_free(&attaching->blobs[i]);
     }
-    buf_free(&attaching->as_they_are);
     own_release(&attaching->hold);
 }

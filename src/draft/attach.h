@@ -8,9 +8,9 @@
 
 /* Zero it, and call attach_free once the draft is stored or given up. */
 struct attaching {
-    struct buf cleaned[ATTACHMENT_MAX]; /* of each file that is a picture */
-    struct buf blobs[ATTACHMENT_MAX];   /* of each that the draft names anew */
-    struct buf as_they_are;             /* the names of those that are no pictures, with commas */
+    struct buf cleaned[ATTACHMENT_MAX];  /* of each file that is a picture */
+    struct buf blobs[ATTACHMENT_MAX];    /* of each that the draft names anew */
+    bool goes_unchanged[ATTACHMENT_MAX]; /* for each of those, whether it is no picture */
     bool any_cleaned;
     struct own_hold hold;
 };

@@ -16,7 +16,8 @@ struct composition {
     struct decoded *post;        /* is used up.  NULL for a draft that a command has written */
     size_t from_octets;          /* the length of the user's name, which the push adds */
 
-    bool from_reader; /* so it is private only after a login */
+    bool from_reader;              /* so it is private only after a login */
+    const struct aliases *aliases; /* set it too, for a post */
 
     char name[GROUP_ID_MAX + 2];     /* of the group, as it was typed but in lower case */
     struct group *group;             /* NULL unless it is held and listed */
@@ -31,6 +32,7 @@ struct composition {
     bool has_files;                /* so it needs no text */
     bool to_moderators;
     struct buf draft;
+    struct buf portals;       /* of its group, as guard/portal.h writes them */
     struct group_id *inboxes; /* of a private message: it is queued once for each */
     size_t inbox_count;
 };
@@ -71,8 +73,8 @@ MUST_CHECK bool compose_load_named(struct composition *c, struct span header, co
 /* Tells the user, in the receipt, that words of theirs are not sent as typed. */
 void compose_remark(struct composition *c, const char *remark);
 
-/* Sets own_text, and takes out local times and the user's names for contacts.  parent is the post
- * that is quoted, and may be empty. */
+/* Sets own_text, and takes out local times, the user's address and names for contacts.  parent is
+ * the post that is quoted, and may be empty. */
 void compose_read_quotation(struct composition *c, const struct held *parent);
 
 /* Whether the user typed the subject.  In a follow-up the reader makes one from the parent's. */

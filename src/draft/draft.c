@@ -4,16 +4,14 @@
 #include "base/commands.h"
 #include "base/limits.h"
 #include "draft/attach.h"
-#include "draft/revision.h"
+#include "draft/guarding.h"
 #include "draft/store.h"
 #include "files/enclose.h"
-#include "guard/undo.h"
 #include "identity/identity.h"
 #include "identity/name.h"
 #include "identity/ripening.h"
 #include "outbox/aliases.h"
 #include "private/opening.h"
-#include "render/marks.h"
 #include "rules/fees.h"
 
 #include <inttypes.h>
@@ -27,6 +25,7 @@ struct queueing {
     struct decoded post;
     bool has_key;
     struct key author;
+    struct buf name;
     struct aliases aliases;
     bool new_alias;
     struct composition composition;
@@ -50,33 +49,21 @@ static bool find_author(struct queueing *queueing, struct error *error)
     queueing->has_key = status == IDENTITY_FOUND;
     if (queueing->has_key && !ripening_level(state_dir, &queueing->author, &level, error))
         return false;
-    struct buf name = {0};
-    bool named = name_load(queueing->config, &queueing->author, &name, error);
-    queueing->composition.from_octets = name.len;
-    buf_free(&name);
+    bool named = name_load(queueing->config, &queueing->author, &queueing->name, error);
+    queueing->composition.from_octets = queueing->name.len;
     queueing->composition.config = queueing->config;
     queueing->composition.author = &queueing->author;
     queueing->composition.level = level;
     return named && status != IDENTITY_FAILED;
 }
 
-static bool hide_addresses(struct queueing *queueing, struct error *error)
+static bool load_aliases(struct queueing *queueing, struct error *error)
 {
     if (!aliases_load(queueing->config->state_dir, &queueing->aliases, error))
         return false;
     aliases_add(&queueing->aliases, span_of(queueing->config->reader_address));
     queueing->new_alias = aliases_add(&queueing->aliases, buf_span(&queueing->post.address));
-    char *stand_in =
-        mem_printf("%s@" MARK_DOMAIN,
-                   queueing->has_key ? key_fingerprint(&queueing->author).text : "anonymous");
-    bool hidden = false;
-    for (size_t i = 0; i < ALIASES_KEPT; i++) {
-        hidden |= undo_address(&queueing->post.subject, queueing->aliases.addresses[i], stand_in);
-        hidden |= undo_address(&queueing->post.text, queueing->aliases.addresses[i], stand_in);
-    }
-    if (hidden)
-        compose_remark(&queueing->composition, "your mail address in it is replaced");
-    free(stand_in);
+    queueing->composition.aliases = &queueing->aliases;
     return true;
 }
 
@@ -89,6 +76,8 @@ static bool compose(struct queueing *queueing, struct error *error)
         return false;
     queueing->viewer.reading_key = queueing->key;
     c->viewer = &queueing->viewer;
+    if (c->post)
+        guarding_undo_forwards(c);
     c->spool = spool_open_to_read(c->config->state_dir, error);
     if (!c->spool)
         return false;
@@ -99,7 +88,15 @@ static bool compose(struct queueing *queueing, struct error *error)
                                   attach_describe(&queueing->attaching, c, error))) &&
                     (!queueing->revision || revision_apply(queueing->revision, c, error)) &&
                     compose_check(c, error);
+    if (composed)
+        guarding_find_portals(c);
     return spool_close(c->spool, error) && composed;
+}
+
+static bool passes_guards(const struct queueing *queueing, struct error *error)
+{
+    return guarding_check(&queueing->composition, &queueing->attaching, queueing->revision,
+                          buf_span(&queueing->name), error);
 }
 
 /* Whether the article will show that the user has no name.  A control has no From. */
@@ -114,9 +111,6 @@ static void add_file_notes(struct draft_receipt *receipt, const struct attaching
     buf_add_text(&text, receipt->text);
     if (attaching->any_cleaned)
         buf_add_text(&text, "; pictures go without their metadata and names");
-    if (attaching->as_they_are.len)
-        buf_printf(&text, "; sent unchanged, with any hidden details about you: %s",
-                   buf_text(&attaching->as_they_are));
     snprintf(receipt->text, sizeof receipt->text, "%s", buf_text(&text));
     buf_free(&text);
 }
@@ -125,13 +119,10 @@ static void add_file_notes(struct draft_receipt *receipt, const struct attaching
 static bool store(struct queueing *queueing, uint32_t *first, struct error *error)
 {
     struct composition *c = &queueing->composition;
-    struct outbox_item *replaced = queueing->revision ? queueing->revision->item : NULL;
-    if (replaced)
-        *first = replaced->number;
-    bool stored = replaced ? store_in_place(c->config, c->kind, queueing->key, buf_span(&c->draft),
-                                            replaced, error)
-                           : store_draft(c->config, c->kind, queueing->key, buf_span(&c->draft),
-                                         first, error);
+    const struct revision *revision = queueing->revision;
+    bool stored = store_guarded(c->config, c->kind, queueing->key, buf_span(&c->draft),
+                                guarding_waived_portals(c, revision),
+                                revision ? revision->item : NULL, first, error);
     for (size_t i = 1; stored && i < c->inbox_count; i++) {
         uint32_t number;
         struct buf copy = {0};
@@ -172,6 +163,8 @@ static void free_queueing(struct queueing *queueing)
     decode_free(&queueing->post);
     compose_free(&queueing->composition);
     viewer_free(&queueing->viewer);
+    buf_free(&queueing->name);
+    buf_free(&queueing->composition.portals);
 }
 
 /* Some readers keep the Newsgroups of the post that a reply by mail answers. */
@@ -197,10 +190,12 @@ static bool prepare(struct queueing *queueing, const struct config *config,
     queueing->composition.from_reader = sender->source == DRAFT_FROM_READER;
     if (!decode_post(raw, &queueing->post, error))
         return false;
+    for (const char *const *guard = sender->allowed; guard && *guard; guard++)
+        buf_printf(&queueing->post.allow, ",%s", *guard);
     if (sender->source == DRAFT_FROM_SENDMAIL)
         address_as_sendmail(&queueing->post, sender);
     return attach_read(&queueing->post, sender->paths, error) && find_author(queueing, error) &&
-           hide_addresses(queueing, error) &&
+           load_aliases(queueing, error) &&
            attach_clean(&queueing->attaching, config, &queueing->post, error) &&
            compose(queueing, error);
 }
@@ -232,7 +227,7 @@ bool draft_submit(const struct config *config, const struct draft_sender *sender
         free_queueing(&queueing);
         prepared = prepare(&queueing, config, sender, key, raw, error);
     }
-    bool queued = prepared &&
+    bool queued = prepared && passes_guards(&queueing, error) &&
                   (sender->source != DRAFT_FROM_READER || !queueing.new_alias ||
                    aliases_save(config->state_dir, &queueing.aliases, error)) &&
                   attach_store(&queueing.attaching, config->state_dir, error) &&
@@ -249,7 +244,7 @@ bool draft_queue(const struct config *config, const struct draft_kind *kind, str
                                 .composition = {.kind = kind, .label = kind->label}};
     buf_add(&queueing.composition.draft, text);
     bool queued = find_author(&queueing, error) && compose(&queueing, error) &&
-                  store_with_receipt(&queueing, receipt, error);
+                  passes_guards(&queueing, error) && store_with_receipt(&queueing, receipt, error);
     free_queueing(&queueing);
     return queued;
 }

@@ -20,6 +20,7 @@ struct draft_sender {
     const struct reading_key *key;   /* of a reader that has logged in.  For the other sources it is
                                       * unlocked when it is needed */
     const char *const *paths;        /* more files to attach, ending with NULL; may be NULL */
+    const char *const *allowed;      /* the same for names of guards, as in X-Allow */
     struct span recipients;          /* from sendmail's command line, one on each line */
     bool ignores_to;                 /* they stand for those that the headers name */
     const struct revision *revision; /* the draft that it replaces, or NULL */

@@ -10,6 +10,7 @@ struct revision {
     struct outbox_item *item;
     struct span draft; /* the old text, unsealed */
     bool is_private;
+    struct span portals; /* as stored with it */
 };
 
 /* Adds a draft's text as the post that would be composed to the same again, with LF. */

@@ -17,28 +17,29 @@ static bool fill(struct queued *queued, const struct config *config, const struc
     return true;
 }
 
-bool store_draft(const struct config *config, const struct draft_kind *kind,
-                 const struct reading_key *key, struct span text, uint32_t *number,
-                 struct error *error)
+bool store_guarded(const struct config *config, const struct draft_kind *kind,
+                   const struct reading_key *key, struct span text, struct span portals,
+                   struct outbox_item *replaced, uint32_t *number, struct error *error)
 {
     struct queued queued;
     const struct draft_kind *inside = kind->seal ? kinds_of_text(text) : NULL;
     bool may_recur = kind->may_recur || (inside && inside->may_recur);
-    bool stored = fill(&queued, config, kind, key, text, error) &&
-                  outbox_add(config->state_dir, &queued, may_recur, number, error);
+    bool filled = fill(&queued, config, kind, key, text, error);
+    buf_add(&queued.portals, portals);
+    if (replaced)
+        *number = replaced->number;
+    bool stored =
+        filled && (replaced ? outbox_replace(config->state_dir, replaced, &queued, error)
+                            : outbox_add(config->state_dir, &queued, may_recur, number, error));
     queued_free(&queued);
     return stored;
 }
 
-bool store_in_place(const struct config *config, const struct draft_kind *kind,
-                    const struct reading_key *key, struct span text, struct outbox_item *item,
-                    struct error *error)
+bool store_draft(const struct config *config, const struct draft_kind *kind,
+                 const struct reading_key *key, struct span text, uint32_t *number,
+                 struct error *error)
 {
-    struct queued queued;
-    bool stored = fill(&queued, config, kind, key, text, error) &&
-                  outbox_replace(config->state_dir, item, &queued, error);
-    queued_free(&queued);
-    return stored;
+    return store_guarded(config, kind, key, text, SPAN(""), NULL, number, error);
 }
 
 /* A damaged draft is of no kind here; the push reports it. */

@@ -10,10 +10,11 @@ MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind
                             const struct reading_key *key, struct span text, uint32_t *number,
                             struct error *error);
 
-/* The same in place of another draft, for whoever holds the run lock "push". */
-MUST_CHECK bool store_in_place(const struct config *config, const struct draft_kind *kind,
-                               const struct reading_key *key, struct span text,
-                               struct outbox_item *item, struct error *error);
+/* The same, with the set of portals that it alone may pass.  It takes the place and the number of
+ * replaced, unless that is NULL; the caller then holds the run lock "push". */
+MUST_CHECK bool store_guarded(const struct config *config, const struct draft_kind *kind,
+                              const struct reading_key *key, struct span text, struct span portals,
+                              struct outbox_item *replaced, uint32_t *number, struct error *error);
 
 /* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
 MUST_CHECK bool store_renewals(const struct config *config, struct error *error);

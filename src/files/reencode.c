@@ -1,30 +1,37 @@
 #include "files/reencode.h"
 
-#include "base/file.h"
 #include "base/limits.h"
+#include "files/tool.h"
 #include "files/type.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-enum { BEST_QUALITY = 90, WORST_QUALITY = 60, QUALITY_STEP = 10, NOT_STARTED = 127, STREAMS = 3 };
+enum { BEST_QUALITY = 90, WORST_QUALITY = 60, QUALITY_STEP = 10 };
 
-static bool cap(unsigned resource, rlim_t most)
+static bool explain_failure(const struct tool_result *result, struct error *error)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0)
-        return false;
-    if (limit.rlim_cur > most)
-        limit.rlim_cur = most;
-    return setrlimit(resource, &limit) == 0;
+    int killer = WIFSIGNALED(result->status) ? WTERMSIG(result->status) : 0;
+    if (killer == SIGALRM)
+        return error_set(error, EX_DATAERR, "re-encoding it takes over %d s; make it smaller",
+                         LIMIT_REENCODE_SECONDS);
+    if (killer == SIGXFSZ)
+        return error_set(error, EX_DATAERR, "it is far too large; make it smaller");
+    if (killer)
+        return error_set(error, EX_DATAERR,
+                         "it is damaged, or needs over %d MiB to re-encode (vips: %s)",
+                         LIMIT_REENCODE_MEBIBYTES, strsignal(killer));
+    if (tool_was_missing(result))
+        return error_set(error, EX_UNAVAILABLE,
+                         "cannot run vips, which takes the metadata out of pictures; install "
+                         "libvips-tools");
+    struct span rest = span_trim(buf_span(&result->complaints)), line = {0};
+    span_next_line(&rest, &line);
+    return error_set(error, EX_DATAERR, "the picture cannot be re-encoded (%.*s)",
+                     SPAN_ARG(span_head(line, 200)));
 }
 
-/* In the child.  Returns only if vips cannot be started. */
-static void start_vips(const char *const *arguments, const int streams[STREAMS])
+static bool run(const char *const *arguments, struct span in, struct buf *out, struct error *error)
 {
     /* One thread keeps the cap on memory meaningful; the threshold keeps pixels out of /tmp; and
      * vector code is compiled at run time, which the systemd units forbid. */
@@ -35,82 +42,11 @@ static void start_vips(const char *const *arguments, const int streams[STREAMS])
                                               "VIPS_NOVECTOR=1",
                                               "VIPS_BLOCK_UNTRUSTED=1",
                                               NULL};
-    for (int i = 0; i < STREAMS; i++)
-        if (dup2(streams[i], i) < 0)
-            return;
-    if (!cap(RLIMIT_DATA, (rlim_t)LIMIT_REENCODE_MEBIBYTES << 20) ||
-        !cap(RLIMIT_FSIZE, LIMIT_PICTURE_OCTETS) || !cap(RLIMIT_CORE, 0))
-        return;
-    signal(SIGALRM, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    alarm(LIMIT_REENCODE_SECONDS);
-    execvpe(arguments[0], (char *const *)arguments, (char *const *)environment);
-}
-
-static bool read_back(int stream, struct buf *out, struct error *error)
-{
-    return (lseek(stream, 0, SEEK_SET) == 0 || error_system(error, EX_OSERR, "cannot seek")) &&
-           file_read_fd(stream, "the output of vips", LIMIT_PICTURE_OCTETS, out, error) ==
-               FILE_READ;
-}
-
-static bool explain_failure(int status, int complaints, struct error *error)
-{
-    int killer = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (killer == SIGALRM)
-        return error_set(error, EX_DATAERR, "re-encoding it takes over %d s; make it smaller",
-                         LIMIT_REENCODE_SECONDS);
-    if (killer == SIGXFSZ)
-        return error_set(error, EX_DATAERR, "it is far too large; make it smaller");
-    if (killer)
-        return error_set(error, EX_DATAERR,
-                         "it is damaged, or needs over %d MiB to re-encode (vips: %s)",
-                         LIMIT_REENCODE_MEBIBYTES, strsignal(killer));
-    if (WEXITSTATUS(status) == NOT_STARTED)
-        return error_set(error, EX_UNAVAILABLE,
-                         "cannot run vips, which takes the metadata out of pictures; install "
-                         "libvips-tools");
-    struct buf text = {0};
-    if (read_back(complaints, &text, error)) {
-        struct span rest = span_trim(buf_span(&text)), line = {0};
-        span_next_line(&rest, &line);
-        error_set(error, EX_DATAERR, "the picture cannot be re-encoded (%.*s)",
-                  SPAN_ARG(span_head(line, 200)));
-    }
-    buf_free(&text);
-    return false;
-}
-
-static bool run_with(const char *const *arguments, const int streams[STREAMS], struct buf *out,
-                     struct error *error)
-{
-    pid_t child = fork();
-    if (child < 0)
-        return error_system(error, EX_OSERR, "cannot start vips");
-    if (child == 0) {
-        start_vips(arguments, streams);
-        _exit(NOT_STARTED);
-    }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return error_system(error, EX_OSERR, "cannot wait for vips");
-    return status ? explain_failure(status, streams[STDERR_FILENO], error)
-                  : read_back(streams[STDOUT_FILENO], out, error);
-}
-
-/* The child's three streams are files in memory, so neither side ever waits for the other. */
-static bool run(const char *const *arguments, struct span in, struct buf *out, struct error *error)
-{
-    int streams[STREAMS], made = 0;
-    while (made < STREAMS && (streams[made] = memfd_create("picture", MFD_CLOEXEC)) >= 0)
-        made++;
-    bool ready = made == STREAMS && file_write_fd(streams[STDIN_FILENO], in) &&
-                 lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0;
-    bool done = ready ? run_with(arguments, streams, out, error)
-                      : error_system(error, EX_OSERR, "cannot hand the picture to vips");
-    while (made)
-        close(streams[--made]);
+    struct tool_result result;
+    bool done = tool_run(arguments, environment, in, &result, error) &&
+                (!result.status || explain_failure(&result, error));
+    buf_add(out, buf_span(&result.out));
+    tool_free(&result);
     return done;
 }
 

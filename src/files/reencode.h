@@ -1,6 +1,5 @@
 /* Makes one of the user's own pictures anew from its pixels: upright, in sRGB and without metadata
- * (UN-RFC 0027 section 9.1).  The work is done by vips(1), in a process with caps on its memory and
- * time, so no program of ours holds a decoder.  Nothing is written to disk. */
+ * (UN-RFC 0027 section 9.1).  The work is done by vips(1), as files/tool.h runs it. */
 #ifndef UNSEEN_FILES_REENCODE_H
 #define UNSEEN_FILES_REENCODE_H
 

@@ -3,6 +3,8 @@
 #include "base/mem.h"
 #include "base/text.h"
 
+#include <utf8proc.h>
+
 #define BINARY "application/octet-stream"
 
 /* How each type starts, with "?" for any octet.  The first that fits counts. */
@@ -26,6 +28,10 @@ static const struct type_signature {
     {STARTS("\0\0??ftypcrx "), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
     {STARTS("II?\0"), {TYPE_OTHER_PICTURE, BINARY, "bin"}}, /* TIFF, and cameras' raw files */
     {STARTS("MM\0?"), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
+    {STARTS("IIRO"), {TYPE_OTHER_PICTURE, BINARY, "bin"}}, /* Olympus */
+    {STARTS("IIRS"), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
+    {STARTS("MMOR"), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
+    {STARTS("FUJIFILMCCD-RAW"), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
     {STARTS("\xFF\x0A"), {TYPE_OTHER_PICTURE, BINARY, "bin"}}, /* JPEG XL */
     {STARTS("\0\0\0\x0CJXL "), {TYPE_OTHER_PICTURE, BINARY, "bin"}},
     {STARTS("\0\0??ftyp"), {TYPE_OTHER, "video/mp4", "mp4"}},
@@ -55,6 +61,28 @@ struct file_type type_of(struct span octets)
     if (!span_has(octets, '\0') && text_is_utf8(octets))
         return (struct file_type){TYPE_TEXT, "text/plain", "txt"};
     return (struct file_type){TYPE_OTHER, BINARY, "bin"};
+}
+
+bool type_add_text(struct buf *out, struct span octets)
+{
+    struct file_type type = type_of(octets);
+    if (type.family == TYPE_TEXT)
+        buf_add(out, octets);
+    if (type.family != TYPE_OTHER || strcmp(type.media, BINARY) != 0)
+        return type.family == TYPE_TEXT;
+    bool low_first = span_eat(&octets, "\xFF\xFE");
+    size_t width = low_first || span_eat(&octets, "\xFE\xFF") ? 2 : 1, start = out->len;
+    for (size_t at = 0; at + width <= octets.len; at += width) {
+        const uint8_t *unit = (const uint8_t *)octets.data + at;
+        int32_t code = width == 1 ? *unit : unit[low_first] << 8 | unit[!low_first];
+        if (code < ' ' && !span_has(SPAN("\b\t\n\v\f\r\033"), (char)code)) {
+            buf_truncate(out, start);
+            return false;
+        }
+        uint8_t encoded[4];
+        buf_add(out, span_make(encoded, (size_t)utf8proc_encode_char(code, encoded)));
+    }
+    return true;
 }
 
 struct file_type type_as_stated(struct span stated)

@@ -3,7 +3,7 @@
 #ifndef UNSEEN_FILES_TYPE_H
 #define UNSEEN_FILES_TYPE_H
 
-#include "base/span.h"
+#include "base/buf.h"
 
 enum type_family {
     TYPE_JPEG,
@@ -23,6 +23,10 @@ struct file_type {
 };
 
 struct file_type type_of(struct span octets);
+
+/* Whether the file is text in any charset.  If so, adds it in a form that is good enough to search:
+ * what is neither UTF-8 nor UTF-16 is read as ISO-8859-1. */
+bool type_add_text(struct buf *out, struct span octets);
 
 /* What type_of will say of a file that is what it is stated to be. */
 struct file_type type_as_stated(struct span stated);

@@ -84,7 +84,7 @@ static struct shown_name show_name(struct buf *out, const struct choices_entry *
     snprintf(contact.text, sizeof contact.text, "%.*s", FINGERPRINT_LENGTH, entry->key);
     buf_truncate(out, 0);
     buf_add_char(out, '~');
-    header_add_name(out, span_of(entry->value), &contact);
+    header_add_chosen_name(out, span_of(entry->value), &contact);
     struct span whole = buf_span(out), tag = span_of(strrchr(buf_text(out), '~'));
     return (struct shown_name){whole, span_head(whole, whole.len - tag.len), tag};
 }

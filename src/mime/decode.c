@@ -106,7 +106,7 @@ static bool read_header(GMimeHeader *header, struct decoded *post, struct error 
         {"References", &post->references, false},    {"Supersedes", &post->supersedes, false},
         {"Control", &post->control, false},          {"Keywords", &post->keywords, true},
         {"Content-Language", &post->language, true}, {"Tags", &post->keywords, true},
-        {"In-Reply-To", &post->in_reply_to, true},
+        {"In-Reply-To", &post->in_reply_to, true},   {"X-Allow", &post->allow, true},
     };
     struct span name = span_trim(span_of(g_mime_header_get_name(header)));
     for (size_t i = 0; i < COUNT_OF(taken); i++) {
@@ -125,7 +125,7 @@ static bool read_header(GMimeHeader *header, struct decoded *post, struct error 
     return true;
 }
 
-static void read_address(GMimeObject *top, struct buf *address)
+static void read_from(GMimeObject *top, struct decoded *post)
 {
     enum { LONGEST_FROM = 2048 };
     GMimeHeader *header = g_mime_header_list_get_header(g_mime_object_get_header_list(top), "From");
@@ -136,8 +136,10 @@ static void read_address(GMimeObject *top, struct buf *address)
         return;
     InternetAddress *first = internet_address_list_get_address(list, 0);
     if (INTERNET_ADDRESS_IS_MAILBOX(first))
-        buf_add_text(address,
+        buf_add_text(&post->address,
                      internet_address_mailbox_get_idn_addr(INTERNET_ADDRESS_MAILBOX(first)));
+    if (first)
+        text_add_line(&post->name, span_of(internet_address_get_name(first)));
     g_object_unref(list);
 }
 
@@ -171,7 +173,7 @@ static bool read_headers(GMimeObject *top, struct decoded *post, struct error *e
     for (int i = 0; i < g_mime_header_list_get_count(headers); i++)
         if (!read_header(g_mime_header_list_get_header_at(headers, i), post, error))
             return false;
-    read_address(top, &post->address);
+    read_from(top, post);
     read_resent(headers, post);
     post->is_automatic = g_mime_header_list_contains(headers, "Auto-Submitted");
     if (post->language.data && adds_language(top)) {
@@ -221,6 +223,28 @@ struct decoded_file *decode_add_file(struct decoded *post, struct error *error)
     return NULL;
 }
 
+void decode_add_file_name(struct buf *out, const struct decoded *post, size_t index)
+{
+    enum { NAME_CHARACTERS = 40 };
+    if (post->files[index].name.len)
+        text_add_line(out, text_head(buf_span(&post->files[index].name), NAME_CHARACTERS));
+    else
+        buf_printf(out, "file %zu", index + 1);
+}
+
+void decode_add_header(struct buf *out, struct span raw)
+{
+    char *folded = span_dup(raw), *unfolded = g_mime_utils_header_unfold(folded);
+    struct buf decoded = {0};
+    struct error unreported;
+    bool is_decoded = text_is_utf8(span_of(unfolded)) &&
+                      encoded_add_header(&decoded, unfolded, "it", &unreported);
+    buf_add(out, span_trim(is_decoded ? buf_span(&decoded) : span_of(unfolded)));
+    buf_free(&decoded);
+    g_free(unfolded);
+    free(folded);
+}
+
 void decode_free(struct decoded *post)
 {
     for (struct decoded_file *file = post->files; file < post->files + post->file_count; file++) {
@@ -229,12 +253,13 @@ void decode_free(struct decoded *post)
         buf_free(&file->type);
         buf_free(&file->description);
     }
-    struct buf *const all[] = {
-        &post->newsgroups, &post->subject,      &post->references,    &post->supersedes,
-        &post->control,    &post->keywords,     &post->language,      &post->address,
-        &post->text,       &post->left_out,     &post->in_reply_to,   &post->charset,
-        &post->to,         &post->copies,       &post->unclear_to,    &post->named,
-        &post->resent,     &post->resent_named, &post->unclear_resent};
+    struct buf *const all[] = {&post->newsgroups,  &post->subject,      &post->references,
+                               &post->supersedes,  &post->control,      &post->name,
+                               &post->allow,       &post->keywords,     &post->language,
+                               &post->address,     &post->text,         &post->left_out,
+                               &post->in_reply_to, &post->charset,      &post->to,
+                               &post->copies,      &post->unclear_to,   &post->named,
+                               &post->resent,      &post->resent_named, &post->unclear_resent};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_free(all[i]);
 }

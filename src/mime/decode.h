@@ -19,6 +19,8 @@ struct decoded_file {
 struct decoded {
     struct buf newsgroups, subject, references, supersedes, control, keywords, language;
     struct buf in_reply_to; /* is also at the end of references */
+    struct buf name;        /* from From.  It is for the guards, and never sent */
+    struct buf allow;       /* the guards that X-Allow names, with commas */
     struct buf address;     /* from From.  It is for hiding, and never sent */
     struct buf left_out;    /* the names of the headers that were not taken, with commas */
     struct buf text;        /* in lines that end in LF */
@@ -43,6 +45,13 @@ void decode_prefer_resent(struct decoded *post);
 
 /* The place for one more file; NULL, with EX_DATAERR, if there is none. */
 MUST_CHECK struct decoded_file *decode_add_file(struct decoded *post, struct error *error);
+
+/* Adds a clean name for a file in messages to the user. */
+void decode_add_file_name(struct buf *out, const struct decoded *post, size_t index);
+
+/* Adds the raw value of a header in an attached article, unfolded and trimmed, and decoded if it
+ * can be.  Call it only after decode_post, which starts GMime. */
+void decode_add_header(struct buf *out, struct span raw);
 
 void decode_free(struct decoded *post);
 

@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "outbox/outbox.h"
@@ -10,7 +11,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { STOPPED_KEPT = 50, ALLOWED_KEPT = 1000 };
+enum { ALLOWED_KEPT = 1000 };
+
+struct hash consents_hash(const char *guard, struct span thing)
+{
+    return hash_labelled(guard, thing, SPAN(""));
+}
 
 struct consent_code consents_code(const struct consent *consent)
 {
@@ -113,7 +119,8 @@ static bool save(const char *state_dir, const struct consents *consents, struct 
     json_t *entries = mem_checked(json_array());
     size_t stopped = 0, allowed = 0;
     for (size_t i = consents->count; i--;)
-        if (consents->items[i].is_allowed ? allowed++ < ALLOWED_KEPT : stopped++ < STOPPED_KEPT)
+        if (consents->items[i].is_allowed ? allowed++ < ALLOWED_KEPT
+                                          : stopped++ < CONSENTS_STOPPED_KEPT)
             json_array_insert_new(entries, 0, entry_of(&consents->items[i]));
     char *path = path_of(state_dir);
     bool saved = record_write(path, json_pack("{so}", "things", entries), error);
@@ -121,8 +128,7 @@ static bool save(const char *state_dir, const struct consents *consents, struct 
     return saved;
 }
 
-/* Makes it the newest, in place of an earlier entry for the same thing. */
-static void put(struct consents *consents, struct consent consent)
+void consents_put(struct consents *consents, struct consent consent)
 {
     size_t kept = 0;
     for (size_t i = 0; i < consents->count; i++)
@@ -139,7 +145,7 @@ static bool note(const char *state_dir, const struct consents *stopped, struct e
     bool noted = lock >= 0 && consents_load(state_dir, &all, error);
     for (size_t i = 0; noted && i < stopped->count; i++)
         if (!consents_allows(&all, &stopped->items[i].hash))
-            put(&all, stopped->items[i]);
+            consents_put(&all, stopped->items[i]);
     noted = noted && save(state_dir, &all, error);
     consents_free(&all);
     if (lock >= 0)
@@ -157,15 +163,16 @@ bool consents_refuse(const char *state_dir, const struct consents *stopped, stru
     size_t told = 0;
     for (struct error one; told < stopped->count; told++) {
         const struct consent *thing = &stopped->items[told];
-        error_set(&one, EX_DATAERR, "%s by the %s guard; unseen-ctl allow %s permits %s",
-                  told ? ". Also" : "stopped", thing->guard, consents_code(thing).text,
-                  thing->what);
+        error_set(&one, EX_DATAERR, "%s by the %s guard; %s allow %s permits %s",
+                  told ? ". Also" : "stopped", thing->guard, commands_ctl(),
+                  consents_code(thing).text, thing->what);
         if (text.len + strlen(one.text) > ROOM)
             break;
         buf_add_text(&text, one.text);
     }
     if (told < stopped->count)
-        error_set(error, EX_DATAERR, "%s. There is more: see unseen-ctl allow", buf_text(&text));
+        error_set(error, EX_DATAERR, "%s. There is more: see %s allow", buf_text(&text),
+                  commands_ctl());
     else
         error_set(error, EX_DATAERR, "%s", buf_text(&text));
     buf_free(&text);
@@ -192,13 +199,13 @@ bool consents_set(const char *state_dir, struct span code, bool allowed, bool wi
         *changed = *found;
         changed->is_allowed = allowed;
         changed->date = clock_now();
-        put(&all, *changed);
+        consents_put(&all, *changed);
         set = save(state_dir, &all, error);
     } else if (set) {
         set = error_set(error, EX_DATAERR,
                         "nothing with the code \"%.*s\" was stopped lately or is allowed; "
-                        "unseen-ctl allow lists the codes",
-                        SPAN_ARG(text_head(code, 40)));
+                        "%s allow lists the codes",
+                        SPAN_ARG(text_head(code, 40)), commands_ctl());
     }
     consents_free(&all);
     if (lock >= 0)

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "crypto/hash.h"
 
-enum { CONSENT_CODE_LENGTH = 6 };
+enum { CONSENT_CODE_LENGTH = 6, CONSENTS_STOPPED_KEPT = 50 };
 
 struct consent {
     struct hash hash;
@@ -27,6 +27,9 @@ struct consent_code {
     char text[CONSENT_CODE_LENGTH + 1];
 };
 
+/* The hash of a thing that may be known in public. */
+struct hash consents_hash(const char *guard, struct span thing);
+
 struct consent_code consents_code(const struct consent *consent);
 
 /* A thing that a guard has found.  what is cleaned, and cut to fit. */
@@ -38,6 +41,9 @@ MUST_CHECK bool consents_load(const char *state_dir, struct consents *consents,
 void consents_free(struct consents *consents);
 
 bool consents_allows(const struct consents *consents, const struct hash *hash);
+
+/* Makes it the newest, in place of an earlier entry for the same thing. */
+void consents_put(struct consents *consents, struct consent consent);
 
 /* Notes what has been stopped, so that its code can be allowed.  Always returns false: with
  * EX_DATAERR and the refusal for the user, or with the reason why it could not be noted. */

@@ -13,6 +13,7 @@ void queued_free(struct queued *queued)
     buf_free(&queued->text);
     buf_free(&queued->sealed);
     buf_free(&queued->blobs);
+    buf_free(&queued->portals);
     json_decref(queued->state);
     buf_free(&queued->article);
     buf_free(&queued->envelope);
@@ -81,14 +82,15 @@ void queued_add_source(struct buf *out, const struct queued *queued, const char 
 json_t *queued_to_json(const struct queued *queued)
 {
     return mem_checked(
-        json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI so*}", "kind",
+        json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI so* ss*}", "kind",
                   buf_text(&queued->kind), "blobs", queued->blobs.len ? queued->blobs.data : NULL,
                   "sealed", queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
                   "written", (json_int_t)queued->written, "note", buf_text(&queued->note), "noted",
                   (json_int_t)queued->noted, "text", buf_text(&queued->text), "article",
                   buf_text(&queued->article), "envelope", buf_text(&queued->envelope), "inboxes",
                   buf_text(&queued->inboxes), "offered", buf_text(&queued->offered), "parked",
-                  (json_int_t)queued->parked, "locked", queued->locked ? json_true() : NULL));
+                  (json_int_t)queued->parked, "locked", queued->locked ? json_true() : NULL,
+                  "portals", queued->portals.len ? queued->portals.data : NULL));
 }
 
 static bool read_text(const json_t *object, const char *name, struct buf *text)
@@ -119,6 +121,7 @@ bool queued_from_json(const json_t *object, struct queued *queued)
     buf_add(&queued->kind, json_member_span(object, "kind"));
     buf_add(&queued->sealed, json_member_span(object, "sealed"));
     buf_add(&queued->blobs, json_member_span(object, "blobs"));
+    buf_add(&queued->portals, json_member_span(object, "portals"));
     return read_text(object, "text", &queued->text) &&
            read_text(object, "article", &queued->article) &&
            read_text(object, "envelope", &queued->envelope) &&

@@ -14,7 +14,8 @@ struct queued {
         sealed;    /* ASCII.  If not empty it hides the real text, and text only says where to */
     json_t *state; /* what its kind must remember between runs; or NULL */
     int64_t written;
-    struct buf blobs; /* the text's Blobs, also when it is sealed: see files/own.h */
+    struct buf blobs;   /* the text's Blobs, also when it is sealed: see files/own.h */
+    struct buf portals; /* the set that X-Allow has let it past, as guard/portal.h writes one */
 
     struct buf article;  /* as signed.  It is saved before it is sent, so any node may have it */
     struct buf envelope; /* the same for the sealed submission that is on its way */

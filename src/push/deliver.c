@@ -9,6 +9,7 @@
 
 #include "base/limits.h"
 #include "draft/vet.h"
+#include "guard/portal.h"
 #include "ingest/ingest.h"
 #include "push/keys.h"
 #include "push/outgoing.h"
@@ -21,6 +22,9 @@ struct lookup {
     bool arrived; /* the article of an earlier run is there, so a node took it */
     bool edits_cancelled_post;
     struct inboxes moderators;
+    bool may_be_copied; /* it is the user's own text or reaction, so a portal would take it */
+    struct buf portals; /* of its group, by the manifest with that serial */
+    int64_t serial;
 };
 
 /* Under --min-age a cancel overtakes an edit, which nodes would then take as a new post. */
@@ -54,6 +58,9 @@ static enum send_result look_up(struct job *job, struct lookup *found, struct er
         manifest = groups_manifest(spool, groups_find(spool, article.group));
     if (manifest) {
         found->edits_cancelled_post = edits_cancelled_post(spool, &article);
+        found->may_be_copied = job->kind->signer == SIGNER_USER && !article.control.len;
+        portal_add_set(&found->portals, article.group, manifest);
+        found->serial = manifest->serial;
         sending->min_pow = manifest->min_pow;
         job->min_ripe = manifest->min_ripe;
         job->submitted =
@@ -216,8 +223,30 @@ static enum send_result submit(struct job *job, const struct inboxes *moderators
     return result;
 }
 
-static enum send_result send_article(struct job *job, const struct lookup *found,
-                                     struct error *error)
+/* A group may have gained a portal since the draft was written, or since the last pull.  The peer
+ * is not asked about a submission's group, since that would tell it who submits. */
+static enum send_result check_portals(struct job *job, struct lookup *found, struct error *error)
+{
+    if (!found->may_be_copied)
+        return SEND_OK;
+    char *group = span_dup(article_ours(buf_span(&job->sending.text)).group);
+    struct buf raw = {0};
+    struct manifest *current = NULL;
+    bool passes =
+        job->submitted || upstream_manifest(&job->sender->upstream, group, &raw, &current, error);
+    if (current && current->serial > found->serial) {
+        buf_truncate(&found->portals, 0);
+        portal_add_set(&found->portals, span_of(group), current);
+    }
+    passes = passes && portal_check(job->sender->config->state_dir, buf_span(&found->portals),
+                                    buf_span(&job->queued.portals), error);
+    manifest_free(current);
+    buf_free(&raw);
+    free(group);
+    return passes ? SEND_OK : error->status == EX_DATAERR ? SEND_REFUSE : SEND_STOP;
+}
+
+static enum send_result send_article(struct job *job, struct lookup *found, struct error *error)
 {
     struct upstream *upstream = &job->sender->upstream;
     if (found->edits_cancelled_post)
@@ -225,6 +254,8 @@ static enum send_result send_article(struct job *job, const struct lookup *found
     if (job->kind->goes_apart)
         upstream_set_anonymous(upstream, true);
     enum send_result result = send_or_stop(upstream_dial(upstream, error));
+    if (result == SEND_OK)
+        result = check_portals(job, found, error);
     if (result == SEND_OK && job->kind->signer == SIGNER_USER)
         result = publish_ensure(job->sender, job->min_ripe, error);
     if (result == SEND_OK && job->queued.article.len && job->kind->review)
@@ -242,6 +273,7 @@ static enum send_result send_until_finished(struct job *job, struct error *error
         enum send_result result = look_up(job, &found, error);
         if (result == SEND_OK && !found.arrived)
             result = send_article(job, &found, error);
+        buf_free(&found.portals);
         if (result == SEND_NEEDLESS)
             return SEND_OK;
         if (result == SEND_OK && !job->submitted)

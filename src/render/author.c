@@ -21,7 +21,7 @@ static char *look_up(const struct view *view)
     struct buf name = {0};
     buf_add_text(&name, contact ? "~" : "");
     if (contact) {
-        header_add_name(&name, span_of(contact), &view->author);
+        header_add_chosen_name(&name, span_of(contact), &view->author);
     } else if (viewer->names_group && names_of(&names, &view->author, &certificate, 1)) {
         certificate_add_name(&name, &certificate);
         header_add_name(&name, SPAN(""), &view->author);

@@ -1,6 +1,7 @@
 #include "render/header.h"
 
 #include "base/text.h"
+#include "render/imitation.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 enum {
     WORD_OCTETS = 54,     /* within an encoded word, so that it fits after "Keywords: " */
     NAME_CHARACTERS = 64, /* of a claimed name */
-    NAME_FINGERPRINT = 4, /* characters after the "~" */
 };
 
 bool header_needs_encoding(struct span text)
@@ -109,22 +109,12 @@ void header_add_folded(struct buf *out, struct span name, struct span value, siz
     buf_add(out, SPAN("\r\n"));
 }
 
-/* What stands for a character that a name may not have, or for one that looks like it; or NULL. */
+/* What stands for a character that a name may not have; or NULL. */
 static const char *stand_in(int32_t code)
 {
     switch (code) {
     case '@':
-    case 0xfe6b:
-    case 0xff20:
         return " at ";
-    case '~':
-    case 0x2dc:
-    case 0x1fc0:
-    case 0x2053:
-    case 0x223c:
-    case 0x301c:
-    case 0xff5e:
-        return "-";
     case '<':
     case '(':
         return "[";
@@ -137,7 +127,7 @@ static const char *stand_in(int32_t code)
         return "/";
     default:
         /* Readers that decode twice would find an encoded word in "=?". */
-        return code == '=' ? "-" : NULL;
+        return code == '~' || code == '=' ? "-" : NULL;
     }
 }
 
@@ -164,15 +154,36 @@ static void add_name_word(struct buf *out, struct span word)
     }
 }
 
-void header_add_name(struct buf *out, struct span claimed, const struct fingerprint *author)
+void header_add_chosen_name(struct buf *out, struct span name, const struct fingerprint *author)
 {
     size_t start = out->len;
-    if (claimed.len > NAME_CHARACTERS)
-        claimed = text_head(claimed, NAME_CHARACTERS);
-    /* Word by word, so that no run of spaces pushes the ending out of sight. */
-    for (struct span word; text_next_word(&claimed, &word); add_name_word(out, word))
+    if (name.len > NAME_CHARACTERS)
+        name = text_head(name, NAME_CHARACTERS);
+    /* Word by word, so that no run of spaces pushes the tag out of sight. */
+    for (struct span word; text_next_word(&name, &word); add_name_word(out, word))
         if (out->len > start)
             buf_add_char(out, ' ');
     buf_add_char(out, '~');
-    buf_add(out, span_make(author->text, NAME_FINGERPRINT));
+    buf_add(out, span_make(author->text, HEADER_TAG_LENGTH - 1));
+}
+
+void header_add_name(struct buf *out, struct span claimed, const struct fingerprint *author)
+{
+    if (text_is_ascii(claimed)) {
+        header_add_chosen_name(out, claimed, author);
+        return;
+    }
+    struct buf clean = {0}, harmless = {0};
+    text_add_line(&clean, text_head(claimed, NAME_CHARACTERS));
+    imitation_add_name(&harmless, buf_span(&clean));
+    header_add_chosen_name(out, buf_span(&harmless), author);
+    buf_free(&clean);
+    buf_free(&harmless);
+}
+
+bool header_ends_in_tag(struct span name)
+{
+    struct span tag = span_skip(name, name.len - HEADER_TAG_LENGTH);
+    return tag.len == HEADER_TAG_LENGTH && span_eat(&tag, "~") &&
+           span_only(tag, "abcdefghijklmnopqrstuvwxyz234567");
 }

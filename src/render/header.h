@@ -18,8 +18,16 @@ void header_add_encoded(struct buf *out, struct span text);
 /* Adds "Name: value" and CRLF, folded at spaces so that lines keep within width if they can. */
 void header_add_folded(struct buf *out, struct span name, struct span value, size_t width);
 
-/* Adds the name that an author claims, then "~" and the start of the fingerprint.  The claim loses
- * all that could pass for an address or for that ending, and all that ends a quoted string. */
+/* The tag of a name is "~" and the start of the fingerprint: "~dvi6". */
+enum { HEADER_TAG_LENGTH = 5 };
+
+/* Adds the name that an author claims, and the tag.  The claim loses all that could pass for an
+ * address, a tag or a contact's "~", and all that ends a quoted string. */
 void header_add_name(struct buf *out, struct span claimed, const struct fingerprint *author);
+
+/* The same for the user's own name for a contact, which keeps all its signs outside ASCII. */
+void header_add_chosen_name(struct buf *out, struct span name, const struct fingerprint *author);
+
+bool header_ends_in_tag(struct span name);
 
 #endif

@@ -17,7 +17,6 @@ from harness.files import (
     files_in,
     is_near,
     message_with,
-    noise,
     picture,
     stored,
     telling_metadata,
@@ -157,7 +156,7 @@ def test_two_recipients_share_no_blob(leaf, node, reader, bo, tmp_path, stack):
 
 
 def test_mail_with_a_file_that_would_not_arrive_is_not_sent(leaf, node, make_node, reader, bo):
-    assert reader.post(message_with([noise(9)], inbox_of(BO))).code == 240
+    assert reader.post(message_with([File(b"Noter.\n")], inbox_of(BO))).code == 240
     assert "only these are taken there: image/*" in leaf.push(status=65).err
     assert bo.inbox() == []
 

@@ -46,7 +46,7 @@ def ada(peer, leaf):
 
 
 def attach(leaf, *files, group=GROUP, text="Se.\n", headers=None, **options):
-    arguments = []
+    arguments = ["--allow", "metadata"]  # for noise; test_guards.py has that guard
     for file in files:
         (leaf.home / file.name).write_bytes(file.octets)
         arguments += ["--attach", leaf.home / file.name]
@@ -122,12 +122,12 @@ def test_a_picture_that_fitted_the_group_still_does(ada, peer):
     assert sent(peer)[0]["dim"] == [220, 220]
 
 
-def test_a_reader_posts_files_and_is_told_which_go_as_they_are(ada, peer):
+def test_a_reader_posts_files_that_go_as_they_are_once_that_is_allowed(ada, peer):
     paper, large = File(b"%PDF-1.4 x", "application/x-pdf", "my cv.pdf"), noise(1_500_000)
-    reply = from_reader(ada, CAT, paper, large)
+    assert from_reader(ada, CAT, paper, large).code == 441
+    reply = from_reader(ada, CAT, paper, large, **{"X-Allow": "metadata"})
     assert reply.code == 240
-    assert reply.text.endswith("any hidden details about you: my cv.pdf, noise0.bin")
-    assert from_reader(ada, CAT, paper, large).text == reply.text
+    assert from_reader(ada, CAT, paper, large, **{"X-Allow": "metadata"}).text == reply.text
     ada.push()
     assert [(each["name"], each["type"]) for each in sent(peer)] == [
         ("image-1.png", "image/png"),

@@ -63,7 +63,7 @@ def pushed(leaf, node):
 
 
 def shown(leaf, raw):
-    number = leaf.ctl("post", "--json", input=raw).json["number"]
+    number = leaf.ctl("post", "--json", "--allow", "signature", input=raw).json["number"]
     return leaf.ctl("queue", "show", number).out
 
 

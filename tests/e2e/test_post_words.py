@@ -189,7 +189,7 @@ def test_an_edit_gives_no_local_time_or_contacts_name(world, leaf, contact):
 def test_the_receipt_names_each_thing_that_is_not_sent_as_typed(leaf):
     assert "has no subject" in queued(leaf, OPEN, "👍\n", References=ROOT.id, Subject="Enig")[0]
     assert "subject" not in queued(leaf, OPEN, "❤\n", References=ROOT.id, Subject="Re: x")[0]
-    text = local("Yes! On %x %X, {N} wrote:\n> x\nAsk ada@example.org.\n")
+    text = local("Yes! On %x %X, {N} wrote:\n> x\n<ada@example.org> wrote so too.\n")
     receipt = queued(leaf, OPEN, text, References=ROOT.id, From="ada@example.org")[0]
     assert ("time zone" in receipt, "mail address" in receipt) == (True, True)
 

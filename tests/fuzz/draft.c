@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "draft/compose.h"
-#include "guard/undo.h"
+#include "guard/forwarded.h"
 
 static void require_sound(struct span draft)
 {
@@ -28,7 +28,8 @@ static void compose(struct decoded *post)
                             .spool = spool_open_to_read(config->state_dir, &error),
                             .viewer = &viewer,
                             .author = &author,
-                            .post = post};
+                            .post = post,
+                            .aliases = &(struct aliases){{"login@host.invalid"}}};
     FUZZ_REQUIRE(c.spool);
     if (compose_draft(&c, &error) && compose_check(&c, &error))
         require_sound(buf_span(&c.draft));

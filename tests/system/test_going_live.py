@@ -290,7 +290,7 @@ def test_files_in_a_closed_home_are_read_and_written(ada, node):
     attached = noise(5000)
     ada.run("umask 077; cat >data.bin", input=attached.octets)
     ada.run("umask 077; cat >draft", input=source(GROUP, "Et udkast.\n"))
-    ada.run("unseen-admin post --attach data.bin ~/draft")
+    ada.run("unseen-admin post --allow metadata --attach data.bin ~/draft")
     [draft] = ada.admin("queue")
     ada.type(f"EDITOR='sed -i s/udkast/bilag/' unseen-admin queue edit {draft['number']}")
     ada.type("unseen-admin push")
