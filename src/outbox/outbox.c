@@ -224,8 +224,13 @@ static bool take_stamp(const char *state_dir, struct summary_stamp *stamp)
     return taken;
 }
 
+struct addition {
+    struct outbox_item item;
+    bool is_new; /* it has entered, and was not waiting already */
+};
+
 static bool add_locked(const char *state_dir, const char *summary, struct outbox_list *list,
-                       const struct queued *queued, bool may_recur, uint32_t *number,
+                       const struct queued *queued, bool may_recur, struct addition *addition,
                        struct error *error)
 {
     uint64_t tag = tag_of(buf_span(&queued->text));
@@ -241,7 +246,7 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
         char *path = item_path(state_dir, same);
         bool synced = file_sync_parent(path, error);
         free(path);
-        *number = same->number;
+        addition->item = *same;
         return synced;
     }
     if (list->count >= LIMIT_DRAFTS)
@@ -250,28 +255,44 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
                          "unseen-ctl queue",
                          LIMIT_DRAFTS);
     bool summarised = admitted || summary_rebuild(summary, list);
-    const struct outbox_item item = {++list->last_draft, OUTBOX_NEW, tag};
-    *number = item.number;
-    if (!write_numbers(state_dir, list, error) || !enter(state_dir, &item, queued, error))
-        return false;
-    if (summarised && take_stamp(state_dir, &stamp))
+    addition->item = (struct outbox_item){++list->last_draft, OUTBOX_NEW, tag};
+    addition->is_new =
+        write_numbers(state_dir, list, error) && enter(state_dir, &addition->item, queued, error);
+    if (addition->is_new && summarised && take_stamp(state_dir, &stamp))
         summary_add(summary, &stamp, tag);
-    return true;
+    return addition->is_new;
+}
+
+bool outbox_add_all(const char *state_dir, const struct queued *all, size_t count, bool may_recur,
+                    uint32_t *number, struct error *error)
+{
+    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
+    if (lock < 0)
+        return false;
+    struct addition *additions = mem_alloc(count, sizeof *additions);
+    char *summary = path_of(state_dir, SUMMARY);
+    bool added = true;
+    for (size_t i = 0; added && i < count; i++) {
+        struct outbox_list list = {0};
+        added = add_locked(state_dir, summary, &list, &all[i], may_recur, &additions[i], error);
+        outbox_list_free(&list);
+    }
+    /* No push has seen them, since we still hold the lock. */
+    struct error second;
+    for (size_t i = 0; !added && i < count; i++)
+        if (additions[i].is_new)
+            (void)!outbox_remove(state_dir, &additions[i].item, &second);
+    *number = additions->item.number;
+    free(additions);
+    free(summary);
+    close(lock);
+    return added;
 }
 
 bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,
                 uint32_t *number, struct error *error)
 {
-    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
-    if (lock < 0)
-        return false;
-    struct outbox_list list = {0};
-    char *summary = path_of(state_dir, SUMMARY);
-    bool added = add_locked(state_dir, summary, &list, queued, may_recur, number, error);
-    free(summary);
-    outbox_list_free(&list);
-    close(lock);
-    return added;
+    return outbox_add_all(state_dir, queued, 1, may_recur, number, error);
 }
 
 enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,

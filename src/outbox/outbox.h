@@ -47,6 +47,10 @@ struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number)
 MUST_CHECK bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,
                            uint32_t *number, struct error *error);
 
+/* The same for one or more drafts: after a failure none has been added.  *number is the first's. */
+MUST_CHECK bool outbox_add_all(const char *state_dir, const struct queued *all, size_t count,
+                               bool may_recur, uint32_t *number, struct error *error);
+
 /* FILE_MISSING if it has moved since it was listed.  Call queued_free either way. */
 MUST_CHECK enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
                                         struct queued *queued, struct error *error);
