@@ -22,9 +22,8 @@ enum {
 };
 
 static const char *const field_names[FIELD_COUNT] = {
-    "Subject",      "From",       "Date",     "Message-ID",
-    "References",   "Newsgroups", "Keywords", "Content-Language",
-    "Organization", "Xref"};
+    "Subject", "From",       "Date",     "Message-ID",       "References",   "To",
+    "Bcc",     "Newsgroups", "Keywords", "Content-Language", "Organization", "Xref"};
 
 #define FIRST_FIXED_HEADERS "Path: " SERVER "!not-for-mail\r\nMIME-Version: 1.0\r\n"
 #define FIXED_HEADERS(encoding)                                                                    \
@@ -121,6 +120,25 @@ void rendering_set_from(struct rendering *rendering, const struct style *style, 
         return;
     header_add_encoded(&rendering->encoded[FIELD_FROM], name);
     add_address(&rendering->encoded[FIELD_FROM], address);
+}
+
+void rendering_add_mailbox(struct rendering *rendering, enum field field, const struct style *style,
+                           struct span name, struct span address)
+{
+    struct buf *plain = &rendering->fields[field], *encoded = &rendering->encoded[field];
+    buf_add_text(plain, plain->len ? ", " : "");
+    size_t start = plain->len;
+    if (name.len)
+        buf_printf(plain, "\"%.*s\" <%.*s>", SPAN_ARG(name), SPAN_ARG(address));
+    else
+        buf_add(plain, address);
+    buf_add_text(encoded, encoded->len ? ", " : "");
+    if (style->utf8_headers || !name.len || !header_needs_encoding(name)) {
+        buf_add(encoded, span_skip(buf_span(plain), start));
+    } else {
+        header_add_encoded(encoded, name);
+        add_address(encoded, address);
+    }
 }
 
 void rendering_add_text(struct rendering *rendering, struct span lines)

@@ -14,6 +14,8 @@ enum field {
     FIELD_DATE,
     FIELD_MESSAGE_ID,
     FIELD_REFERENCES,
+    FIELD_TO,
+    FIELD_BCC,
     FIELD_NEWSGROUPS,
     FIELD_KEYWORDS,
     FIELD_LANGUAGE,
@@ -64,6 +66,10 @@ void rendering_add_xref(struct rendering *rendering, const char *group, uint32_t
 /* name is clean, and has no quotation mark or backslash. */
 void rendering_set_from(struct rendering *rendering, const struct style *style, struct span name,
                         struct span address);
+
+/* Adds one more person to To or Bcc.  name is as above, or empty. */
+void rendering_add_mailbox(struct rendering *rendering, enum field field, const struct style *style,
+                           struct span name, struct span address);
 
 /* Adds clean lines with CRLF to the body. */
 void rendering_add_text(struct rendering *rendering, struct span lines);
