@@ -3,16 +3,16 @@
 #include "article/group_id.h"
 #include "article/json.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/limits.h"
 #include "base/lock.h"
+#include "base/stored.h"
 #include "nntp/wildmat.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { FORMAT_VERSION = 1 };
+static const struct stored_format format = {"version", 1, LIMIT_CHOICES_OCTETS, "restore it from a backup, or move it away to start without contacts, subscriptions and the like"};
 
 static const char *const list_names[CHOICE_LIST_COUNT] = {
     [CHOICE_CONTACTS] = "contacts",
@@ -53,20 +53,15 @@ static bool maps_to_texts(json_t *list)
 
 static bool parse(struct choices *choices, struct span text, const char *path, struct error *error)
 {
-    choices->file = json_loadb(text.data, text.len, 0, NULL);
-    json_int_t version = json_integer_value(json_object_get(choices->file, "version"));
-    if (version > FORMAT_VERSION)
-        return error_set(error, EX_IOERR, "cannot read %s: a newer release wrote it", path);
-    bool sound = version == FORMAT_VERSION;
+    if (stored_parse(text, path, &format, &choices->file, error) != STORED_READ)
+        return false;
+    bool sound = true;
     for (size_t i = 0; i < CHOICE_LIST_COUNT; i++) {
         choices->lists[i] = json_object_get(choices->file, list_names[i]);
         sound = sound && maps_to_texts(choices->lists[i]);
     }
     choices->subscriptions = json_integer_value(json_object_get(choices->file, "subscriptions"));
-    return sound || error_set(error, EX_IOERR,
-                              "cannot read %s: it is damaged; restore it from a backup, or move it "
-                              "away to start without contacts, subscriptions and the like",
-                              path);
+    return sound || stored_damaged(path, &format, error);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -191,14 +186,14 @@ bool choices_subscribe(struct choices *choices, const char *group, bool subscrib
 
 static bool save(const struct choices *choices, const char *state_dir, struct error *error)
 {
-    char *json = mem_checked(json_dumps(choices->file, JSON_INDENT(1)));
-    char *text = mem_printf("%s\n", json), *path = mem_printf("%s/choices", state_dir);
-    bool saved = strlen(text) <= LIMIT_CHOICES_OCTETS
-                     ? file_replace(path, span_of(text), error)
+    struct buf text = {0};
+    stored_add_json(&text, choices->file);
+    char *path = mem_printf("%s/choices", state_dir);
+    bool saved = text.len <= format.limit
+                     ? file_replace(path, buf_span(&text), error)
                      : error_set(error, EX_DATAERR, "cannot add to %s: it would pass %d octets",
                                  path, LIMIT_CHOICES_OCTETS);
-    free(json);
-    free(text);
+    buf_free(&text);
     free(path);
     return saved;
 }
@@ -210,7 +205,7 @@ static bool change_locked(const char *state_dir, choices_changer *change, void *
     if (!choices_load(&choices, state_dir, error))
         return false;
     if (!choices.file)
-        choices.file = mem_checked(json_pack("{si}", "version", FORMAT_VERSION));
+        choices.file = mem_checked(json_pack("{si}", format.member, format.version));
     bool done = change(context, &choices, error) && save(&choices, state_dir, error);
     choices_free(&choices);
     return done;
