@@ -1,5 +1,6 @@
 #include "action/output.h"
 
+#include "article/link.h"
 #include "base/text.h"
 #include "spool/mail.h"
 
@@ -27,13 +28,7 @@ void output_add(struct output_list *list, json_t *object, const char *format, ..
 
 bool output_read_id(const char *argument, struct msgid *id, struct error *error)
 {
-    struct span text = span_trim(span_of(argument));
-    span_eat(&text, "<");
-    text.len -= span_ends(text, ">");
-    char *bracketed = mem_printf("<%.*s>", SPAN_ARG(text));
-    bool valid = msgid_parse(span_of(bracketed), id);
-    free(bracketed);
-    return valid ||
+    return link_read_id(span_of(argument), id) ||
            error_set(error, EX_DATAERR,
                      "\"%s\" is no Message-ID; unseen-ctl list prints those held", argument);
 }

@@ -26,33 +26,6 @@ struct msgid msgid_of(struct span text)
     return id;
 }
 
-static struct span id_in_link(struct span link)
-{
-    struct span field;
-    span_next_field(&link, '?', &field);
-    while (span_next_field(&link, '&', &field))
-        if (span_eat(&field, "m="))
-            return field;
-    return SPAN("");
-}
-
-bool msgid_parse_typed(struct span text, struct msgid *id)
-{
-    text = span_trim(text);
-    span_eat(&text, "<");
-    text.len -= span_ends(text, ">");
-    if (span_starts(text, "unseenet:"))
-        text = id_in_link(text);
-    const char *domain = span_ends(text, "%40unseenet") ? "%40unseenet" : "@unseenet";
-    if (!span_ends(text, domain))
-        return false;
-    char *whole =
-        mem_printf("<%.*s@unseenet>", SPAN_ARG(span_head(text, text.len - strlen(domain))));
-    bool valid = msgid_parse(span_of(whole), id);
-    free(whole);
-    return valid;
-}
-
 struct msgid_text msgid_format(const struct msgid *id)
 {
     struct msgid_text out = {"<"};

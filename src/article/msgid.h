@@ -18,10 +18,6 @@ struct msgid_text {
 /* Only the exact form above. */
 bool msgid_parse(struct span text, struct msgid *id);
 
-/* As a person gives one: perhaps without its angle brackets, which shells take for their own, or as
- * the link "unseenet:GROUP?m=ID". */
-MUST_CHECK bool msgid_parse_typed(struct span text, struct msgid *id);
-
 /* The ID that text spells.  Any other text, such as a Group ID or a foreign reference, gets an ID
  * of its own that no article has. */
 struct msgid msgid_of(struct span text);

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "article/link.h"
 #include "config/options.h"
 #include "pull/watch.h"
 
@@ -29,7 +30,7 @@ static bool choose_article(struct choice choice, struct pull_options *options, s
         return error_set(error, EX_USAGE,
                          "--article does not go with --dry-run, --full or --groups");
     options->article = id;
-    return msgid_parse_typed(span_of(choice.article), id) ||
+    return link_read_id(span_of(choice.article), id) ||
            error_set(error, EX_USAGE,
                      "--article takes a Message-ID or a link to a post, not \"%s\"",
                      choice.article);
