@@ -1,6 +1,7 @@
 /* The addresses that people pass around (UN-RFC 0031): "unseenet:FINGERPRINT" for a person,
  * "unseenet:GROUP" for a group, and "unseenet:GROUP?m=ID" for a post.  "web+unseenet:" and
- * "https://HOST/a/" mean the same as "unseenet:", and no host that an address names is contacted. */
+ * "https://HOST/a/" mean the same as "unseenet:", and no host that an address names is contacted.
+ */
 #ifndef UNSEEN_ARTICLE_LINK_H
 #define UNSEEN_ARTICLE_LINK_H
 

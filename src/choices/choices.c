@@ -12,7 +12,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static const struct stored_format format = {"version", 1, LIMIT_CHOICES_OCTETS, "restore it from a backup, or move it away to start without contacts, subscriptions and the like"};
+static const struct stored_format format = {"version", 1, LIMIT_CHOICES_OCTETS,
+                                            "restore it from a backup, or move it away to start "
+                                            "without contacts, subscriptions and the like"};
 
 static const char *const list_names[CHOICE_LIST_COUNT] = {
     [CHOICE_CONTACTS] = "contacts",

@@ -1,5 +1,5 @@
-#include "base/clock.h"
 #include "article/link.h"
+#include "base/clock.h"
 #include "config/options.h"
 #include "pull/watch.h"
 

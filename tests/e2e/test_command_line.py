@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import ADA, BO, ids
+from harness import ADA, BO, ids, usage
 
 
 @pytest.fixture
@@ -97,3 +97,25 @@ def test_one_of_a_thing_is_singular(peer, leaf, make_leaf, tmp_path):
     said = [exported.err, make_leaf().ctl("import", "-", input=exported.raw).out]
     said += [leaf.ctl(*words).out for words in (["status"], ["check"], ["backup", tmp_path / "b"])]
     assert all(re.search(r"\b1 article\b", each) for each in said), said
+
+
+def test_help_groups_the_commands_and_explains_each(leaf):
+    everything = leaf.ctl("--help").out
+    assert leaf.ctl("help").out == leaf.ctl("help", "help").out == everything
+    assert re.search(r"\nCare of the spool:\n  check ", everything)
+    for command in usage.commands("unseen-ctl"):
+        assert leaf.ctl("-q", "help", command).out == leaf.ctl(command, "--help").out
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("stauts", 'did you mean "status"?'),
+        ("unsub", 'did you mean "unsubscribe"?'),
+        ("Groups", 'did you mean "groups"?'),
+        ("help serach", 'did you mean "search"?'),
+        ("frobnicate", "--help lists them"),
+    ],
+)
+def test_a_mistyped_command_gets_the_nearest(leaf, typed, advice):
+    assert advice in leaf.ctl(*typed.split(), status=64).err
