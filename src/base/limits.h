@@ -30,6 +30,7 @@ enum {
     /* From a newsreader */
     LIMIT_COMMAND_OCTETS = 4096,     /* one command line */
     LIMIT_READERS = 64,              /* connections at once */
+    LIMIT_BEFORE_LOGIN = 128,        /* further ones, which have yet to log in */
     LIMIT_IDLE_SECONDS = 3600,       /* for a command or a post to come, or a reply to be taken */
     LIMIT_LOGIN_SECONDS = 180,       /* for the password to come */
     LIMIT_LOGIN_TRIES = 3,           /* wrong passwords on one connection */

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { LIMIT_BEFORE_LOGIN = 128 };
-
 struct places {
     pthread_mutex_t lock;
     pthread_cond_t has_room;

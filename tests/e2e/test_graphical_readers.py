@@ -11,6 +11,7 @@ from harness.newsreaders import DOMAIN
 from harness.pan import Pan
 from harness.posting import adopt, queue, text_of, written_by
 from harness.reader import Service
+from harness.server import LOOPBACK
 from harness.thunderbird import Thunderbird
 
 pytestmark = pytest.mark.slow
@@ -72,16 +73,23 @@ def test_thunderbird(talk, tmp_path):
     assert not re.search(r"\d:\d\d", text_of(answer))
 
 
-def test_thunderbird_logs_in(talk, node, tmp_path):
-    (tmp_path / "password").write_text("sesam")
-    talk.leaf.configure(node, reader_password_file=tmp_path / "password")
+def test_thunderbird_over_tls(talk, tmp_path):
+    talk.leaf.ctl("tls", "new", LOOPBACK)
+    password = talk.leaf.ctl("private", "password", "--json").json["password"]
+    ssl_tls = {"mail.server.server1.socketType": 3}
     with (
-        Service(talk.leaf) as service,
-        Thunderbird(tmp_path / "home", service.port, "sesam") as reader,
+        Service(talk.leaf, "--tls") as service,
+        Thunderbird(tmp_path / "home", service.port, password, **ssl_tls) as reader,
     ):
+        reader.trust_certificate()
         reader.subscribe(NAME)
         reader.open_group(NAME, 3)
+        reader.restart()
+        assert reader.subscribed() == [NAME]
+        reader.open_group(NAME, 3)
         assert "Without cream." in reader.open_article(SUBJECT)
+        reader.follow_up("Fra sofaen.")
+    assert "Fra sofaen." in text_of(talk.pushed())
 
 
 def test_pan(talk, tmp_path):

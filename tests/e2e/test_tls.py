@@ -280,4 +280,4 @@ def test_the_user_logs_in_among_stalled_handshakes_and_a_guesser(box, leaf, stac
     peak = int(re.search(r"VmHWM:\s+(\d+)", status)[1])
     print(f"peak memory: {peak} kB")
     assert peak < 80 * 1024
-    assert int(re.search(r"Threads:\s+(\d+)", status)[1]) < 128 + 10
+    assert int(re.search(r"Threads:\s+(\d+)", status)[1]) < LIMITS["BEFORE_LOGIN"] + 10

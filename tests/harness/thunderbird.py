@@ -100,14 +100,41 @@ class Thunderbird(Desktop):
         self.run(
             """
             const login = Cc["@mozilla.org/login-manager/loginInfo;1"]
-              .createInstance(Ci.nsILoginInfo), origin = `news://${args[0]}`;
+              .createInstance(Ci.nsILoginInfo);
+            const origin = server.rootFolder.QueryInterface(Ci.nsIMsgNewsFolder).urlForSignon;
             await Services.logins.removeAllLoginsAsync();
-            login.init(origin, null, origin, args[1], args[2], "", "");
+            login.init(origin, null, origin, args[0], args[1], "", "");
             await Services.logins.addLoginAsync(login);
             """,
-            LOOPBACK,
             LOGIN,
             self._password,
+        )
+
+    def trust_certificate(self) -> None:
+        """Adds an exception in the account's server settings."""
+        self.run(
+            """
+            main.MsgAccountManager("am-server.xhtml", server);
+            const tabs = main.document.getElementById("tabmail");
+            const check = await until(() => {
+              const page = tabs.currentTabInfo.browser?.contentDocument;
+              const found = page?.getElementById("contentFrame")?.contentDocument
+                ?.getElementById("certCheck");
+              return found?.hostname && !found.hidden && found;
+            });
+            check.fetchButton.click();
+            await until(() => !check.addExceptionButton.hidden);
+            main.setTimeout(() => check.addExceptionButton.click());
+            const confirm = await until(() => {
+              const window = Services.wm.getMostRecentWindow("mozilla:exceptiondialog");
+              const button = window?.document.readyState == "complete"
+                && window.document.querySelector("dialog")?.getButton("extra1");
+              return button && !button.disabled && button;
+            });
+            confirm.click();
+            await until(() => !check.removeExceptionButton.hidden);
+            tabs.closeTab();
+            """
         )
 
     def _connect(self) -> bool:
