@@ -45,6 +45,7 @@ include src/peer/Makemodule.am
 include src/private/Makemodule.am
 include src/ingest/Makemodule.am
 include src/render/Makemodule.am
+include src/timeline/Makemodule.am
 include src/mime/Makemodule.am
 include src/guard/Makemodule.am
 include src/draft/Makemodule.am

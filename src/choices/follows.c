@@ -2,11 +2,16 @@
 
 #include "base/mem.h"
 
-bool follows_add_feed_of(struct choices *choices, const char *fingerprint, const char *group)
+bool follows_would_add(const struct choices *choices, const char *group)
 {
     return !choices_get(choices, CHOICE_FOLLOWED_GROUPS, group) &&
            !choices_get(choices, CHOICE_UNFOLLOWED_GROUPS, group) &&
-           !choices_get(choices, CHOICE_UNSUBSCRIBED, group) &&
+           !choices_get(choices, CHOICE_UNSUBSCRIBED, group);
+}
+
+bool follows_add_feed_of(struct choices *choices, const char *fingerprint, const char *group)
+{
+    return follows_would_add(choices, group) &&
            choices_set(choices, CHOICE_FOLLOWED_GROUPS, group, span_of(fingerprint));
 }
 

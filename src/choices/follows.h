@@ -16,6 +16,9 @@ bool follows_remove_person(struct choices *choices, const char *fingerprint);
 /* Follows a group for a followed key's sake, unless the user has left that group. */
 bool follows_add_feed_of(struct choices *choices, const char *fingerprint, const char *group);
 
+/* Whether that would change anything.  It changes nothing itself. */
+bool follows_would_add(const struct choices *choices, const char *group);
+
 /* Follows a group for its own sake, even if the user had left it. */
 bool follows_add_group(struct choices *choices, const char *group);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "draft/keywords.h"
 #include "draft/kinds.h"
+#include "draft/redirect.h"
 #include "draft/targets.h"
 #include "draft/vet.h"
 #include "guard/attribution.h"
@@ -295,7 +296,7 @@ static bool find_group(struct composition *c, struct error *error)
 bool compose_draft(struct composition *c, struct error *error)
 {
     c->has_files = c->post->file_count > 0;
-    if (!find_group(c, error))
+    if (!find_group(c, error) || !redirect_post(c, error))
         return false;
     const struct draft_kind *kind;
     for (size_t row = 0; (kind = kinds_at(row)); row++) {

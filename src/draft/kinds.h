@@ -14,6 +14,9 @@
     ROW(mail_cancel)                                                                               \
     ROW(manifest)                                                                                  \
     ROW(marker)                                                                                    \
+    ROW(share)                                                                                     \
+    ROW(quiet_share)                                                                               \
+    ROW(share_notice)                                                                              \
     ROW(removal)                                                                                   \
     ROW(membership)                                                                                \
     ROW(decision)                                                                                  \

@@ -4,17 +4,26 @@
 #include "pull/peers.h"
 #include "pull/visit.h"
 
-/* Adds to wildmat the subscriptions that `asked` leaves out: the user's own groups, or the rest. */
+static void add_if_left_out(const struct policy *policy, const char *asked, bool own,
+                            const char *group, struct buf *wildmat)
+{
+    struct span id = span_of(group);
+    if (!wildmat_match(span_of(asked), id) &&
+        own == (policy->has_user && group_id_belongs_to(id, &policy->user)))
+        buf_printf(wildmat, "%s%s", wildmat->len ? "," : "", group);
+}
+
+/* Adds to wildmat the choices that `asked` leaves out: the user's own groups, or the rest. */
 static void add_left_out(const struct policy *policy, const char *asked, bool own,
                          struct buf *wildmat)
 {
-    for (struct choices_entry each = {0};
-         choices_next(&policy->choices, CHOICE_SUBSCRIBED, &each);) {
-        struct span id = span_of(each.key);
-        if (!wildmat_match(span_of(asked), id) &&
-            own == (policy->has_user && group_id_belongs_to(id, &policy->user)))
-            buf_printf(wildmat, "%s%s", wildmat->len ? "," : "", each.key);
-    }
+    const struct choices *choices = &policy->choices;
+    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_SUBSCRIBED, &each);)
+        add_if_left_out(policy, asked, own, each.key, wildmat);
+    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_FOLLOWED_GROUPS, &each);)
+        if (!choices_get(choices, CHOICE_SUBSCRIBED, each.key) &&
+            !choices_get(choices, CHOICE_UNSUBSCRIBED, each.key))
+            add_if_left_out(policy, asked, own, each.key, wildmat);
 }
 
 static bool fetch(struct pull *pull, const struct policy *policy, bool own, struct error *error)
@@ -40,7 +49,8 @@ static bool fetch(struct pull *pull, const struct policy *policy, bool own, stru
 bool subscribed_fetch(struct pull *pull, struct error *error)
 {
     struct policy with_user = pull->ingest.policy;
-    if (pull->options.groups_given || !choices_count(&with_user.choices, CHOICE_SUBSCRIBED))
+    if (pull->options.groups_given || (!choices_count(&with_user.choices, CHOICE_SUBSCRIBED) &&
+                                       !choices_count(&with_user.choices, CHOICE_FOLLOWED_GROUPS)))
         return true;
     return policy_load_user(&with_user, pull->config->state_dir, error) &&
            fetch(pull, &with_user, false, error) && fetch(pull, &with_user, true, error);

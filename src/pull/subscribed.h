@@ -1,6 +1,6 @@
-/* The subscribed groups that the setting "groups" leaves out.  They must be asked for by name, so
- * that is done on a connection of its own.  Those that bear the user's fingerprint get yet another,
- * or the node would learn whose subscriptions the rest are. */
+/* The subscribed and followed groups that the setting "groups" leaves out.  They must be asked for
+ * by name, so that is done on a connection of its own.  Those that bear the user's fingerprint get
+ * yet another, or the node would learn whose subscriptions the rest are. */
 #ifndef UNSEEN_PULL_SUBSCRIBED_H
 #define UNSEEN_PULL_SUBSCRIBED_H
 

@@ -224,7 +224,7 @@ static struct cached_group *gather(const struct viewer *viewer, struct spool *sp
     struct cached_group *found = mem_alloc(1, sizeof *found);
     struct gathering gathering = {cache, &viewer->choices, spool, &found->filters};
     found->index = group->index;
-    const struct manifest *manifest = groups_manifest(spool, group);
+    const struct manifest *manifest = group->hides_nothing ? NULL : groups_manifest(spool, group);
     if (manifest)
         add_manifest(&gathering, manifest, &found->bans);
     cache->hierarchies.spool = spool;

@@ -1,12 +1,13 @@
 #include "render/local.h"
 
-static const struct local_group *const rows[] = {&local_notices, &local_replies, &local_mail,
-                                                 &local_queue};
+static const struct local_group *const rows[] = {&local_timeline, &local_notices, &local_replies,
+                                                 &local_mail, &local_queue};
 
 bool local_end(struct local_reader *reader, struct error *error)
 {
     notices_free(&reader->notices);
     reader->has_notices = false;
+    buf_free(&reader->detail);
     if (reader->error.status != EX_OK)
         *error = reader->error;
     return reader->error.status == EX_OK;
@@ -26,6 +27,14 @@ const struct local_group *local_named(struct span name)
         if (span_is(name, rows[i]->name))
             return rows[i];
     return NULL;
+}
+
+struct local_extent local_measure_list(struct spool *spool, enum list list)
+{
+    struct list_size size = lists_size(spool, list);
+    struct list_item first;
+    uint32_t low = lists_seek(spool, list, 0, false, &first) ? first.number : size.high + 1;
+    return (struct local_extent){size.count, low, size.high, size.created};
 }
 
 bool local_find_view(struct local_reader *reader, const struct msgid *id, enum view_scope scope,

@@ -5,6 +5,7 @@
 #define UNSEEN_RENDER_LOCAL_H
 
 #include "render/view.h"
+#include "spool/lists.h"
 
 struct local_ref {
     uint32_t number; /* never given twice */
@@ -27,6 +28,7 @@ struct local_reader {
     bool has_notices;
     struct notices notices; /* listed once, when first needed */
     uint32_t mail_seen;     /* the highest number of local.mail that has been viewed */
+    struct buf detail;      /* what a list stores with the reference that was found last */
 };
 
 /* True if all went well. */
@@ -48,11 +50,6 @@ struct local_group {
 
     /* False if it has gone or is not shown.  view is zeroed, and the caller releases it. */
     bool (*view)(struct local_reader *reader, struct local_ref *ref, struct view *view);
-
-    /* For a list of articles from other groups, else NULL: whether it has any, and an article's
-     * number in it for the Xref, or 0.  The first spares an overview a look-up for each line. */
-    bool (*has_any)(struct spool *spool);
-    uint32_t (*number_of)(const struct view *view);
 };
 
 /* The row after `after`, or with NULL the first; NULL at the end. */
@@ -65,7 +62,11 @@ const struct local_group *local_named(struct span name);
 MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid *id,
                                 enum view_scope scope, struct view *view);
 
+/* The extent of a list that the spool keeps. */
+struct local_extent local_measure_list(struct spool *spool, enum list list);
+
 /* The rows, each in a file of its own */
-extern const struct local_group local_notices, local_replies, local_mail, local_queue;
+extern const struct local_group local_timeline, local_notices, local_replies, local_mail,
+    local_queue;
 
 #endif

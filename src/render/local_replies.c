@@ -2,8 +2,6 @@
  * their own group in Newsgroups, so that a follow-up goes there. */
 #include "render/local.h"
 
-#include "spool/lists.h"
-
 static bool seek(struct local_reader *reader, uint32_t from, bool backwards, struct local_ref *ref)
 {
     struct list_item item;
@@ -15,10 +13,7 @@ static bool seek(struct local_reader *reader, uint32_t from, bool backwards, str
 
 static bool measure(struct local_reader *reader, struct local_extent *extent)
 {
-    struct list_size size = lists_size(reader->spool, LIST_REPLIES);
-    struct local_ref first;
-    uint32_t low = seek(reader, 0, false, &first) ? first.number : size.high + 1;
-    *extent = (struct local_extent){size.count, low, size.high, size.created};
+    *extent = local_measure_list(reader->spool, LIST_REPLIES);
     return true;
 }
 
@@ -27,21 +22,9 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
     return view_find(view, reader->viewer, reader->spool, NULL, &ref->id, VIEW_SHOWN);
 }
 
-static bool has_any(struct spool *spool)
-{
-    return lists_size(spool, LIST_REPLIES).count > 0;
-}
-
-static uint32_t number_of(const struct view *view)
-{
-    return lists_number(view->spool, LIST_REPLIES, &view->row.id);
-}
-
 const struct local_group local_replies = {.name = "local.replies",
                                           .title = "Replies to your posts, and mentions of you",
                                           .status = 'y',
                                           .measure = measure,
                                           .seek = seek,
-                                          .view = make_view,
-                                          .has_any = has_any,
-                                          .number_of = number_of};
+                                          .view = make_view};

@@ -12,7 +12,9 @@
 #include "render/markdown.h"
 #include "render/marks.h"
 #include "render/remarks.h"
+#include "render/sharers.h"
 #include "rules/pins.h"
+#include "timeline/timeline.h"
 
 #include <string.h>
 
@@ -108,30 +110,42 @@ static void set_from(struct renderer *renderer, const struct view *view)
                        span_of(own ? viewer->user_address : address));
 }
 
-/* Looks up what holds for all articles of a group, unless the last article was of the same one. */
+/* Looks up what holds for all articles of a group, unless the last article was of the same one. The
+ * timeline changes group with each article, so there this must cost little: it shows no pins, and a
+ * feed's owner follows from its ID. */
 static void enter_group(struct renderer *renderer, const struct view *view)
 {
     uint32_t index = view->group ? view->group->index : 0;
-    if (index == renderer->group)
+    const struct local_group *reached_in = view->reached_in.local;
+    if (index == renderer->group && reached_in == renderer->reached_in)
         return;
-    const struct manifest *manifest = groups_manifest(view->spool, view->group);
     renderer->group = index;
-    renderer->may_be_local = false;
-    for (const struct local_group *local = NULL; view->group && (local = local_next(local));)
-        renderer->may_be_local |= local->has_any && local->has_any(view->spool);
-    renderer->has_owner = manifest && manifest->has_owner;
-    if (renderer->has_owner)
-        renderer->owner = manifest->owner;
+    renderer->reached_in = reached_in;
+    renderer->in_timeline = reached_in == &local_timeline;
+    renderer->in_replies = view->group && lists_size(view->spool, LIST_REPLIES).count;
+    renderer->owner = (struct fingerprint){""};
     free(renderer->pinned.items);
     renderer->pinned = (struct msgid_list){0};
-    if (view->group)
+    if (!view->group)
+        return;
+    if (!renderer->in_timeline) {
+        renderer->in_timeline = timeline_may_have_from(view->spool, span_of(view->group->id.text));
         pins_add_pinned(view->spool, view->group, &renderer->pinned);
+    }
+    struct span id = span_of(view->group->id.text);
+    if (group_id_key_bound(id)) {
+        memcpy(renderer->owner.text, group_id_fingerprint(id).data, FINGERPRINT_LENGTH);
+        return;
+    }
+    const struct manifest *manifest = groups_manifest(view->spool, view->group);
+    if (manifest && manifest->has_owner)
+        renderer->owner = key_fingerprint(&manifest->owner);
 }
 
 /* In a header that readers show beside From, and that no author can write. */
 static void mark_owner(struct renderer *renderer, const struct view *view)
 {
-    if (renderer->has_owner && key_equal(&renderer->owner, &view->row.author))
+    if (strcmp(renderer->owner.text, view->author.text) == 0)
         buf_add_text(&renderer->rendering.fields[FIELD_ORGANIZATION], "Owner of this group");
 }
 
@@ -149,13 +163,17 @@ static void set_labels(struct rendering *rendering, const struct overview *row)
 }
 
 /* With these, reading an article in one group marks it as read in the others. */
-static void add_local_numbers(struct rendering *rendering, const struct view *view)
+static void add_local_numbers(struct renderer *renderer, const struct view *view)
 {
-    for (const struct local_group *local = NULL; (local = local_next(local));) {
-        uint32_t number = local->number_of ? local->number_of(view) : 0;
-        if (number)
-            rendering_add_xref(rendering, local->name, number);
-    }
+    const struct view_place *known = &view->reached_in;
+    uint32_t number = 0;
+    if (known->local)
+        rendering_add_xref(&renderer->rendering, known->local->name, known->number);
+    else if (renderer->in_timeline &&
+             (number = lists_number(view->spool, LIST_TIMELINE, &view->row.id)))
+        rendering_add_xref(&renderer->rendering, local_timeline.name, number);
+    if (renderer->in_replies && (number = lists_number(view->spool, LIST_REPLIES, &view->row.id)))
+        rendering_add_xref(&renderer->rendering, local_replies.name, number);
 }
 
 static void describe_manifest(struct renderer *renderer, const struct view *view, bool with_body)
@@ -206,8 +224,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     enter_group(renderer, view);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
     rendering->warnings = hiding_covers(view, NULL, NULL);
-    if (renderer->may_be_local)
-        add_local_numbers(rendering, view);
+    add_local_numbers(renderer, view);
     set_from(renderer, view);
     references_add(&rendering->fields[FIELD_REFERENCES], &renderer->references, view);
     mark_owner(renderer, view);
@@ -230,6 +247,8 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         remarks_add_pin_note(&renderer->footer, view);
     if (renderer->style->is_printed)
         hidden_text_add_causes(&renderer->footer, view, MARK_FOOTER_LINE " ", "\r\n");
+    if (renderer->in_timeline)
+        sharers_add_footer(&renderer->footer, &renderer->authors, view);
     footer_add_reactions(&renderer->footer, view);
     footer_add_mail(&renderer->footer, view);
     footer_add_submission(&renderer->footer, view);

@@ -16,11 +16,11 @@ struct renderer {
 
     struct references_cache references;
     struct author_cache authors;
-    uint32_t group;    /* the index of the group that the next four are for */
-    bool may_be_local; /* its articles may be in a local group too */
+    uint32_t group; /* the index of the group that the next five are for */
+    const struct local_group *reached_in;
+    bool in_timeline, in_replies; /* its articles may be in that local group too */
     struct msgid_list pinned;
-    bool has_owner;
-    struct key owner;
+    struct fingerprint owner; /* "" if it has none */
     struct buf text, footer;
 };
 

@@ -73,6 +73,7 @@ bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *s
     view->author = key_fingerprint(&row->author);
     view->is_notice = view->is_mail = view->is_submission = view->loaded = false;
     view->held.raw = (struct buf){0};
+    view->reached_in = (struct view_place){0};
     /* The stored row of a closed group's post has nothing of what is inside. */
     if (row->kind == KIND_ENCRYPTED && viewer->reading_key && view_load(view)) {
         describe_loaded(view, row->number);

@@ -51,18 +51,22 @@ static struct verdict check_welcome(const struct trial *trial)
                            "a share into a discussion group needs a comment");
 }
 
+struct verdict shares_check_target(struct spool *spool, const struct article *target)
+{
+    if (!article_kind_is_readable(target->kind))
+        return verdict_refuse(REASON_PERMISSION, "only a post that anyone can read may be shared");
+    const struct manifest *source = groups_manifest(spool, groups_find(spool, target->group));
+    return verdict_require(!span_is_nocase(article_header(target, "Sharing"), "no") &&
+                               (!source || source->gives_shares),
+                           REASON_PERMISSION, "its target's author or group asks not to be shared");
+}
+
 /* Nodes let a share of a plain share through, although the specification does not. */
 static struct verdict check_held_target(const struct trial *trial, const struct article *target)
 {
     if (!span_equal(target->group, trial->article->share_group))
         return verdict_refuse(REASON_PERMISSION, "what it shares is not in its Share-Group");
-    if (!article_kind_is_readable(target->kind))
-        return verdict_refuse(REASON_PERMISSION, "only a post that anyone can read may be shared");
-    const struct manifest *source =
-        groups_manifest(trial->spool, groups_find(trial->spool, target->group));
-    return verdict_require(!span_is_nocase(article_header(target, "Sharing"), "no") &&
-                               (!source || source->gives_shares),
-                           REASON_PERMISSION, "its target's author or group asks not to be shared");
+    return shares_check_target(trial->spool, target);
 }
 
 static struct verdict check_target(const struct trial *trial)

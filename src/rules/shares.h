@@ -8,6 +8,9 @@
 MUST_CHECK struct verdict shares_check(const struct trial *trial);
 void shares_apply(struct trial *trial);
 
+/* Whether a held article may be shared at all. */
+MUST_CHECK struct verdict shares_check_target(struct spool *spool, const struct article *target);
+
 /* Whether two versions of a post share the same, or nothing. */
 bool shares_agree(const struct article *a, const struct article *b);
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FLAG_REMOVED = 1, FLAG_MANIFEST = 2 };
+enum { FLAG_REMOVED = 1, FLAG_MANIFEST = 2, FLAG_HIDES_NOTHING = 4 };
 enum { MANIFESTS_WEIGHT = 8 << 20 };
 
 static struct group *remember(struct spool *spool, struct span id)
@@ -29,6 +29,7 @@ static struct group *decode(struct spool *spool, struct span id, struct span rec
     uint64_t flags = unpack_number(&record, 1);
     group->removed = flags & FLAG_REMOVED;
     group->has_manifest = flags & FLAG_MANIFEST;
+    group->hides_nothing = flags & FLAG_HIDES_NOTHING;
     unpack_octets(&record, &group->manifest_id, MSGID_SIZE);
     group->retention_days = (int64_t)unpack_number(&record, 8);
     group->expires = (int64_t)unpack_number(&record, 8);
@@ -49,7 +50,8 @@ static void save(const struct group *group)
     pack_number(record, group->count, 4);
     pack_time(record, group->created);
     pack_number(record,
-                (group->removed ? FLAG_REMOVED : 0U) | (group->has_manifest ? FLAG_MANIFEST : 0U),
+                (group->removed ? FLAG_REMOVED : 0U) | (group->has_manifest ? FLAG_MANIFEST : 0U) |
+                    (group->hides_nothing ? FLAG_HIDES_NOTHING : 0U),
                 1);
     buf_add(record, msgid_span(&group->manifest_id));
     pack_number(record, (uint64_t)group->retention_days, 8);
@@ -152,7 +154,7 @@ void groups_trim(struct spool *spool)
 void groups_clear_manifest(struct group *group)
 {
     groups_unload(group);
-    group->has_manifest = false;
+    group->has_manifest = group->hides_nothing = false;
     group->retention_days = MANIFEST_FOREVER;
     group->expires = INT64_MAX;
     group->changed = true;
@@ -161,7 +163,11 @@ void groups_clear_manifest(struct group *group)
 void groups_set_manifest(struct group *group, const struct manifest *manifest)
 {
     struct manifest fields = *manifest;
+    bool hides_nothing = !manifest->banned.count && !json_object_get(manifest->json, "tags") &&
+                         !json_object_get(manifest->json, "report_issuers") &&
+                         !json_object_get(manifest->json, "labellers");
     groups_clear_manifest(group);
+    group->hides_nothing = hides_nothing;
     group->has_manifest = true;
     group->manifest_id = fields.id;
     group->retention_days = fields.retention_days;

@@ -18,6 +18,8 @@ struct group {
     struct msgid manifest_id; /* the current one, or the rmgroup that removed it */
     int64_t retention_days;   /* these two are its, kept here for expiry */
     int64_t expires;
+    /* If set, that manifest has no bans, issuers or tags, so render/filters.c need not read it. */
+    bool hides_nothing;
 
     /* For this folder only */
     struct spool *session;
