@@ -10,7 +10,7 @@ bool addressing_is_private(struct composition *c);
 /* Refuses one that also names a group, and what cannot be done in private. */
 MUST_CHECK bool addressing_check(const struct composition *c, struct error *error);
 
-/* Begins the draft with its Newsgroups, and sets related, references and inboxes. */
+/* Begins the draft with its Newsgroups, and sets related, references, inboxes and addressees. */
 MUST_CHECK bool addressing_resolve(struct composition *c, struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "mime/decode.h"
+#include "render/addressees.h"
 #include "render/view.h"
 
 /* Set the first seven, zero the rest, and call compose_free in the end. */
@@ -35,6 +36,7 @@ struct composition {
     struct buf portals;       /* of its group, as guard/portal.h writes them */
     struct group_id *inboxes; /* of a private message: it is queued once for each */
     size_t inbox_count;
+    struct addressees addressees; /* those whom its recipients are told of */
 };
 
 /* The calls that can fail do so with EX_DATAERR. */

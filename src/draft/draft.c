@@ -5,8 +5,8 @@
 #include "base/limits.h"
 #include "draft/attach.h"
 #include "draft/guarding.h"
+#include "draft/letter.h"
 #include "draft/store.h"
-#include "files/enclose.h"
 #include "identity/identity.h"
 #include "identity/name.h"
 #include "identity/ripening.h"
@@ -115,25 +115,14 @@ static void add_file_notes(struct draft_receipt *receipt, const struct attaching
     buf_free(&text);
 }
 
-/* Stores the draft, and a private message once more for each further recipient. */
-static bool store(struct queueing *queueing, uint32_t *first, struct error *error)
+static bool store(struct queueing *queueing, uint32_t *number, struct error *error)
 {
     struct composition *c = &queueing->composition;
-    const struct revision *revision = queueing->revision;
-    bool stored = store_guarded(c->config, c->kind, queueing->key, buf_span(&c->draft),
-                                guarding_waived_portals(c, revision),
-                                revision ? revision->item : NULL, first, error);
-    for (size_t i = 1; stored && i < c->inbox_count; i++) {
-        uint32_t number;
-        struct buf copy = {0};
-        buf_add(&copy, buf_span(&c->draft));
-        build_set_header(&copy, "Newsgroups", span_of(c->inboxes[i].text));
-        stored = enclose_files(&copy, buf_span(&c->draft), queueing->key, &queueing->attaching.hold,
-                               c->config->state_dir, error) &&
-                 store_draft(c->config, c->kind, queueing->key, buf_span(&copy), &number, error);
-        buf_free(&copy);
-    }
-    return stored;
+    struct outbox_item *replaced = queueing->revision ? queueing->revision->item : NULL;
+    if (c->inbox_count)
+        return letter_store(c, &queueing->attaching.hold, replaced, number, error);
+    return store_guarded(c->config, c->kind, queueing->key, buf_span(&c->draft),
+                         guarding_waived_portals(c, queueing->revision), replaced, number, error);
 }
 
 static bool store_with_receipt(struct queueing *queueing, struct draft_receipt *receipt,

@@ -64,6 +64,9 @@ bool revision_apply(const struct revision *revision, struct composition *c, stru
         return error_set(error, EX_DATAERR, "it would become a %s; post that anew", c->label);
     if (revision->is_private && !c->kind->seal)
         return error_set(error, EX_DATAERR, "it is private, and %s is not", c->name);
+    /* The user edits one recipient's copy, which goes on naming the others. */
+    if (c->inbox_count == 1 && span_is(old.group, c->inboxes->text))
+        build_set_header(&c->draft, "To", article_header(&old, "To"));
     if (!old.blobs.len)
         return true;
     if (!span_equal(old.group, article_ours(buf_span(&c->draft)).group) || c->post->file_count)

@@ -17,20 +17,40 @@ static bool fill(struct queued *queued, const struct config *config, const struc
     return true;
 }
 
+static bool may_recur(const struct draft_kind *kind, struct span text)
+{
+    const struct draft_kind *inside = kind->seal ? kinds_of_text(text) : NULL;
+    return kind->may_recur || (inside && inside->may_recur);
+}
+
+bool store_all(const struct config *config, const struct draft_kind *kind,
+               const struct reading_key *key, const struct span *texts, size_t count,
+               uint32_t *number, struct error *error)
+{
+    struct queued *all = mem_alloc(count, sizeof *all);
+    bool stored = true;
+    for (size_t i = 0; stored && i < count; i++)
+        stored = fill(&all[i], config, kind, key, texts[i], error);
+    stored = stored &&
+             outbox_add_all(config->state_dir, all, count, may_recur(kind, *texts), number, error);
+    for (size_t i = 0; i < count; i++)
+        queued_free(&all[i]);
+    free(all);
+    return stored;
+}
+
 bool store_guarded(const struct config *config, const struct draft_kind *kind,
                    const struct reading_key *key, struct span text, struct span portals,
                    struct outbox_item *replaced, uint32_t *number, struct error *error)
 {
     struct queued queued;
-    const struct draft_kind *inside = kind->seal ? kinds_of_text(text) : NULL;
-    bool may_recur = kind->may_recur || (inside && inside->may_recur);
     bool filled = fill(&queued, config, kind, key, text, error);
     buf_add(&queued.portals, portals);
     if (replaced)
         *number = replaced->number;
-    bool stored =
-        filled && (replaced ? outbox_replace(config->state_dir, replaced, &queued, error)
-                            : outbox_add(config->state_dir, &queued, may_recur, number, error));
+    bool stored = filled && (replaced ? outbox_replace(config->state_dir, replaced, &queued, error)
+                                      : outbox_add(config->state_dir, &queued,
+                                                   may_recur(kind, text), number, error));
     queued_free(&queued);
     return stored;
 }

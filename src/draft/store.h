@@ -16,6 +16,11 @@ MUST_CHECK bool store_guarded(const struct config *config, const struct draft_ki
                               const struct reading_key *key, struct span text, struct span portals,
                               struct outbox_item *replaced, uint32_t *number, struct error *error);
 
+/* Stores one or more texts as store_draft does, all or none.  *number is the first one's. */
+MUST_CHECK bool store_all(const struct config *config, const struct draft_kind *kind,
+                          const struct reading_key *key, const struct span *texts, size_t count,
+                          uint32_t *number, struct error *error);
+
 /* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
 MUST_CHECK bool store_renewals(const struct config *config, struct error *error);
 

@@ -3,7 +3,6 @@
 #include "draft/kinds.h"
 
 #include "article/build.h"
-#include "base/clock.h"
 #include "draft/addressing.h"
 #include "draft/padding.h"
 #include "draft/sealing.h"
@@ -15,31 +14,10 @@
 
 static bool compose(struct composition *c, struct error *error)
 {
-    return addressing_check(c, error) && addressing_resolve(c, error) && compose_message(c, error);
-}
-
-/* A reader that missed our answer posts again, and the first draft may have gone out by then. */
-static bool was_just_sent(const struct composition *c, const struct article *draft)
-{
-    bool found = false;
-    for (struct mail mail = {.number = UINT32_MAX};
-         !found && mail_seek(c->spool, MAIL_MESSAGES, mail.number - 1, true, &mail) &&
-         mail.arrived > clock_now() - HOUR;) {
-        struct held sent = {0};
-        found = mail.origin == MAIL_SENT &&
-                mailbox_load(c->spool, c->viewer->reading_key, &mail.id, &sent) &&
-                sealing_is_twin(&sent.article, draft);
-        articles_release(&sent);
-    }
-    return found;
-}
-
-static bool check(struct composition *c, struct error *error)
-{
-    struct article draft = article_ours(buf_span(&c->draft));
-    if (was_just_sent(c, &draft))
-        return error_set(error, EX_DATAERR, "you have just sent the very same");
-    return sealing_check_size(c, error);
+    if (!addressing_check(c, error) || !addressing_resolve(c, error) || !compose_message(c, error))
+        return false;
+    addressees_set(&c->draft, &c->addressees);
+    return true;
 }
 
 /* The chain is the one in the spool: asking the peer for it would tell who is writing. */
@@ -159,5 +137,5 @@ const struct composer composer_mail = {
     .is_editable = true,
     .claims = addressing_is_private,
     .compose = compose,
-    .check = check,
+    .check = sealing_check_size,
 };
