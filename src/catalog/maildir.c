@@ -17,6 +17,7 @@
 #define RECORD_HEAD "unseen-maildir 1\n"
 #define PLAN_ENDING ".plan"
 #define FLAGS_MARK ":2,"
+#define LOOK_MARK ",L="
 
 enum { ID_LETTERS = BASE32_LENGTH(MSGID_SIZE), GROUP_TAG_OCTETS = 5 };
 
@@ -193,14 +194,42 @@ bool maildir_open(struct maildir *maildir, const char *state_dir, const char *ro
     return opened && read_plan(maildir, error);
 }
 
-bool maildir_want(struct maildir *maildir, const struct msgid *id)
+struct look_text {
+    char text[sizeof LOOK_MARK + 10];
+};
+
+static struct look_text look_text(uint32_t look)
+{
+    struct look_text field = {""};
+    if (look)
+        snprintf(field.text, sizeof field.text, LOOK_MARK "%" PRIu32, look);
+    return field;
+}
+
+/* The part of a file's name that gives its look.  Without one it is empty, where one would be. */
+static struct span look_in(const struct maildir *maildir, const char *file)
+{
+    const char *start = strstr(file, maildir->suffix) + strlen(maildir->suffix);
+    struct span rest = span_of(start);
+    return span_make(start, span_eat(&rest, LOOK_MARK)
+                                ? strlen(LOOK_MARK) + strspn(rest.data, "0123456789")
+                                : 0);
+}
+
+bool maildir_has_file(const struct maildir *maildir, const struct msgid *id)
+{
+    const struct maildir_item *item = map_get(&maildir->by_id, msgid_span(id));
+    return item && item->wanted && item->file;
+}
+
+bool maildir_want(struct maildir *maildir, const struct msgid *id, uint32_t look)
 {
     struct maildir_item *item = map_get(&maildir->by_id, msgid_span(id));
     if (!item)
         return true;
     maildir->changed = maildir->changed || !item->recorded;
     item->wanted = true;
-    return false;
+    return item->file && !span_is(look_in(maildir, item->file), look_text(look).text);
 }
 
 bool maildir_plan(struct maildir *maildir, const struct msgid_list *missing, struct error *error)
@@ -255,7 +284,7 @@ static bool write_lines(const char *path, struct span message, struct error *err
     return written;
 }
 
-bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date,
+bool maildir_stage(struct maildir *maildir, const struct msgid *id, uint32_t look, int64_t date,
                    const struct versions *earlier, struct span message, struct error *error)
 {
     char letters[ID_LETTERS + 1];
@@ -264,9 +293,9 @@ bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date
     encoding_to_base32(id->octets, MSGID_SIZE, letters);
     struct maildir_item *item = item_for(maildir, id);
     free(item->file);
-    item->file =
-        mem_printf("%s/%" PRId64 ".%s%s%s%s", flags.len ? "cur" : "new", date < 0 ? 0 : date,
-                   letters, maildir->suffix, flags.len ? FLAGS_MARK : "", buf_text(&flags));
+    item->file = mem_printf("%s/%" PRId64 ".%s%s%s%s%s", flags.len ? "cur" : "new",
+                            date < 0 ? 0 : date, letters, maildir->suffix, look_text(look).text,
+                            flags.len ? FLAGS_MARK : "", buf_text(&flags));
     char *path = staged_path(maildir, item);
     bool before = caller_act(true), written = write_lines(path, message, error);
     caller_act(before);
@@ -286,6 +315,34 @@ static bool sync_folder(const struct maildir *maildir, struct error *error)
     if (fd >= 0)
         close(fd);
     return synced;
+}
+
+/* The text is replaced before the name, so a crash in between only has it written again. */
+bool maildir_rewrite(struct maildir *maildir, const struct msgid *id, uint32_t look,
+                     struct span message, struct error *error)
+{
+    struct maildir_item *item = item_for(maildir, id);
+    struct span old_look = look_in(maildir, item->file);
+    char *renamed = mem_printf("%.*s%s%s", (int)(old_look.data - item->file), item->file,
+                               look_text(look).text, old_look.data + old_look.len);
+    char *staged = staged_path(maildir, item),
+         *path = mem_printf("%s/%s", maildir->path, item->file),
+         *new_path = mem_printf("%s/%s", maildir->path, renamed);
+    bool before = caller_act(true);
+    bool written = write_lines(staged, message, error) && sync_folder(maildir, error);
+    /* If a reader has just moved the file, the next run finds it. */
+    if (written && faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) != 0)
+        unlink(staged);
+    else if (written)
+        written = (rename(staged, path) == 0 && rename(path, new_path) == 0) ||
+                  error_system(error, EX_IOERR, "cannot replace %s", path);
+    caller_act(before);
+    free(item->file);
+    item->file = renamed;
+    free(staged);
+    free(path);
+    free(new_path);
+    return written;
 }
 
 bool maildir_deliver(struct maildir *maildir, struct error *error)

@@ -4,6 +4,9 @@
  * the state folder lists the articles that we have written there.  So one that the user has deleted
  * or filed elsewhere is not written again, and no file is removed that the record does not list.
  *
+ * An article can come to look different, as when a label covers it.  Its caller numbers those
+ * looks, and any but 0 is in the name, as ",L=NUMBER" before the flags.
+ *
  * The record is saved last.  So that a run which stops earlier leaves no file unaccounted for, it
  * first saves a plan beside the record: the articles that it is about to write. */
 #ifndef UNSEEN_CATALOG_MAILDIR_H
@@ -33,8 +36,14 @@ MUST_CHECK bool maildir_open(struct maildir *maildir, const char *state_dir, con
                              const char *group, struct error *error);
 void maildir_free(struct maildir *maildir);
 
-/* Notes that an article belongs there, and says whether it has yet to be written. */
-bool maildir_want(struct maildir *maildir, const struct msgid *id);
+/* Notes that an article belongs there, and says whether it has yet to be written with that look. */
+bool maildir_want(struct maildir *maildir, const struct msgid *id, uint32_t look);
+
+/* Whether a wanted article has a file.  It is then written anew by maildir_rewrite, which keeps its
+ * flags, and not by maildir_stage. */
+bool maildir_has_file(const struct maildir *maildir, const struct msgid *id);
+MUST_CHECK bool maildir_rewrite(struct maildir *maildir, const struct msgid *id, uint32_t look,
+                                struct span message, struct error *error);
 
 /* Saves the plan.  Call it before anything is staged. */
 MUST_CHECK bool maildir_plan(struct maildir *maildir, const struct msgid_list *missing,
@@ -42,8 +51,8 @@ MUST_CHECK bool maildir_plan(struct maildir *maildir, const struct msgid_list *m
 
 /* Writes a message, given in lines with CRLF, into tmp/.  It takes over the flags of an earlier
  * version, but for "seen". */
-MUST_CHECK bool maildir_stage(struct maildir *maildir, const struct msgid *id, int64_t date,
-                              const struct versions *earlier, struct span message,
+MUST_CHECK bool maildir_stage(struct maildir *maildir, const struct msgid *id, uint32_t look,
+                              int64_t date, const struct versions *earlier, struct span message,
                               struct error *error);
 
 /* Makes what is staged durable, and moves it to where mail readers look. */

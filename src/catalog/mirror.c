@@ -7,6 +7,7 @@
 #include "nntp/wildmat.h"
 #include "private/mailbox.h"
 #include "render/attachments.h"
+#include "render/hiding.h"
 #include "render/local.h"
 
 #include <dirent.h>
@@ -17,9 +18,17 @@ enum { SESSION_OCTETS = 8 << 20 };
 
 struct mirror_message {
     struct msgid id;
+    uint32_t look;
     int64_t date;
     struct versions earlier;
     struct buf text;
+};
+
+/* What one group's Maildir should hold. */
+struct mirror_contents {
+    struct msgid_list ids;
+    uint32_t *looks; /* of each (catalog/maildir.h): for a post, the warnings that cover it */
+    size_t about;    /* the place of "About this group", plus one; or 0 */
 };
 
 /* Bringing one group's Maildir up to date. */
@@ -28,6 +37,7 @@ struct mirror_update {
     const char *group;
     struct maildir maildir;
     struct msgid_list missing;
+    uint32_t *looks;                 /* of those */
     size_t visited;                  /* of those */
     struct mirror_message *messages; /* from one session */
     size_t count, octets;
@@ -36,7 +46,8 @@ struct mirror_update {
 static bool gather(void *context, const struct item *item)
 {
     struct mirror_update *update = context;
-    struct mirror_message message = {item->id, item->date, item->earlier, {0}};
+    struct mirror_message message = {
+        item->id, update->looks[item->index], item->date, item->earlier, {0}};
     update->visited++;
     /* An edit that has come meanwhile is left to the next run. */
     if (!msgid_equal(&item->id, &update->missing.items[item->index]))
@@ -66,10 +77,14 @@ static bool write_gathered(void *context, struct error *error)
         return true;
     for (size_t i = 0; written && i < update->count; i++) {
         struct mirror_message *message = &update->messages[i];
-        written = maildir_stage(&update->maildir, &message->id, message->date, &message->earlier,
-                                buf_span(&message->text), error);
+        bool is_new = !maildir_has_file(&update->maildir, &message->id);
+        update->mirror->added += is_new;
+        written = is_new
+                      ? maildir_stage(&update->maildir, &message->id, message->look, message->date,
+                                      &message->earlier, buf_span(&message->text), error)
+                      : maildir_rewrite(&update->maildir, &message->id, message->look,
+                                        buf_span(&message->text), error);
     }
-    update->mirror->added += update->count;
     forget_gathered(update);
     log_progress(update->mirror->catalog->log, update->group, (double)update->visited,
                  (double)update->missing.count, -1);
@@ -92,15 +107,19 @@ static bool write_missing(struct mirror_update *update, struct error *error)
 /* Makes root/group hold these articles.  Once a write has failed, as on a full disk, it only
  * removes: a cancelled post must go all the same.  The first failure is kept in the mirror. */
 static void update_maildir(struct mirror *mirror, const char *root, const char *group,
-                           const struct msgid_list *ids)
+                           const struct mirror_contents *contents)
 {
+    const struct msgid_list *ids = &contents->ids;
     struct mirror_update update = {mirror, .group = group};
     struct error error = {0};
     bool sound =
         maildir_open(&update.maildir, mirror->catalog->config->state_dir, root, group, &error);
     for (size_t i = 0; sound && i < ids->count; i++)
-        if (maildir_want(&update.maildir, &ids->items[i]))
+        if (maildir_want(&update.maildir, &ids->items[i], contents->looks[i])) {
+            update.looks = mem_grow(update.looks, update.missing.count, sizeof *update.looks);
+            update.looks[update.missing.count] = contents->looks[i];
             msgid_list_add(&update.missing, ids->items[i]);
+        }
     if (sound && !mirror->failed)
         mirror->failed = !write_missing(&update, &mirror->failure);
     if (mirror->failed && update.missing.count)
@@ -111,6 +130,7 @@ static void update_maildir(struct mirror *mirror, const char *root, const char *
     }
     forget_gathered(&update);
     free(update.missing.items);
+    free(update.looks);
     maildir_free(&update.maildir);
 }
 
@@ -124,7 +144,12 @@ static bool gets_maildir(const struct mirror *mirror, const struct group_summary
 
 static bool note_id(void *lists, const struct item *item)
 {
-    msgid_list_add((struct msgid_list *)lists + item->index, item->id);
+    struct mirror_contents *contents = (struct mirror_contents *)lists + item->index;
+    contents->looks = mem_grow(contents->looks, contents->ids.count, sizeof *contents->looks);
+    contents->looks[contents->ids.count] = hiding_covers(item->view, NULL, NULL);
+    msgid_list_add(&contents->ids, item->id);
+    if (item->view->row.kind == KIND_MANIFEST)
+        contents->about = contents->ids.count;
     return false;
 }
 
@@ -143,13 +168,18 @@ static bool update_offered(struct mirror *mirror, const char *root, struct map *
             buf_free(&groups.items[i].title);
     }
     groups.count = kept;
-    struct msgid_list *lists = mem_alloc(groups.count + 1, sizeof *lists);
+    struct mirror_contents *lists = mem_alloc(groups.count + 1, sizeof *lists);
     struct query query = {.visit = note_id, .context = lists};
     sound = sound && catalog_walk_all(mirror->catalog, &groups, &query, error);
     for (size_t i = 0; i < groups.count; i++) {
+        /* It says how much is hidden, so it is written again when that changes. */
+        if (lists[i].about && groups.items[i].count > lists[i].ids.count)
+            lists[i].looks[lists[i].about - 1] =
+                groups.items[i].count - (uint32_t)lists[i].ids.count;
         if (sound)
             update_maildir(mirror, root, groups.items[i].id.text, &lists[i]);
-        free(lists[i].items);
+        free(lists[i].ids.items);
+        free(lists[i].looks);
     }
     free(lists);
     catalog_free(&groups);
@@ -165,7 +195,7 @@ static bool empty_others(struct mirror *mirror, const char *root, DIR *listing,
         if (group_id_valid(name) && wildmat_match(mirror->wildmat, name) &&
             !map_get(offered, name) &&
             maildir_is_ours(mirror->catalog->config->state_dir, root, entry->d_name))
-            update_maildir(mirror, root, entry->d_name, &(struct msgid_list){0});
+            update_maildir(mirror, root, entry->d_name, &(struct mirror_contents){0});
     }
     return !errno || error_system(error, EX_IOERR, "cannot list %s", root);
 }

@@ -155,3 +155,24 @@ def test_keywords_add_a_warning_even_after_too_many_others(node, leaf):
     leaf.push()
     tags = {each.header("Tags") for each in written_by(ADA, node)}
     assert tags == {"spoiler", "gore, a, b, c, d, e, f, g"}
+
+
+def test_a_later_label_covers_a_post_that_is_in_the_maildir(peer, leaf, group):
+    def update():
+        leaf.pull()
+        assert leaf.ctl("maildir", "--json", "Mail").json == {"added": 0, "removed": 0}
+        (path,) = leaf.home.glob("Mail/*/cur/*:2,FS")
+        return path.read_text()
+
+    article = BO.post(group, "The end", SECRET)
+    peer.add(article, channel(CY, "labels"))
+    leaf.pull()
+    leaf.ctl("issuers", "trust", CY.fingerprint)
+    leaf.ctl("maildir", "Mail")
+    (path,) = (each for each in leaf.home.glob("Mail/*/new/*") if SECRET in each.read_text())
+    plain = path.rename(path.parents[1] / "cur" / f"{path.name}:2,FS").read_text()
+    peer.add(label(CY, article, "spoiler"))
+    assert update().index("[spoiler] The end") < update().index("\f") < update().index(SECRET)
+    peer.add(label(CY, article))
+    assert update() == plain
+    assert len([*leaf.home.glob("Mail/*/*/*")]) == 2
