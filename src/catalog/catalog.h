@@ -4,6 +4,7 @@
 #ifndef UNSEEN_CATALOG_CATALOG_H
 #define UNSEEN_CATALOG_CATALOG_H
 
+#include "people/standing.h"
 #include "render/render.h"
 
 /* One person's access.  Set the fields above the gap, zero the rest, and end with catalog_close. */
@@ -32,6 +33,7 @@ struct group_summary {
     bool needs_login; /* it is private, and a login would bring that key */
     int64_t created;
     struct buf title; /* clean */
+    enum name_standing standing;
 };
 
 struct group_summaries {
@@ -39,7 +41,8 @@ struct group_summaries {
     size_t count;
 };
 
-/* The group that a name means, in any form that the leaf shows.  It gets no title and no status. */
+/* The group that a name means, in any form that the leaf shows.  It gets no title, status or
+ * standing. */
 MUST_CHECK enum catalog_status catalog_find(struct catalog *catalog, struct span name,
                                             struct group_summary *group, struct error *error);
 

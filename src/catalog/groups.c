@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "catalog/inquiry.h"
 #include "nntp/matcher.h"
+#include "people/standing.h"
 #include "render/about.h"
 #include "render/access.h"
 
@@ -81,6 +82,7 @@ struct group_search {
     bool is_for_ids; /* it has an "@", so it is matched against Group IDs in any style */
     struct group_id after;
     struct group_summaries *found;
+    struct hierarchies hierarchies;
 };
 
 static void add_summary(struct group_summaries *groups, const struct group_summary *summary)
@@ -89,7 +91,7 @@ static void add_summary(struct group_summaries *groups, const struct group_summa
     groups->items[groups->count++] = *summary;
 }
 
-static void consider(const struct inquiry *inquiry, const struct group_search *search,
+static void consider(const struct inquiry *inquiry, struct group_search *search,
                      struct group *group)
 {
     struct spool *spool = inquiry->spool;
@@ -103,6 +105,7 @@ static void consider(const struct inquiry *inquiry, const struct group_search *s
     struct group_summary summary = summarise(inquiry, group);
     summary.status = access_status(spool, group, viewer_key(&inquiry->viewer), clock_now());
     about_add_title(&summary.title, groups_manifest(spool, group));
+    summary.standing = standing_of(&search->hierarchies, span_of(group->id.text), NULL);
     add_summary(search->found, &summary);
 }
 
@@ -129,6 +132,7 @@ static bool is_one_name(struct span wildmat)
 static bool search_some(struct inquiry *inquiry, void *context)
 {
     struct group_search *search = context;
+    search->hierarchies.spool = inquiry->spool;
     /* Gnus asks for each of its groups by name. */
     if (is_one_name(search->wildmat)) {
         struct group *group = access_find(inquiry->spool, search->wildmat);
@@ -166,11 +170,13 @@ bool catalog_list(struct catalog *catalog, struct span wildmat, struct group_sum
     char *patterns = undotted(wildmat);
     wildmat = span_of(patterns);
     struct group_search search = {wildmat, matcher_for_wildmat(wildmat), span_has(wildmat, '@'),
-                                  .found = groups};
+                                  .found = groups,
+                                  .hierarchies.root_group = catalog->config->root_list_group};
     *groups = (struct group_summaries){0};
     bool sound =
         inquiry_run(catalog, (struct inquiry_work){search_some, .context = &search}, error);
     matcher_free(search.matcher);
+    hierarchy_free(&search.hierarchies);
     free(patterns);
     return sound;
 }

@@ -28,6 +28,7 @@ static const char *const list_names[CHOICE_LIST_COUNT] = {
     [CHOICE_FOLLOWED_PEOPLE] = "followed_people",
     [CHOICE_FOLLOWED_GROUPS] = "followed_groups",
     [CHOICE_UNFOLLOWED_GROUPS] = "unfollowed_groups",
+    [CHOICE_LOOKED_UP] = "looked_up",
     [CHOICE_ARCHIVED_THREADS] = "archived_threads",
     [CHOICE_TRUSTED_ISSUERS] = "trusted_issuers",
     [CHOICE_DISTRUSTED_ISSUERS] = "distrusted_issuers",
@@ -180,6 +181,7 @@ bool choices_subscribe(struct choices *choices, const char *group, bool subscrib
 {
     choices_remove(choices, subscribed ? CHOICE_UNSUBSCRIBED : CHOICE_SUBSCRIBED, group);
     bool changed =
+        !(subscribed && choices_get(choices, CHOICE_SUBSCRIBED, group)) &&
         choices_set(choices, subscribed ? CHOICE_SUBSCRIBED : CHOICE_UNSUBSCRIBED, group, SPAN(""));
     if (changed && subscribed)
         put(choices->file, "subscriptions", json_integer(++choices->subscriptions));

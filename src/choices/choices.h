@@ -15,7 +15,7 @@ enum choice_list {
     CHOICE_KEYS,            /* fingerprint: the whole key, where one was given for a contact */
     CHOICE_IGNORED_KEYS,    /* fingerprint: a label for the list */
     CHOICE_IGNORED_THREADS, /* Message-ID of a thread's first post: a label */
-    CHOICE_SUBSCRIBED,      /* Group ID: "" */
+    CHOICE_SUBSCRIBED,      /* Group ID: "", or CHOICES_IMPORTED */
     CHOICE_UNSUBSCRIBED,    /* Group ID: "" */
     CHOICE_ARCHIVED,        /* Message-ID of a post's first version: a label */
     CHOICE_FORMER_NAMES, /* fingerprint, a space and a name that it had as a contact: that name */
@@ -25,8 +25,11 @@ enum choice_list {
     CHOICE_ARCHIVED_THREADS,   /* Message-ID of a thread's first post: a label */
     CHOICE_TRUSTED_ISSUERS,    /* fingerprint: "".  Its spam reports and labels count everywhere */
     CHOICE_DISTRUSTED_ISSUERS, /* fingerprint: "".  They count nowhere, nor do its blocks */
+    CHOICE_LOOKED_UP, /* fingerprint whose avatar is kept: FOLLOWS_DUE until a pull has asked */
     CHOICE_LIST_COUNT
 };
+
+#define CHOICES_IMPORTED "imported"
 
 /* Zeroed, it is empty.  Any number of threads may read it. */
 struct choices {

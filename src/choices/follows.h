@@ -7,6 +7,8 @@
 
 #include "choices/choices.h"
 
+#define FOLLOWS_DUE "due"
+
 /* Follows a key, and with it its feed@, which need not exist yet.  label is for listings. */
 bool follows_add_person(struct choices *choices, const char *fingerprint, struct span label);
 

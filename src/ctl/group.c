@@ -6,6 +6,7 @@
 #include "base/plural.h"
 #include "base/text.h"
 #include "ctl/output.h"
+#include "people/standing.h"
 #include "private/members.h"
 #include "render/about.h"
 #include "render/access.h"
@@ -15,6 +16,8 @@
 struct description {
     struct policy policy;
     bool json;
+    const char *root_list_group;
+    enum name_standing standing;
     struct group_id id;
     bool stored;
     char status;      /* as access_status gives it */
@@ -87,6 +90,7 @@ static void add_json(struct description *group, const struct manifest *manifest,
         "title", json_clean_string(manifest_title(manifest)), "manifest_id",
         msgid_format(&manifest->id).text, "manifest", manifest->json, "stored", group->stored,
         "may_post", group->status != 'n', "posting", json_clean_string(posting)));
+    json_object_set_new(object, "standing", json_string(standing_word(group->standing)));
     if (group->has_members)
         set_members(object, &group->members);
     char *text = mem_checked(json_dumps(object, JSON_ENSURE_ASCII));
@@ -103,7 +107,8 @@ static void add_description(struct description *group, struct spool *spool,
     if (group->json) {
         add_json(group, manifest, buf_span(&posting));
     } else {
-        about_add_text(&group->text, spool, span_of(group->id.text), manifest);
+        about_add_text(&group->text, spool, group->root_list_group, span_of(group->id.text),
+                       manifest);
         if (group->has_members)
             add_members(&group->text, group);
         buf_printf(&group->text, "\r\n%s\r\n", buf_text(&posting));
@@ -130,6 +135,9 @@ static bool describe(struct description *group, struct spool *spool, struct span
     struct span id = span_of(group->id.text);
     struct group *held = groups_find(spool, id);
     group->stored = held && held->has_manifest && policy_keeps(policy, id);
+    struct hierarchies hierarchies = {.spool = spool, .root_group = group->root_list_group};
+    group->standing = standing_of(&hierarchies, id, NULL);
+    hierarchy_free(&hierarchies);
     group->status = 'n';
     if (group->stored)
         group->status =
@@ -148,7 +156,9 @@ static bool describe(struct description *group, struct spool *spool, struct span
 static bool print_group(const struct invocation *run, bool json, struct error *error)
 {
     const char *state_dir = run->config.state_dir;
-    struct description group = {.policy = policy_of(&run->config), .json = json};
+    struct description group = {.policy = policy_of(&run->config),
+                                .json = json,
+                                .root_list_group = run->config.root_list_group};
     struct spool *spool = NULL;
     if (policy_load_choices(&group.policy, state_dir, error) &&
         policy_load_user(&group.policy, state_dir, error))

@@ -130,3 +130,51 @@ bool reencode_picture(struct buf *out, struct span original, uint64_t limit,
     buf_free(&encoded);
     return done;
 }
+
+/* The middle of the first frame.  A WebP is the smallest of the formats that avatars may have. */
+static bool encode_square(struct buf *out, struct span original, bool has_profile, unsigned pixels,
+                          int quality, struct error *error)
+{
+    char *format = mem_printf(".webp[strip,Q=%d]", quality), *width = mem_printf("%u", pixels);
+    const char *arguments[] = {"vips",
+                               "thumbnail_source",
+                               "[descriptor=0]",
+                               format,
+                               width,
+                               "--crop=centre",
+                               "--option-string=fail_on=truncated",
+                               has_profile ? "--export-profile=srgb" : NULL,
+                               NULL};
+    struct buf encoded = {0};
+    struct picture made = {0};
+    buf_truncate(out, 0);
+    bool done = run(arguments, original, &encoded, error) &&
+                picture_add_bare(out, buf_span(&encoded), &made, error) &&
+                ((made.width == pixels && made.height == pixels) ||
+                 error_set(error, EX_DATAERR, "it cannot be made square; crop it first"));
+    buf_free(&encoded);
+    free(format);
+    free(width);
+    return done;
+}
+
+bool reencode_square(struct buf *out, struct span original, unsigned pixels, size_t limit,
+                     struct error *error)
+{
+    struct file_type type = type_of(original);
+    struct picture source = {0};
+    if (type.family == TYPE_HEIF)
+        picture_inspect_heif(original, &source);
+    else if (!type_is_picture(type))
+        return error_set(error, EX_DATAERR, "it is no JPEG, PNG, GIF, WebP or HEIF picture");
+    else if (!picture_inspect(original, &source, error))
+        return false;
+    for (int quality = BEST_QUALITY; quality > 0; quality -= 2 * QUALITY_STEP) {
+        if (!encode_square(out, original, source.has_profile && !source.is_grey, pixels, quality,
+                           error))
+            return false;
+        if (out->len <= limit)
+            return true;
+    }
+    return error_set(error, EX_DATAERR, "it has too much detail to fit in %zu octets", limit);
+}

@@ -2,8 +2,10 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "choices/choices.h"
+#include "choices/follows.h"
 #include "nntp/wildmat.h"
 #include "spool/certificates.h"
 
@@ -48,6 +50,7 @@ static void take_group(const struct taking *taking, struct choices *choices, con
     bool is_feed = group_id_named(span_of(group), "feed") ||
                    span_is(json_span(member_at(known, "manifest", "view")), "feed");
     choices_subscribe(choices, group, true);
+    choices_set(choices, CHOICE_SUBSCRIBED, group, SPAN(CHOICES_IMPORTED));
     taking->taken->feeds += is_feed;
     taking->taken->groups += !is_feed;
     taking->taken->uncovered += !wildmat_match(span_of(taking->config->groups), span_of(group));
@@ -67,6 +70,40 @@ static void take_groups(const struct taking *taking, struct choices *choices)
             !has_text(json_object_get(person, "skip"), feed))
             take_group(taking, choices, feed);
         free(feed);
+    }
+}
+
+static void take_person(struct choices *choices, const char *fingerprint, const json_t *person)
+{
+    const json_t *left = json_object_get(person, "skip");
+    for (size_t i = 0; i < json_array_size(left); i++) {
+        const char *group = json_string_value(json_array_get(left, i));
+        if (group_id_valid(span_of(group)) && !choices_get(choices, CHOICE_FOLLOWED_GROUPS, group))
+            follows_remove_group(choices, group);
+    }
+    follows_add_person(choices, fingerprint,
+                       text_head(text_trim(json_member_span(person, "name")), LABEL_CHARACTERS));
+}
+
+/* The member "timeline" has the groups that the user has put in, and the feeds taken out. */
+static void take_follows(const struct taking *taking, struct choices *choices)
+{
+    json_t *groups = json_object_get(taking->vault, "timeline");
+    for (void *at = json_object_iter(groups); at; at = json_object_iter_next(groups, at)) {
+        const char *group = json_object_iter_key(at);
+        const json_t *on = json_object_get(json_object_iter_value(at), "on");
+        if (!is_for_reading(taking, group) || !follows_would_add(choices, group))
+            continue;
+        if (json_is_true(on))
+            follows_add_group(choices, group);
+        else if (json_is_false(on))
+            follows_remove_group(choices, group);
+    }
+    json_t *people = member_at(taking->vault, "following", "people");
+    for (void *at = json_object_iter(people); at; at = json_object_iter_next(people, at)) {
+        struct span fingerprint = span_of(json_object_iter_key(at));
+        if (fingerprint.len == FINGERPRINT_LENGTH && span_only(fingerprint, BASE32_ALPHABET))
+            take_person(choices, fingerprint.data, json_object_iter_value(at));
     }
 }
 
@@ -97,6 +134,7 @@ static bool take_choices(void *context, struct choices *choices, struct error *e
     const struct taking *taking = context;
     (void)error;
     take_groups(taking, choices);
+    take_follows(taking, choices);
     taking->taken->contacts =
         take_people(choices, CHOICE_CONTACTS, json_object_get(taking->vault, "contacts"), "name");
     taking->taken->ignored = take_people(choices, CHOICE_IGNORED_KEYS,

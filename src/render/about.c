@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "people/standing.h"
 #include "render/markdown.h"
 #include "render/marks.h"
 #include "rules/councils.h"
@@ -115,10 +116,21 @@ static void add_words(struct buf *out, const char *label, const json_t *words)
     buf_add_text(out, json_array_size(words) ? "\r\n" : "");
 }
 
+static void add_name(struct buf *out, struct spool *spool, const char *root_list_group,
+                     struct span group)
+{
+    struct hierarchies hierarchies = {.spool = spool, .root_group = root_list_group};
+    struct buf sentence = {0};
+    buf_printf(out, LABEL "%.*s\r\n", "Group:", SPAN_ARG(group));
+    if (root_list_group && standing_of(&hierarchies, group, &sentence) != NAME_FREE)
+        buf_printf(out, LABEL "%s\r\n", "Name:", buf_text(&sentence));
+    buf_free(&sentence);
+    hierarchy_free(&hierarchies);
+}
+
 static void add_rules(struct buf *out, struct spool *spool, struct span group,
                       const struct manifest *manifest)
 {
-    buf_printf(out, LABEL "%.*s\r\n", "Group:", SPAN_ARG(group));
     buf_printf(out, LABEL "%s; %s\r\n", "Type:", manifest_type_name(manifest->type),
                type_meaning(manifest));
     add_owner(out, spool, group, manifest);
@@ -142,11 +154,12 @@ static void add_rules(struct buf *out, struct spool *spool, struct span group,
         buf_printf(out, LABEL "%s UTC\r\n", "Expires:", clock_format_brief(manifest->expires).text);
 }
 
-void about_add_text(struct buf *out, struct spool *spool, struct span group,
-                    const struct manifest *manifest)
+void about_add_text(struct buf *out, struct spool *spool, const char *root_list_group,
+                    struct span group, const struct manifest *manifest)
 {
     add_paragraph(out, json_member_span(manifest->json, "title"));
     add_paragraph(out, json_member_span(manifest->json, "description"));
     add_charter(out, manifest->json);
+    add_name(out, spool, root_list_group, group);
     add_rules(out, spool, group, manifest);
 }

@@ -184,7 +184,8 @@ static void describe_manifest(struct renderer *renderer, const struct view *view
     struct buf title = {0};
     if (manifest) {
         about_add_title(&title, manifest);
-        about_add_text(&renderer->text, view->spool, article->group, manifest);
+        about_add_text(&renderer->text, view->spool, view->viewer->root_list_group, article->group,
+                       manifest);
         hidden_text_add_counts(&renderer->text, view, with_body);
     }
     set_subject(renderer, view, buf_span(&title));

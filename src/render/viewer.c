@@ -27,6 +27,7 @@ bool viewer_load_again(struct viewer *viewer, struct choices *last, const struct
     if (!choices_load(last, config->state_dir, error))
         return false;
     viewer->choices = choices_share(last);
+    viewer->root_list_group = config->root_list_group;
     viewer->wants_source = config->markdown_source;
     viewer->warnings = config->warnings;
     viewer->filters = filter_cache_new(config->root_list_group);

@@ -10,7 +10,7 @@
 /* Zeroed, it is a stranger: enough for view_find, but not for the local groups. */
 struct viewer {
     const char *state_dir;
-    const char *keep, *names_group; /* the settings */
+    const char *keep, *names_group, *root_list_group; /* the settings */
     struct choices choices;
     bool wants_source; /* of Markdown */
     struct config_warnings warnings;

@@ -21,7 +21,7 @@ command_handler command_article, command_head, command_body, command_stat, comma
 
 /* groups.c */
 command_handler command_group, command_listgroup, command_list_active, command_list_times,
-    command_list_newsgroups, command_newgroups, command_newnews;
+    command_list_newsgroups, command_list_subscriptions, command_newgroups, command_newnews;
 
 /* headers.c */
 command_handler command_over, command_xover, command_hdr, command_xhdr, command_xpat,

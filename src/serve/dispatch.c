@@ -40,7 +40,7 @@ static const struct nntp_command {
     {"LIST", "HEADERS", command_list_headers, "[MSGID|RANGE]", .max_args = 1},
     {"LIST", "NEWSGROUPS", command_list_newsgroups, "[wildmat]", .max_args = 1},
     {"LIST", "OVERVIEW.FMT", command_list_format, .usage = ""},
-    {"LIST", "SUBSCRIPTIONS", command_not_kept, .max_args = 1},
+    {"LIST", "SUBSCRIPTIONS", command_list_subscriptions, .max_args = 1},
     {"LIST", NULL, command_list_active, .usage = ""},
     {"LISTGROUP", NULL, command_listgroup, "[group [range]]", .max_args = 2},
     {"MODE", "READER", command_mode, "", .is_open = true},
@@ -65,10 +65,11 @@ static void command_capabilities(struct client *client, const struct request *re
         return;
     }
     client_reply(client, "101 capabilities follow");
-    wire_add_lines(&client->out,
-                   SPAN("VERSION 2\nIMPLEMENTATION " PACKAGE_STRING "\n"
-                        "READER\nPOST\nNEWNEWS\nHDR\nOVER MSGID\nXPAT\n"
-                        "LIST ACTIVE ACTIVE.TIMES HEADERS NEWSGROUPS OVERVIEW.FMT\n"));
+    wire_add_lines(
+        &client->out,
+        SPAN("VERSION 2\nIMPLEMENTATION " PACKAGE_STRING "\n"
+             "READER\nPOST\nNEWNEWS\nHDR\nOVER MSGID\nXPAT\n"
+             "LIST ACTIVE ACTIVE.TIMES HEADERS NEWSGROUPS OVERVIEW.FMT SUBSCRIPTIONS\n"));
     if (login_is_offered(client))
         client_reply(client, "AUTHINFO USER");
     client_reply(client, ".");

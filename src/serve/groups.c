@@ -2,6 +2,7 @@
 #include "serve/commands.h"
 
 #include "base/clock.h"
+#include "catalog/starters.h"
 #include "nntp/wildmat.h"
 #include "render/marks.h"
 #include "serve/arguments.h"
@@ -68,8 +69,9 @@ static void add_times(struct buf *out, const struct group_summary *group)
 
 static void add_description(struct buf *out, const struct group_summary *group)
 {
-    buf_printf(out, "%s\t%s\r\n", group->name.text,
-               group->title.len ? buf_text(&group->title) : "No description");
+    buf_printf(out, "%s\t", group->name.text);
+    standing_add_warning(out, group->standing);
+    buf_printf(out, "%s\r\n", group->title.len ? buf_text(&group->title) : "No description");
 }
 
 /* An absent wildmat matches all.  False if it has had to answer the reader. */
@@ -108,6 +110,19 @@ void command_list_times(struct client *client, const struct request *request)
 void command_list_newsgroups(struct client *client, const struct request *request)
 {
     list_groups(client, 215, request->args[0], INT64_MIN, add_description);
+}
+
+void command_list_subscriptions(struct client *client, const struct request *request)
+{
+    struct group_summaries groups = {0};
+    if (find_groups(client, request->args[0], &groups)) {
+        starters_narrow(&client->catalog, &groups);
+        client_reply(client, "215 groups to start with follow");
+        for (size_t i = 0; i < groups.count; i++)
+            buf_printf(&client->out, "%s\r\n", groups.items[i].name.text);
+        client_reply(client, ".");
+    }
+    catalog_free(&groups);
 }
 
 static bool read_since(struct client *client, const struct span *args, int64_t *since)

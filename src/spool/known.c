@@ -50,10 +50,29 @@ bool known_next(struct spool *spool, struct group_id *id)
     struct scan scan =
         table_scan_from(spool, TABLE_KNOWN, span_make(id->text, strlen(id->text) + 1), 0);
     while (table_next(&scan))
-        if (scan.value.len && (!group_id_key_bound(scan.key) || group_id_named(scan.key, "feed"))) {
+        if (scan.value.len && group_id_valid(scan.key) &&
+            (!group_id_key_bound(scan.key) || group_id_named(scan.key, "feed"))) {
             snprintf(id->text, sizeof id->text, "%.*s", SPAN_ARG(scan.key));
             table_end(&scan);
             return true;
         }
     return false;
+}
+
+/* It is no Group ID, so that no article can name it. */
+static struct group_id avatar_key(const struct fingerprint *owner)
+{
+    struct group_id key;
+    snprintf(key.text, sizeof key.text, "avatar of %s", owner->text);
+    return key;
+}
+
+void known_put_avatar(struct spool *spool, const struct fingerprint *owner, struct span raw)
+{
+    known_put(spool, span_of(avatar_key(owner).text), raw);
+}
+
+struct manifest *known_avatar(struct spool *spool, const struct fingerprint *owner)
+{
+    return known_manifest(spool, span_of(avatar_key(owner).text));
 }

@@ -27,4 +27,8 @@ MUST_CHECK struct manifest *known_manifest(struct spool *spool, struct span id);
  * groups only feeds count, since the others are not for reading. */
 MUST_CHECK bool known_next(struct spool *spool, struct group_id *id);
 
+/* The avatar@ manifests of rules/avatars.h, which the calls above never give. */
+void known_put_avatar(struct spool *spool, const struct fingerprint *owner, struct span raw);
+MUST_CHECK struct manifest *known_avatar(struct spool *spool, const struct fingerprint *owner);
+
 #endif

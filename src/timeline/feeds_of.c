@@ -5,12 +5,16 @@
 #include "spool/groups.h"
 #include "spool/known.h"
 
-const json_t *feeds_of_profile(struct spool *spool, const char *fingerprint)
+json_t *feeds_of_load_profile(struct spool *spool, const char *fingerprint)
 {
     char *id = mem_printf("profile@%s", fingerprint);
-    const struct manifest *held = groups_manifest(spool, groups_find(spool, span_of(id)));
+    struct manifest *skipped = known_manifest(spool, span_of(id));
+    const struct manifest *manifest =
+        skipped ? skipped : groups_manifest(spool, groups_find(spool, span_of(id)));
+    json_t *profile = manifest ? json_incref(json_object_get(manifest->json, "profile")) : NULL;
+    manifest_free(skipped);
     free(id);
-    return held ? json_object_get(json_object_get(held->json, "profile"), "feeds") : NULL;
+    return profile;
 }
 
 static bool lists_fingerprint(const struct key *keys, size_t count, const char *fingerprint)
@@ -40,7 +44,8 @@ static json_t *find_feeds(struct spool *spool, const struct choices *choices)
 {
     json_t *found = json_object();
     for (struct choices_entry each = {0}; choices_next(choices, CHOICE_FOLLOWED_PEOPLE, &each);) {
-        const json_t *named = feeds_of_profile(spool, each.key);
+        json_t *profile = feeds_of_load_profile(spool, each.key);
+        const json_t *named = json_object_get(profile, "feeds");
         for (size_t i = 0; i < json_array_size(named); i++) {
             const json_t *id = json_array_get(named, i);
             if (is_feed_of(spool, json_span(id), each.key))
@@ -49,6 +54,7 @@ static json_t *find_feeds(struct spool *spool, const struct choices *choices)
         char *personal = mem_printf("feed@%s", each.key);
         json_object_set_new(found, personal, json_string(each.key));
         free(personal);
+        json_decref(profile);
         groups_trim(spool);
     }
     return found;

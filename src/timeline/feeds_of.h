@@ -5,11 +5,10 @@
 #include "choices/choices.h"
 #include "spool/spool.h"
 
-/* The array of Group IDs in the held profile of that fingerprint, or NULL.  It lasts until
- * groups_trim. */
-const json_t *feeds_of_profile(struct spool *spool, const char *fingerprint);
+/* The public profile of that fingerprint, or NULL.  Release it with json_decref. */
+MUST_CHECK json_t *feeds_of_load_profile(struct spool *spool, const char *fingerprint);
 
-/* Follows each of those feeds in which the person may post, and stops following the ones that a
+/* Follows each named feed in which the person may post, and stops following the ones that a
  * person has lost.  choices is loaded, and is brought up to date.  Call it outside a session. */
 MUST_CHECK bool feeds_of_refresh(const char *state_dir, struct choices *choices,
                                  struct error *error);
