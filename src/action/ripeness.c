@@ -17,7 +17,7 @@ static bool adopt_published(const char *state_dir, const struct key *key, struct
     const struct manifest *manifest = groups_manifest(spool, group);
     struct chain published = {0};
     if (manifest && manifest->chain)
-        published = *manifest->chain;
+        chain_copy(&published, manifest->chain);
     return spool_close(spool, error) && ripening_adopt(state_dir, key, ours, &published, error);
 }
 

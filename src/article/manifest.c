@@ -196,11 +196,11 @@ static void read_chain(struct manifest *manifest)
 {
     if (!field(manifest, "ripening"))
         return;
-    struct chain *chain = mem_resize(NULL, 1, sizeof *chain);
-    if (chain_from_json(field(manifest, "ripening"), chain))
-        manifest->chain = chain;
-    else
-        free(chain);
+    struct chain chain;
+    if (chain_from_json(field(manifest, "ripening"), &chain)) {
+        manifest->chain = mem_resize(NULL, 1, chain_size(&chain));
+        chain_copy(manifest->chain, &chain);
+    }
 }
 
 static struct verdict read_council(struct manifest *manifest, const struct article *article)

@@ -197,6 +197,9 @@ static bool read_command_line(const struct program *program, const struct option
         print_help(program, title, table);
     } else if (table->version) {
         printf("%s %s\n", program->name, PACKAGE_VERSION);
+#ifdef RIPEN_LEVEL0_BITS
+        printf("Built for benchmarks only, with RIPEN_LEVEL0_BITS=%d\n", RIPEN_LEVEL0_BITS);
+#endif
     } else if (!understood || !check_arguments(program, run, &error)) {
         log_error(&run->log, "%s; see \"%s --help\"", error.text, title);
         run->status = EX_USAGE;

@@ -63,7 +63,7 @@ static bool learn_from_spool(struct sender *sender, struct error *error)
         groups_manifest(spool, groups_find(spool, span_of(ripe_group(sender).text)));
     struct chain chain = {0};
     if (held && held->chain) {
-        chain = *held->chain;
+        chain_copy(&chain, held->chain);
         sender->serial = held->serial;
         /* A peer that cannot be asked is taken to have it, until it says otherwise. */
         if (!sender->upstream.peer.offer.manifests) {
@@ -81,7 +81,7 @@ static bool learn_from_peer(struct sender *sender, struct error *error)
     struct verdict verdict;
     bool learnt = upstream_manifest(&sender->upstream, ripe_group(sender).text, &raw, &held, error);
     if (held && held->chain) {
-        sender->published = *held->chain;
+        chain_copy(&sender->published, held->chain);
         sender->expires = held->expires;
         sender->serial = held->serial > sender->serial ? held->serial : sender->serial;
         learnt = adopt(sender, held->chain, error) &&

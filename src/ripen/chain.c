@@ -10,9 +10,14 @@
 #define FIRST_SEGMENT (UINT64_C(1) << 24)
 #define LONGEST_SEGMENT (UINT64_C(1) << 32)
 
+/* A benchmark may set this lower, so that short chains are ripe. */
+#ifndef RIPEN_LEVEL0_BITS
+#define RIPEN_LEVEL0_BITS 26
+#endif
+
 static const struct {
     int threshold_bits, surcharge;
-} levels[CHAIN_TOP_LEVEL + 1] = {{26, 6}, {29, 4}, {32, 2}, {35, 0}, {37, -2}};
+} levels[CHAIN_TOP_LEVEL + 1] = {{RIPEN_LEVEL0_BITS, 6}, {29, 4}, {32, 2}, {35, 0}, {37, -2}};
 
 static struct span string_of(const json_t *value)
 {
@@ -135,6 +140,16 @@ static bool same_segment(const struct chain_segment *a, const struct chain_segme
 {
     return a->iterations == b->iterations && memcmp(a->y, b->y, FORM_SIZE) == 0 &&
            memcmp(a->proof, b->proof, FORM_SIZE) == 0;
+}
+
+size_t chain_size(const struct chain *chain)
+{
+    return offsetof(struct chain, segments) + chain->count * sizeof *chain->segments;
+}
+
+void chain_copy(struct chain *to, const struct chain *from)
+{
+    memcpy(to, from, chain_size(from));
 }
 
 size_t chain_shared(const struct chain *a, const struct chain *b)

@@ -45,6 +45,11 @@ bool chain_has_point(const struct chain *chain, const struct chain_point *point)
 /* The sum over all segments, or UINT64_MAX if it is larger. */
 uint64_t chain_iterations(const struct chain *chain);
 
+/* The octets of a chain that are in use.  A manifest's chain has room for no more, so copy it with
+ * chain_copy and not by assignment. */
+size_t chain_size(const struct chain *chain);
+void chain_copy(struct chain *to, const struct chain *from);
+
 /* How many leading segments are equal. */
 size_t chain_shared(const struct chain *a, const struct chain *b);
 

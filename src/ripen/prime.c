@@ -1,63 +1,104 @@
 #include "ripen/prime.h"
 
+#include "ripen/fermat.h"
+
 #include <string.h>
 
 /* With this many rounds GMP runs the Baillie-PSW test and nothing more. */
 enum { BAILLIE_PSW = 24 };
 
-static struct hash next_block(uint8_t *counter, size_t len)
+/* Factors up to these are sieved out.  Going further costs more than the tests that it saves. */
+enum { DISCRIMINANT_SIEVE = 8192, CHALLENGE_SIEVE = 2048 };
+
+_Static_assert((int)FERMAT_BITS == (int)PRIME_DISCRIMINANT_BITS, "fermat.c is for discriminants");
+
+/* Hashes a big-endian counter into candidates of so many bits. */
+struct search {
+    uint8_t *counter;
+    size_t len, bits;
+    uint8_t low_bits;
+    mpz_t small_primes, common;
+};
+
+static void search_init(struct search *search, unsigned long largest_small_prime)
 {
-    for (size_t i = len; i-- && ++counter[i] == 0;)
-        continue;
-    return hash_of(span_make(counter, len));
+    mpz_inits(search->small_primes, search->common, NULL);
+    mpz_primorial_ui(search->small_primes, largest_small_prime);
 }
 
-static void next_candidate(mpz_t candidate, uint8_t *counter, size_t len, size_t bits,
-                           uint8_t low_bits)
+static void search_free(struct search *search)
+{
+    mpz_clears(search->small_primes, search->common, NULL);
+}
+
+static struct hash next_block(struct search *search)
+{
+    for (size_t i = search->len; i-- && ++search->counter[i] == 0;)
+        continue;
+    return hash_of(span_make(search->counter, search->len));
+}
+
+static void next_number(struct search *search, mpz_t number)
 {
     uint8_t octets[PRIME_DISCRIMINANT_BITS / 8];
-    for (size_t at = 0; at < bits / 8; at += HASH_SIZE) {
-        struct hash block = next_block(counter, len);
+    size_t len = search->bits / 8;
+    for (size_t at = 0; at < len; at += HASH_SIZE) {
+        struct hash block = next_block(search);
         memcpy(octets + at, block.octets, HASH_SIZE);
     }
     octets[0] |= 0x80;
-    octets[bits / 8 - 1] |= low_bits;
-    mpz_import(candidate, bits / 8, 1, 1, 0, 0, octets);
+    octets[len - 1] |= search->low_bits;
+    mpz_import(number, len, 1, 1, 0, 0, octets);
 }
 
-/* Hashes a big-endian counter into candidates of so many bits, until one is prime. */
-static void hash_to_prime(mpz_t prime, uint8_t *counter, size_t len, size_t bits, uint8_t low_bits)
+/* The next number that has no small factor.  A GCD with their product rejects most numbers more
+ * cheaply than the full test, whose own trial division stops much earlier. */
+static void next_candidate(struct search *search, mpz_t candidate)
 {
     const unsigned long tiny_primes = 3UL * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29;
-    mpz_t small_primes, common;
-    mpz_inits(small_primes, common, NULL);
-    /* A GCD with the primes up to this bound rejects most candidates more cheaply than the full
-     * test, whose own trial division stops much earlier. */
-    mpz_primorial_ui(small_primes, bits * bits / 32);
     for (;;) {
-        next_candidate(prime, counter, len, bits, low_bits);
-        if (mpz_gcd_ui(NULL, prime, tiny_primes) != 1)
+        next_number(search, candidate);
+        if (mpz_gcd_ui(NULL, candidate, tiny_primes) != 1)
             continue;
-        mpz_gcd(common, small_primes, prime);
-        if (mpz_cmp_ui(common, 1) == 0 && mpz_probab_prime_p(prime, BAILLIE_PSW))
-            break;
+        mpz_gcd(search->common, search->small_primes, candidate);
+        if (mpz_cmp_ui(search->common, 1) == 0)
+            return;
     }
-    mpz_clears(small_primes, common, NULL);
 }
 
 void prime_discriminant(mpz_t discriminant, const struct hash *seed)
 {
     struct hash counter = *seed;
-    hash_to_prime(discriminant, counter.octets, HASH_SIZE, PRIME_DISCRIMINANT_BITS, 7);
-    mpz_neg(discriminant, discriminant);
+    struct search search = {counter.octets, HASH_SIZE, PRIME_DISCRIMINANT_BITS, .low_bits = 7};
+    mpz_t candidates[FERMAT_LANES];
+    search_init(&search, DISCRIMINANT_SIEVE);
+    for (size_t i = 0; i < FERMAT_LANES; i++)
+        mpz_init(candidates[i]);
+    for (mpz_set_ui(discriminant, 0); !mpz_sgn(discriminant);) {
+        bool composite[FERMAT_LANES] = {false};
+        for (size_t i = 0; i < FERMAT_LANES; i++)
+            next_candidate(&search, candidates[i]);
+        fermat_test(candidates, composite);
+        for (size_t i = 0; i < FERMAT_LANES && !mpz_sgn(discriminant); i++)
+            if (!composite[i] && mpz_probab_prime_p(candidates[i], BAILLIE_PSW))
+                mpz_neg(discriminant, candidates[i]);
+    }
+    for (size_t i = 0; i < FERMAT_LANES; i++)
+        mpz_clear(candidates[i]);
+    search_free(&search);
 }
 
 void prime_challenge(mpz_t challenge, const uint8_t x[FORM_SIZE], const uint8_t y[FORM_SIZE])
 {
     uint8_t counter[2 * FORM_SIZE];
+    struct search search = {counter, sizeof counter, PRIME_CHALLENGE_BITS, .low_bits = 1};
     memcpy(counter, x, FORM_SIZE);
     memcpy(counter + FORM_SIZE, y, FORM_SIZE);
-    hash_to_prime(challenge, counter, sizeof counter, PRIME_CHALLENGE_BITS, 1);
+    search_init(&search, CHALLENGE_SIEVE);
+    do
+        next_candidate(&search, challenge);
+    while (!mpz_probab_prime_p(challenge, BAILLIE_PSW));
+    search_free(&search);
 }
 
 void prime_power_of_two(mpz_t residue, uint64_t exponent, const mpz_t prime)

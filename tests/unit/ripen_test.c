@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "ripen/binary.h"
 #include "ripen/euclid.h"
+#include "ripen/fermat.h"
 #include "ripen/prime.h"
 #include "ripen/prover.h"
 #include "ripen/verify.h"
@@ -97,6 +98,44 @@ static void check_challenge(const json_t *vector)
     prime_challenge(form.a, x, y);
     assert_number(form.a, vector, "B");
 }
+
+/* Long runs of ones and zeros give the largest sums and the longest carries. */
+START_TEST(the_fermat_test_agrees_with_gmp)
+{
+    gmp_randstate_t chance;
+    mpz_t numbers[FERMAT_LANES], two, power;
+    gmp_randinit_default(chance);
+    mpz_init_set_ui(two, 2);
+    mpz_init(power);
+    for (int i = 0; i < FERMAT_LANES; i++)
+        mpz_init(numbers[i]);
+    for (int round = 0; round < 8; round++) {
+        bool composite[FERMAT_LANES];
+        for (int i = 0; i < FERMAT_LANES; i++) {
+            mpz_rrandomb(numbers[i], chance, FERMAT_BITS);
+            mpz_setbit(numbers[i], 0);
+        }
+        /* A prime in each lane by turns: one at random, or the largest of this size. */
+        mpz_ptr prime = numbers[round % FERMAT_LANES];
+        mpz_ui_pow_ui(prime, 2, FERMAT_BITS);
+        if (round < FERMAT_LANES)
+            mpz_urandomb(power, chance, FERMAT_BITS - 1);
+        else
+            mpz_set_ui(power, 106);
+        mpz_sub(prime, prime, power);
+        mpz_nextprime(prime, prime);
+        bool tested = fermat_test(numbers, composite);
+        for (int i = 0; tested && i < FERMAT_LANES; i++) {
+            mpz_powm(power, two, numbers[i], numbers[i]);
+            ck_assert_int_eq(composite[i], mpz_cmp(power, two) != 0);
+        }
+    }
+    for (int i = 0; i < FERMAT_LANES; i++)
+        mpz_clear(numbers[i]);
+    mpz_clears(two, power, NULL);
+    gmp_randclear(chance);
+}
+END_TEST
 
 START_TEST(hashes_give_the_primes_of_the_vectors)
 {
@@ -326,6 +365,7 @@ END_TEST
 UNIT_CASE(ripen)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, the_fermat_test_agrees_with_gmp);
     tcase_add_test(tests, hashes_give_the_primes_of_the_vectors);
     tcase_add_test(tests, forms_are_encoded_as_in_the_vectors);
     tcase_add_test(tests, segments_get_the_verdicts_of_the_vectors);
