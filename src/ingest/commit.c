@@ -204,20 +204,33 @@ static void take_requested(struct transaction *txn, struct candidate *manifest)
     candidate_free(manifest);
 }
 
-/* Judges the manifest that the article lacks, if it has been fetched, and says whether it had. */
+/* Judges the group's manifest as the source's, if that has prefetched one.  Says whether it had. */
+static bool judge_prefetched_by(struct transaction *txn, struct source *source, struct span group)
+{
+    struct candidate *manifest = prefetched_take(&source->prefetched, group);
+    if (!manifest)
+        return false;
+    struct source *before = txn->source;
+    txn->source = source;
+    take_requested(txn, manifest);
+    txn->source = before;
+    return true;
+}
+
+/* Judges the manifest that the article lacks, if it has been fetched, and says whether it had.  In
+ * the public pull another peer may have been asked for it. */
 static bool judge_prefetched(struct transaction *txn, const struct article *article, enum lack lack)
 {
-    struct prefetched *prefetched = &txn->source->prefetched;
-    if ((lack != LACK_MANIFEST && lack != LACK_CHAIN) || !prefetched->weight)
+    if (lack != LACK_MANIFEST && lack != LACK_CHAIN)
         return false;
     struct buf group = {0};
     rules_add_lacked(&group, article, lack);
-    struct candidate *manifest = prefetched_take(prefetched, buf_span(&group));
+    bool judged = judge_prefetched_by(txn, txn->source, buf_span(&group));
+    for (struct source *other = txn->ingest->sources; other && !judged && !txn->mode->aside;
+         other = other->next)
+        judged = judge_prefetched_by(txn, other, buf_span(&group));
     buf_free(&group);
-    if (!manifest)
-        return false;
-    take_requested(txn, manifest);
-    return true;
+    return judged;
 }
 
 /* The user has begun to keep the article's group, whose manifest was skipped.  Stores that, and
@@ -526,12 +539,12 @@ bool commit_parts(struct commit_part *parts, size_t count, struct error *error)
 {
     struct ingest *ingest = parts->source->ingest;
     struct remainder rest = {.part = parts, .last = parts + count - 1};
-    bool done;
-    do {
+    bool done = ingest_prove(ingest, parts, count, error);
+    for (bool first = true; done && (first || rest.more); first = false) {
         take_turn(ingest);
         done = transact(ingest, &rest, error);
         pthread_mutex_unlock(&ingest->commit_lock);
-    } while (done && rest.more);
+    }
     for (size_t i = 0; i < count; i++)
         batch_free(&parts[i].batch);
     return done;

@@ -82,9 +82,9 @@ static void prove_one(void *context, size_t index)
 }
 
 /* The chains that the spool holds were verified when they came, and are not again. */
-static bool find_trusted(const struct source *source, struct proof_jobs *jobs, struct error *error)
+static bool find_trusted(const struct ingest *ingest, struct proof_jobs *jobs, struct error *error)
 {
-    struct spool *spool = spool_open_to_read(source->ingest->state_dir, error);
+    struct spool *spool = spool_open_to_read(ingest->state_dir, error);
     if (!spool)
         return false;
     for (struct proof_job *job = jobs->items; job != jobs->items + jobs->count; job++) {
@@ -120,13 +120,20 @@ bool ingest_examine(const struct source *source, struct batch *batch, bool retry
     if (!retry_refused && !mark_refused_before(source, batch, error))
         return false;
     batch_examine(batch);
-    struct proof_jobs jobs = {.proofs = &source->ingest->proofs};
-    for (size_t i = 0; i < batch->count; i++)
-        if (fees_will_need_proof(batch->items[i], &source->ingest->policy)) {
-            jobs.items = mem_grow(jobs.items, jobs.count, sizeof *jobs.items);
-            jobs.items[jobs.count++].candidate = batch->items[i];
-        }
-    bool done = !jobs.count || find_trusted(source, &jobs, error);
+    return true;
+}
+
+bool ingest_prove(struct ingest *ingest, const struct commit_part *parts, size_t count,
+                  struct error *error)
+{
+    struct proof_jobs jobs = {.proofs = &ingest->proofs};
+    for (const struct commit_part *part = parts; part < parts + count; part++)
+        for (size_t i = 0; i < part->batch.count; i++)
+            if (fees_will_need_proof(part->batch.items[i], &ingest->policy)) {
+                jobs.items = mem_grow(jobs.items, jobs.count, sizeof *jobs.items);
+                jobs.items[jobs.count++].candidate = part->batch.items[i];
+            }
+    bool done = !jobs.count || find_trusted(ingest, &jobs, error);
     if (done)
         parallel_for(jobs.count, prove_one, &jobs);
     free(jobs.items);

@@ -69,10 +69,17 @@ void ingest_free(struct ingest *ingest);
 struct source *ingest_add_source(struct ingest *ingest, const char *name, const char *address,
                                  const char *wildmat);
 
-/* The costly checks.  It does not change the source, so the batch before may be in commit_batch.
- * A manifest on request that was refused before is passed over, unless retry_refused is set. */
+/* Checks signatures and stamps.  It does not change the source, so the batch before may be in
+ * commit_batch. A manifest on request that was refused before is passed over, unless retry_refused
+ * is set. */
 MUST_CHECK bool ingest_examine(const struct source *source, struct batch *batch, bool retry_refused,
                                struct error *error);
+
+/* Verifies the ripening chains in examined batches, on all cores.  That can take seconds, so
+ * commit.h does it, and the thread that examines is free to go on reading. */
+struct commit_part;
+MUST_CHECK bool ingest_prove(struct ingest *ingest, const struct commit_part *parts, size_t count,
+                             struct error *error);
 
 /* Both steps for one article of our own, which a node has accepted.  Taking it twice is harmless.
  */

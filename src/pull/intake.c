@@ -17,10 +17,19 @@ enum { PATIENCE_TICKS = 2000 };
 /* Opening the spool is costly, so a commit starts only when another batch might not fit. */
 enum { NEARLY_FULL_ARTICLES = INGEST_ARTICLES / 4 * 3, NEARLY_FULL_OCTETS = INGEST_OCTETS / 3 * 2 };
 
-bool intake_is_full(const struct intake *intake)
+/* So many take long enough to verify that the cores should start at once. */
+enum { MANY_CHAINS = 32 };
+
+static bool is_full(const struct intake *intake)
 {
     return intake->articles >= NEARLY_FULL_ARTICLES || intake->octets >= NEARLY_FULL_OCTETS ||
            intake->weight >= INGEST_WEIGHT;
+}
+
+/* Verifying many chains takes seconds, in which the links should not stand idle. */
+bool intake_has_room(const struct share *share)
+{
+    return share->proving ? share->intake.weight < INGEST_WEIGHT * 3 / 2 : !is_full(&share->intake);
 }
 
 void intake_hurry(struct share *share)
@@ -52,7 +61,8 @@ void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job
         intake->jobs = mem_grow(intake->jobs, intake->job_count, sizeof(struct fetch_job *));
         intake->jobs[intake->job_count++] = job;
     }
-    if (intake_is_full(intake))
+    intake->chains += copy->manifest && copy->manifest->chain;
+    if (is_full(intake) || intake->chains >= MANY_CHAINS)
         intake_hurry(sender->share);
 }
 
@@ -99,6 +109,7 @@ static void commit(struct share *share)
     struct error error = share->error;
     share->intake = (struct intake){0};
     share->urgent = false;
+    share->proving = intake.chains >= MANY_CHAINS;
     for (size_t i = 0; i < intake.part_count; i++)
         intake.parts[i].mode = intake.senders[i]->mode;
     pthread_cond_broadcast(&share->changed);
@@ -112,6 +123,7 @@ static void commit(struct share *share)
     mem_give_back();
 
     pthread_mutex_lock(&share->lock);
+    share->proving = false;
     if (!done)
         share->error = error;
     note_verdicts(share, &intake, stored);

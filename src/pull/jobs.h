@@ -1,4 +1,4 @@
-/* The workings of share.h, for share.c, order.c and intake.c.  One lock guards all of it.
+/* The workings of share.h, for share.c, order.c, claims.c and intake.c.  One lock guards all of it.
  *
  * An ID that some peer is to fetch is a job, which goes through these states:
  *
@@ -49,8 +49,9 @@ struct fetcher {
     bool unsure;   /* it has passed a decisive copy of another's that has no verdict yet */
 
     struct commit_mode mode;
-    size_t ready, ready_weight; /* its READY copies */
-    size_t uncommitted;         /* its parts of the intake */
+    size_t ready;          /* its READY copies */
+    uint64_t rounds_ended; /* see share_end_round */
+    size_t uncommitted;    /* its parts of the intake */
     struct share_counts counts;
     bool lost_a_job;
     atomic_bool overtaken;
@@ -64,6 +65,7 @@ struct intake {
     struct fetch_job **jobs;
     size_t job_count;
     size_t articles, octets, weight;
+    size_t chains; /* among them, each costly to verify */
     int64_t since;
 };
 
@@ -76,11 +78,14 @@ struct share {
     pthread_cond_t changed; /* also signalled ten times a second */
     int64_t now;            /* milliseconds that the committer has spent waiting */
     struct map jobs;        /* by Message-ID */
+    struct map claims;      /* by Group ID */
+    size_t ready_weight;    /* of all READY copies */
     struct fetcher *fetchers;
     size_t fetcher_count;
 
     struct intake intake;
-    bool urgent; /* someone is waiting for the intake to be committed */
+    bool urgent;  /* someone is waiting for the intake to be committed */
+    bool proving; /* the committer is at work on many chains */
     pthread_t committer;
     int bell; /* an eventfd that wakes the committer */
     bool running, stopping;
@@ -91,6 +96,10 @@ struct share {
 
 /* Whether the fetcher has waited long enough for another to get on with the job. */
 bool order_is_overdue(const struct fetcher *fetcher, const struct fetch_job *job);
+
+/* The same for something that the holder has had in hand since then. */
+bool order_holder_is_late(const struct fetcher *fetcher, const struct fetcher *holder,
+                          int64_t since);
 
 /* Whether it waits for another's READY copy, and that is overdue. */
 bool order_is_held_up(const struct fetcher *fetcher);
@@ -108,6 +117,10 @@ void order_advance(struct share *share);
 /* Counts the first job of the queue by the state that it is in, and takes it out. */
 void order_drop_first(struct fetcher *fetcher);
 
+/* In claims.c */
+
+void claims_note_came(struct share *share, struct span group);
+
 /* In intake.c */
 
 /* Starts the committer's thread, if it is not running. */
@@ -119,8 +132,8 @@ void intake_stop(struct share *share);
 /* Takes over the copy.  job is NULL for a manifest on request. */
 void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job *job);
 
-/* Whether it holds as much as one transaction should. */
-bool intake_is_full(const struct intake *intake);
+/* Whether more copies may be delivered now. */
+bool intake_has_room(const struct share *share);
 
 /* Has what it holds committed without delay. */
 void intake_hurry(struct share *share);

@@ -4,21 +4,29 @@
 /* A copy in hand also waits for its batch to fill, for manifests, and for its turn. */
 enum { IN_HAND_PATIENCES = 3 };
 
+bool order_holder_is_late(const struct fetcher *fetcher, const struct fetcher *holder,
+                          int64_t since)
+{
+    int64_t now = fetcher->share->now;
+    return now - holder->heard_at > fetcher->patience ||
+           now - since > IN_HAND_PATIENCES * fetcher->patience;
+}
+
 bool order_is_overdue(const struct fetcher *fetcher, const struct fetch_job *job)
 {
     int64_t now = fetcher->share->now;
     if (job->state == JOB_FREE || job->state == JOB_ASKED)
         return now - job->since > fetcher->patience;
-    if (job->state == JOB_ARRIVED && now - job->holder->heard_at > fetcher->patience)
-        return true;
-    return job->state <= JOB_READY && now - job->since > IN_HAND_PATIENCES * fetcher->patience;
+    if (job->state == JOB_ARRIVED)
+        return order_holder_is_late(fetcher, job->holder, job->since);
+    return job->state == JOB_READY && now - job->since > IN_HAND_PATIENCES * fetcher->patience;
 }
 
 struct candidate *order_remove_copy(struct fetch_job *job)
 {
     struct candidate *copy = job->copy;
     job->holder->ready--;
-    job->holder->ready_weight -= copy->weight;
+    job->holder->share->ready_weight -= copy->weight;
     job->copy = NULL;
     return copy;
 }

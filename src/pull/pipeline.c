@@ -3,7 +3,8 @@
  *   requested   its ID was taken from the share (share.h), and is in the ring of requests
  *   open        it has come, and is in the batch that is being filled
  *   parked      that batch is closed, and seems to lack manifests.  They are asked for behind the
- *               requests already sent, and meanwhile the next batch fills
+ *               requests already sent, or are awaited from another peer.  Meanwhile the next batch
+ *               fills
  *   delivered   it has been examined, and the share sees to its commit
  *
  * When the connection breaks, what has come is delivered, the unanswered requests go back to the
@@ -16,7 +17,7 @@
 
 enum {
     BATCH_ARTICLES = 1024,
-    BATCH_OCTETS = 2 << 20,
+    BATCH_OCTETS = 2 << 20, /* shared out among the peers, if there are more than two */
     BATCH_TICKS = 2000,
 };
 
@@ -136,6 +137,7 @@ static bool deliver(struct pipeline *line, struct batch *batch)
 static bool deliver_all(struct pipeline *line)
 {
     batch_take(&line->parked, &line->open);
+    line->wants.claimed_count = 0;
     return !line->parked.count || deliver(line, &line->parked);
 }
 
@@ -143,6 +145,8 @@ static void ask_for_manifests(struct pipeline *line, bool last_round)
 {
     line->asking = wants_ask(&line->wants, last_round);
     line->manifests_at = line->sent;
+    if (!line->asking)
+        share_end_round(line->fetcher);
 }
 
 static bool manifests_are_next(const struct pipeline *line)
@@ -150,7 +154,8 @@ static bool manifests_are_next(const struct pipeline *line)
     return line->asking && line->answered == line->manifests_at;
 }
 
-/* The manifests are delivered first, and then the batch that waited for them. */
+/* The manifests are delivered first, and then the batch that waited for them, unless it awaits
+ * those of other peers too. */
 static bool read_manifests(struct pipeline *line)
 {
     struct batch batch = {0};
@@ -160,8 +165,23 @@ static bool read_manifests(struct pipeline *line)
     }
     line->asking = false;
     redial_note_progress(&line->redial);
-    batch_take(&batch, &line->parked);
-    return deliver(line, &batch);
+    if (!line->wants.claimed_count)
+        batch_take(&batch, &line->parked);
+    bool delivered = deliver(line, &batch);
+    share_end_round(line->fetcher);
+    return delivered;
+}
+
+static bool parked_is_due(struct pipeline *line)
+{
+    return line->parked.count && !line->asking && !wants_await_others(&line->wants);
+}
+
+/* First asks for what the other peers have failed to bring. */
+static bool deliver_parked(struct pipeline *line)
+{
+    ask_for_manifests(line, false);
+    return line->asking || deliver(line, &line->parked);
 }
 
 static bool close_batch(struct pipeline *line)
@@ -171,14 +191,20 @@ static bool close_batch(struct pipeline *line)
         return visit_fail_here(line->visit, &error);
     batch_take(&line->parked, &line->open);
     ask_for_manifests(line, false);
-    return line->asking || deliver(line, &line->parked);
+    return line->asking || line->wants.claimed_count || deliver(line, &line->parked);
+}
+
+static size_t own_part(const struct pipeline *line, size_t for_each_of_two)
+{
+    size_t peers = share_peers(line->visit->share);
+    return peers > 2 ? for_each_of_two * 2 / peers : for_each_of_two;
 }
 
 static bool batch_is_due(const struct pipeline *line)
 {
     const struct batch *open = &line->open;
-    return open->count && !line->asking &&
-           (open->count >= BATCH_ARTICLES || open->octets >= BATCH_OCTETS ||
+    return open->count && !line->asking && !line->parked.count &&
+           (open->count >= BATCH_ARTICLES || open->octets >= own_part(line, BATCH_OCTETS) ||
             open->weight >= INGEST_WEIGHT || !on_their_way(line) ||
             clock_ticks() - line->open_since >= BATCH_TICKS);
 }
@@ -206,9 +232,11 @@ static bool converse(struct pipeline *line)
     for (bool going = true; going && !done && has_time(line) && send_requests(line);) {
         if (manifests_are_next(line))
             going = read_manifests(line);
+        else if (parked_is_due(line))
+            going = deliver_parked(line);
         else if (batch_is_due(line))
             going = close_batch(line);
-        else if (line->open.weight >= INGEST_WEIGHT)
+        else if (line->open.weight >= own_part(line, INGEST_WEIGHT))
             going = deliver_all(line);
         else if (on_their_way(line))
             going = read_answer(line);
@@ -224,6 +252,7 @@ static void give_back_requests(struct pipeline *line)
         note_answer(line, SHARE_NONE);
     line->asking = false;
     wants_rewind(&line->wants);
+    share_end_round(line->fetcher);
 }
 
 /* After the connection has failed.  True if there is a new one to go on with. */
@@ -323,6 +352,7 @@ struct pipeline *pipeline_new(struct visit *visit)
     line->window = window_make(visit->peer.round_trip, share_has_others(visit->share));
     window_note_listing(&line->window, visit->listed, visit->listing_took);
     line->fetcher = share_join(visit->share, visit->source, window_patience(&line->window));
+    line->wants.fetcher = line->fetcher;
     return line;
 }
 

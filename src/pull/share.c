@@ -8,8 +8,9 @@ _Static_assert(LIMIT_PEERS <= 32, "each fetcher needs a bit of a uint32_t");
 /* A queue must outlast what is in flight and uncommitted; all of them together bound the memory. */
 enum { LEAST_QUEUE = 8192, MOST_QUEUE = 32768, ALL_QUEUES = 65536 };
 
-/* With this much waiting for its turn, a fetcher asks for nothing further on.  Past twice as much,
- * which takes answers far larger than expected, its copies go out of turn. */
+/* With this much waiting for its turn, from all peers together, a fetcher asks for nothing further
+ * on, and stops reading for as long as its turn is likely to come.  Past twice as much, its copies
+ * go out of turn. */
 enum { READY_WEIGHT = 8 << 20 };
 
 struct share *share_new(const char *state_dir, size_t peers, struct progress *progress)
@@ -34,9 +35,15 @@ void share_free(struct share *share)
         free(share->fetchers[i].queue);
     free(share->fetchers);
     map_free(&share->jobs, NULL);
+    map_free(&share->claims, free);
     pthread_cond_destroy(&share->changed);
     pthread_mutex_destroy(&share->lock);
     free(share);
+}
+
+size_t share_peers(const struct share *share)
+{
+    return share->peers;
 }
 
 bool share_has_others(const struct share *share)
@@ -146,7 +153,7 @@ static void hold(struct fetcher *fetcher, struct fetch_job *job, enum job_state 
 static size_t take(struct fetcher *fetcher, struct msgid *ids, size_t most, bool from_others)
 {
     size_t count = 0, ready_seen = 0;
-    bool crowded = fetcher->ready_weight >= READY_WEIGHT;
+    bool crowded = fetcher->share->ready_weight >= READY_WEIGHT;
     /* Another's copy may be judged only in its own turn, so if that does not come we fetch ours. */
     enum job_state last_taken = from_others && order_is_held_up(fetcher) ? JOB_READY : JOB_ARRIVED;
     for (size_t i = fetcher->passed; i < fetcher->count && count < most; i++) {
@@ -220,6 +227,8 @@ bool share_answer(struct fetcher *fetcher, const struct msgid *id, enum share_an
 static void take_copy(struct fetcher *fetcher, struct candidate *copy)
 {
     if (copy->on_request) {
+        if (verdict_ok(copy->verdict))
+            claims_note_came(fetcher->share, copy->article.group);
         intake_add(fetcher, copy, NULL);
         return;
     }
@@ -234,7 +243,16 @@ static void take_copy(struct fetcher *fetcher, struct candidate *copy)
     /* A spoilt copy may stand for a control article too. */
     job->decisive = !verdict_ok(copy->verdict) || article_kind_is_control(copy->article.kind);
     fetcher->ready++;
-    fetcher->ready_weight += copy->weight;
+    fetcher->share->ready_weight += copy->weight;
+}
+
+/* Whether the fetcher's copies wait for something that is likely to come without its help. */
+static bool turn_is_coming(const struct fetcher *fetcher)
+{
+    const struct fetch_job *next = fetcher->ready ? fetcher->queue[fetcher->passed] : NULL;
+    return next && next->state != JOB_FREE &&
+           (next->holder != fetcher || next->state >= JOB_READY) &&
+           !order_is_overdue(fetcher, next);
 }
 
 bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *error)
@@ -242,7 +260,7 @@ bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *e
     struct share *share = enter(fetcher);
     if (batch->count)
         intake_start(share);
-    while (intake_is_full(&share->intake))
+    while (!intake_has_room(share))
         pthread_cond_wait(&share->changed, &share->lock);
     for (size_t i = 0; share->running && i < batch->count; i++) {
         take_copy(fetcher, batch->items[i]);
@@ -251,7 +269,11 @@ bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *e
     batch_free(batch);
     fetcher->heard_at = share->now;
     order_advance(share);
-    if (fetcher->ready_weight >= (size_t)2 * READY_WEIGHT)
+    while (share->ready_weight >= READY_WEIGHT && turn_is_coming(fetcher)) {
+        pthread_cond_wait(&share->changed, &share->lock);
+        fetcher->heard_at = share->now;
+    }
+    if (share->ready_weight >= (size_t)2 * READY_WEIGHT)
         order_release_all(fetcher);
     return leave(share, error);
 }
@@ -267,16 +289,10 @@ bool share_wait(struct fetcher *fetcher, bool *done, struct error *error)
     return leave(share, error);
 }
 
-/* Whether the fetcher's copies wait for something that is likely to come without its help. */
-static bool turn_is_coming(const struct fetcher *fetcher)
-{
-    const struct fetch_job *next = fetcher->ready ? fetcher->queue[fetcher->passed] : NULL;
-    return next && next->state != JOB_FREE && !order_is_overdue(fetcher, next);
-}
-
 bool share_finish(struct fetcher *fetcher, struct share_counts *counts, struct error *error)
 {
     struct share *share = enter(fetcher);
+    fetcher->rounds_ended++;
     for (size_t i = fetcher->head; i < fetcher->count; i++)
         let_go(fetcher, fetcher->queue[i]);
     order_advance(share);

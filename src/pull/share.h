@@ -20,6 +20,7 @@ struct share *share_new(const char *state_dir, size_t peers, struct progress *pr
 /* After every fetcher has finished.  Frees the fetchers too. */
 void share_free(struct share *share);
 
+size_t share_peers(const struct share *share);
 bool share_has_others(const struct share *share);
 
 /* Others' requests are taken over once they are `patience` milliseconds old. */
@@ -52,6 +53,17 @@ bool share_answer(struct fetcher *fetcher, const struct msgid *id, enum share_an
 /* Takes over examined copies and manifests on request, leaving the batch empty.  It waits while the
  * spool is behind.  This and the next two fail if a commit has, whoever's it was. */
 MUST_CHECK bool share_deliver(struct fetcher *fetcher, struct batch *batch, struct error *error);
+
+/* A manifest too is asked of one peer at a time.  True if this fetcher is to ask for the group's in
+ * its next round of requests; false if another has claimed that. */
+bool share_claim(struct fetcher *fetcher, struct span group);
+
+/* Says that the fetcher has delivered all that it will get of what it has claimed so far. */
+void share_end_round(struct fetcher *fetcher);
+
+/* How another's claim stands.  After FAILED, the fetcher should ask its own peer. */
+enum share_claim { SHARE_CLAIM_OPEN, SHARE_CLAIM_MET, SHARE_CLAIM_FAILED };
+enum share_claim share_check_claim(struct fetcher *fetcher, struct span group);
 
 /* For a fetcher with nothing to ask for or to read: waits a moment for the others or the spool.
  * Sets *done instead if the run's IDs are all settled. */

@@ -22,6 +22,7 @@ void wants_free(struct wants *wants)
     map_free(&wants->considered, NULL);
     map_free(&wants->asked, NULL);
     free(wants->waiting);
+    free(wants->claimed);
 }
 
 static void enqueue(struct wants *wants, struct manifest_request want)
@@ -35,7 +36,8 @@ static bool may_ask(const struct wants *wants, size_t requests)
     return !wants->declined && wants->visit->peer.offer.manifests > 0 && wants->requests < requests;
 }
 
-static void add(struct wants *wants, struct spool *spool, struct span group)
+/* A guess is left to another peer that has claimed it. */
+static void add(struct wants *wants, struct spool *spool, struct span group, bool is_guess)
 {
     const struct visit *visit = wants->visit;
     if (!group_id_valid(group) || wants->asked.count >= LIMIT_MANIFESTS_ASKED ||
@@ -49,7 +51,26 @@ static void add(struct wants *wants, struct spool *spool, struct span group)
     memcpy(want.group.text, group.data, group.len);
     want.has_last = futile_last_answer(spool, &visit->source->origin, group, &want.last) &&
                     sift_is_handled(spool, visit, &want.last);
-    enqueue(wants, want);
+    if (!is_guess || share_claim(wants->fetcher, group)) {
+        enqueue(wants, want);
+        return;
+    }
+    map_remove(&wants->asked, group);
+    wants->claimed = mem_grow(wants->claimed, wants->claimed_count, sizeof want);
+    wants->claimed[wants->claimed_count++] = want;
+}
+
+bool wants_await_others(struct wants *wants)
+{
+    for (; wants->claimed_count; wants->claimed_count--) {
+        const struct manifest_request *want = &wants->claimed[wants->claimed_count - 1];
+        enum share_claim state = share_check_claim(wants->fetcher, span_of(want->group.text));
+        if (state == SHARE_CLAIM_OPEN)
+            return true;
+        if (state == SHARE_CLAIM_FAILED && map_add(&wants->asked, span_of(want->group.text)))
+            enqueue(wants, *want);
+    }
+    return false;
 }
 
 /* One look through a batch for what it lacks. */
@@ -77,7 +98,7 @@ static void consider(struct batch_check *check, struct span id, uint64_t iterati
     bool removed = (group && group->removed) || (!known && known_is_removed(check->spool, id));
     groups_trim(check->spool);
     if (known ? held < iterations : !removed)
-        add(check->wants, check->spool, id);
+        add(check->wants, check->spool, id, true);
 }
 
 static void consider_article(struct batch_check *check, const struct candidate *candidate)
@@ -134,7 +155,7 @@ static bool want_for_own(void *context, const struct deferral *deferral)
 {
     struct deferred_check *check = context;
     if (lacks_manifest(deferral) && deferral->origin.tag == check->wants->visit->source->origin.tag)
-        add(check->wants, check->spool, span_of(deferral->lacked));
+        add(check->wants, check->spool, span_of(deferral->lacked), false);
     return true;
 }
 
@@ -147,7 +168,7 @@ static bool want_for_others(void *context, const struct deferral *deferral)
         !map_get(&wants->asked, span_of(deferral->lacked)) &&
         !aside_is_marked(check->spool, &deferral->id) &&
         !skips_find(check->spool, &deferral->id, NULL))
-        add(wants, check->spool, span_of(deferral->lacked));
+        add(wants, check->spool, span_of(deferral->lacked), false);
     wants->for_others += wants->count - before;
     return wants->for_others < MOST_FOR_OTHERS;
 }

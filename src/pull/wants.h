@@ -6,14 +6,17 @@
 #include "peer/request.h"
 #include "pull/visit.h"
 
-/* Set visit and zero the rest. */
+/* Set the first two and zero the rest. */
 struct wants {
     struct visit *visit;
+    struct fetcher *fetcher;
 
     struct map considered; /* Group IDs that a batch has brought, or named */
     struct map asked;
     struct manifest_request *waiting; /* to be asked for; the first `sent` have been */
     size_t count, sent;
+    struct manifest_request *claimed; /* by other peers, and still to come */
+    size_t claimed_count;
     size_t requests;   /* made since the last pause */
     int64_t asked_at;  /* ticks */
     size_t for_others; /* groups wanted for what other peers brought */
@@ -30,6 +33,10 @@ MUST_CHECK bool wants_add_lacked(struct wants *wants, const struct batch *batch,
 /* Adds what deferred articles from any run still wait for: this peer's, and then some of the
  * others', whose floods must not use up what it allows us. */
 void wants_add_deferred(struct wants *wants, struct spool *spool);
+
+/* Whether manifests are still to come from other peers.  Any that those have failed to bring are
+ * now wanted from this one. */
+bool wants_await_others(struct wants *wants);
 
 /* Whether a last round would ask for anything. */
 bool wants_pending(const struct wants *wants);

@@ -5,14 +5,10 @@
 #include "article/json.h"
 #include "crypto/postage.h"
 
-/* Only a manifest with the field "ripening" gets a chain, and an escape could spell that name. */
+/* A chain takes less room than its text. */
 static size_t manifest_weight(struct span body)
 {
-    bool may_have_chain =
-        body.len && (memmem(body.data, body.len, "ripening", strlen("ripening")) ||
-                     memmem(body.data, body.len, "\\u00", strlen("\\u00")));
-    return json_weight(body) + sizeof(struct manifest) +
-           (may_have_chain ? sizeof(struct chain) : 0);
+    return json_weight(body) + sizeof(struct manifest) + body.len;
 }
 
 struct candidate *candidate_new(const struct msgid *id, struct span raw)

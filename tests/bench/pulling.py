@@ -88,9 +88,9 @@ class Bench:
         return leaf
 
 
-def measure(leaf: Leaf, stored: int | None, *options: str) -> Cost:
+def measure(leaf: Leaf, stored: int | None, *options: str, name: str = "unseen-pull") -> Cost:
     driver = [program(DRIVER), "run"]
-    result = leaf.run("unseen-pull", *(options or ["--json"]), under=driver, timeout=600)
+    result = leaf.run(name, *(options or ["--json"]), under=driver, timeout=600)
     output, _, figures = result.out.rstrip().rpartition("\n")
     wall, cpu, kib = figures.split()
     cost = Cost(float(wall), float(cpu), int(kib), output)

@@ -299,3 +299,15 @@ def test_five_of_the_longest_listings_fit_in_memory(make_peer, make_leaf):
     meet(peers, "ARTICLE")
     pulled = bounded_pull(make_leaf(*peers, timeout=300), "--max-articles", 5000, timeout=600)
     assert [each["listed"] for each in pulled.peers.values()] == [LIMITS["LISTING_LINES"]] * 5
+
+
+def test_a_chain_is_asked_of_one_peer_and_of_the_next_if_that_lacks_it(make_peer, make_leaf):
+    group = ADA.manifest("dk.snak")
+    posts = [author.post(group) for _ in range(200) for author in (ADA, BO, CY)]
+    peers = [make_peer(ADA.ripe(), group, *posts) for _ in range(2)]
+    for peer, author in zip(peers, (BO, CY), strict=True):
+        peer.add(author.ripe())
+    leaf = make_leaf(*peers)
+    leaf.pull()
+    assert leaf.held() == {each.id for each in (group, *posts)}
+    assert sum(peer.manifests_asked.count(f"ripe@{ADA.fingerprint}") for peer in peers) == 1
