@@ -15,10 +15,6 @@ struct span undo_after_mark(struct span subject, const char *mark);
 /* Removes our footers, quoted or not, from lines that end in LF. */
 void undo_footers(struct buf *text);
 
-/* Replaces an address, in any letter case, wherever it is not part of a longer one.  Says whether
- * it did. */
-bool undo_address(struct buf *text, const char *address, const char *stand_in);
-
 /* Removes from a follow-up's subject the marks of the warnings that cover its parent, each once.
  * written is the parent's own subject, which stays whole.  Any other such mark is the user's. */
 void undo_warnings(struct buf *subject, unsigned warnings, struct span written);

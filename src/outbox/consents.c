@@ -153,7 +153,7 @@ static bool note(const char *state_dir, const struct consents *stopped, struct e
     return noted;
 }
 
-/* Readers show one line, and cut it at the screen's edge.  So the code comes early. */
+/* Readers show one line and cut it at the screen's edge, so the code is within 80 columns. */
 bool consents_refuse(const char *state_dir, const struct consents *stopped, struct error *error)
 {
     enum { ROOM = 440 }; /* of an NNTP reply's 512 octets */
@@ -163,7 +163,7 @@ bool consents_refuse(const char *state_dir, const struct consents *stopped, stru
     size_t told = 0;
     for (struct error one; told < stopped->count; told++) {
         const struct consent *thing = &stopped->items[told];
-        error_set(&one, EX_DATAERR, "%s by the %s guard; %s allow %s permits %s",
+        error_set(&one, EX_DATAERR, "%s by %s guard; %s allow %s permits %s",
                   told ? ". Also" : "stopped", thing->guard, commands_ctl(),
                   consents_code(thing).text, thing->what);
         if (text.len + strlen(one.text) > ROOM)

@@ -308,9 +308,10 @@ def test_bad_input_is_refused_at_once_with_its_cause(offline):
 
 
 def test_an_unknown_field_is_refused_with_the_nearest_unless_it_is_meant(offline):
+    before = queue(offline)
     refusal = manage(offline, "new", "dk.klub", "tpye=closed", status=65).err
-    assert ('did you mean "type"?' in refusal, queue(offline)) == (True, [])
+    assert ('did you mean "type"?' in refusal, queue(offline)) == (True, before)
     manage(offline, "new", "dk.klub", "type=open", "archive=false", "x_colour=red")
     assert '"title"' in manage(offline, "set", "dk.klub", "titel=", status=65).err
     manage(offline, "set", "dk.klub", "titel=Klub", "--yes")
-    assert len(queue(offline)) == 2
+    assert len(queue(offline)) == len(before) + 2

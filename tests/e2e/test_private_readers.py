@@ -96,23 +96,16 @@ def test_thunderbird_logs_in_and_answers_in_both(leaf, password, bo, club, tmp_p
         assert_answered(answer)
 
 
-def reply_by_mail(reader, leaf, port):
-    """Each is set up as unseen-private(7) says.  The leaf is found by the home folder."""
-    home = leaf.home
+def reply_by_mail(reader, leaf, port, group, password=""):
+    """Each has only the setup of unseen-serve(1).  The leaf is found by the home folder."""
     if reader is Gnus:
-        Gnus(home, port, PUBLIC.group).run(
-            "(setq message-send-mail-function 'message-send-mail-with-sendmail"
-            ' sendmail-program "unseen-ctl" message-sendmail-extra-arguments \'("sendmail"))'
-            "(gnus-summary-goto-article 2) (gnus-summary-reply-with-original 1)"
+        Gnus(leaf.home, port, group, password).run(
+            "(goto-char (point-max)) (gnus-summary-prev-subject 1) (gnus-summary-select-article)"
+            "(gnus-summary-reply-with-original 1)"
             f'(goto-char (point-max)) (insert "\\n{TYPED}\\n") (message-send-and-exit)'
         )
         return
-    settings = {
-        Tin: "mailer_format=unseen-ctl sendmail -t < %F\n",
-        Slrn: 'set sendmail_command "unseen-ctl sendmail -t"\n',
-        NeoMutt: 'set sendmail="unseen-ctl sendmail" smtp_url="" copy=no\n',
-    }
-    with reader(home, port, PUBLIC.group, settings=settings[reader]) as screen:
+    with reader(leaf.home, port, group, password) as screen:
         screen.open_group("Middag")
         screen.open_article("Middag", "Kommer du?")
         screen.reply_by_mail(TYPED)
@@ -125,10 +118,21 @@ def test_reply_by_mail_to_a_public_post(reader, leaf, node, password, bo, monkey
     leaf.pull()
     monkeypatch.setenv("PATH", str(program("unseen-ctl").parent), prepend=":")
     with Service(leaf) as service:
-        reply_by_mail(reader, leaf, service.port)
+        reply_by_mail(reader, leaf, service.port, PUBLIC.group)
     push_when_queued(leaf)
     [answer] = bo.inbox()
     assert_answered(answer)
     assert not answer.references
     assert not re.search(r"\d\d:\d\d", re.sub(r"\S+ \+0000", "", answer.body))
     assert len(node.articles(PUBLIC.group)) == 2
+
+
+@pytest.mark.parametrize("reader", [Tin, Slrn, NeoMutt, Gnus])
+def test_reply_by_mail_to_a_letter(reader, leaf, password, bo, monkeypatch):
+    bo.mail(ADA, "Middag", "Kommer du?\n")
+    leaf.pull()
+    monkeypatch.setenv("PATH", str(program("unseen-ctl").parent), prepend=":")
+    with Service(leaf) as service:
+        reply_by_mail(reader, leaf, service.port, "local.mail", password)
+    push_when_queued(leaf)
+    assert_answered(bo.inbox()[-1])

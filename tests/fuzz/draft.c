@@ -47,7 +47,8 @@ void fuzz_draft(struct span input)
         FUZZ_REQUIRE(text_is_utf8(text) && !span_has(text, '\0') && !span_has(text, '\r'));
         FUZZ_REQUIRE(!text.len || span_ends(text, "\n"));
         FUZZ_REQUIRE(fuzz_is_clean_line(buf_span(&post.subject)));
-        undo_address(&post.text, "login@host.invalid", "anonymous@unseenet.invalid");
+        for (size_t i = 0; i < post.file_count; i++)
+            forwarded_undo(&post.files[i].octets, "anonymous");
         compose(&post);
     } else {
         FUZZ_REQUIRE(error.status == EX_DATAERR);

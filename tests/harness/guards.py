@@ -11,7 +11,7 @@ from .files import File
 
 def code_in(refusal: str, guard: str) -> str:
     """Asserts that this guard, and no other, has refused."""
-    found = re.findall(r"by the (\w+) guard; unseen-\w+ allow (\w{6}) permits", refusal)
+    found = re.findall(r"by (\w+) guard; unseen-\w+ allow (\w{6})", refusal)
     assert [name for name, _ in found] == [guard], refusal
     return str(found[0][1])
 

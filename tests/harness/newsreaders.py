@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Self
 
 from .articles import dotted
+from .paths import SOURCE
 from .server import LOOPBACK
 
 NAME, LOGIN, DOMAIN = "Bo Å", "bo", "example.org"
@@ -32,6 +33,13 @@ cp "$file" "$HOME/offered"
 cat "$HOME/typed" >>"$file"
 touch -d '-1 minute' "$file"
 """
+
+
+def printed_setup(reader: str, port: int = 1119) -> str:
+    """The first display under that heading of unseen-serve(1).  Every reader here starts from it."""
+    section = (SOURCE / "man" / "unseen-serve.1").read_text().partition(f".Ss {reader}\n")[2]
+    display = section.partition(".Bd -literal -offset indent\n")[2].partition(".Ed\n")[0]
+    return display.replace("\\(aq", "'").replace("1119", str(port))
 
 
 def environment(home: Path) -> dict[str, str]:
@@ -108,8 +116,7 @@ class Tin(Terminal):
         (home / ".newsrc").write_text(f"{dotted(group)}:\n")
         (home / ".tin" / "tinrc").write_text(
             "# tin configuration file V1.3.18\n"
-            f"mail_address={NAME} <{ADDRESS}>\nbeginner_level=OFF\nmm_network_charset=UTF-8\n"
-            + settings
+            f"{printed_setup('tin')}mail_address={NAME} <{ADDRESS}>\nbeginner_level=OFF\n{settings}"
         )
         if password:
             (home / ".newsauth").touch(0o600)
@@ -161,8 +168,7 @@ class Slrn(Terminal):
         (home / ".jnewsrc").write_text(f"{dotted(group)}:\n")
         login = f'nnrpaccess "{LOOPBACK}" "{LOGIN}" "{password}"\n' if password else ""
         (home / ".slrnrc").write_text(
-            f'charset config "utf-8"\nset username "{LOGIN}"\nset hostname "{DOMAIN}"\n'
-            f'set realname "{NAME}"\n{login}{settings}'
+            f'{printed_setup("slrn")}set realname "{NAME}"\n{login}{settings}'
         )
         server = ("--nntp", "-h", LOOPBACK, "-p", str(port))
         super().__init__(home, "slrn", *server, "-f", ".jnewsrc", **size)
@@ -213,8 +219,8 @@ class NeoMutt(Terminal):
         (home / ".newsrc").write_text(f"{dotted(group)}:\n")
         login = f"set nntp_user={LOGIN} nntp_pass={password}\n" if password else ""
         (home / ".neomuttrc").write_text(
-            f"set news_server=news://{LOOPBACK}:{port} ssl_starttls=no ssl_force_tls=no\n"
-            f'set sleep_time=0 include=yes fast_reply=yes sort=threads from="{NAME} <{ADDRESS}>"\n'
+            f"{printed_setup('NeoMutt', port)}"
+            f'set sleep_time=0 include=yes fast_reply=yes from="{NAME} <{ADDRESS}>"\n'
             f"{login}{settings}"
         )
         super().__init__(home, "neomutt", "-G", **size)
@@ -247,8 +253,8 @@ class NeoMutt(Terminal):
 GNUS_START = """;; -*- coding: utf-8; lexical-binding: t -*-
 (require 'gnus) (require 'gnus-msg) (require 'gnus-sum) (require 'gnus-group)
 (setq user-full-name "{name}" user-mail-address "{address}" gnus-agent nil
-      gnus-message-highlight-citation nil ; which recurses without end in batch mode
-      gnus-select-method '(nntp "{host}" (nntp-port-number {port})))
+      gnus-message-highlight-citation nil) ; which recurses without end in batch mode
+{setup}
 (dolist (question '(y-or-n-p yes-or-no-p)) (advice-add question :override (lambda (_) t)))
 (defun show (buffer)
   (with-current-buffer buffer
@@ -271,7 +277,7 @@ class Gnus:
         self.home = home
         self._env = environment(home)
         self._start = GNUS_START.format(
-            name=NAME, address=ADDRESS, host=LOOPBACK, port=port, group=dotted(group)
+            name=NAME, address=ADDRESS, setup=printed_setup("Gnus", port), group=dotted(group)
         )
         if password:
             (home / ".authinfo").write_text(f"machine {LOOPBACK} login {LOGIN} password {password}")

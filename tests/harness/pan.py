@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from .desktop import Desktop
-from .newsreaders import ADDRESS, NAME
+from .newsreaders import ADDRESS, NAME, printed_setup
 from .server import LOOPBACK
 
 SERVERS = """<?xml version="1.0" encoding="utf-8" ?>
@@ -25,10 +25,12 @@ POSTING = f"""<?xml version="1.0" encoding="utf-8" ?>
 </profile></profiles></posting>
 """
 
-PREFERENCES = """<?xml version="1.0" encoding="utf-8" ?>
+PREFERENCES = f"""<?xml version="1.0" encoding="utf-8" ?>
 <preferences>
 <flag name='expand-threads-when-entering-group' value='true'/>
 <flag name='spellcheck-enabled' value='false'/>
+<string name='mailer-mode' value='custom'/>
+<string name='custom-mailer' value='{printed_setup("Pan").strip()}'/>
 <geometry name='main-window' w='1280' h='900'/>
 <int name='main-window-hpane-position' value='330'/>
 <int name='main-window-vpane-position' value='230'/>
@@ -104,13 +106,17 @@ class Pan(Desktop):
         self.wait_for("^About$")
         self.xdotool("key", "shift+a")
 
-    def follow_up(self, text: str) -> None:
-        """Quotes the open article, and adds less text than that."""
-        self.xdotool("key", "f")
+    def write(self, key: str, text: str) -> None:
+        """Quotes the open article, adds text and sends.  "f" follows up and "r" replies by mail."""
+        self.xdotool("key", key)
         self._focus("^Post Article")
         x, y = self.wait_for("^Newsgroups")[0]
         self.click((x + 200, y + 150))
         self.xdotool("key", "ctrl+End", "Return")
         self.xdotool("type", text)
         self.xdotool("key", "ctrl+Return")
+
+    def follow_up(self, text: str) -> None:
+        """With less text than is quoted."""
+        self.write("f", text)
         self.click(self.wait_for("^Anyway$")[0])  # though it is mostly quoted text

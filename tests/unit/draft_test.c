@@ -3,6 +3,7 @@
 #include "article/build.h"
 #include "article/canonical.h"
 #include "draft/keywords.h"
+#include "guard/own_address.h"
 #include "guard/undo.h"
 #include "mime/flowed.h"
 
@@ -58,14 +59,18 @@ START_TEST(footers_are_removed)
 
 static void hide_address(struct buf *text)
 {
-    undo_address(text, "bo@a.org", "X");
+    static const struct aliases aliases = {{"bo@a.org"}};
+    own_address_hide(text, &(struct own_address){&aliases, "X", .answers_own_post = true});
 }
 
 static const struct change addresses[] = {
-    {"bo@a.org", "X"},
-    {"<BO@A.org>, bo@a.org. mailto:bo@a.org", "<X>, X. mailto:X"},
-    {"jumbo@a.org bo@a.org.uk bo@a.organ", "jumbo@a.org bo@a.org.uk bo@a.organ"},
-    {"not-bo@a.org x.bo@a.org _bo@a.org_ ...bo@a.org", "not-bo@a.org x.bo@a.org _X_ ...X"},
+    {"\"Bo~dvi6\" <BO@A.org>, Bo~dvi6\n<bo@a.org>", "\"Bo~dvi6\" <X>, Bo~dvi6\n<X>"},
+    {"bo@a.org (Bo~dvi6) and Bo~dvi6 [mailto:bo@a.org]", "X (Bo~dvi6) and Bo~dvi6 [mailto:X]"},
+    {"Am Montag schrieb bo@a.org:", "Am Montag schrieb X:"},
+    {"[bo@a.org: Hej]", "[X: Hej]"},
+    {"I wrote from <bo@a.org>. Bo~dvi6 bo@a.org", "I wrote from <bo@a.org>. Bo~dvi6 bo@a.org"},
+    {"> jumbo@a.org bo@a.org.uk bo@a.organ", "> jumbo@a.org bo@a.org.uk bo@a.organ"},
+    {"> not-bo@a.org x.bo@a.org _bo@a.org_ ...bo@a.org", "> not-bo@a.org x.bo@a.org _X_ ...X"},
 };
 
 START_TEST(an_address_is_hidden)
