@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "base/text.h"
+#include "draft/guarding.h"
 #include "draft/keywords.h"
 #include "draft/kinds.h"
 #include "draft/redirect.h"
@@ -149,6 +150,9 @@ void compose_read_quotation(struct composition *c, const struct held *parent)
         quoted = (struct quoted){buf_span(&name), span_of(author.text), parent->entry.date,
                                  parent->article.body};
     }
+    bool had_address = guarding_hide_address(c, parent, &c->post->subject);
+    if (guarding_hide_address(c, parent, &c->post->text) || had_address)
+        compose_remark(c, "your mail address in it is replaced");
     bool guessed = contact_names_hide(&c->post->subject, &c->viewer->choices, &quoted);
     if (contact_names_hide(&c->post->text, &c->viewer->choices, &quoted) || guessed)
         compose_remark(c, "your name for its author is replaced by their own");
@@ -326,5 +330,6 @@ void compose_free(struct composition *c)
     buf_free(&c->own_text);
     buf_free(&c->remarks);
     buf_free(&c->draft);
+    buf_free(&c->portals);
     free(c->inboxes);
 }

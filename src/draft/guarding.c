@@ -47,9 +47,6 @@ void guarding_undo_forwards(struct composition *c)
     /* In a follow-up such headers are an attribution, for which there are finer rules. */
     if (!post->references.len && !post->supersedes.len)
         forwarded_undo(&post->text, user.text);
-    bool had_address = guarding_hide_address(c, &(struct held){0}, &post->subject);
-    if (guarding_hide_address(c, &(struct held){0}, &post->text) || had_address)
-        compose_remark(c, "your mail address in it is replaced");
     for (struct decoded_file *file = post->files; file < post->files + post->file_count; file++) {
         undo_names(c, &file->description);
         if (is_text(file)) {

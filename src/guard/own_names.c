@@ -114,7 +114,8 @@ static void add_accounts(struct own_names *names, const struct guarded *guarded)
     if (getresuid(&real, &effective, &saved) == 0 &&
         (saved != effective || !commands_are_for_system()))
         add_account(names, guarded, getpwuid(saved));
-    for (struct span rest = span_of(guarded->config->readers), word; span_next_word(&rest, &word);) {
+    for (struct span rest = span_of(guarded->config->readers), word;
+         span_next_word(&rest, &word);) {
         char *login = span_dup(word);
         add_account(names, guarded, getpwnam(login));
         free(login);

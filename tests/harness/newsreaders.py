@@ -36,7 +36,7 @@ touch -d '-1 minute' "$file"
 
 
 def printed_setup(reader: str, port: int = 1119) -> str:
-    """The first display under that heading of unseen-serve(1).  Every reader here starts from it."""
+    """The first display under that heading of unseen-serve(1).  Each reader starts from it."""
     section = (SOURCE / "man" / "unseen-serve.1").read_text().partition(f".Ss {reader}\n")[2]
     display = section.partition(".Bd -literal -offset indent\n")[2].partition(".Ed\n")[0]
     return display.replace("\\(aq", "'").replace("1119", str(port))
