@@ -18,14 +18,16 @@ static const struct manage_verb {
     {"unban", "GROUP WHO", manage_ban, 2, SIZE_MAX, "let it post again"},
     {"invite", "GROUP WHO [NOTE]", manage_member, 2, SIZE_MAX, "let it into a closed group"},
     {"expel", "GROUP WHO [REASON]", manage_member, 2, SIZE_MAX, "give the others a new key"},
-    {"pin", "ID [NOTE]", manage_mark, 1, SIZE_MAX, "keep a post on top"},
-    {"unpin", "ID [NOTE]", manage_mark, 1, SIZE_MAX, "undo that"},
-    {"close", "ID [NOTE]", manage_mark, 1, SIZE_MAX, "end the replies in its thread"},
-    {"reopen", "ID [NOTE]", manage_mark, 1, SIZE_MAX, "undo that"},
-    {"cancel", "ID [NOTE]", manage_mark, 1, SIZE_MAX, "withdraw a post"},
+    {"pin", "ID... [NOTE]", manage_mark, 1, SIZE_MAX, "keep a post on top"},
+    {"unpin", "ID... [NOTE]", manage_mark, 1, SIZE_MAX, "undo that"},
+    {"close", "ID... [NOTE]", manage_mark, 1, SIZE_MAX, "end the replies in its thread"},
+    {"reopen", "ID... [NOTE]", manage_mark, 1, SIZE_MAX, "undo that"},
+    {"cancel", "ID... [NOTE]", manage_mark, 1, SIZE_MAX, "withdraw a post"},
+    {"clear", "GROUP WHO [NOTE] --yes", manage_clear, 2, SIZE_MAX,
+     "cancel all of a key's posts there"},
     {"queue", "", manage_list_queue, 0, 0, "list the submissions that wait"},
-    {"approve", "ID [NOTE]", manage_decide, 1, SIZE_MAX, "let one appear"},
-    {"reject", "ID [REASON]", manage_decide, 1, SIZE_MAX, "turn one down"},
+    {"approve", "ID... [NOTE]", manage_decide, 1, SIZE_MAX, "let one appear"},
+    {"reject", "ID... [REASON]", manage_decide, 1, SIZE_MAX, "turn one down"},
 };
 
 bool manage_queue_draft(struct manage *manage, const struct draft_kind *kind, const char *what,
@@ -35,7 +37,7 @@ bool manage_queue_draft(struct manage *manage, const struct draft_kind *kind, co
     if (!draft_queue(&manage->run->config, kind, buf_span(&manage->draft), &receipt, error))
         return false;
     buf_free(&manage->draft);
-    if (!manage->number)
+    if (!manage->queued++)
         manage->number = receipt.number;
     /* The receipt starts with the kind's label, for which we have a better word. */
     struct span rest = span_of(receipt.text);
@@ -94,8 +96,9 @@ static bool act(struct manage *manage, struct error *error)
     if (!find_user(manage, error) || !action->run(manage, error))
         return false;
     if (manage->json && manage->number)
-        output_json(json_pack("{sI ss}", "number", (json_int_t)manage->number, "group",
-                              manage->group.text));
+        output_json(json_pack(
+            "{sI ss so*}", "number", (json_int_t)manage->number, "group", manage->group.text,
+            "queued", manage->queued > 1 ? json_integer((json_int_t)manage->queued) : NULL));
     return true;
 }
 
@@ -104,7 +107,8 @@ int ctl_manage(int argc, char **argv)
     struct invocation run;
     struct manage manage = {.run = &run};
     const struct option_row options[] = {
-        {"yes", .flag = &manage.yes, .help = "remove a group, or send an unknown field"},
+        {"yes", .flag = &manage.yes,
+         .help = "remove a group, clear posts, or send an unknown field"},
         OUTPUT_JSON_OPTION(&manage.json),
         {0}};
     struct buf usage = {0}, help = {0};

@@ -15,6 +15,7 @@ struct manage {
     struct group_id group; /* for the action to set */
     struct buf draft;
     uint32_t number; /* of the first draft that was queued */
+    size_t queued;
 };
 
 /* Queues manage->draft, which it empties, and says so.  what names it for the user. */
@@ -29,10 +30,14 @@ MUST_CHECK bool manage_add_note(struct buf *out, char **words, const char *newli
 MUST_CHECK bool manage_require_private(const struct manage *manage, const char *what,
                                        struct error *error);
 
+/* Queues a cancel of each post, with the words as its note. */
+MUST_CHECK bool manage_cancel_posts(struct manage *manage, const struct msgid_list *posts,
+                                    char **note, struct error *error);
+
 typedef bool manage_action(struct manage *manage, struct error *error);
 
 /* manage_group.c */
-manage_action manage_new, manage_set, manage_remove, manage_ban, manage_member;
+manage_action manage_new, manage_set, manage_remove, manage_ban, manage_clear, manage_member;
 
 /* manage_post.c */
 manage_action manage_mark, manage_decide, manage_list_queue;

@@ -3,6 +3,7 @@
 
 #include "article/build.h"
 #include "article/json.h"
+#include "base/plural.h"
 #include "base/text.h"
 #include "draft/managing.h"
 #include "manage/fields.h"
@@ -42,9 +43,11 @@ static bool find_group(struct manage *manage, struct error *error)
     if (!spool)
         return false;
     struct buf own = {0};
+    bool may_be_own = read_own_name(manage);
+    bool is_held = may_be_own && groups_manifest(spool, groups_find(spool, group_of(manage)));
     bool found =
-        !read_own_name(manage) || managing_foresee(spool, config, group_of(manage), &own, error);
-    if (found && !own.len) {
+        !may_be_own || is_held || managing_foresee(spool, config, group_of(manage), &own, error);
+    if (found && !is_held && !own.len) {
         const struct group *held = group_name_find(spool, span_of(manage->object), NULL, error);
         found = held != NULL;
         if (held)
@@ -221,6 +224,42 @@ bool manage_ban(struct manage *manage, struct error *error)
                           error);
     json_decref(change);
     buf_free(&reason);
+    return queued;
+}
+
+static bool find_posts(const struct manage *manage, const struct who *who, struct msgid_list *posts,
+                       struct error *error)
+{
+    struct spool *spool = spool_open_to_read(manage->run->config.state_dir, error);
+    const struct group *group = spool ? groups_find(spool, group_of(manage)) : NULL;
+    struct msgid_list all = {0};
+    struct entry entry;
+    if (group)
+        articles_dated_before(spool, group, INT64_MAX, SIZE_MAX, &all);
+    for (size_t i = 0; i < all.count; i++)
+        if (articles_find(spool, &all.items[i], &entry) && !article_kind_is_control(entry.kind) &&
+            strcmp(key_fingerprint(&entry.author).text, who->fingerprint.text) == 0)
+            msgid_list_add(posts, entry.id);
+    free(all.items);
+    return spool && spool_close(spool, error) &&
+           (posts->count || error_set(error, EX_DATAERR, "no post by %s is held in %s",
+                                      who->fingerprint.text, manage->group.text));
+}
+
+bool manage_clear(struct manage *manage, struct error *error)
+{
+    struct who who;
+    struct msgid_list posts = {0};
+    bool queued =
+        find_group(manage, error) && find_person(manage, span_of(*manage->rest), &who, error) &&
+        find_posts(manage, &who, &posts, error) &&
+        (manage->yes ||
+         error_set(
+             error, EX_USAGE,
+             "that would cancel %s by %s in %s, which cannot be undone. To go ahead, give --yes",
+             plural(posts.count, "post").text, who.fingerprint.text, manage->group.text)) &&
+        manage_cancel_posts(manage, &posts, manage->rest + 1, error);
+    free(posts.items);
     return queued;
 }
 

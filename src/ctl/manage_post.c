@@ -1,9 +1,12 @@
-/* The actions of "manage" that name a post. */
+/* The actions of "manage" that name posts. */
 #include "ctl/manage.h"
 
 #include "article/json.h"
+#include "article/link.h"
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "draft/decision.h"
+#include "draft/draft.h"
 #include "private/opening.h"
 
 struct manage_control {
@@ -25,11 +28,116 @@ static struct manage_control control_for(const char *verb)
     return (struct manage_control){"cancel", "cancel", "cancel", false};
 }
 
-static bool write_control(struct manage *manage, struct spool *spool, const struct msgid *id,
+/* Whether the word could only be meant as a Message-ID, even if it is mistyped. */
+static bool looks_like_id(struct span word)
+{
+    struct msgid id;
+    return link_read_id(word, &id) ||
+           (word.len == BASE32_LENGTH(MSGID_SIZE) && span_only(word, BASE32_ALPHABET)) ||
+           span_ends(word, "@unseenet") || span_ends(word, "@unseenet>") ||
+           (span_starts(word, "<") && span_ends(word, ">"));
+}
+
+/* A shell gives "$ids" as one argument. */
+static bool has_only_ids(const char *argument)
+{
+    size_t count = 0;
+    for (struct span rest = span_of(argument), word; span_next_word(&rest, &word); count++)
+        if (!looks_like_id(word))
+            return false;
+    return count > 0;
+}
+
+static bool add_ids(struct msgid_list *ids, const char *argument, struct error *error)
+{
+    bool read = true;
+    for (struct span rest = span_of(argument), word; read && span_next_word(&rest, &word);) {
+        char *typed = span_dup(word);
+        struct msgid id;
+        read = output_read_id(typed, &id, error);
+        if (read && !msgid_list_has(ids, &id))
+            msgid_list_add(ids, id);
+        free(typed);
+    }
+    return read;
+}
+
+/* The IDs come first, and *note gets the words after them.  A note may be public, so an ID that
+ * stands in it alone is taken for a slip. */
+static bool read_ids(const struct manage *manage, struct msgid_list *ids, char ***note,
+                     struct error *error)
+{
+    struct msgid id;
+    bool read = has_only_ids(manage->object) ? add_ids(ids, manage->object, error)
+                                             : output_read_id(manage->object, &id, error);
+    if (read && !ids->count)
+        msgid_list_add(ids, id);
+    for (*note = manage->rest; read && **note && has_only_ids(**note); ++*note)
+        read = add_ids(ids, **note, error);
+    for (char **word = *note; read && *word; word++)
+        if (has_only_ids(*word))
+            return error_set(error, EX_USAGE,
+                             "%s stands after the start of the note; put all IDs first, or put the "
+                             "whole note in quotes",
+                             *word);
+    return read;
+}
+
+/* A draft for each of several posts, of which none is queued unless all can be. */
+struct manage_batch {
+    const struct msgid_list *ids;
+    char **note;
+    const struct draft_kind *kind;
+    const char *what;
+    bool (*write)(const struct manage *manage, const struct manage_batch *batch,
+                  struct spool *spool, const struct msgid *id, struct buf *draft,
+                  struct error *error);
+    struct manage_control control;
+    const struct reading_key *key;
+};
+
+static bool write_batch(const struct manage *manage, const struct manage_batch *batch,
+                        struct buf *drafts, struct error *error)
+{
+    const struct config *config = &manage->run->config;
+    const struct msgid_list *ids = batch->ids;
+    struct spool *spool = spool_open_to_read(config->state_dir, error);
+    bool written = spool != NULL;
+    for (size_t i = 0; written && i < ids->count; i++) {
+        written = batch->write(manage, batch, spool, &ids->items[i], &drafts[i], error);
+        groups_trim(spool);
+    }
+    written = spool && spool_close(spool, error) && written;
+    /* The first is checked as it is queued, which is before any other. */
+    for (size_t i = 1; written && i < ids->count; i++)
+        written = draft_check(config, batch->kind, buf_span(&drafts[i]), error) ||
+                  error_wrap(error, "%s", msgid_format(&ids->items[i]).text);
+    return written;
+}
+
+static bool queue_batch(struct manage *manage, const struct manage_batch *batch,
+                        struct error *error)
+{
+    struct buf *drafts = mem_alloc(batch->ids->count, sizeof *drafts);
+    bool queued = write_batch(manage, batch, drafts, error);
+    for (size_t i = 0; i < batch->ids->count; i++) {
+        buf_free(&manage->draft);
+        manage->draft = drafts[i];
+        if (queued && !i)
+            snprintf(manage->group.text, sizeof manage->group.text, "%.*s",
+                     SPAN_ARG(article_ours(buf_span(&manage->draft)).group));
+        queued = queued && manage_queue_draft(manage, batch->kind, batch->what, error);
+    }
+    free(drafts);
+    return queued;
+}
+
+static bool write_control(const struct manage *manage, const struct manage_batch *batch,
+                          struct spool *spool, const struct msgid *id, struct buf *draft,
                           struct error *error)
 {
+    (void)manage;
     static const struct viewer stranger;
-    struct manage_control control = control_for(manage->verb);
     struct view view;
     if (!view_find(&view, &stranger, spool, NULL, id, VIEW_HELD)) {
         view_release(&view);
@@ -39,30 +147,42 @@ static bool write_control(struct manage *manage, struct spool *spool, const stru
     const struct article *post = &view.held.article;
     const struct manifest *manifest = groups_manifest(spool, view.group);
     struct span target =
-        control.on_thread && post->references.len ? article_root(post) : post->message_id;
-    manage->group = view.group->id;
-    buf_printf(&manage->draft, "Newsgroups: %s\r\nControl: %s %.*s\r\n\r\n", manage->group.text,
-               control.control, SPAN_ARG(target));
+        batch->control.on_thread && post->references.len ? article_root(post) : post->message_id;
+    buf_printf(draft, "Newsgroups: %s\r\nControl: %s %.*s\r\n\r\n", view.group->id.text,
+               batch->control.control, SPAN_ARG(target));
     view_release(&view);
-    if (*manage->rest && manifest && manifest->type == GROUP_CLOSED)
+    if (*batch->note && manifest && manifest->type == GROUP_CLOSED)
         return error_set(error, EX_DATAERR,
                          "in a closed group it takes no note, since anybody could read that");
-    bool written = manage_add_note(&manage->draft, manage->rest, "\r\n", error);
-    buf_add_text(&manage->draft, "\r\n");
+    bool written = manage_add_note(draft, batch->note, "\r\n", error);
+    buf_add_text(draft, "\r\n");
     return written;
+}
+
+static bool queue_controls(struct manage *manage, const char *verb, const struct msgid_list *ids,
+                           char **note, struct error *error)
+{
+    struct manage_control control = control_for(verb);
+    const struct manage_batch batch = {
+        ids,          note,          strcmp(verb, "cancel") == 0 ? &kind_cancel : &kind_marker,
+        control.what, write_control, .control = control};
+    return queue_batch(manage, &batch, error);
+}
+
+bool manage_cancel_posts(struct manage *manage, const struct msgid_list *posts, char **note,
+                         struct error *error)
+{
+    return queue_controls(manage, "cancel", posts, note, error);
 }
 
 bool manage_mark(struct manage *manage, struct error *error)
 {
-    struct msgid id;
-    if (!output_read_id(manage->object, &id, error))
-        return false;
-    struct spool *spool = spool_open_to_read(manage->run->config.state_dir, error);
-    bool written = spool && write_control(manage, spool, &id, error);
-    return spool && spool_close(spool, error) && written &&
-           manage_queue_draft(manage,
-                              strcmp(manage->verb, "cancel") == 0 ? &kind_cancel : &kind_marker,
-                              control_for(manage->verb).what, error);
+    struct msgid_list ids = {0};
+    char **note;
+    bool queued = read_ids(manage, &ids, &note, error) &&
+                  queue_controls(manage, manage->verb, &ids, note, error);
+    free(ids.items);
+    return queued;
 }
 
 static struct reading_key *unlock(const struct manage *manage, struct error *error)
@@ -72,26 +192,36 @@ static struct reading_key *unlock(const struct manage *manage, struct error *err
                : NULL;
 }
 
+static bool approves(const struct manage *manage)
+{
+    return strcmp(manage->verb, "approve") == 0;
+}
+
+static bool write_decision(const struct manage *manage, const struct manage_batch *batch,
+                           struct spool *spool, const struct msgid *id, struct buf *draft,
+                           struct error *error)
+{
+    struct buf note = {0};
+    bool written = manage_add_note(&note, batch->note, "\n", error) &&
+                   decision_add_draft(draft, spool, batch->key, &manage->user, id, approves(manage),
+                                      buf_span(&note), error);
+    buf_free(&note);
+    return written;
+}
+
 bool manage_decide(struct manage *manage, struct error *error)
 {
-    bool approves = strcmp(manage->verb, "approve") == 0;
-    struct msgid id;
-    struct buf note = {0};
-    struct reading_key *key = NULL;
-    if (output_read_id(manage->object, &id, error) &&
-        manage_add_note(&note, manage->rest, "\n", error))
-        key = unlock(manage, error);
-    struct spool *spool = key ? spool_open_to_read(manage->run->config.state_dir, error) : NULL;
-    bool written = spool && decision_add_draft(&manage->draft, spool, key, &manage->user, &id,
-                                               approves, buf_span(&note), error);
-    written = spool && spool_close(spool, error) && written;
+    struct msgid_list ids = {0};
+    struct manage_batch batch = {&ids, .kind = &kind_decision,
+                                 .what = approves(manage) ? "approval" : "rejection",
+                                 .write = write_decision};
+    struct reading_key *key =
+        read_ids(manage, &ids, &batch.note, error) ? unlock(manage, error) : NULL;
+    batch.key = key;
+    bool queued = key && queue_batch(manage, &batch, error);
     reading_key_free(key);
-    buf_free(&note);
-    if (written)
-        snprintf(manage->group.text, sizeof manage->group.text, "%.*s",
-                 SPAN_ARG(article_ours(buf_span(&manage->draft)).group));
-    return written &&
-           manage_queue_draft(manage, &kind_decision, approves ? "approval" : "rejection", error);
+    free(ids.items);
+    return queued;
 }
 
 static void add_submission(struct output_list *list, const struct article *post)

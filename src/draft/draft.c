@@ -237,3 +237,14 @@ bool draft_queue(const struct config *config, const struct draft_kind *kind, str
     free_queueing(&queueing);
     return queued;
 }
+
+bool draft_check(const struct config *config, const struct draft_kind *kind, struct span text,
+                 struct error *error)
+{
+    struct queueing queueing = {.config = config,
+                                .composition = {.kind = kind, .label = kind->label}};
+    buf_add(&queueing.composition.draft, text);
+    bool passes = find_author(&queueing, error) && compose(&queueing, error);
+    free_queueing(&queueing);
+    return passes;
+}

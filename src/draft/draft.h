@@ -43,6 +43,10 @@ MUST_CHECK bool draft_submit(const struct config *config, const struct draft_sen
 MUST_CHECK bool draft_queue(const struct config *config, const struct draft_kind *kind,
                             struct span text, struct draft_receipt *receipt, struct error *error);
 
+/* Fails as draft_queue would, but stores nothing. */
+MUST_CHECK bool draft_check(const struct config *config, const struct draft_kind *kind,
+                            struct span text, struct error *error);
+
 /* The failure for a post of over LIMIT_POST_OCTETS, which its caller did not read to the end. */
 bool draft_too_large(struct error *error);
 
