@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "crypto/hash.h"
+#include "draft/foresight_cache.h"
 #include "draft/sealing.h"
 #include "draft/store.h"
 #include "ingest/ingest.h"
@@ -23,21 +24,35 @@ bool managing_seal(const struct config *config, const struct reading_key *key, s
     return true;
 }
 
+/* Visits from that place in the list on.  False if a draft could not be read, which the push
+ * reports. */
+static bool walk_from(const char *state_dir, const struct outbox_list *list, size_t first,
+                      const struct draft_kind *kind, struct span group, managing_visitor *visit,
+                      void *context)
+{
+    bool all_read = true;
+    for (size_t i = first; i < list->count; i++) {
+        struct queued queued = {0};
+        struct error ignored;
+        if (list->items[i].place == OUTBOX_REFUSED)
+            continue;
+        if (outbox_load(state_dir, &list->items[i], &queued, &ignored) != FILE_READ)
+            all_read = false;
+        else if (kinds_of(&queued) == kind &&
+                 (!group.data || span_equal(queued_header(&queued, "Newsgroups"), group)))
+            visit(context, &queued);
+        queued_free(&queued);
+    }
+    return all_read;
+}
+
 bool managing_walk_waiting(const char *state_dir, const struct draft_kind *kind, struct span group,
                            managing_visitor *visit, void *context, struct error *error)
 {
     struct outbox_list list;
     bool listed = outbox_list(state_dir, &list, error);
-    for (size_t i = 0; listed && i < list.count; i++) {
-        struct queued queued = {0};
-        struct error damage; /* which the push reports */
-        if (list.items[i].place != OUTBOX_REFUSED &&
-            outbox_load(state_dir, &list.items[i], &queued, &damage) == FILE_READ &&
-            kinds_of(&queued) == kind &&
-            (!group.data || span_equal(queued_header(&queued, "Newsgroups"), group)))
-            visit(context, &queued);
-        queued_free(&queued);
-    }
+    if (listed)
+        walk_from(state_dir, &list, 0, kind, group, visit, context);
     outbox_list_free(&list);
     return listed;
 }
@@ -94,11 +109,19 @@ bool managing_foresee(struct spool *spool, const struct config *config, struct s
 {
     const struct manifest *manifest = groups_manifest(spool, groups_find(spool, group));
     struct held held = {0};
-    if (manifest && articles_load(spool, &manifest->id, &held))
-        buf_add(body, held.article.body);
+    bool is_held = manifest && articles_load(spool, &manifest->id, &held);
+    struct outbox_list list;
+    bool listed = outbox_list(config->state_dir, &list, error);
+    const struct foresight_basis basis = {config->state_dir, group,
+                                          is_held ? held.article.body : SPAN(""), &list};
+    size_t done = listed ? foresight_cache_load(&basis, body) : 0;
+    if (listed && done < list.count &&
+        walk_from(config->state_dir, &list, done, &kind_manifest, group, foresee_waiting, body) &&
+        spool_ok(spool))
+        foresight_cache_save(&basis, buf_span(body));
+    outbox_list_free(&list);
     articles_release(&held);
-    return managing_walk_waiting(config->state_dir, &kind_manifest, group, foresee_waiting, body,
-                                 error);
+    return listed;
 }
 
 bool managing_check_owner(struct span body, struct span group, const struct key *user,

@@ -223,25 +223,45 @@ static struct manifest *genuine_manifest(const char *group, struct span raw)
     return genuine ? manifest : NULL;
 }
 
-bool upstream_manifest(struct upstream *upstream, const char *group, struct buf *raw,
-                       struct manifest **manifest, struct error *error)
+/* *declined is set if the node would not take the request, and then the connection is still open.
+ */
+static bool ask_for_manifest(struct upstream *upstream, const char *group, struct buf *raw,
+                             bool *declined, struct error *error)
 {
     struct peer *peer = &upstream->peer;
     struct manifest_request wanted = {0};
-    size_t answers;
-    *manifest = NULL;
+    size_t answers = 1;
+    *declined = false;
     if (!upstream_dial(upstream, error))
         return false;
     if (!peer->offer.manifests)
         return true;
     snprintf(wanted.group.text, sizeof wanted.group.text, "%s", group);
     request_manifests(peer, &wanted, 1);
-    if (request_read_count(peer, 1, &answers) &&
-        (!answers ||
-         request_read(peer, "XUN-MANIFESTS", raw, &(struct reply){0}) == REQUEST_WITHHELD))
-        peer_fail(peer, PEER_INTERRUPTED, "XUN-MANIFESTS: the peer says to ask again later");
-    if (peer->failure)
+    if (request_read_count(peer, 1, &answers))
+        *declined = !answers || request_read(peer, "XUN-MANIFESTS", raw, &(struct reply){0}) ==
+                                    REQUEST_WITHHELD;
+    return !peer->failure || upstream_give_up(upstream, error);
+}
+
+bool upstream_manifest(struct upstream *upstream, const char *group, struct buf *raw,
+                       struct manifest **manifest, struct error *error)
+{
+    bool declined;
+    *manifest = NULL;
+    if (!ask_for_manifest(upstream, group, raw, &declined, error))
+        return false;
+    /* A node answers 400 to the 61st request in a minute, and that code ends a connection. */
+    if (declined) {
+        upstream_separate(upstream);
+        if (!ask_for_manifest(upstream, group, raw, &declined, error))
+            return false;
+    }
+    if (declined) {
+        peer_fail(&upstream->peer, PEER_INTERRUPTED,
+                  "XUN-MANIFESTS: the peer says to ask again later");
         return upstream_give_up(upstream, error);
-    *manifest = genuine_manifest(group, buf_span(raw));
+    }
+    *manifest = raw->len ? genuine_manifest(group, buf_span(raw)) : NULL;
     return true;
 }
