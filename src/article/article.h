@@ -24,6 +24,10 @@ struct article {
     int64_t date;
     enum article_kind kind;
     struct span verb, argument; /* Control's first word, and all after it */
+
+    /* No part of the article: what its Markdown comes to when laid out (render/markdown.h).  It is
+     * set only on an article's way into the spool, which keeps it in the overview. */
+    struct span outline;
 };
 
 /* Checks size and form, up to a well-formed ID and key, but no signature.  A Path or Xref is a

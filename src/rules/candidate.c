@@ -32,6 +32,7 @@ void candidate_free(struct candidate *candidate)
         return;
     manifest_free(candidate->manifest);
     buf_free(&candidate->raw);
+    buf_free(&candidate->outline);
     free(candidate);
 }
 

@@ -20,7 +20,8 @@ struct candidate {
     struct manifest *manifest; /* if it is a well-formed one */
     struct verdict manifest_verdict;
 
-    enum proof proof; /* of the chain in a ripe@ manifest, if that was checked beforehand */
+    struct buf outline; /* article.outline points here */
+    enum proof proof;   /* of the chain in a ripe@ manifest, if that was checked beforehand */
 };
 
 /* Copies raw and parses it.  With a NULL id the article names itself. */
