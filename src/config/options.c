@@ -125,6 +125,8 @@ static bool refuse_option(const struct option_table *table, const char *word, st
     if (find_row(table, optopt, &row))
         return error_set(error, EX_USAGE, "--%s %s value", row.name,
                          row.flag ? "takes no" : "needs a");
+    if (optopt && optopt != ':' && strchr(buf_text(&table->letters), optopt))
+        return error_set(error, EX_USAGE, "-%c needs a value", optopt);
     if (optopt)
         return error_set(error, EX_USAGE, "unknown option -%c", optopt);
     struct span name = span_skip(span_make(word, strcspn(word, "=")), 2);
@@ -143,9 +145,9 @@ static bool read_words(const struct option_table *table, int argc, char **argv,
         struct option_row row;
         if (code == ARGUMENT)
             run->args[run->arg_count++] = optarg;
-        else if (!find_row(table, code, &row))
+        else if (code == '?' || code == ':')
             return refuse_option(table, argv[optind - 1], error);
-        else if (!set_option(&row, optarg, error))
+        else if (find_row(table, code, &row) && !set_option(&row, optarg, error))
             return false;
     }
     while (optind < argc)
@@ -233,6 +235,7 @@ bool options_start(const struct program *program, int argc, char **argv, struct 
     config_init(&run->config);
     struct option_table table;
     table_init(&table, program->options);
+    buf_add(&table.letters, span_of(program->ignored_letters));
     struct error error;
     bool going = read_command_line(program, &table, argc, argv, run);
     if (going && !prepare(program, &table, run, &error)) {

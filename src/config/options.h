@@ -35,7 +35,8 @@ struct program {
     const char *epilogue;             /* for --help, after them */
     const struct option_row *options; /* ends with a zeroed row; may be NULL */
     size_t min_args, max_args;
-    bool skips_config; /* the file is located but not read */
+    const char *ignored_letters; /* short options that do nothing, as getopt(3) writes them */
+    bool skips_config;           /* the file is located but not read */
 };
 
 struct invocation {

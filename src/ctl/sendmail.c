@@ -27,43 +27,34 @@ static bool queue(const struct invocation *run, bool from_headers, struct draft_
     return queued;
 }
 
-/* Takes sendmail(8)'s own options out of the command line, since they have no long forms.  Only -t
- * matters: the sender is always the user's key, and a lone dot never ends the text. */
-static bool take_sendmail_options(int *argc, char **argv)
-{
-    bool from_headers = false, ended = false;
-    int kept = 1;
-    for (int i = 1; i < *argc; i++) {
-        struct span word = span_of(argv[i]);
-        bool is_short = !ended && word.len > 1 && word.data[0] == '-';
-        ended = ended || span_is(word, "--");
-        if (is_short && strchr("BFNRVfor", word.data[1])) {
-            i += word.len == 2; /* its value is the next word */
-        } else if (is_short && (span_only(span_skip(word, 1), "it") || span_is(word, "-bm"))) {
-            from_headers = from_headers || span_has(word, 't');
-        } else {
-            argv[kept++] = argv[i];
-        }
-    }
-    argv[ *argc = kept] = NULL;
-    return from_headers;
-}
-
 int ctl_sendmail(int argc, char **argv)
 {
+    bool from_headers = false;
+    const char *mode = "m";
+    const struct option_row options[] = {
+        {"read-recipients", .help = "also send to those in To, Cc and Bcc", .flag = &from_headers,
+         .letter = 't'},
+        {"mode", "m", "send a message; there is no other mode", .text = &mode, .letter = 'b'},
+        {0}};
+    /* The sender is always the user's key, and a lone dot never ends the text. */
     const struct program program = {
         CTL_PROGRAM,
         "sendmail",
-        "[-t] [-i] [-f ADDRESS] [WHO...]",
-        "Queues a private message from standard input, for a newsreader's \"reply by mail\".",
-        "-t also takes the recipients from To, Cc and Bcc. -i, -f and the like are ignored.",
-        .max_args = SIZE_MAX};
-    bool from_headers = take_sendmail_options(&argc, argv);
+        "[WHO...]",
+        "Queues a private message from standard input, as sendmail(8) would.",
+        "-i, -f ADDRESS and sendmail's other usual options are ignored.",
+        options,
+        .max_args = SIZE_MAX,
+        .ignored_letters = "A:B:F:GL:N:O:R:UV:e:f:imno:r:"};
     struct invocation run;
     struct draft_receipt receipt;
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
+    if (strcmp(mode, "m") != 0) {
+        log_error(&run.log, "sendmail has no mode -b%s; it only sends", mode);
+        return options_finish(&run, EX_USAGE);
+    }
     if (!queue(&run, from_headers, &receipt, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     /* Gnus takes any output for a failure. */
