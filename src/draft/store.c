@@ -59,7 +59,12 @@ bool store_draft(const struct config *config, const struct draft_kind *kind,
                  const struct reading_key *key, struct span text, uint32_t *number,
                  struct error *error)
 {
-    return store_guarded(config, kind, key, text, SPAN(""), NULL, number, error);
+    struct queued queued;
+    bool stored =
+        fill(&queued, config, kind, key, text, error) &&
+        outbox_add_past_limit(config->state_dir, &queued, may_recur(kind, text), number, error);
+    queued_free(&queued);
+    return stored;
 }
 
 /* A damaged draft is of no kind here; the push reports it. */

@@ -5,18 +5,21 @@
 #include "draft/kinds.h"
 #include "outbox/outbox.h"
 
-/* Stores text durably as a draft of this kind, sealed if the kind seals.  key may be NULL. */
+/* Stores text durably as a draft of this kind, sealed if the kind seals.  key may be NULL.  It is
+ * for what the push queues by itself, such as the letter after an invitation.  That may go past the
+ * outbox's limit, or a full outbox could never drain. */
 MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind *kind,
                             const struct reading_key *key, struct span text, uint32_t *number,
                             struct error *error);
 
-/* The same, with the set of portals that it alone may pass.  It takes the place and the number of
+/* The same for a draft of the user's, within the limit, and with the set of portals that it alone
+ * may pass.  It takes the place and the number of
  * replaced, unless that is NULL; the caller then holds the run lock "push". */
 MUST_CHECK bool store_guarded(const struct config *config, const struct draft_kind *kind,
                               const struct reading_key *key, struct span text, struct span portals,
                               struct outbox_item *replaced, uint32_t *number, struct error *error);
 
-/* Stores one or more texts as store_draft does, all or none.  *number is the first one's. */
+/* Stores one or more texts of the user's, all or none.  *number is the first one's. */
 MUST_CHECK bool store_all(const struct config *config, const struct draft_kind *kind,
                           const struct reading_key *key, const struct span *texts, size_t count,
                           uint32_t *number, struct error *error);

@@ -230,8 +230,8 @@ struct addition {
 };
 
 static bool add_locked(const char *state_dir, const char *summary, struct outbox_list *list,
-                       const struct queued *queued, bool may_recur, struct addition *addition,
-                       struct error *error)
+                       const struct queued *queued, bool may_recur, size_t limit,
+                       struct addition *addition, struct error *error)
 {
     uint64_t tag = tag_of(buf_span(&queued->text));
     struct summary_stamp stamp;
@@ -249,7 +249,7 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
         addition->item = *same;
         return synced;
     }
-    if (list->count >= LIMIT_DRAFTS)
+    if (list->count >= limit)
         return error_set(error, EX_TEMPFAIL,
                          "the outbox is full, at %d drafts; run unseen-push, or drop some with "
                          "unseen-ctl queue",
@@ -263,8 +263,8 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
     return addition->is_new;
 }
 
-bool outbox_add_all(const char *state_dir, const struct queued *all, size_t count, bool may_recur,
-                    uint32_t *number, struct error *error)
+static bool add_all(const char *state_dir, const struct queued *all, size_t count, bool may_recur,
+                    size_t limit, uint32_t *number, struct error *error)
 {
     int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
     if (lock < 0)
@@ -274,7 +274,8 @@ bool outbox_add_all(const char *state_dir, const struct queued *all, size_t coun
     bool added = true;
     for (size_t i = 0; added && i < count; i++) {
         struct outbox_list list = {0};
-        added = add_locked(state_dir, summary, &list, &all[i], may_recur, &additions[i], error);
+        added =
+            add_locked(state_dir, summary, &list, &all[i], may_recur, limit, &additions[i], error);
         outbox_list_free(&list);
     }
     /* No push has seen them, since we still hold the lock. */
@@ -287,6 +288,18 @@ bool outbox_add_all(const char *state_dir, const struct queued *all, size_t coun
     free(summary);
     close(lock);
     return added;
+}
+
+bool outbox_add_all(const char *state_dir, const struct queued *all, size_t count, bool may_recur,
+                    uint32_t *number, struct error *error)
+{
+    return add_all(state_dir, all, count, may_recur, LIMIT_DRAFTS, number, error);
+}
+
+bool outbox_add_past_limit(const char *state_dir, const struct queued *queued, bool may_recur,
+                           uint32_t *number, struct error *error)
+{
+    return add_all(state_dir, queued, 1, may_recur, SIZE_MAX, number, error);
 }
 
 bool outbox_add(const char *state_dir, const struct queued *queued, bool may_recur,

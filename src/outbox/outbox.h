@@ -51,6 +51,10 @@ MUST_CHECK bool outbox_add(const char *state_dir, const struct queued *queued, b
 MUST_CHECK bool outbox_add_all(const char *state_dir, const struct queued *all, size_t count,
                                bool may_recur, uint32_t *number, struct error *error);
 
+/* As outbox_add, but also when the outbox is full. */
+MUST_CHECK bool outbox_add_past_limit(const char *state_dir, const struct queued *queued,
+                                      bool may_recur, uint32_t *number, struct error *error);
+
 /* FILE_MISSING if it has moved since it was listed.  Call queued_free either way. */
 MUST_CHECK enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
                                         struct queued *queued, struct error *error);
