@@ -153,7 +153,6 @@ static void free_queueing(struct queueing *queueing)
     compose_free(&queueing->composition);
     viewer_free(&queueing->viewer);
     buf_free(&queueing->name);
-    buf_free(&queueing->composition.portals);
 }
 
 /* Some readers keep the Newsgroups of the post that a reply by mail answers. */

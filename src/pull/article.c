@@ -76,12 +76,10 @@ static bool obtain(struct article_request *request, struct error *error)
 static bool fetch_files(const struct article_request *request, struct error *error)
 {
     struct pull *pull = request->pull;
-    /* Wanting a private file marks us as the inbox's owner, or as one of the group. */
     bool is_private = request->held.article.encrypted.data;
-    bool shows_key = pull->has_node_key && !is_private;
     struct download download = {pull->log, .part = is_private ? STORE_PRIVATE : STORE_FETCHED,
-                                .peers = mem_alloc(pull->peers.count, sizeof(struct config_peer *)),
-                                .node_key = shows_key ? &pull->node_key : NULL};
+                                .peers =
+                                    mem_alloc(pull->peers.count, sizeof(struct config_peer *))};
     for (size_t i = 0; i < pull->peers.count; i++)
         download.peers[download.peer_count++] = &pull->peers.items[i];
     bool fetched = files_pull_article(pull, &download, &request->held.article, error);

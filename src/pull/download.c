@@ -78,7 +78,7 @@ static bool converse(struct errand *errand, struct error *error)
 
 static bool run_errand(struct errand *errand, struct error *error)
 {
-    const struct peer_options options = {.node_key = errand->download->node_key};
+    const struct peer_options options = {0};
     struct peer *peer = &errand->peer;
     bool stored = true, again = true;
     for (int dials = 0, fruitless = 0; again; dials++) {

@@ -22,7 +22,6 @@ struct download {
     enum store_part part;
     const struct config_peer **peers;
     size_t peer_count;
-    const struct key_pair *node_key; /* or NULL */
     struct wanted_blob *wanted;
     size_t count;
 

@@ -104,7 +104,7 @@ const char *visit_result(const struct visit *visit)
 static bool dial(struct visit *visit, bool first)
 {
     const struct pull *pull = visit->pull;
-    bool shows_key = pull->has_node_key && visit->purpose <= VISIT_ARTICLE;
+    bool shows_key = pull->has_node_key && visit->purpose == VISIT_PUBLIC;
     struct peer_options options = {.node_key = shows_key ? &pull->node_key : NULL,
                                    .learn_carries = first};
     if (!peer_open(&visit->peer, &visit->node, &options))

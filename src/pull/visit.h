@@ -6,7 +6,7 @@
 #include "pull/pull.h"
 #include "pull/share.h"
 
-/* All but the first are aside from the public pull: see spool/aside.h.  Only the first two show the
+/* All but the first are aside from the public pull: see spool/aside.h.  Only the first shows the
  * node key. */
 enum visit_purpose {
     VISIT_PUBLIC,

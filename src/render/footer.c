@@ -107,6 +107,7 @@ void footer_add_submission(struct buf *out, const struct view *view)
                post->supersedes.len ? "An edit, submitted to" : "Submitted to",
                SPAN_ARG(post->group));
     buf_add_text(out, LINE "Follow up with \"approve\", or with \"reject\" and any reason.\r\n");
+    buf_add_text(out, LINE "What you write after that word goes to the author in private.\r\n");
 }
 
 void footer_add_reactions(struct buf *out, const struct view *view)

@@ -8,6 +8,7 @@
 #include "render/header.h"
 #include "render/hidden_text.h"
 #include "render/hiding.h"
+#include "render/imitation.h"
 #include "render/local.h"
 #include "render/markdown.h"
 #include "render/marks.h"
@@ -49,12 +50,10 @@ static void add_first_words(struct buf *out, struct span text)
     buf_add_text(out, cut ? "..." : "");
 }
 
-/* Only a pin may make a subject start as a pinned one does. */
-static void add_written_subject(struct buf *out, struct span subject)
+/* The user's own words stay as they are, so that an edit keeps them. */
+static bool is_by_another(const struct view *view)
 {
-    if (span_eat(&subject, MARK_PINNED))
-        buf_add_text(out, "(pinned) ");
-    text_add_line(out, subject);
+    return !view->viewer->has_user || !key_equal(&view->viewer->user, &view->row.author);
 }
 
 /* topic stands for a subject where the author gave none. */
@@ -65,10 +64,11 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
     cover_add_marks(out, renderer->rendering.warnings);
     if (msgid_list_has(&renderer->pinned, &row->id))
         buf_add_text(out, MARK_PINNED);
+    size_t written = out->len;
     if (row->kind == KIND_MANIFEST) {
         buf_printf(out, MARK_ABOUT "%s%.*s", topic.len ? ": " : "", SPAN_ARG(topic));
     } else if (row->subject.len) {
-        add_written_subject(out, row->subject);
+        text_add_line(out, row->subject);
     } else {
         if (row->kind == KIND_SHARE)
             buf_add_text(out, MARK_SHARED);
@@ -76,10 +76,13 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
             buf_add_text(out, row->kind == KIND_CHAT ? MARK_CHAT : MARK_UNTITLED);
         else
             buf_printf(out, "[%s] ", article_kind_name(row->kind));
+        written = out->len;
         if (!renderer->rendering.warnings)
             add_first_words(out, topic);
         buf_truncate(out, span_trim(buf_span(out)).len);
     }
+    if (is_by_another(view))
+        imitation_spoil_marks(out, written);
     if (row->edited && !article_kind_is_control(row->kind))
         buf_add_text(out, MARK_EDITED);
 }
@@ -243,6 +246,8 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     }
     if (rendering->warnings)
         add_cover(renderer, view);
+    if (is_by_another(view))
+        imitation_spoil_footers(&renderer->text);
     rendering_add_text(rendering, buf_span(&renderer->text));
     if (msgid_list_has(&renderer->pinned, &row->id))
         remarks_add_pin_note(&renderer->footer, view);

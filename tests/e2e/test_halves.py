@@ -264,3 +264,14 @@ def test_a_private_half_with_nothing_to_ask_dials_nobody(peer, leaf, group):
 )
 def test_options_that_contradict_are_refused(leaf, options):
     assert options[1] in leaf.pull(*options, status=64).err
+
+
+def test_a_single_article_is_asked_for_without_the_node_key(peer, leaf, group):
+    leaf.ctl("key", "new", "--node")
+    leaf.pull()
+    assert peer.asked("XUN-PEER")
+    wanted = BO.post(group, "Ny")
+    peer.add(wanted)
+    peer.behave()
+    leaf.pull("--article", wanted.id)
+    assert (peer.asked("ARTICLE"), peer.asked("XUN-PEER")) == ([wanted.id], [])

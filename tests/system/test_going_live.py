@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import textwrap
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -16,6 +17,7 @@ from e2e.test_ripen import ALMOST_RIPE
 from harness import ADA, BO, SOURCE, Node, Peer, Session, private
 from harness.container import USER, WORK, Container
 from harness.files import ANY_FILES, File, message_with, noise, picture
+from harness.guards import docx
 from harness.leaf import PASSPHRASE
 from harness.official import Official
 from harness.posting import source, text_of, written_by
@@ -77,6 +79,11 @@ class System(Container):
     def override(self, unit, text):
         self.write(f"/etc/systemd/system/{unit}.d/test.conf", text)
         self.root("systemctl daemon-reload")
+
+    def send_without_waiting(self):
+        self.override(
+            "unseen-push.service", "[Service]\nExecStart=\nExecStart=/usr/bin/unseen-push"
+        )
 
     def set_passphrase(self, text=PASSPHRASE):
         self.write("/etc/unseen.passphrase", text + "\n", 0o600)
@@ -152,6 +159,7 @@ def system(live):
 def ada(system):
     """The leaf has pulled and has a ripe key, and serves readers."""
     system.give_key()
+    system.send_without_waiting()
     system.root("systemctl start unseen-serve.socket")
     system.type("unseen-admin pull")
     return system
@@ -201,17 +209,23 @@ def test_posting_and_private_mail_as_the_readme_says(system):
 # This comes before the node has Ada's whole chain, which the leaf would take.
 def test_the_ripening_service_finishes_and_sends_what_waited(system, node):
     system.give_key(ADA.but(chain=ALMOST_RIPE))
+    system.send_without_waiting()
     system.type("unseen-admin pull")
     system.run("unseen-admin post", input=source(GROUP, "Endelig moden.\n"))
     system.root("systemctl start unseen-ripen.service")
     arrives(node, "Endelig moden.")
 
 
-def test_a_readers_post_with_a_picture_is_sent_at_once(ada, node):
+def test_a_readers_post_with_files_is_checked_and_sent_after_two_minutes(ada, node):
+    ada.root("rm -r /etc/systemd/system/unseen-push.service.d; systemctl daemon-reload")
     ada.root("systemctl start unseen-push.path")
     with reader() as news:
-        reply = news.post(message_with([File(picture(), "image/png", "cat.png")], GROUP.group))
+        assert "Creator: Bo" in news.post(message_with([docx("Bo")], GROUP.group)).text
+        files = [File(picture(), "image/png", "cat.png"), docx()]
+        reply = news.post(message_with(files, GROUP.group))
     assert reply.code == 240, reply.text
+    time.sleep(100)
+    assert len(ada.admin("queue")) == 1
     assert "image/" in arrives(node, "Se her.").header("Attachment-1")
 
 
@@ -479,6 +493,7 @@ def test_an_upgrade_from_the_release(live, node, stack):
     with reader() as news:
         assert {n: row["Message-ID"] for n, row in news.overview(GROUP).items()} == numbers
     assert live.held() == held
+    live.send_without_waiting()
     live.root("systemctl start unseen-push.service")
     sent = arrives(node, "Skrevet før opgraderingen.")
     live.root("systemctl start unseen-pull.service")

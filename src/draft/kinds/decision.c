@@ -81,8 +81,6 @@ static bool compose(struct composition *c, struct error *error)
                          "the submission cannot be opened without the passphrase; use unseen-ctl "
                          "manage approve or reject");
     c->label = approves ? "approval" : "rejection";
-    if (note.len)
-        compose_remark(c, "the rest of your text goes to the author in private");
     return decision_add_draft(&c->draft, c->spool, c->viewer->reading_key, c->author, &post,
                               approves, note, error);
 }
