@@ -28,11 +28,22 @@ struct word_page {
     uint64_t last_number; /* if no word has come since */
 };
 
+/* 1, or the length of a terminal's colour code, whose digits and letter are no part of the text. */
+static size_t separator_length(struct span text)
+{
+    if (!span_starts(text, "\033["))
+        return 1;
+    size_t len = 2;
+    while (len < text.len && span_has(SPAN("0123456789;"), text.data[len]))
+        len++;
+    return len + 1;
+}
+
 /* Takes the next run of letters, or of digits. */
 static bool next_token(struct span *rest, struct span *token)
 {
     while (rest->len && !isalnum((unsigned char)*rest->data))
-        *rest = span_skip(*rest, 1);
+        *rest = span_skip(*rest, separator_length(*rest));
     size_t len = 0;
     while (len < rest->len && isalnum((unsigned char)rest->data[len]) &&
            !isdigit((unsigned char)rest->data[len]) == !isdigit((unsigned char)*rest->data))

@@ -26,8 +26,9 @@ static void start_gmime(void)
 /* A message that was saved in an mbox file starts with "From ADDRESS DATE", which is no header. */
 static bool is_mbox_line(struct span line)
 {
-    return span_eat(&line, "From ") && !span_starts(span_trim(line), ":") &&
-           !span_has(span_trim(line), '\r');
+    struct span first;
+    return !span_has(span_trim(line), '\r') && text_next_word(&line, &first) &&
+           span_is(first, "From") && !span_starts(text_trim(line), ":");
 }
 
 /* Skips what editors and mail programs put before the headers.  Empties a line of spaces after the

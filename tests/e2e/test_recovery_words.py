@@ -43,6 +43,7 @@ PAGES = {
     "a table": "| No. | Word |\n|---|---|\n" + columns(WORDS, 4, "{n} | {word}", " | "),
     "a spreadsheet": "number;word\n" + columns(WORDS, 2, '{n};"{word}"', ";"),
     "a grid copied from a screen": columns(WORDS, 2, "{n}.\n{word}", "\n"),
+    "a terminal's log": columns(WORDS, 2, "\x1b[2m{n}.\x1b[0m \x1b[1;32m{word}\x1b[0m"),
     "labels": columns(WORDS, 1, "Word {n}: {word}"),
     "an old Mac": (HEADING + columns(WORDS, 2, "{n}:\u00a0{word}")).replace("\n", "\r"),
     "Latin-1": ("Gendannelsesord på papir\n" + columns(WORDS)).encode("latin-1"),
