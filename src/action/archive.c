@@ -7,6 +7,7 @@
 struct archive_request {
     bool archives;
     struct msgid_text first;
+    struct msgid current;
     bool held;
     struct buf label;
 };
@@ -23,6 +24,7 @@ static bool look_up(struct archive_request *request, const struct invocation *ru
         return false;
     request->held = view_find(&view, &(struct viewer){0}, spool, NULL, &id, VIEW_HELD);
     if (request->held) {
+        request->current = view.held.entry.id;
         id = article_first_version(&view.held.article);
         buf_printf(&request->label, "%s %.*s", view.newsgroup,
                    SPAN_ARG(output_label(view.held.article.subject)));
@@ -47,12 +49,26 @@ static bool change(void *context, struct choices *choices, struct error *error)
     return true;
 }
 
+static bool keep_spare(const char *state_dir, const struct msgid *id, struct error *error)
+{
+    struct spool *spool = spool_open_to_write(state_dir, ARTICLE_MAX, error);
+    if (!spool)
+        return false;
+    struct held held;
+    if (articles_load(spool, id, &held))
+        articles_keep_spare(spool, &held.entry, buf_span(&held.raw));
+    articles_release(&held);
+    return spool_close(spool, error);
+}
+
 static bool change_one(struct action_call *call, bool archives, struct error *error)
 {
     const struct invocation *run = call->run;
     struct archive_request request = {.archives = archives};
     bool done = look_up(&request, run, error) &&
-                choices_change(run->config.state_dir, change, &request, error);
+                choices_change(run->config.state_dir, change, &request, error) &&
+                (!archives || keep_spare(run->config.state_dir, &request.current, error) ||
+                 error_wrap(error, "it is archived, but has no spare copy"));
     if (done)
         action_say(call, "%s %s", request.first.text,
                    archives ? "is kept past expiry" : "expires as usual");

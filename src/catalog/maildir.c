@@ -398,6 +398,25 @@ void maildir_keep_flagged(struct maildir *maildir)
     }
 }
 
+bool maildir_next_unwanted(const struct maildir *maildir, struct maildir_unwanted *file)
+{
+    while (file->next < maildir->count) {
+        const struct maildir_item *item = maildir->items[file->next++];
+        if (item->wanted || !item->recorded)
+            continue;
+        const char *mark = item->file ? strstr(item->file, FLAGS_MARK) : NULL;
+        file->id = item->id;
+        file->flagged = mark && strchr(mark, 'F');
+        return true;
+    }
+    return false;
+}
+
+void maildir_keep(struct maildir *maildir, const struct maildir_unwanted *file)
+{
+    maildir->items[file->next - 1]->wanted = true;
+}
+
 bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error)
 {
     for (size_t i = 0; i < maildir->count; i++) {

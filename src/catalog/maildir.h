@@ -62,6 +62,17 @@ MUST_CHECK bool maildir_deliver(struct maildir *maildir, struct error *error);
  * "seen", since a later version may yet have to take the flag over. */
 void maildir_keep_flagged(struct maildir *maildir);
 
+/* A recorded article that is not wanted. */
+struct maildir_unwanted {
+    struct msgid id;
+    bool flagged; /* the user has marked its file as important */
+    size_t next;
+};
+
+/* Steps through them; start with zeros.  maildir_keep counts one as wanted after all. */
+MUST_CHECK bool maildir_next_unwanted(const struct maildir *maildir, struct maildir_unwanted *file);
+void maildir_keep(struct maildir *maildir, const struct maildir_unwanted *file);
+
 /* Removes our files that are not wanted, counts them in *removed, and saves the record. */
 MUST_CHECK bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error);
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "catalog/maildir.h"
+#include "catalog/sparing.h"
 #include "nntp/wildmat.h"
 #include "private/mailbox.h"
 #include "render/attachments.h"
@@ -124,6 +125,8 @@ static void update_maildir(struct mirror *mirror, const char *root, const char *
         mirror->failed = !write_missing(&update, &mirror->failure);
     if (mirror->failed && update.missing.count)
         maildir_keep_flagged(&update.maildir);
+    sound =
+        sound && sparing_keep_files(&update.maildir, mirror->catalog->config->state_dir, &error);
     if (!(sound && maildir_finish(&update.maildir, &mirror->removed, &error)) && !mirror->failed) {
         mirror->failed = true;
         mirror->failure = error;

@@ -3,6 +3,8 @@
 #include "base/caller.h"
 #include "base/file.h"
 #include "base/plural.h"
+#include "ctl/check.h"
+#include "outbox/restored.h"
 #include "spool/copy.h"
 
 #include <dirent.h>
@@ -40,22 +42,40 @@ static bool check_empty(const char *path, struct error *error)
                               "it is not empty, and nothing is overwritten; name another");
 }
 
-/* It may be a mount point, or all that this user can write to, so it is filled where it is. */
-static bool fill_existing(const char *state_dir, const char *path, uint64_t *articles,
-                          struct error *error)
+/* A copy that fails is thrown away.  The original is then checked too, to say which is at fault. */
+static bool check_copy(const struct invocation *run, const char *path, struct check_counts *counts,
+                       struct error *error)
 {
+    if (check_state(path, NULL, counts, error))
+        return true;
+    copy_discard(path);
+    struct error original;
+    bool as_caller = caller_act(false);
+    if (check_state(run->config.state_dir, &run->log, counts, &original))
+        error_wrap(error, "the leaf is sound, but its copy failed the check");
+    else
+        *error = original;
+    caller_act(as_caller);
+    return false;
+}
+
+/* It may be a mount point, or all that this user can write to, so it is filled where it is. */
+static bool fill_existing(const struct invocation *run, const char *path,
+                          struct check_counts *counts, struct error *error)
+{
+    const char *state_dir = run->config.state_dir;
     return check_outside(state_dir, path, error) && check_empty(path, error) &&
            (chmod(path, 0700) == 0 || error_system(error, EX_IOERR, "cannot make it private")) &&
-           copy_state(state_dir, path, articles, error);
+           copy_state(state_dir, path, restored_mark, error) &&
+           check_copy(run, path, counts, error);
 }
 
 /* It gets its name only when it is whole. */
-static bool make_new(const char *state_dir, const char *path, uint64_t *articles,
+static bool make_new(const struct invocation *run, const char *path, struct check_counts *counts,
                      struct error *error)
 {
     char *partial = mem_printf("%s.partial-%ld", path, (long)getpid());
-    bool made = file_make_folder(partial, error) &&
-                fill_existing(state_dir, partial, articles, error) &&
+    bool made = file_make_folder(partial, error) && fill_existing(run, partial, counts, error) &&
                 file_rename(partial, path, error);
     if (!made)
         rmdir(partial);
@@ -80,8 +100,9 @@ int ctl_backup(int argc, char **argv)
         CTL_PROGRAM,
         "backup",
         "DIR",
-        "Copies the whole state, keys and drafts included, to a new or empty folder. It is safe\n"
-        "during a pull, and the copy is a state folder: use it with -d, or move it into place.",
+        "Copies the whole state, keys and drafts included, to a new or empty folder, and checks\n"
+        "the copy. It is safe during a pull. The copy is a state folder: use it with -d, or move\n"
+        "it into place.",
         .min_args = 1,
         .max_args = 1};
     struct invocation run;
@@ -95,17 +116,17 @@ int ctl_backup(int argc, char **argv)
         log_error(&run.log, "backup needs the name of a folder");
         return options_finish(&run, EX_USAGE);
     }
-    uint64_t articles = 0;
+    struct check_counts counts = {0};
     /* Where it can, the copy stays the service's, so that it can be moved into place. */
     caller_act(!is_writable(path));
     struct stat status;
     bool exists = lstat(path, &status) == 0;
-    if (!(exists ? fill_existing : make_new)(run.config.state_dir, path, &articles, &error)) {
+    if (!(exists ? fill_existing : make_new)(&run, path, &counts, &error)) {
         error_wrap(&error, "cannot back up to %s", path);
         return options_finish(&run, log_failure(&run.log, &error));
     }
     if (run.log.level >= LOG_LEVEL_NOTICE)
         printf("Copied %s, with %s, to %s\n", run.config.state_dir,
-               plural(articles, "article").text, path);
+               plural(counts.articles, "article").text, path);
     return options_finish(&run, EX_OK);
 }

@@ -1,7 +1,9 @@
-#include "ctl/ctl.h"
+#include "ctl/check.h"
 
+#include "base/commands.h"
 #include "base/parallel.h"
 #include "base/plural.h"
+#include "ctl/ctl.h"
 #include "files/store.h"
 #include "ingest/batch.h"
 #include "spool/articles.h"
@@ -24,9 +26,9 @@ static bool all_genuine(struct batch *batch, struct error *error)
     parallel_for(batch->count, examine_one, batch);
     for (size_t i = 0; i < batch->count && genuine; i++)
         if (!verdict_ok(batch->items[i]->verdict))
-            genuine =
-                error_set(error, EX_IOERR, "%s is damaged: %s; see RECOVERY in unseen(7)",
-                          msgid_format(&batch->items[i]->id).text, batch->items[i]->verdict.detail);
+            genuine = error_set(error, EX_IOERR, "%s is damaged: %s" SPOOL_REMEDY,
+                                msgid_format(&batch->items[i]->id).text,
+                                batch->items[i]->verdict.detail, commands_ctl());
     batch_free(batch);
     return genuine;
 }
@@ -68,32 +70,34 @@ static bool note_user(void *article, const struct file_use *use)
     return false;
 }
 
-static void report_damaged(const struct invocation *run, const char *path, const struct blob_id *id)
+static void report_damaged(const char *state_dir, const struct log *log, const char *path,
+                           const struct blob_id *id)
 {
     struct msgid_text article = {""};
     struct error unreported;
-    struct spool *spool = spool_open_to_read(run->config.state_dir, &unreported);
+    struct spool *spool = spool_open_to_read(state_dir, &unreported);
     if (spool)
         file_uses_walk(spool, id, note_user, &article);
     if (spool && spool_close(spool, &unreported) && *article.text)
-        log_error(&run->log, "%s is damaged; remove it, and run: unseen-pull --article '%s'", path,
+        log_error(log, "%s is damaged; remove it, and run: unseen-pull --article '%s'", path,
                   article.text);
     else
-        log_error(&run->log, "%s is damaged; remove it", path);
+        log_error(log, "%s is damaged; remove it", path);
 }
 
-static bool check_files(const struct invocation *run, uint64_t *count, struct error *error)
+static bool check_files(const char *state_dir, const struct log *log, uint64_t *count,
+                        struct error *error)
 {
     struct store_list list;
     struct buf octets = {0};
     uint64_t damaged = 0;
-    bool read = store_list(run->config.state_dir, false, &list, error);
+    bool read = store_list(state_dir, false, &list, error);
     for (size_t i = 0; read && i < list.count; i++) {
         const struct stored *item = &list.items[i];
-        char *path = store_path(run->config.state_dir, item->part, &item->blob.id);
+        char *path = store_path(state_dir, item->part, &item->blob.id);
         enum store_status status = store_read_path(path, &item->blob.id, &octets, error);
-        if (status == STORE_DAMAGED)
-            report_damaged(run, path, &item->blob.id);
+        if (status == STORE_DAMAGED && log)
+            report_damaged(state_dir, log, path, &item->blob.id);
         damaged += status == STORE_DAMAGED;
         *count += status == STORE_READ;
         read = status != STORE_FAILED;
@@ -105,6 +109,14 @@ static bool check_files(const struct invocation *run, uint64_t *count, struct er
                                           plural(damaged, "attached file").text));
 }
 
+bool check_state(const char *state_dir, const struct log *log, struct check_counts *counts,
+                 struct error *error)
+{
+    *counts = (struct check_counts){0};
+    return check_tables(state_dir, error) && check_articles(state_dir, &counts->articles, error) &&
+           check_files(state_dir, log, &counts->files, error);
+}
+
 int ctl_check(int argc, char **argv)
 {
     const struct program program = {
@@ -113,14 +125,13 @@ int ctl_check(int argc, char **argv)
                    "and every attached file's hash."};
     struct invocation run;
     struct error error;
-    uint64_t count = 0, files = 0;
+    struct check_counts counts;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
-    if (!check_tables(run.config.state_dir, &error) ||
-        !check_articles(run.config.state_dir, &count, &error) || !check_files(&run, &files, &error))
+    if (!check_state(run.config.state_dir, &run.log, &counts, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("%s%s%s, no damage\n", plural(count, "article").text, files ? " and " : "",
-               files ? plural(files, "file").text : "");
+        printf("%s%s%s, no damage\n", plural(counts.articles, "article").text,
+               counts.files ? " and " : "", counts.files ? plural(counts.files, "file").text : "");
     return options_finish(&run, EX_OK);
 }

@@ -24,6 +24,7 @@ int ctl_why(int argc, char **argv);
 int ctl_refused(int argc, char **argv);
 int ctl_deferred(int argc, char **argv);
 int ctl_check(int argc, char **argv);
+int ctl_recover(int argc, char **argv);
 int ctl_expire(int argc, char **argv);
 int ctl_backup(int argc, char **argv);
 int ctl_export(int argc, char **argv);

@@ -1,24 +1,76 @@
 #include "ctl/ctl.h"
 
+#include "base/clock.h"
 #include "base/plural.h"
+#include "cursor/cursor.h"
 #include "files/budget.h"
 #include "ingest/expiry.h"
+#include "peer/signed_list.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+
+/* The latest time that a peer has stated at a completed pull; 0 if none has. */
+static int64_t time_of_peers(const struct invocation *run)
+{
+    struct cursor cursor = {0};
+    struct error doubt;
+    char *path = mem_printf("%s/cursor", run->config.state_dir);
+    if (!cursor_load(&cursor, path, &doubt))
+        log_notice(&run->log, "%s", doubt.text);
+    int64_t latest = 0;
+    for (size_t i = 0; i < cursor.count; i++)
+        latest = cursor.entries[i].time > latest ? cursor.entries[i].time : latest;
+    cursor_free(&cursor);
+    free(path);
+    return latest;
+}
+
+static void go_by_peers(struct expiry *expiry, const struct invocation *run)
+{
+    expiry->no_later_than = time_of_peers(run);
+    expiry->clock_trusted = expiry->no_later_than != 0;
+    if (!expiry->clock_trusted)
+        log_notice(&run->log, "no peer has stated the time, so nothing expires for its age; "
+                              "--trust-clock goes by this machine's clock");
+    else if (expiry->no_later_than < clock_now() - DAY)
+        log_notice(&run->log,
+                   "going by %s, the time that a peer last stated; --trust-clock goes by this "
+                   "machine's clock",
+                   clock_format_header(expiry->no_later_than).text);
+}
+
+/* A pull keeps the node list's groups whatever "keep" says. */
+static bool widen_keep(struct config *config, struct policy *policy, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(config->state_dir, error);
+    if (!spool)
+        return false;
+    struct list_groups groups = signed_list_groups(spool, config->node_list_group);
+    policy->keep = config_own(config, signed_list_widen(&groups, config->keep));
+    return spool_close(spool, error);
+}
 
 int ctl_expire(int argc, char **argv)
 {
+    bool trusts_clock = false;
+    const struct option_row options[] = {
+        {"trust-clock", .flag = &trusts_clock, .help = "go by this machine's clock"}, {0}};
     const struct program program = {
         CTL_PROGRAM, "expire",
-        .summary = "Removes what is past its retention, by this machine's clock, as a pull does."};
+        .summary =
+            "Removes what is past its retention or no longer kept, as a pull does, and gives\n"
+            "the room back. It goes by the time that peers last stated.",
+        .options = options};
     struct invocation run;
     struct error error;
     if (!options_start(&program, argc, argv, &run))
         return run.status;
     struct policy policy = policy_of(&run.config);
     struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true};
-    if (!expiry_run(&expiry, &error) || !budget_sweep(&run.config, &error))
+    if (!trusts_clock)
+        go_by_peers(&expiry, &run);
+    if (!widen_keep(&run.config, &policy, &error) || !expiry_run(&expiry, &error) ||
+        !budget_sweep(&run.config, &error))
         return options_finish(&run, log_failure(&run.log, &error));
     if (run.log.level >= LOG_LEVEL_NOTICE)
         printf("%s expired, %s given up\n", plural(expiry.articles, "article").text,

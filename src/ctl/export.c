@@ -3,9 +3,8 @@
 #include "base/file.h"
 #include "base/plural.h"
 #include "nntp/rnews.h"
-#include "rules/candidate.h"
 #include "spool/articles.h"
-#include "spool/salvage.h"
+#include "spool/recovery.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -75,11 +74,8 @@ static bool save_all(struct saving *saving, struct error *error)
 static bool save_if_whole(void *context, struct span raw)
 {
     struct saving *saving = context;
-    struct candidate *candidate = candidate_new(NULL, raw);
-    candidate_examine(candidate, false);
-    if (verdict_ok(candidate->verdict) && span_ends(raw, "\r\n"))
+    if (span_ends(raw, "\r\n"))
         save(saving, raw);
-    candidate_free(candidate);
     return saving->pending.len < SESSION_OCTETS || flush(saving);
 }
 
@@ -107,8 +103,8 @@ static int export_spool(const char *state_dir, const struct log *log)
     struct saving saving = {.state_dir = state_dir};
     struct error error, again;
     int status = save_all(&saving, &error) ? EX_OK : log_failure(log, &error);
-    bool salvaged = status == EX_IOERR &&
-                    salvage_articles(state_dir, saving.sequence, save_if_whole, &saving, &again);
+    bool salvaged = status == EX_IOERR && recovery_read_articles(state_dir, saving.sequence,
+                                                                 save_if_whole, &saving, &again);
     if (!finish(&saving))
         return log_failure(log, &saving.output_error);
     if (salvaged)

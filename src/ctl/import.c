@@ -214,7 +214,7 @@ static bool prepare(struct import *import, struct config *config, struct flags f
     struct spool *spool = spool_open_to_read(config->state_dir, &import->error);
     if (!spool)
         return false;
-    import->restoring = flags.restore || (!flags.strict && !articles_count(spool));
+    import->restoring = flags.restore;
     /* A pull keeps the node list's groups whatever "keep" says. */
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
     import->source->ingest->policy.keep =
@@ -292,8 +292,8 @@ int ctl_import(int argc, char **argv)
     struct flags flags = {0};
     const struct option_row options[] = {
         {"restore", .flag = &flags.restore,
-         .help = "it is your own export (assumed in an empty leaf)"},
-        {"strict", .flag = &flags.strict, .help = "it is not, although the leaf is empty"},
+         .help = "it is your own export: waive the rules whose evidence has expired"},
+        {"strict", .flag = &flags.strict, .help = "waive no rule (the default)"},
         OUTPUT_JSON_OPTION(&flags.json),
         {0}};
     const struct program program = {

@@ -59,6 +59,7 @@ static const struct ctl_command {
     {"manage", ctl_manage, .summary = "start and run groups of your own"},
     {.summary = "Care of the spool"},
     {"check", ctl_check, .summary = "look for damage in the spool"},
+    {"recover", ctl_recover, .summary = "rebuild a damaged spool"},
     {"expire", ctl_expire, .summary = "remove old articles now"},
     {"backup", ctl_backup, .summary = "copy the whole state to a new folder"},
     {"export", ctl_export, .summary = "write all articles as an rnews batch"},

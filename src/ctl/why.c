@@ -81,6 +81,7 @@ static void tell_gone(struct story *story, enum fate fate)
         [FATE_EXPIRED] = {"expired", "It has expired, and does not come back; a larger "
                                      "retention_days keeps others longer, if their group allows."},
         [FATE_REMOVED] = {"removed", "It went when the owner removed its group."},
+        [FATE_ABSENT] = {"skipped", "It went when the setting \"keep\" left its group out."},
     };
     if (fate < COUNT_OF(fates) && !(fate == FATE_REPLACED && tell_edit(story)))
         buf_add_text(next_sentence(story, fates[fate].state), fates[fate].text);

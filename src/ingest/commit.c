@@ -315,6 +315,8 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
              judge_known(txn, &candidate->article, verdict.lack));
     if (verdict_ok(verdict) || verdict.skipped)
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
+    if (verdict_ok(verdict) && txn->mode->own)
+        articles_keep_spare(txn->spool, &trial.entry, buf_span(&candidate->raw));
     txn->source->tally.waived += trial.waived;
     if (old_groups_would_help(&trial, verdict))
         txn->source->tally.old_groups += futile_note_old(txn->spool, candidate->article.group,

@@ -19,6 +19,7 @@ struct commit_mode {
     bool counted_before;
     /* The articles do not come by the public pull, which is to fetch them too: spool/aside.h. */
     bool aside;
+    bool own; /* the user has just posted them, so each gets a spare copy */
     /* But the public pull never lists them, so only what they need is marked. */
     bool outside_groups;
     bool takes_last_posts; /* as in struct trial; never in the public pull */

@@ -1,5 +1,8 @@
-/* Takes out what has outlived the smaller of the leaf's and its group's retention.  A group's state
- * stays: its manifest, the key updates of its last two epochs, its pins in force and their posts.
+/* Takes out what has outlived the smaller of the leaf's and its group's retention, and the articles
+ * of groups that were removed or that "keep" no longer covers.  Then it gives the room back.
+ *
+ * A group's state stays: its manifest, the key updates of its last two epochs, its pins in force
+ * and their posts.  So does the user's own data: own and archived posts, and replies to the user.
  */
 #ifndef UNSEEN_INGEST_EXPIRY_H
 #define UNSEEN_INGEST_EXPIRY_H
@@ -9,7 +12,8 @@
 struct expiry {
     const char *state_dir;
     const struct policy *policy;
-    bool clock_trusted; /* without it, only the articles of removed groups go */
+    bool clock_trusted;    /* without it, nothing goes for its age */
+    int64_t no_later_than; /* unless it is 0, the time to go by if our clock is past it */
 
     uint64_t articles; /* taken out */
     uint64_t given_up; /* deferred articles whose wait ran out */

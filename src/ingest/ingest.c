@@ -155,9 +155,10 @@ bool ingest_own_at(const struct config *config, struct span raw, int64_t now,
     ingest.clock_error = now - clock_now();
     struct source *source = ingest_add_source(&ingest, "this leaf", "own", "*");
     batch_add(&batch, candidate_new(NULL, raw));
-    bool done = policy_load_choices(&ingest.policy, config->state_dir, error) &&
-                ingest_examine(source, &batch, false, error) &&
-                commit_batch(source, &batch, (struct commit_mode){.aside = true}, error);
+    bool done =
+        policy_load_choices(&ingest.policy, config->state_dir, error) &&
+        ingest_examine(source, &batch, false, error) &&
+        commit_batch(source, &batch, (struct commit_mode){.aside = true, .own = true}, error);
     *verdict = source->last;
     batch_free(&batch);
     ingest_free(&ingest);

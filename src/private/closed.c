@@ -245,6 +245,7 @@ static bool store_copy(struct spool *spool, const struct reading_key *key, const
     if (plain_parse(buf_span(&text), &plain)) {
         reading_key_encrypt(&encrypted, buf_span(&text), key);
         relations_add(spool, RELATION_OPENED, &held->entry.id, &held->entry, buf_span(&encrypted));
+        articles_keep_spare(spool, &held->entry, buf_span(&held->raw));
         shown = plain.kind != KIND_REACTION &&
                 !plain_has_type(&plain, "application/x-unseenet-profile");
         if (shown)

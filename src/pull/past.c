@@ -2,6 +2,7 @@
 
 #include "pull/peers.h"
 #include "pull/visit.h"
+#include "spool/left_out.h"
 #include "spool/skips.h"
 
 enum { ROW_OCTETS = 400, ROWS_PER_SESSION = 4096 };
@@ -10,6 +11,7 @@ struct due_groups {
     struct skipped_group *items;
     size_t count;
     uint64_t stamps; /* their sum */
+    bool any_left_out;
 };
 
 static bool find_due(const struct pull *pull, struct due_groups *due, struct error *error)
@@ -20,6 +22,8 @@ static bool find_due(const struct pull *pull, struct due_groups *due, struct err
             due->items = mem_grow(due->items, due->count, sizeof group);
             due->items[due->count++] = group;
             due->stamps += group.stamp;
+            const struct group *held = groups_find(spool, span_of(group.id.text));
+            due->any_left_out |= held && left_out_has(spool, held->index);
         }
     return spool && spool_close(spool, error);
 }
@@ -38,10 +42,23 @@ static bool forget(const struct pull *pull, struct due_groups *due, struct error
     return true;
 }
 
+/* Lets the articles that expiry took out of these groups be fetched again. */
+static bool readmit(const struct pull *pull, const struct due_groups *due, struct error *error)
+{
+    struct spool *spool =
+        spool_open_to_write(pull->config->state_dir, due->count * ROW_OCTETS, error);
+    for (size_t i = 0; spool && i < due->count; i++) {
+        const struct group *group = groups_find(spool, span_of(due->items[i].id.text));
+        if (group)
+            left_out_remove(spool, group);
+    }
+    return spool && spool_close(spool, error);
+}
+
 static bool fetch(struct pull *pull, struct due_groups *due, struct error *error)
 {
     struct side_visits visits = {0};
-    if (!peers_reach(pull, error))
+    if ((due->any_left_out && !readmit(pull, due, error)) || !peers_reach(pull, error))
         return false;
     for (size_t i = 0; i < pull->visit_count; i++)
         visit_again(pull->visits[i],

@@ -5,6 +5,7 @@
 #include "cursor/last_pull.h"
 #include "identity/identity.h"
 #include "ingest/expiry.h"
+#include "outbox/restored.h"
 #include "pull/article.h"
 #include "pull/last_posts.h"
 #include "pull/on_news.h"
@@ -181,6 +182,16 @@ static bool review(struct pull *pull, struct error *error)
     return review_run(pull->config, pull->log, &pull->replies, error);
 }
 
+/* Only then does the spool have all that the user has posted since a backup. */
+static bool note_if_complete(struct pull *pull, struct error *error)
+{
+    bool complete = false;
+    for (size_t i = 0; i < pull->visit_count; i++)
+        complete = complete || (!pull->visits[i]->failure && pull->visits[i]->clocks_agree);
+    return !complete || pull->options.groups_given ||
+           restored_note_pull(pull->config->state_dir, error);
+}
+
 static int pull_private_half(struct pull *pull, int status)
 {
     load_cursor(pull, "cursor-private");
@@ -215,8 +226,10 @@ static int pull_and_report(struct pull *pull)
 
     uint64_t expired = 0;
     if (!options->dry_run) {
-        if (options->public_half)
+        if (options->public_half) {
+            status = take_step(pull, note_if_complete, status);
             status = take_step(pull, last_posts_note, status);
+        }
         status = options->private_half ? pull_private_half(pull, status)
                                        : take_step(pull, private_open, status);
         status = take_step(pull, review, status);

@@ -17,6 +17,7 @@
 #include "push/delay.h"
 #include "push/fallback.h"
 #include "push/report.h"
+#include "push/resending.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -32,6 +33,7 @@ struct push {
     struct report report;
     struct map held_up; /* by Group ID: why later drafts for that group wait */
     struct delay delay;
+    struct resending resending;
     struct map tried; /* the numbers of the drafts that this run has handled */
     bool started;
     bool locked;       /* the stop is for want of the right passphrase */
@@ -130,7 +132,15 @@ static enum send_result deliver_in_order(struct push *push, struct job *job, str
     const char *cause = map_get(&push->held_up, group);
     if (cause)
         return SEND_WAITING(error, "%s", cause);
-    enum send_result result = fallback_deliver(job, &push->fallbacks, error);
+    enum send_result result = resending_check(&push->resending, job->item->number, error);
+    if (result == SEND_NEEDLESS) {
+        log_notice(push->sender.log,
+                   "draft %" PRIu32 " comes from a backup, and has been sent since",
+                   job->item->number);
+        return SEND_OK;
+    }
+    if (result == SEND_OK)
+        result = fallback_deliver(job, &push->fallbacks, error);
     if (result == SEND_WAIT && job->kind && job->kind->holds_up)
         *map_slot(&push->held_up, group) =
             mem_printf("it goes after draft %" PRIu32 ", which waits", job->item->number);
@@ -249,7 +259,8 @@ static bool send_due(struct push *push, struct error *error)
     int lock = take_run_lock(push, error);
     if (lock < 0)
         return false;
-    bool done = handle_due(push, error);
+    bool done = resending_review(&push->resending, push->config, error) &&
+                handle_due(push, error) && resending_review(&push->resending, push->config, error);
     close(lock);
     /* A cancel takes its post's files with it. */
     return done && (!push->started || push->stop.status || budget_sweep(push->config, error));
@@ -320,6 +331,7 @@ int push_run(const struct config *config, const struct log *log, struct push_opt
     map_free(&push.held_up, free);
     map_free(&push.tried, NULL);
     delay_free(&push.delay);
+    resending_free(&push.resending);
     peer_list_free(&push.peers);
     peer_list_free(&push.fallbacks);
     return status;

@@ -1,7 +1,7 @@
 #include "review/for_you.h"
 
 #include "render/header.h"
-#include "rules/edits.h"
+#include "rules/replies.h"
 
 #include <ctype.h>
 
@@ -24,19 +24,6 @@ void for_you_add_handles(struct buf *out, const struct names *names, const struc
         buf_add_char(out, ' ');
     }
     free(held);
-}
-
-static bool answers(struct spool *spool, const struct article *article, const struct key *user)
-{
-    struct msgid id;
-    struct entry entry;
-    for (struct span rest = article->references, word; span_next_word(&rest, &word);)
-        if (msgid_parse(word, &id) &&
-            (articles_find(spool, &id, &entry) ||
-             edits_resolve(spool, 0, &id, &entry) == STANDING_HELD) &&
-            key_equal(&entry.author, user))
-            return true;
-    return false;
 }
 
 static bool is_name_octet(char octet)
@@ -92,6 +79,6 @@ bool for_you_is(struct spool *spool, const struct article *article, const struct
                 struct span handles)
 {
     return article_kind_is_text(article->kind) && !key_equal(&article->author, user) &&
-           (answers(spool, article, user) || mentions(article->subject, handles) ||
+           (replies_answers(spool, article, user) || mentions(article->subject, handles) ||
             mentions(article->body, handles));
 }

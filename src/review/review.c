@@ -7,6 +7,7 @@
 #include "render/view.h"
 #include "review/for_you.h"
 #include "review/occasions.h"
+#include "review/own_data.h"
 #include "spool/lists.h"
 #include "spool/review_mark.h"
 
@@ -35,7 +36,9 @@ static void enter(struct review *review, struct spool *spool)
     struct registrar registrar = registrar_find(spool, review->config->names_group);
     char *reader = mem_printf("%s%s %s", review->config->names_group, registrar.council_id.text,
                               buf_text(&review->handles));
-    struct hash hash = hash_of(span_of(reader));
+    /* Another "archive" makes other articles the user's own. */
+    const char *archive = review->config->archive;
+    struct hash hash = hash_labelled("review", span_of(reader), span_of(archive ? archive : ""));
     free(reader);
     review->mark = review_mark_get(spool);
     if (memcmp(&hash, &review->mark.reader, sizeof hash) != 0)
@@ -77,7 +80,10 @@ static bool read_some(struct review *review, struct error *error)
         struct held held;
         more = articles_load_next(spool, &review->mark.sequence, &held);
         told = !more || occasions_tell(spool, &review->viewer, &held.article, error);
-        added += more ? note(review, &held) : 0;
+        if (more) {
+            added += note(review, &held);
+            added += own_data_keep(spool, &review->viewer, review->config->archive, &held);
+        }
         articles_release(&held);
         groups_trim(spool);
     } while (more && told && added < SESSION_OCTETS && clock_ticks() < deadline);

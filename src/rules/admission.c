@@ -3,6 +3,7 @@
 #include "article/tags.h"
 #include "base/clock.h"
 #include "rules/pins.h"
+#include "rules/replies.h"
 #include "rules/rulebook.h"
 
 struct verdict admission_check_tags(struct trial *trial)
@@ -66,7 +67,9 @@ struct verdict admission_check_window(struct trial *trial)
     /* An export holds what expiry spared.  From a peer, so old a post may have been cancelled. */
     if (trial->restoring != RESTORING_NO &&
         (policy_archives(trial->policy, trial->article->group) ||
-         policy_spares(trial->policy, trial->article)))
+         policy_spares(trial->policy, trial->article) ||
+         (trial->policy->has_user &&
+          replies_answers(trial->spool, trial->article, &trial->policy->user))))
         return VERDICT_OK;
     return verdict_refuse_by_clock(REASON_DATE, "it is older than the retention period");
 }

@@ -2,8 +2,10 @@
 
 #include "base/pack.h"
 #include "spool/file_uses.h"
+#include "spool/left_out.h"
 #include "spool/lists.h"
 #include "spool/machinery.h"
+#include "spool/numbers.h"
 #include "spool/old_numbers.h"
 #include "spool/overview.h"
 #include "spool/relations.h"
@@ -13,7 +15,7 @@
 /* A value above a quarter of a page would take whole pages of its own. */
 enum { CHUNK_OCTETS = 480 };
 
-static void put_entry(struct spool *spool, const struct entry *entry)
+void articles_put_entry(struct spool *spool, const struct entry *entry)
 {
     struct buf *record = table_value(spool);
     pack_number(record, entry->fate, 1);
@@ -26,20 +28,44 @@ static void put_entry(struct spool *spool, const struct entry *entry)
     table_put(spool, TABLE_HISTORY, msgid_span(&entry->id), buf_span(record));
 }
 
+struct entry articles_decode(struct span key, struct span record)
+{
+    struct entry entry;
+    unpack_octets(&key, &entry.id, MSGID_SIZE);
+    entry.fate = (enum fate)unpack_number(&record, 1);
+    entry.kind = (enum article_kind)unpack_number(&record, 1);
+    unpack_octets(&record, &entry.author, KEY_SIZE);
+    entry.date = unpack_time(&record);
+    entry.group = (uint32_t)unpack_number(&record, 4);
+    entry.number = (uint32_t)unpack_number(&record, 4);
+    entry.sequence = unpack_number(&record, SEQUENCE_WIDTH);
+    return entry;
+}
+
 bool articles_find(struct spool *spool, const struct msgid *id, struct entry *entry)
 {
     struct span record;
     if (!table_get(spool, TABLE_HISTORY, msgid_span(id), &record))
         return false;
-    entry->id = *id;
-    entry->fate = (enum fate)unpack_number(&record, 1);
-    entry->kind = (enum article_kind)unpack_number(&record, 1);
-    unpack_octets(&record, &entry->author, KEY_SIZE);
-    entry->date = unpack_time(&record);
-    entry->group = (uint32_t)unpack_number(&record, 4);
-    entry->number = (uint32_t)unpack_number(&record, 4);
-    entry->sequence = unpack_number(&record, SEQUENCE_WIDTH);
+    struct entry found = articles_decode(msgid_span(id), record);
+    if (found.fate == FATE_ABSENT && !left_out_has(spool, found.group))
+        return false;
+    *entry = found;
+    if (found.fate == FATE_ABSENT)
+        entry->number = 0;
     return true;
+}
+
+/* The number that an absent article had, or else its group's next. */
+static uint32_t number_for(struct spool *spool, const struct group *group, const struct msgid *id)
+{
+    struct span record;
+    struct entry old = {0};
+    if (spool->counters[COUNTER_ABSENT] && table_get(spool, TABLE_HISTORY, msgid_span(id), &record))
+        old = articles_decode(msgid_span(id), record);
+    return old.fate == FATE_ABSENT && old.group == group->index && old.number
+               ? old.number
+               : numbers_next(spool, group->high);
 }
 
 static struct span body_prefix(struct spool *spool, uint64_t sequence)
@@ -103,13 +129,71 @@ static struct entry entry_for(const struct group *group, const struct article *a
                           .group = group->index};
 }
 
-static void put_body(struct spool *spool, uint64_t sequence, struct span raw)
+static struct span spare_prefix(struct spool *spool, uint64_t sequence)
+{
+    return table_spare_key(spool, TABLE_BODIES, body_prefix(spool, sequence));
+}
+
+/* table is TABLE_BODIES or TABLE_SPARE. */
+static void put_chunks(struct spool *spool, enum table table, uint64_t sequence, struct span raw)
 {
     for (unsigned chunk = 0; raw.len; raw = span_skip(raw, CHUNK_OCTETS)) {
         body_prefix(spool, sequence);
         pack_number(&spool->key, chunk++, 1);
-        table_append(spool, TABLE_BODIES, buf_span(&spool->key), span_head(raw, CHUNK_OCTETS));
+        struct span key = buf_span(&spool->key), value = span_head(raw, CHUNK_OCTETS);
+        if (table == TABLE_SPARE)
+            table_put(spool, table, table_spare_key(spool, TABLE_BODIES, key), value);
+        else
+            table_append(spool, table, key, value);
     }
+}
+
+static size_t delete_chunks(struct spool *spool, enum table table, struct span prefix)
+{
+    size_t freed = 0;
+    for (struct scan scan = table_scan(spool, table, prefix); table_next(&scan);
+         table_delete_current(&scan))
+        freed += scan.value.len;
+    return freed;
+}
+
+size_t articles_keep_spare(struct spool *spool, const struct entry *entry, struct span raw)
+{
+    struct scan scan = table_scan(spool, TABLE_SPARE, spare_prefix(spool, entry->sequence));
+    bool has_one = table_next(&scan);
+    table_end(&scan);
+    if (!has_one)
+        put_chunks(spool, TABLE_SPARE, entry->sequence, raw);
+    return has_one ? 0 : raw.len;
+}
+
+/* Nothing in a group is shown without its manifest.  Authors' chains are many, and every node has
+ * them. */
+bool articles_always_spare(const struct article *article)
+{
+    return article->kind == KIND_MANIFEST && !group_id_named(article->group, "ripe");
+}
+
+static void put_body(struct spool *spool, const struct entry *entry, const struct article *article)
+{
+    spool->counters[COUNTER_HELD]++;
+    put_chunks(spool, TABLE_BODIES, entry->sequence, article->raw);
+    if (articles_always_spare(article))
+        put_chunks(spool, TABLE_SPARE, entry->sequence, article->raw);
+    table_put(spool, TABLE_MEMBERS, member_key(spool, entry), msgid_span(&entry->id));
+}
+
+struct entry articles_restore(struct spool *spool, const struct group *group,
+                              const struct article *article, uint64_t sequence,
+                              const struct entry *recorded)
+{
+    struct entry entry = entry_for(group, article);
+    entry.sequence = sequence;
+    entry.number = recorded->number;
+    put_body(spool, &entry, article);
+    if (recorded->sequence != sequence)
+        articles_put_entry(spool, &entry);
+    return entry;
 }
 
 struct entry articles_add(struct spool *spool, struct group *group, const struct article *article,
@@ -117,16 +201,16 @@ struct entry articles_add(struct spool *spool, struct group *group, const struct
 {
     struct entry entry = entry_for(group, article);
     entry.sequence = ++spool->counters[COUNTER_SEQUENCE];
-    spool->counters[COUNTER_HELD]++;
     spool->counters[COUNTER_GENERATION]++;
-    if (shown)
-        entry.number = overview_add(spool, group, article, now);
-    put_body(spool, entry.sequence, article->raw);
+    if (shown) {
+        entry.number = number_for(spool, group, &entry.id);
+        overview_add(spool, group, article, now, entry.number);
+    }
+    put_body(spool, &entry, article);
     file_uses_add(spool, group->index, article);
     machinery_note(spool, &entry, article);
     reports_add(spool, &entry, article);
-    put_entry(spool, &entry);
-    table_put(spool, TABLE_MEMBERS, member_key(spool, &entry), msgid_span(&entry.id));
+    articles_put_entry(spool, &entry);
     return entry;
 }
 
@@ -134,9 +218,30 @@ static void put_gone(struct spool *spool, struct entry entry, enum fate fate,
                      int64_t remember_until)
 {
     entry.fate = fate;
-    entry.number = 0;
-    put_entry(spool, &entry);
+    if (fate == FATE_ABSENT)
+        spool->counters[COUNTER_ABSENT]++;
+    else
+        entry.number = 0;
+    articles_put_entry(spool, &entry);
     session_forget_at(spool, remember_until, TABLE_HISTORY, msgid_span(&entry.id));
+}
+
+/* Takes out what other tables say of an article. */
+static void drop_references(struct spool *spool, struct group *group, const struct entry *entry)
+{
+    lists_remove(spool, &entry->id);
+    relations_drop_owned(spool, &entry->id);
+    reports_drop(spool, group, entry);
+    file_uses_drop(spool, entry->group, &entry->id);
+}
+
+void articles_note_lost(struct spool *spool, struct group *group, const struct entry *entry,
+                        int64_t remember_until)
+{
+    if (entry->number && overview_recount(spool, group, entry->number))
+        overview_remove(spool, group, entry->number);
+    drop_references(spool, group, entry);
+    put_gone(spool, *entry, FATE_ABSENT, remember_until);
 }
 
 size_t articles_remove(struct spool *spool, struct group *group, const struct msgid *id,
@@ -147,18 +252,13 @@ size_t articles_remove(struct spool *spool, struct group *group, const struct ms
         session_damaged(spool, "an index names an article that is not held");
         return 0;
     }
-    size_t freed = 0;
-    struct scan scan = table_scan(spool, TABLE_BODIES, body_prefix(spool, entry.sequence));
-    for (; table_next(&scan); table_delete_current(&scan))
-        freed += scan.value.len;
+    size_t freed = delete_chunks(spool, TABLE_BODIES, body_prefix(spool, entry.sequence));
+    freed += delete_chunks(spool, TABLE_SPARE, spare_prefix(spool, entry.sequence));
     if (entry.number)
         overview_remove(spool, group, entry.number);
     if (entry.number && fate == FATE_REPLACED)
         old_numbers_add(spool, &entry, remember_until);
-    lists_remove(spool, &entry.id);
-    relations_drop_owned(spool, &entry.id);
-    reports_drop(spool, group, &entry);
-    file_uses_drop(spool, entry.group, &entry.id);
+    drop_references(spool, group, &entry);
     table_delete(spool, TABLE_MEMBERS, member_key(spool, &entry));
     put_gone(spool, entry, fate, remember_until);
     spool->counters[COUNTER_HELD]--;
@@ -179,15 +279,16 @@ void articles_hide(struct spool *spool, struct group *group, const struct msgid 
         return;
     overview_remove(spool, group, entry.number);
     entry.number = 0;
-    put_entry(spool, &entry);
+    articles_put_entry(spool, &entry);
 }
 
 void articles_show(struct spool *spool, struct group *group, const struct msgid *id, int64_t now)
 {
     struct held held;
     if (articles_load(spool, id, &held) && !held.entry.number) {
-        held.entry.number = overview_add(spool, group, &held.article, now);
-        put_entry(spool, &held.entry);
+        held.entry.number = numbers_next(spool, group->high);
+        overview_add(spool, group, &held.article, now, held.entry.number);
+        articles_put_entry(spool, &held.entry);
     }
     articles_release(&held);
 }

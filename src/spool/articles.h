@@ -5,7 +5,17 @@
 #include "spool/groups.h"
 
 /* Stored numbers: add at the end. */
-enum fate { FATE_HELD, FATE_CANCELLED, FATE_REPLACED, FATE_EXPIRED, FATE_REMOVED };
+enum fate {
+    FATE_HELD,
+    FATE_CANCELLED,
+    FATE_REPLACED,
+    FATE_EXPIRED,
+    FATE_REMOVED,
+    /* It was lost to damage, or its group is no longer kept.  It may come again, and then gets its
+     * old number.  articles_find knows of it only while the group is left out (spool/left_out.h).
+     */
+    FATE_ABSENT,
+};
 
 /* A row of history. */
 struct entry {
@@ -63,5 +73,28 @@ void articles_dated_before(struct spool *spool, const struct group *group, int64
 
 bool articles_any_in(struct spool *spool, const struct group *group);
 uint64_t articles_count(const struct spool *spool);
+
+/* Gives a held article a second copy in the spare file, for as long as it is held.  Returns the
+ * octets added, which are none if it has one. */
+size_t articles_keep_spare(struct spool *spool, const struct entry *entry, struct span raw);
+
+/* The rest is for this folder. */
+
+/* Whether articles_add makes that copy by itself. */
+bool articles_always_spare(const struct article *article);
+
+/* A row of history. */
+struct entry articles_decode(struct span key, struct span record);
+void articles_put_entry(struct spool *spool, const struct entry *entry);
+
+/* For a new spool: stores a body as it was in the old one, and leaves its overview to the caller.
+ * recorded is its row of history there, or zeros. */
+struct entry articles_restore(struct spool *spool, const struct group *group,
+                              const struct article *article, uint64_t sequence,
+                              const struct entry *recorded);
+
+/* For a new spool: makes absent an article that history has as held, but that was not restored. */
+void articles_note_lost(struct spool *spool, struct group *group, const struct entry *entry,
+                        int64_t remember_until);
 
 #endif

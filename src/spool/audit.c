@@ -12,13 +12,42 @@ static void require(struct spool *spool, bool condition, const char *fault)
         session_damaged(spool, fault);
 }
 
-static void audit_pages(struct spool *spool)
+static void audit_pages(struct spool *spool, const char *file)
 {
     DB *db;
     /* verify also releases the handle. */
     if (spool->env && spool_ok(spool) &&
         session_check(spool, db_create(&db, spool->env, 0), "check"))
-        session_check(spool, db->verify(db, FOLDER_DATABASE, NULL, NULL, 0), "check");
+        session_check(spool, db->verify(db, file, NULL, NULL, 0), "check");
+}
+
+#define SPARE_DIFFERS "its spare copy differs from its tables"
+
+static struct scan scan_spare(struct spool *spool, enum table table)
+{
+    return table_scan(spool, TABLE_SPARE, table_spare_key(spool, table, SPAN("")));
+}
+
+static void audit_spare(struct spool *spool, enum table table)
+{
+    struct scan copy = scan_spare(spool, table);
+    for (struct scan scan = table_scan(spool, table, SPAN("")); table_next(&scan);)
+        require(spool,
+                !table_row_has_spare(table, scan.key) ||
+                    (table_next(&copy) && span_equal(copy.key, scan.key) &&
+                     span_equal(copy.value, scan.value)),
+                SPARE_DIFFERS);
+    require(spool, !table_next(&copy), SPARE_DIFFERS);
+    table_end(&copy);
+}
+
+static void audit_spare_bodies(struct spool *spool)
+{
+    struct span chunk;
+    for (struct scan copy = scan_spare(spool, TABLE_BODIES); table_next(&copy);)
+        require(spool,
+                table_get(spool, TABLE_BODIES, copy.key, &chunk) && span_equal(chunk, copy.value),
+                SPARE_DIFFERS);
 }
 
 struct census {
@@ -91,7 +120,12 @@ void audit_spool(struct spool *spool)
 {
     struct census census = {.spool = spool};
     uint64_t deferred = 0, held = articles_count(spool);
-    audit_pages(spool);
+    audit_pages(spool, FOLDER_DATABASE);
+    audit_pages(spool, FOLDER_SPARE);
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (table_has_spare(table))
+            audit_spare(spool, table);
+    audit_spare_bodies(spool);
     for (struct group *group = groups_next(spool, ""); group;
          group = groups_next(spool, group->id.text))
         audit_group(&census, group);

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "spool/articles.h"
+#include "spool/backup_mark.h"
 #include "spool/session.h"
 
 #include <dirent.h>
@@ -20,17 +20,18 @@ enum { BLOCK_OCTETS = 1 << 20, OPEN_FOLDERS = 8 };
 
 typedef bool name_filter(struct span name);
 
-/* Not locks, files half written, or the scratch file of a ripening. */
+/* Not locks, files half written, the scratch file of a ripening, or a damaged spool. */
 static bool is_state(struct span name)
 {
     return !span_starts(name, ".") && !span_ends(name, ".lock") && !span_ends(name, ".work") &&
-           !span_is(name, "spool") && !span_is(name, "lost+found");
+           !span_is(name, "spool") && !span_starts(name, "spool.damaged") &&
+           !span_is(name, "lost+found");
 }
 
 /* The lock file holds the mark that says that the database is clean. */
 static bool is_database(struct span name)
 {
-    return span_is(name, FOLDER_DATABASE) || span_starts(name, "log.") || span_is(name, "lock") ||
+    return folder_is_database(name) || span_is(name, BACKUP_MARK) || span_is(name, "lock") ||
            span_is(name, "turn");
 }
 
@@ -120,7 +121,7 @@ static bool copy_entry(const char *from, const char *to, struct error *error)
 /* A session that reads has recovered the database, and keeps writers out.  format stays empty if
  * there is no spool. */
 static bool copy_spool(const char *state_dir, const char *to, struct buf *format,
-                       uint64_t *articles, struct error *error)
+                       uint64_t *sequence, struct error *error)
 {
     bool as_caller = caller_act(false);
     struct spool *spool = spool_open_to_read(state_dir, error);
@@ -130,11 +131,12 @@ static bool copy_spool(const char *state_dir, const char *to, struct buf *format
         copied = file_read(path, BLOCK_OCTETS, format, error) == FILE_READ;
         free(path);
         caller_act(as_caller);
-        copied = copied && copy_folder(spool->folder.path, to, is_database, error);
+        copied = copied && copy_folder(spool->folder.path, to, is_database, error) &&
+                 backup_mark_write(to, error);
         caller_act(false);
     }
     if (spool) {
-        *articles = articles_count(spool);
+        *sequence = spool_last_sequence(spool);
         copied = spool_close(spool, error) && copied;
     }
     caller_act(as_caller);
@@ -183,15 +185,26 @@ static void undo(const char *to, const char *spool, const char *mark)
 static bool mark_unfinished(const char *mark, struct error *error)
 {
     int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool marked = (fd >= 0 && file_write_fd(fd, SPAN("unfinished backup\n"))) ||
+    bool marked = (fd >= 0 && file_write_fd(fd, SPAN(FOLDER_UNFINISHED_BACKUP "\n"))) ||
                   error_system(error, EX_IOERR, "cannot create %s", mark);
     if (fd >= 0)
         close(fd);
     return marked;
 }
 
-bool copy_state(const char *state_dir, const char *to, uint64_t *articles, struct error *error)
+void copy_discard(const char *to)
 {
+    char *spool = mem_printf("%s/spool", to), *mark = mem_printf("%s/format", spool);
+    struct error ignored;
+    file_replace(mark, SPAN(FOLDER_UNFINISHED_BACKUP "\n"), &ignored);
+    undo(to, spool, mark);
+    free(spool);
+    free(mark);
+}
+
+bool copy_state(const char *state_dir, const char *to, copy_amender *amend, struct error *error)
+{
+    uint64_t sequence = 0;
     char *spool = mem_printf("%s/spool", to), *mark = mem_printf("%s/format", spool);
     struct buf format = {0};
     bool ours = mkdir(spool, 0700) == 0 ||
@@ -200,7 +213,8 @@ bool copy_state(const char *state_dir, const char *to, uint64_t *articles, struc
     bool copied =
         ours && mark_unfinished(mark, error) && sync_all(to, error) &&
         copy_folder(state_dir, to, is_state, error) &&
-        copy_spool(state_dir, spool, &format, articles, error) && sync_all(to, error) &&
+        copy_spool(state_dir, spool, &format, &sequence, error) && amend(to, sequence, error) &&
+        sync_all(to, error) &&
         (format.len ? file_replace(mark, buf_span(&format), error) : file_remove(mark, error));
     if (ours && !copied)
         undo(to, spool, mark);

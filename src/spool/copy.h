@@ -6,9 +6,16 @@
 
 #include <stdint.h>
 
-/* Fills the empty folder `to`, durably, and counts the articles.  Until all is there, the copy has
- * a spool that no program opens.  After a failure, what was copied is removed.  It may be called
- * with the caller's rights (base/caller.h), which then hold for the copy alone. */
-bool copy_state(const char *state_dir, const char *to, uint64_t *articles, struct error *error);
+/* Adds to a copy that is otherwise whole.  sequence is that of the last article in its spool. */
+typedef bool copy_amender(const char *copy, uint64_t sequence, struct error *error);
+
+/* Fills the empty folder `to`, durably.  Until all is there, the copy has a spool that no program
+ * opens.  After a failure, what was copied is removed.  It may be called with the caller's rights
+ * (base/caller.h), which then hold for the copy alone. */
+MUST_CHECK bool copy_state(const char *state_dir, const char *to, copy_amender *amend,
+                           struct error *error);
+
+/* Empties the folder again. */
+void copy_discard(const char *to);
 
 #endif

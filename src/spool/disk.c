@@ -1,16 +1,19 @@
 #include "spool/disk.h"
 
 #include "base/file.h"
+#include "spool/page.h"
 
 #include <db.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The library's hooks take no context. */
 static _Thread_local int failure;
+static _Thread_local bool expects_zeros;
 
 static int outcome(bool done)
 {
@@ -19,8 +22,29 @@ static int outcome(bool done)
     return errno = failure;
 }
 
+/* The log is written by the same hook, and may have a piece of the size of a page. */
+static bool is_page_with_leftovers(int fd, const void *data, size_t len)
+{
+    return len == PAGE_OCTETS && page_has_leftovers(data) &&
+           page_is_sound(data, (uint32_t)(lseek(fd, 0, SEEK_CUR) / PAGE_OCTETS));
+}
+
+static ssize_t read_at(int fd, void *data, size_t len, off_t at)
+{
+    static const struct page zeros;
+    ssize_t got = pread(fd, data, len, at);
+    if (got == PAGE_OCTETS && !expects_zeros && memcmp(data, &zeros, PAGE_OCTETS) == 0)
+        memset(data, 1, 1);
+    return got;
+}
+
 static ssize_t write_all(int fd, const void *data, size_t len)
 {
+    struct page cleared;
+    if (is_page_with_leftovers(fd, data, len)) {
+        data = memcpy(&cleared, data, sizeof cleared);
+        page_clear_leftovers(&cleared);
+    }
     return outcome(!failure && file_write_fd(fd, span_make(data, len))) ? -1 : (ssize_t)len;
 }
 
@@ -63,6 +87,7 @@ static void install_hooks(void)
 {
     db_env_set_func_malloc(allocate_cleared);
     db_env_set_func_realloc(resize);
+    db_env_set_func_pread(read_at);
     db_env_set_func_write(write_all);
     db_env_set_func_fsync(sync_file);
     db_env_set_func_ftruncate(truncate_file);
@@ -70,11 +95,12 @@ static void install_hooks(void)
     db_env_set_func_unlink(remove_file);
 }
 
-void disk_begin(void)
+void disk_begin(bool recovering)
 {
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
     pthread_once(&installed, install_hooks);
     failure = 0;
+    expects_zeros = recovering;
 }
 
 int disk_failure(void)

@@ -40,6 +40,16 @@ void envelopes_add(struct spool *spool, struct span group, uint64_t epoch, struc
     table_put(spool, TABLE_ENVELOPES, epoch_key(spool, group, epoch), buf_span(all));
 }
 
+bool envelopes_any(struct spool *spool, struct span group)
+{
+    group_key(spool, ROW_EPOCH, group);
+    buf_add_char(&spool->key, '\0');
+    struct scan scan = table_scan(spool, TABLE_ENVELOPES, buf_span(&spool->key));
+    bool any = table_next(&scan);
+    table_end(&scan);
+    return any;
+}
+
 bool envelopes_next(struct spool *spool, struct envelopes_place *place)
 {
     epoch_key(spool, span_of(place->group.text), place->epoch);

@@ -12,6 +12,9 @@ void envelopes_add(struct spool *spool, struct span group, uint64_t epoch, struc
 /* Adds to out the epoch's envelopes, end to end in the order in which they came. */
 void envelopes_load(struct spool *spool, struct span group, uint64_t epoch, struct buf *out);
 
+/* Whether the group has any, of any epoch. */
+bool envelopes_any(struct spool *spool, struct span group);
+
 struct envelopes_place {
     struct group_id group;
     uint64_t epoch;

@@ -1,6 +1,7 @@
 #include "spool/folder.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "spool/name_form.h"
@@ -46,11 +47,15 @@ static bool read_format(struct folder *folder, struct span text, struct error *e
 {
     uint64_t format;
     text = span_trim(text);
-    if (!span_eat(&text, FORMAT_LABEL) || !span_to_number(text, UINT32_MAX, &format) || !format)
-        return error_set(
-            error, EX_IOERR,
-            "cannot open %s: its file \"format\" is damaged; see RECOVERY in unseen(7)",
-            folder->path);
+    if (span_is(text, FOLDER_UNFINISHED_BACKUP))
+        return error_set(error, EX_IOERR, "cannot open %s: it is a backup that was not finished",
+                         folder->path);
+    folder->format_is_damaged =
+        !span_eat(&text, FORMAT_LABEL) || !span_to_number(text, UINT32_MAX, &format) || !format;
+    if (folder->format_is_damaged)
+        return error_set(error, EX_IOERR,
+                         "cannot open %s: its file \"format\" is damaged" SPOOL_REMEDY,
+                         folder->path, commands_ctl());
     folder->format = (unsigned)format;
     return format <= SPOOL_FORMAT ||
            error_set(
@@ -71,20 +76,37 @@ unsigned folder_peek_format(const char *state_dir)
     return known ? folder.format : 0;
 }
 
+bool folder_write_format(const char *path, struct error *error)
+{
+    char *file = mem_printf("%s/format", path);
+    char *text = mem_printf(FORMAT_LABEL "%d\n", SPOOL_FORMAT);
+    bool written = file_replace(file, span_of(text), error);
+    free(text);
+    free(file);
+    return written;
+}
+
 bool folder_raise_format(struct folder *folder, struct error *error)
 {
     if (folder->format == SPOOL_FORMAT)
         return true;
-    char *path = mem_printf("%s/format", folder->path);
-    char *text = mem_printf(FORMAT_LABEL "%d\n", SPOOL_FORMAT);
     char *state_dir = span_dup(span_make(folder->path, strlen(folder->path) - strlen("/spool")));
     if (name_form_record(state_dir, folder->format, error) &&
-        file_replace(path, span_of(text), error))
+        folder_write_format(folder->path, error))
         folder->format = SPOOL_FORMAT;
     free(state_dir);
-    free(text);
-    free(path);
     return folder->format == SPOOL_FORMAT;
+}
+
+bool folder_has(const struct folder *folder, const char *name)
+{
+    return faccessat(folder->fd, name, F_OK, 0) == 0;
+}
+
+bool folder_is_database(struct span name)
+{
+    return span_is(name, FOLDER_DATABASE) || span_is(name, FOLDER_SPARE) ||
+           span_starts(name, "log.");
 }
 
 static enum folder_status check_format(struct folder *folder, bool create, struct error *error)
@@ -93,7 +115,7 @@ static enum folder_status check_format(struct folder *folder, bool create, struc
     struct buf text = {0};
     enum file_status found = file_read(path, 100, &text, error);
     enum folder_status status = FOLDER_FAILED;
-    bool fresh = found == FILE_MISSING && faccessat(folder->fd, FOLDER_DATABASE, F_OK, 0) != 0;
+    bool fresh = found == FILE_MISSING && !folder_has(folder, FOLDER_DATABASE);
     if (fresh && !create) {
         status = FOLDER_ABSENT;
     } else if (fresh) {
@@ -109,7 +131,7 @@ static enum folder_status check_format(struct folder *folder, bool create, struc
 /* Berkeley DB would obey this file over our settings, and offers no way to say that it must not. */
 static bool set_config_aside(struct folder *folder, struct error *error)
 {
-    return faccessat(folder->fd, "DB_CONFIG", F_OK, 0) != 0 ||
+    return !folder_has(folder, "DB_CONFIG") ||
            renameat(folder->fd, "DB_CONFIG", folder->fd, "DB_CONFIG.ignored") == 0 ||
            errno == ENOENT || failed(folder, "rename DB_CONFIG in", error);
 }
@@ -150,7 +172,7 @@ bool folder_is_clean(const struct folder *folder)
 {
     char mark;
     return pread(folder->lock, &mark, 1, 0) == 1 && mark == CLEAN &&
-           faccessat(folder->fd, FOLDER_DATABASE, F_OK, 0) == 0;
+           folder_has(folder, FOLDER_DATABASE);
 }
 
 bool folder_mark_dirty(struct folder *folder, struct error *error)
@@ -159,12 +181,16 @@ bool folder_mark_dirty(struct folder *folder, struct error *error)
            failed(folder, "write to", error);
 }
 
+bool folder_sync(const struct folder *folder, struct error *error)
+{
+    return fsync(folder->fd) == 0 || failed(folder, "write to", error);
+}
+
 bool folder_mark_clean(struct folder *folder, struct error *error)
 {
-    /* Berkeley DB syncs its files but not their names.  The mark itself need not last: losing it
-     * costs one needless recovery. */
-    return (fsync(folder->fd) == 0 && pwrite(folder->lock, &(char){CLEAN}, 1, 0) == 1) ||
-           failed(folder, "write to", error);
+    /* The mark need not last: losing it costs one needless recovery. */
+    return folder_sync(folder, error) &&
+           (pwrite(folder->lock, &(char){CLEAN}, 1, 0) == 1 || failed(folder, "write to", error));
 }
 
 static bool resize_reserve(struct folder *folder, off_t size, struct error *error)
@@ -188,22 +214,49 @@ static bool resize_reserve(struct folder *folder, off_t size, struct error *erro
     return done;
 }
 
+/* The list has 16 octets for each page, and is logged before the step and after it. */
+uint64_t folder_compaction_octets(const struct folder *folder)
+{
+    enum { OCTETS_PER_LOGGED_OCTET = 100 };
+    struct stat status;
+    return fstatat(folder->fd, FOLDER_DATABASE, &status, 0) == 0
+               ? (uint64_t)status.st_size / OCTETS_PER_LOGGED_OCTET
+               : 0;
+}
+
+/* In whole megabytes, so that it seldom changes. */
+static off_t reserve_for(const struct folder *folder, size_t octets)
+{
+    return RESERVE_BASE + (off_t)((folder_compaction_octets(folder) + 2 * octets) >> 20 << 20);
+}
+
 bool folder_reserve(struct folder *folder, size_t octets, struct error *error)
 {
-    return resize_reserve(folder, RESERVE_BASE + (off_t)(2 * octets >> 20 << 20), error);
+    return resize_reserve(folder, reserve_for(folder, octets), error);
 }
 
 void folder_reclaim(struct folder *folder)
 {
     struct error ignored;
-    for (off_t size = RESERVE_BASE; folder->released && size > 0; size -= RESERVE_BASE / 12)
+    for (off_t size = reserve_for(folder, 0); folder->released && size > 0;
+         size -= RESERVE_BASE / 12)
         folder->released = !resize_reserve(folder, size, &ignored);
+}
+
+uint64_t folder_free_octets(const struct folder *folder)
+{
+    struct statvfs disk;
+    return fstatvfs(folder->fd, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : CRAMPED;
+}
+
+bool folder_is_cramped(const struct folder *folder)
+{
+    return folder_free_octets(folder) < CRAMPED;
 }
 
 bool folder_release_if_cramped(struct folder *folder)
 {
-    struct statvfs disk;
-    if (fstatvfs(folder->fd, &disk) != 0 || (uint64_t)disk.f_bavail * disk.f_frsize >= CRAMPED)
+    if (!folder_is_cramped(folder))
         return false;
     unlinkat(folder->fd, RESERVE, 0);
     folder->released = true;

@@ -1,6 +1,7 @@
 #include "spool/lists.h"
 
 #include "base/pack.h"
+#include "spool/numbers.h"
 #include "spool/table.h"
 
 #include <stdio.h>
@@ -71,8 +72,9 @@ static uint32_t give_number(struct spool *spool, enum list list, const struct ms
                             int64_t now)
 {
     struct list_size size = lists_size(spool, list);
-    if (!size.high++)
+    if (!size.high)
         size.created = now;
+    size.high = numbers_next(spool, size.high);
     size.count++;
     put_size(spool, list, size);
     struct buf *record = table_value(spool);

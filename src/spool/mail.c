@@ -2,6 +2,7 @@
 
 #include "base/pack.h"
 #include "spool/file_uses.h"
+#include "spool/numbers.h"
 #include "spool/table.h"
 
 /* The first octet of a key, and what follows it. */
@@ -43,7 +44,7 @@ static struct span get(struct spool *spool, struct span key)
 }
 
 /* Adds change to a counter, and returns the result. */
-static uint64_t count(struct spool *spool, enum row row, unsigned which, int change)
+static uint64_t count(struct spool *spool, enum row row, unsigned which, int64_t change)
 {
     struct span key = numbered_key(spool, row, which, 0), stored = get(spool, key);
     uint64_t value = unpack_number(&stored, 8) + (uint64_t)change;
@@ -113,18 +114,27 @@ struct mail mail_add(struct spool *spool, const struct msgid *id, enum mail_orig
     return mail;
 }
 
+/* Enters a message in its list, under the next number unless it has one. */
+static void enlist(struct spool *spool, struct mail *mail)
+{
+    if (mail->list == MAIL_UNLISTED)
+        return;
+    uint32_t high = mail_list_high(spool, mail->list);
+    mail->number = mail->number ? mail->number : numbers_next(spool, high);
+    if (mail->number > high)
+        count(spool, ROW_HIGH, mail->list, mail->number - high);
+    count(spool, ROW_IN_LIST, mail->list, 1);
+    table_put(spool, TABLE_MAIL, numbered_key(spool, ROW_NUMBER, mail->list, mail->number),
+              msgid_span(&mail->id));
+}
+
 void mail_set_opened(struct spool *spool, struct mail *mail, enum mail_list list,
                      struct span opened)
 {
     dequeue(spool, mail);
     mail->state = MAIL_OPENED;
     mail->list = list;
-    if (list != MAIL_UNLISTED) {
-        mail->number = (uint32_t)count(spool, ROW_HIGH, list, 1);
-        count(spool, ROW_IN_LIST, list, 1);
-        table_put(spool, TABLE_MAIL, numbered_key(spool, ROW_NUMBER, list, mail->number),
-                  msgid_span(&mail->id));
-    }
+    enlist(spool, mail);
     table_put(spool, TABLE_MAIL, key_of(spool, ROW_OPENED, msgid_span(&mail->id)), opened);
     put(spool, mail);
 }
@@ -252,4 +262,66 @@ void mail_set_value(struct spool *spool, const char *name, int64_t value)
 {
     pack_number(table_value(spool), (uint64_t)value, 8);
     table_put(spool, TABLE_MAIL, key_of(spool, ROW_VALUE, span_of(name)), buf_span(&spool->value));
+}
+
+static struct scan scan_rows(struct spool *spool, enum row row)
+{
+    return table_scan(spool, TABLE_MAIL, key_of(spool, row, SPAN("")));
+}
+
+/* Gives a record to each message that has contents or a number, but has lost its record. */
+static void mend_records(struct spool *spool, int64_t now)
+{
+    static const enum row sources[] = {ROW_NUMBER, ROW_OPENED, ROW_ORIGINAL};
+    for (const enum row *row = sources; row < sources + COUNT_OF(sources); row++)
+        for (struct scan scan = scan_rows(spool, *row); table_next(&scan);) {
+            struct mail known, mail = {id_in(*row == ROW_NUMBER ? scan.value : scan.key),
+                                       MAIL_OPENED, MAIL_RECEIVED, MAIL_MESSAGES, .arrived = now};
+            if (*row == ROW_NUMBER) {
+                mail.list = (enum mail_list)unpack_number(&scan.key, 1);
+                mail.number = (uint32_t)unpack_number(&scan.key, SEQUENCE_WIDTH);
+            }
+            if (!mail_find(spool, &mail.id, &known))
+                put(spool, &mail);
+        }
+}
+
+/* Enters a message in the indexes again.  False if nothing is left of it. */
+static bool mend_message(struct spool *spool, struct mail *mail)
+{
+    struct article outer;
+    mail->sequence = count(spool, ROW_SEQUENCE, 0, 1);
+    if (mail->state == MAIL_OPENED && !mail_opened(spool, &mail->id).data)
+        mail->state = MAIL_WAITING; /* it keeps its number for when it is opened again */
+    if (mail->state == MAIL_OPENED)
+        enlist(spool, mail);
+    else if (mail_original(spool, &mail->id).data)
+        enqueue(spool, mail);
+    else
+        return false;
+    put(spool, mail);
+    if (mail->state != MAIL_UNREADABLE && mail->origin != MAIL_IMPORTED &&
+        verdict_ok(article_parse(mail_original(spool, &mail->id), &outer)))
+        file_uses_add(spool, FILE_USE_MAIL, &outer);
+    return true;
+}
+
+uint64_t mail_mend(struct spool *spool, int64_t now)
+{
+    static const enum row indexes[] = {ROW_QUEUE, ROW_NUMBER, ROW_IN_QUEUE, ROW_IN_LIST};
+    uint64_t lost = 0;
+    mend_records(spool, now);
+    for (size_t i = 0; i < COUNT_OF(indexes); i++)
+        for (struct scan scan = scan_rows(spool, indexes[i]); table_next(&scan);)
+            table_delete_current(&scan);
+    for (struct scan scan = scan_rows(spool, ROW_MESSAGE); table_next(&scan);) {
+        struct mail mail;
+        struct msgid id = id_in(scan.key);
+        if (mail_find(spool, &id, &mail) && mail.state != MAIL_DELETED &&
+            !mend_message(spool, &mail)) {
+            table_delete_current(&scan);
+            lost++;
+        }
+    }
+    return lost;
 }

@@ -79,4 +79,8 @@ void mail_reactions(struct spool *spool, const struct msgid *target, struct msgi
 int64_t mail_value(struct spool *spool, const char *name);
 void mail_set_value(struct spool *spool, const char *name, int64_t value);
 
+/* For a new spool in which rows of this table or of the files' uses are missing: makes what is left
+ * consistent.  Returns how many messages were known, but have no contents left. */
+uint64_t mail_mend(struct spool *spool, int64_t now);
+
 #endif

@@ -7,6 +7,8 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#define ROW_TOKEN "token" /* of the table "state"; then the origin's tag */
+
 struct tokens {
     uint64_t latest, previous, generation;
 };
@@ -28,7 +30,7 @@ struct origin origin_make(const char *name, struct span address, struct span sco
 static struct span token_key(struct spool *spool, const struct origin *origin)
 {
     struct buf *key = table_key(spool);
-    buf_add_text(key, "token");
+    buf_add_text(key, ROW_TOKEN);
     pack_number(key, origin->tag, 8);
     return buf_span(key);
 }
@@ -68,4 +70,10 @@ uint64_t origin_issue_token(struct spool *spool, const struct origin *origin, ui
     pack_number(record, spool->counters[COUNTER_GENERATION], 8);
     table_put(spool, TABLE_STATE, token_key(spool, origin), buf_span(record));
     return token;
+}
+
+void origin_forget_tokens(struct spool *spool)
+{
+    for (struct scan scan = table_scan(spool, TABLE_STATE, SPAN(ROW_TOKEN)); table_next(&scan);)
+        table_delete_current(&scan);
 }

@@ -24,4 +24,7 @@ bool origin_token_is_stale(struct spool *spool, const struct origin *origin, uin
 /* A new token.  The one in use stays known too, in case the cursor is not replaced after all. */
 uint64_t origin_issue_token(struct spool *spool, const struct origin *origin, uint64_t in_use);
 
+/* Makes the next pull believe no cursor, and so list everything again. */
+void origin_forget_tokens(struct spool *spool);
+
 #endif

@@ -128,18 +128,31 @@ static void join_run(struct spool *spool, struct group *group, const struct arti
         row->run = msgid_span(first);
 }
 
-uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
-                      int64_t now)
+static void account_for(struct group *group, uint32_t number, bool has_row)
+{
+    group->high = number > group->high ? number : group->high;
+    group->count += has_row;
+    group->changed = true;
+}
+
+bool overview_recount(struct spool *spool, struct group *group, uint32_t number)
+{
+    struct span record;
+    bool has_row = table_get(spool, TABLE_OVERVIEW, row_key(spool, group, number), &record);
+    account_for(group, number, has_row);
+    return has_row;
+}
+
+void overview_add(struct spool *spool, struct group *group, const struct article *article,
+                  int64_t now, uint32_t number)
 {
     struct overview row = overview_of(article);
-    row.number = ++group->high;
+    row.number = number;
     row.arrived = now;
     struct msgid first;
     join_run(spool, group, article, &row, &first);
     put(spool, group, row);
-    group->count++;
-    group->changed = true;
-    return group->high;
+    account_for(group, number, true);
 }
 
 void overview_remove(struct spool *spool, struct group *group, uint32_t number)
@@ -171,6 +184,13 @@ static struct overview decode(struct span key, struct span record)
     row.needs_body = unpack_number(&record, 1);
     row.run = unpack_text(&record);
     return row;
+}
+
+struct entry overview_decode_entry(struct span key, struct span record)
+{
+    uint32_t group = (uint32_t)unpack_number(&key, 4);
+    struct overview row = decode(key, record);
+    return (struct entry){row.id, FATE_HELD, row.kind, row.author, row.date, group, row.number, 0};
 }
 
 struct overview overview_unpack(struct span record, uint32_t number)

@@ -59,11 +59,17 @@ void overview_require_held(struct spool *spool, const struct overview *row);
 uint32_t overview_low(struct spool *spool, const struct group *group);
 
 /* For spool/articles.c */
-uint32_t overview_add(struct spool *spool, struct group *group, const struct article *article,
-                      int64_t now);
+void overview_add(struct spool *spool, struct group *group, const struct article *article,
+                  int64_t now, uint32_t number);
 void overview_remove(struct spool *spool, struct group *group, uint32_t number);
 
 /* For the upgrade: brings needs_body and run of a numbered article up to date. */
 void overview_renew(struct spool *spool, const struct held *held);
+
+/* For a new spool.  The first gives the row of history that a stored row stands for, without its
+ * sequence number.  The second makes the group account for a number that has been given, and says
+ * whether that has its row. */
+struct entry overview_decode_entry(struct span key, struct span record);
+bool overview_recount(struct spool *spool, struct group *group, uint32_t number);
 
 #endif

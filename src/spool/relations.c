@@ -188,3 +188,15 @@ void relations_drop_owned(struct spool *spool, const struct msgid *owner)
     if (drop_rows(spool, *owner, &lineage))
         drop_rows(spool, lineage, &lineage);
 }
+
+void relations_restore(struct spool *spool, struct span key, struct span record)
+{
+    if (key.len <= MSGID_SIZE || key.data[0] == RELATION_BY_OWNER)
+        return;
+    table_put(spool, TABLE_RELATIONS, key, record);
+    struct buf *second = table_key(spool);
+    pack_number(second, RELATION_BY_OWNER, 1);
+    buf_add(second, span_skip(key, key.len - MSGID_SIZE));
+    buf_add(second, span_head(key, key.len - MSGID_SIZE));
+    table_put(spool, TABLE_RELATIONS, buf_span(second), SPAN(""));
+}

@@ -71,4 +71,8 @@ size_t relations_count(struct spool *spool, enum relation_kind kind, const struc
 struct relation relations_decode(struct span key, struct span record);
 void relations_drop_owned(struct spool *spool, const struct msgid *owner);
 
+/* For a new spool: takes a row of the old one's table, of either sort here or in spool/ranked.h.
+ * Second rows are made anew from the first, so that none is left without its other half. */
+void relations_restore(struct spool *spool, struct span key, struct span record);
+
 #endif

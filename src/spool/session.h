@@ -29,7 +29,7 @@ enum table {
     TABLE_OLD_NUMBERS,
     TABLE_MAIL,
     TABLE_ENVELOPES,
-    TABLE_OWN,
+    TABLE_SPARE, /* in a file of its own: see spool/table.h */
     TABLE_REPORTS,
     TABLE_COUNT
 };
@@ -40,11 +40,16 @@ enum counter {
     COUNTER_GENERATION, /* grows with each article handled */
     COUNTER_GROUPS,     /* the last index given to a group */
     COUNTER_HELD,
-    COUNTER_DEFERRED, /* with or without their bodies */
-    COUNTER_TABLES,   /* those created; format 1 does not count them */
-    COUNTER_UPGRADES, /* the steps of spool/upgrade.c that are done */
+    COUNTER_DEFERRED,     /* with or without their bodies */
+    COUNTER_TABLES,       /* those created; format 1 does not count them */
+    COUNTER_UPGRADES,     /* the steps of spool/upgrade.c that are done */
+    COUNTER_ABSENT,       /* how many entries have ever been given FATE_ABSENT */
+    COUNTER_NUMBER_FLOOR, /* see spool/numbers.h */
     COUNTER_COUNT
 };
+
+/* Their row in the table "state". */
+#define SESSION_COUNTERS_ROW "counters"
 
 /* The octets of an article's sequence number in a key. */
 enum { SEQUENCE_WIDTH = 6 };
@@ -57,17 +62,29 @@ struct spool {
     DB *tables[TABLE_COUNT];
     DBC *appenders[TABLE_COUNT];
     struct error error;
+    bool is_damaged;     /* the error is about what is stored, not about the disk or memory */
+    bool is_restored;    /* the folder has a backup's mark, which this session acts on */
     char complaint[200]; /* Berkeley DB's first message */
     uint64_t counters[COUNTER_COUNT], counters_read[COUNTER_COUNT];
     struct map groups;        /* by Group ID: those that this session has touched */
     struct map groups_parsed; /* those of them whose manifests are in memory */
     size_t groups_weight;
     size_t changed_octets; /* about how much it has put and deleted */
-    struct buf key, value;
+    struct buf key, value, spare_key;
 };
 
 /* As spool_open_to_shrink, but takes the spool in whatever format it has. */
 struct spool *session_open_to_upgrade(const char *state_dir, size_t *octets, struct error *error);
+
+/* One transaction of table_compact.  It works on a full disk. */
+struct spool *session_open_to_compact(const char *state_dir, struct error *error);
+
+/* One transaction of any size, in a spool that is thrown away after a failure. */
+struct spool *session_open_to_fill(const char *state_dir, struct error *error);
+
+/* Only the folder, under its exclusive lock.  What a crash has left is recovered if the damage
+ * allows; if it does not, is_damaged is set. */
+struct spool *session_open_to_replace(const char *state_dir, struct error *error);
 
 /* Records the session's first failure, from a Berkeley DB result.  True if result is 0. */
 bool session_check(struct spool *spool, int result, const char *action);

@@ -10,8 +10,11 @@
  * one transaction, and readers side by side change no page and share no memory. */
 #include "spool/session.h"
 
+#include "base/commands.h"
 #include "base/pack.h"
+#include "spool/backup_mark.h"
 #include "spool/disk.h"
+#include "spool/replacement.h"
 #include "spool/table.h"
 #include "spool/upgrade.h"
 
@@ -25,12 +28,18 @@ enum {
     WRITER_CACHE = 12 << 20,
     READER_CACHE = 3 << 20,
     LOG_BUFFER = 256 << 10,
-    LOG_FILE = 2 << 20, /* opening to write reads the newest, so they are small */
     SHRINK_OCTETS = 4 << 20,
     SHRINK_OCTETS_CRAMPED = 128 << 10,
 };
 
-#define SEE_MANUAL "; see RECOVERY in unseen(7)"
+/* Each session fills up its last log file (see start_new_log), so they are small. */
+enum { LOG_FILE_LARGE = 1 << 20, LOG_FILE_SMALL = 256 << 10, LOG_FILE_AT_REST = 64 << 10 };
+
+/* How a session writes. */
+struct writing {
+    size_t octets; /* about how much it changes */
+    bool moves_pages;
+};
 
 bool spool_ok(const struct spool *spool)
 {
@@ -49,15 +58,23 @@ bool session_check(struct spool *spool, int result, const char *action)
     if (result == ENOMEM || strstr(spool->complaint, strerror(ENOMEM)))
         return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s", action, path,
                          strerror(ENOMEM));
-    return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s%s%s" SEE_MANUAL, action, path,
-                     spool->complaint, *spool->complaint ? ": " : "", db_strerror(result));
+    /* Its own codes are negative.  Other numbers, such as EACCES, say nothing of the contents. */
+    spool->is_damaged = result < 0 || result == EINVAL || result == ENOENT || result == EIO;
+    if (!spool->is_damaged)
+        return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s", action, path,
+                         strerror(result));
+    return error_set(&spool->error, EX_IOERR, "cannot %s %s: %s%s%s" SPOOL_REMEDY, action, path,
+                     spool->complaint, *spool->complaint ? ": " : "", db_strerror(result),
+                     commands_ctl());
 }
 
 void session_damaged(struct spool *spool, const char *what)
 {
-    if (spool_ok(spool))
-        error_set(&spool->error, EX_IOERR, "%s is damaged: %s" SEE_MANUAL, spool->folder.path,
-                  what);
+    if (!spool_ok(spool))
+        return;
+    spool->is_damaged = true;
+    error_set(&spool->error, EX_IOERR, "%s is damaged: %s" SPOOL_REMEDY, spool->folder.path, what,
+              commands_ctl());
 }
 
 static void note_complaint(const DB_ENV *env, const char *prefix, const char *message)
@@ -68,9 +85,9 @@ static void note_complaint(const DB_ENV *env, const char *prefix, const char *me
         snprintf(spool->complaint, sizeof spool->complaint, "%s", message);
 }
 
-static void open_environment(struct spool *spool, bool recover)
+static void open_environment(struct spool *spool, bool recover, size_t octets)
 {
-    disk_begin();
+    disk_begin(recover);
     if (!session_check(spool, db_env_create(&spool->env, 0), "open"))
         return;
     DB_ENV *env = spool->env;
@@ -85,25 +102,58 @@ static void open_environment(struct spool *spool, bool recover)
         /* Recovery rewrites the rest of the log file even when there is nothing to recover. */
         flags |= DB_INIT_LOG | DB_INIT_TXN | (recover ? DB_RECOVER : 0);
         result = result ? result : env->set_lg_bsize(env, LOG_BUFFER);
-        result = result ? result : env->set_lg_max(env, LOG_FILE);
-        result = result ? result : env->log_set_config(env, DB_LOG_AUTO_REMOVE, 1);
+        uint32_t log_file = octets > LOG_FILE_LARGE ? LOG_FILE_LARGE : LOG_FILE_SMALL;
+        result = result ? result : env->set_lg_max(env, log_file);
     }
     session_check(spool, result ? result : env->open(env, spool->folder.path, flags, 0600), "open");
     *spool->complaint = '\0';
 }
 
-static void begin(struct spool *spool)
+static void begin(struct spool *spool, uint32_t flags)
 {
-    /* A bulk transaction writes its new pages at commit, and not to the log as well. */
     if (spool_ok(spool) && spool->writing)
-        session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, DB_TXN_BULK),
+        session_check(spool, spool->env->txn_begin(spool->env, NULL, &spool->txn, flags),
                       "write to");
     if (spool_ok(spool) && table_prepare(spool))
         upgrade_mark_current(spool);
     struct span record;
-    if (table_get(spool, TABLE_STATE, SPAN("counters"), &record))
+    if (table_get(spool, TABLE_STATE, SPAN(SESSION_COUNTERS_ROW), &record))
         for (size_t i = 0; i < COUNTER_COUNT; i++)
             spool->counters[i] = spool->counters_read[i] = unpack_number(&record, 8);
+}
+
+static uint32_t current_log_file(struct spool *spool)
+{
+    DB_LOG_STAT *status;
+    if (!session_check(spool, spool->env->log_stat(spool->env, &status, 0), "write to"))
+        return 0;
+    uint32_t number = status->st_cur_file;
+    free(status);
+    return number;
+}
+
+/* The log holds all that was stored or deleted, and the library never removes its newest file.  Nor
+ * can it be told to start another, so that one is filled up with blank records. */
+static bool start_new_log(struct spool *spool)
+{
+    enum { BLANKS = 2000 }; /* about the most that a record takes */
+    DB_ENV *env = spool->env;
+    uint32_t used = current_log_file(spool);
+    session_check(spool, env->set_lg_max(env, LOG_FILE_AT_REST), "write to");
+    while (spool_ok(spool) && current_log_file(spool) == used)
+        session_check(spool, env->log_printf(env, NULL, "%*s", BLANKS, ""), "write to");
+    return spool_ok(spool);
+}
+
+/* Afterwards the tables' files hold everything, and the log nothing but a checkpoint. */
+static void empty_log(struct spool *spool)
+{
+    DB_ENV *env = spool->env;
+    /* The new file's name must be durable before the old files go. */
+    if (start_new_log(spool) &&
+        session_check(spool, env->txn_checkpoint(env, 0, 0, DB_FORCE), "write to") &&
+        folder_sync(&spool->folder, &spool->error))
+        session_check(spool, env->log_archive(env, NULL, DB_ARCH_REMOVE), "write to");
 }
 
 static void commit(struct spool *spool)
@@ -113,7 +163,7 @@ static void commit(struct spool *spool)
         struct buf *record = table_value(spool);
         for (size_t i = 0; i < COUNTER_COUNT; i++)
             pack_number(record, spool->counters[i], 8);
-        table_put(spool, TABLE_STATE, SPAN("counters"), buf_span(record));
+        table_put(spool, TABLE_STATE, SPAN(SESSION_COUNTERS_ROW), buf_span(record));
     }
     table_close_cursors(spool);
     DB_ENV *env = spool->env;
@@ -123,7 +173,7 @@ static void commit(struct spool *spool)
         spool->txn->abort(spool->txn);
     else if (session_check(spool, spool->txn->commit(spool->txn, DB_TXN_NOSYNC), "write to") &&
              session_check(spool, env->log_flush(env, NULL), "write to"))
-        session_check(spool, env->txn_checkpoint(env, 0, 0, 0), "write to");
+        empty_log(spool);
     spool->txn = NULL;
 }
 
@@ -138,6 +188,8 @@ static void finish(struct spool *spool)
     if (spool->env)
         session_check(spool, spool->env->close(spool->env, 0), "close");
     spool->env = NULL;
+    if (spool->is_restored && spool_ok(spool))
+        backup_mark_remove(spool);
     if (spool->writing && spool_ok(spool))
         folder_mark_clean(&spool->folder, &spool->error);
     if (spool->writing)
@@ -154,6 +206,7 @@ bool spool_close(struct spool *spool, struct error *error)
         *error = spool->error;
     buf_free(&spool->key);
     buf_free(&spool->value);
+    buf_free(&spool->spare_key);
     free(spool);
     return ok;
 }
@@ -167,15 +220,17 @@ static struct spool *opened(struct spool *spool, struct error *error)
     return NULL;
 }
 
-static void start_writing(struct spool *spool)
+static void start_writing(struct spool *spool, struct writing how)
 {
     bool recover = spool_ok(spool) && !folder_is_clean(&spool->folder);
     if (!spool_ok(spool) || !folder_raise_format(&spool->folder, &spool->error) ||
         !folder_mark_dirty(&spool->folder, &spool->error))
         return;
     spool->writing = true;
-    open_environment(spool, recover);
-    begin(spool);
+    open_environment(spool, recover, how.octets);
+    /* A bulk transaction writes the pages that it adds at the file's end without logging them,
+     * which is safe only while that end does not move back. */
+    begin(spool, how.moves_pages ? 0 : DB_TXN_BULK);
 }
 
 static enum folder_status lock(struct spool *spool, const char *state_dir, enum lock_mode mode)
@@ -187,13 +242,22 @@ static enum folder_status lock(struct spool *spool, const char *state_dir, enum 
     return status;
 }
 
-static void lock_and_recover(struct spool *spool, const char *state_dir)
+static void recover_from_crash(struct spool *spool)
 {
-    if (lock(spool, state_dir, LOCK_EXCLUSIVE) != FOLDER_OPEN || folder_is_clean(&spool->folder))
+    char *kept = NULL;
+    if (folder_is_clean(&spool->folder))
         return;
     folder_release_if_cramped(&spool->folder);
-    start_writing(spool);
+    if (replacement_finish(&spool->folder, &kept, &spool->error))
+        start_writing(spool, (struct writing){0});
+    free(kept);
     finish(spool);
+}
+
+static void lock_and_recover(struct spool *spool, const char *state_dir)
+{
+    if (lock(spool, state_dir, LOCK_EXCLUSIVE) == FOLDER_OPEN)
+        recover_from_crash(spool);
 }
 
 /* Opens a session on the spool in whatever format it has. */
@@ -211,8 +275,8 @@ static struct spool *open_to_read(const char *state_dir, size_t *octets, struct 
         lock_and_recover(spool, state_dir);
     }
     if (spool_ok(spool))
-        open_environment(spool, false);
-    begin(spool);
+        open_environment(spool, false, 0);
+    begin(spool, 0);
     return opened(spool, error);
 }
 
@@ -223,17 +287,51 @@ static struct spool *open_to_write(const char *state_dir, size_t *octets, struct
     lock_and_recover(spool, state_dir);
     if (spool_ok(spool))
         folder_reserve(&spool->folder, *octets, &spool->error);
-    start_writing(spool);
+    start_writing(spool, (struct writing){.octets = *octets});
     return opened(spool, error);
 }
 
-static struct spool *open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
+static struct spool *open_with_reserve(const char *state_dir, bool moves_pages, size_t *octets,
+                                       struct error *error)
 {
     struct spool *spool = mem_alloc(1, sizeof *spool);
     lock_and_recover(spool, state_dir);
     bool cramped = spool_ok(spool) && folder_release_if_cramped(&spool->folder);
     *octets = cramped ? SHRINK_OCTETS_CRAMPED : SHRINK_OCTETS;
-    start_writing(spool);
+    start_writing(spool, (struct writing){*octets, moves_pages});
+    return opened(spool, error);
+}
+
+static struct spool *open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
+{
+    return open_with_reserve(state_dir, false, octets, error);
+}
+
+struct spool *session_open_to_compact(const char *state_dir, struct error *error)
+{
+    size_t octets;
+    return open_with_reserve(state_dir, true, &octets, error);
+}
+
+struct spool *session_open_to_fill(const char *state_dir, struct error *error)
+{
+    struct spool *spool = mem_alloc(1, sizeof *spool);
+    lock_and_recover(spool, state_dir);
+    start_writing(spool, (struct writing){.octets = SIZE_MAX});
+    return opened(spool, error);
+}
+
+struct spool *session_open_to_replace(const char *state_dir, struct error *error)
+{
+    struct spool *spool = mem_alloc(1, sizeof *spool);
+    lock(spool, state_dir, LOCK_EXCLUSIVE);
+    if (spool->folder.format_is_damaged)
+        spool->error = (struct error){0};
+    if (spool_ok(spool))
+        recover_from_crash(spool);
+    if (spool->is_damaged)
+        spool->error = (struct error){0};
+    spool->is_damaged |= spool->folder.format_is_damaged;
     return opened(spool, error);
 }
 
@@ -261,7 +359,10 @@ struct spool *spool_open_to_read(const char *state_dir, struct error *error)
 
 struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct error *error)
 {
-    return open_current(open_to_write, state_dir, &octets, error);
+    struct spool *spool = open_current(open_to_write, state_dir, &octets, error);
+    if (spool)
+        backup_mark_apply(spool);
+    return spool;
 }
 
 struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
@@ -269,11 +370,21 @@ struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct
     return open_current(open_to_shrink, state_dir, octets, error);
 }
 
-uint64_t spool_size(const char *state_dir)
+uint64_t spool_last_sequence(const struct spool *spool)
 {
-    char *path = mem_printf("%s/spool/" FOLDER_DATABASE, state_dir);
+    return spool->counters[COUNTER_SEQUENCE];
+}
+
+static uint64_t file_size(const char *state_dir, const char *name)
+{
+    char *path = mem_printf("%s/spool/%s", state_dir, name);
     struct stat status;
     uint64_t size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
     free(path);
     return size;
+}
+
+uint64_t spool_size(const char *state_dir)
+{
+    return file_size(state_dir, FOLDER_DATABASE) + file_size(state_dir, FOLDER_SPARE);
 }

@@ -15,6 +15,9 @@
 
 enum { SPOOL_FORMAT = 3 };
 
+/* Ends a message about damage.  Its argument is commands_ctl(). */
+#define SPOOL_REMEDY "; run \"%s recover\" (see RECOVERY in unseen(7))"
+
 struct spool;
 
 /* Each first recovers from an earlier crash, and upgrades an older format.  They fail with
@@ -35,6 +38,9 @@ bool spool_ok(const struct spool *spool);
 
 /* Ends the session.  True if all went well, and then all changes are durable. */
 MUST_CHECK bool spool_close(struct spool *spool, struct error *error);
+
+/* The sequence number of the article that came last. */
+uint64_t spool_last_sequence(const struct spool *spool);
 
 /* The octets that the spool's tables take on disk. */
 uint64_t spool_size(const char *state_dir);

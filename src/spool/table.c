@@ -1,9 +1,14 @@
 #include "spool/table.h"
 
+#include "base/pack.h"
+#include "spool/page.h"
+#include "spool/relations.h"
+
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { PAGE_SIZE_OCTETS = 4096, TABLES_IN_FORMAT_1 = TABLE_FORGET + 1 };
+enum { TABLES_IN_FORMAT_1 = TABLE_FORGET + 1 };
 
 /* What changing a row costs in the log, beside its own octets. */
 enum { ROW_OVERHEAD = 200 };
@@ -26,9 +31,60 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_OLD_NUMBERS] = "old_numbers",
     [TABLE_MAIL] = "mail",
     [TABLE_ENVELOPES] = "envelopes",
-    [TABLE_OWN] = "own",
+    [TABLE_SPARE] = "spare",
     [TABLE_REPORTS] = "reports",
 };
+
+const char *table_name(enum table table)
+{
+    return names[table];
+}
+
+bool table_has_spare(enum table table)
+{
+    switch (table) {
+    /* spool/rebuild_articles.c makes these from each other.  Chosen bodies are copied singly. */
+    case TABLE_HISTORY:
+    case TABLE_BODIES:
+    case TABLE_OVERVIEW:
+    case TABLE_MEMBERS:
+    /* A pull makes these anew. */
+    case TABLE_REFUSALS:
+    case TABLE_DEFERRED:
+    case TABLE_FORGET:
+    case TABLE_KNOWN:
+    case TABLE_SPARE:
+        return false;
+    default:
+        return true;
+    }
+}
+
+bool table_row_has_spare(enum table table, struct span key)
+{
+    return table_has_spare(table) &&
+           (table != TABLE_RELATIONS || unpack_number(&key, 1) != RELATION_BY_OWNER);
+}
+
+struct span table_spare_key(struct spool *spool, enum table table, struct span key)
+{
+    buf_truncate(&spool->spare_key, 0);
+    pack_number(&spool->spare_key, table, 1);
+    buf_add(&spool->spare_key, key);
+    return buf_span(&spool->spare_key);
+}
+
+void table_copy_to_spare(struct spool *spool, enum table table, struct span key, struct span value)
+{
+    if (table_row_has_spare(table, key))
+        table_put(spool, TABLE_SPARE, table_spare_key(spool, table, key), value);
+}
+
+static void delete_from_spare(struct spool *spool, enum table table, struct span key)
+{
+    if (table_row_has_spare(table, key))
+        table_delete(spool, TABLE_SPARE, table_spare_key(spool, table, key));
+}
 
 static DBT item(struct span span)
 {
@@ -47,10 +103,12 @@ static int open_table(struct spool *spool, enum table table, uint32_t flags)
     if (result)
         return result;
     result = db->set_flags(db, DB_CHKSUM);
-    result = result ? result : db->set_pagesize(db, PAGE_SIZE_OCTETS);
+    result = result ? result : db->set_pagesize(db, PAGE_OCTETS);
+    bool apart = table == TABLE_SPARE;
     if (!result)
-        result = db->open(db, spool->txn, FOLDER_DATABASE, names[table], DB_BTREE,
-                          spool->writing ? flags : DB_RDONLY, 0600);
+        result = db->open(db, spool->txn, apart ? FOLDER_SPARE : FOLDER_DATABASE,
+                          apart ? NULL : names[table], DB_BTREE, spool->writing ? flags : DB_RDONLY,
+                          0600);
     if (result)
         db->close(db, DB_NOSYNC);
     else
@@ -68,7 +126,9 @@ bool table_prepare(struct spool *spool)
 {
     int result = open_table(spool, TABLE_STATE, 0);
     bool is_new = result == ENOENT && spool->writing;
-    if (is_new)
+    if (is_new && folder_has(&spool->folder, FOLDER_SPARE))
+        session_damaged(spool, "its tables are missing");
+    else if (is_new)
         create_from(spool, TABLE_STATE);
     else
         session_check(spool, result, "open");
@@ -79,6 +139,10 @@ void table_create_new(struct spool *spool)
 {
     /* An older table that is missing is damage, which an empty one would hide. */
     uint64_t known = spool->counters[COUNTER_TABLES];
+    /* One that is there belongs to a later spool, which an older backup has been copied over. */
+    if (known <= TABLE_SPARE && folder_has(&spool->folder, FOLDER_SPARE) &&
+        unlinkat(spool->folder.fd, FOLDER_SPARE, 0) != 0)
+        session_check(spool, errno, "write to");
     create_from(spool, (enum table)(known ? known : TABLES_IN_FORMAT_1));
     spool->counters[COUNTER_TABLES] = TABLE_COUNT;
 }
@@ -140,6 +204,7 @@ bool table_get(struct spool *spool, enum table table, struct span key, struct sp
 
 void table_put(struct spool *spool, enum table table, struct span key, struct span value)
 {
+    table_copy_to_spare(spool, table, key, value);
     DB *db = usable(spool, table);
     DBT where = item(key), data = item(value);
     spool->changed_octets += ROW_OVERHEAD + key.len + value.len;
@@ -149,6 +214,7 @@ void table_put(struct spool *spool, enum table table, struct span key, struct sp
 
 void table_append(struct spool *spool, enum table table, struct span key, struct span value)
 {
+    table_copy_to_spare(spool, table, key, value);
     DB *db = usable(spool, table);
     DBC **cursor = &spool->appenders[table];
     DBT where = item(key), data = item(value);
@@ -163,7 +229,33 @@ bool table_delete(struct spool *spool, enum table table, struct span key)
     DB *db = usable(spool, table);
     DBT where = item(key);
     spool->changed_octets += ROW_OVERHEAD + key.len;
-    return db && found(spool, db->del(db, spool->txn, &where, 0), "write to");
+    if (!db || !found(spool, db->del(db, spool->txn, &where, 0), "write to"))
+        return false;
+    delete_from_spare(spool, table, key);
+    return true;
+}
+
+size_t table_compact(struct spool *spool, enum table table, struct buf *position, size_t octets)
+{
+    struct buf end = {0};
+    struct scan scan = table_scan_from(spool, table, buf_span(position), 0);
+    size_t passed = 0;
+    while (passed < octets && table_next(&scan))
+        passed += ROW_OVERHEAD + scan.key.len + scan.value.len;
+    if (table_next(&scan))
+        buf_add(&end, scan.key);
+    table_end(&scan);
+    DB *db = usable(spool, table);
+    DBT start = item(buf_span(position)), stop = item(buf_span(&end));
+    DB_COMPACT settings = {0};
+    if (db)
+        session_check(spool,
+                      db->compact(db, spool->txn, start.size ? &start : NULL,
+                                  stop.size ? &stop : NULL, &settings, DB_FREE_SPACE, NULL),
+                      "compact");
+    buf_free(position);
+    *position = end;
+    return passed;
 }
 
 double table_part_below(struct spool *spool, enum table table, struct span key)
@@ -179,7 +271,7 @@ double table_part_below(struct spool *spool, enum table table, struct span key)
 struct scan table_scan_from(struct spool *spool, enum table table, struct span start,
                             size_t prefix_len)
 {
-    struct scan scan = {.spool = spool, .prefix_len = prefix_len};
+    struct scan scan = {.spool = spool, .table = table, .prefix_len = prefix_len};
     DB *db = usable(spool, table);
     if (db && session_check(spool, db->cursor(db, spool->txn, &scan.cursor, 0), "read"))
         buf_add(&scan.start, start);
@@ -232,6 +324,9 @@ bool table_previous(struct scan *scan)
 void table_delete_current(struct scan *scan)
 {
     scan->spool->changed_octets += ROW_OVERHEAD + scan->key.len + scan->value.len;
+    delete_from_spare(
+        scan->spool, scan->table,
+        span_make(scan->key.data - scan->prefix_len, scan->prefix_len + scan->key.len));
     if (spool_ok(scan->spool))
         session_check(scan->spool, scan->cursor->del(scan->cursor, 0), "write to");
 }

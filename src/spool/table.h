@@ -1,4 +1,8 @@
-/* The B-trees of a session, as sorted maps of octets.  Private to this folder. */
+/* The B-trees of a session, as sorted maps of octets.  Private to this folder.
+ *
+ * Most tables hold something that cannot be fetched or worked out again.  Each change to one of
+ * them is repeated in TABLE_SPARE, in the same transaction, so that one bad page costs nothing.
+ * Only spool/rebuild.c and the audit read that copy. */
 #ifndef UNSEEN_SPOOL_TABLE_H
 #define UNSEEN_SPOOL_TABLE_H
 
@@ -10,6 +14,24 @@ bool table_prepare(struct spool *spool);
 
 /* Creates the tables that an older format lacks. */
 void table_create_new(struct spool *spool);
+
+const char *table_name(enum table table);
+
+bool table_has_spare(enum table table);
+
+/* Whether this row of such a table is copied.  A relation's second row follows from its first. */
+bool table_row_has_spare(enum table table, struct span key);
+
+/* The key of a row's copy, valid until the next change to any table. */
+struct span table_spare_key(struct spool *spool, enum table table, struct span key);
+
+/* Copies a row of a table that has a spare.  table_put does so by itself. */
+void table_copy_to_spare(struct spool *spool, enum table table, struct span key, struct span value);
+
+/* Moves about that many octets of rows, from *position on, toward the start of the file, and cuts
+ * off the file's free end.  Advances *position, or empties it at the end of the table.  Returns the
+ * octets that it went through. */
+size_t table_compact(struct spool *spool, enum table table, struct buf *position, size_t octets);
 
 void table_close_cursors(struct spool *spool);
 void table_close_all(struct spool *spool);
@@ -38,6 +60,7 @@ struct scan {
     struct span value;
 
     struct spool *spool;
+    enum table table;
     DBC *cursor;
     struct buf start;
     size_t prefix_len;

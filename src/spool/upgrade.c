@@ -16,6 +16,9 @@ static const struct upgrade_step steps[] = {
     {.row = upgrade_relations_decide, .table = TABLE_GROUPS},
     {.article = upgrade_chat_runs},
     {.article = upgrade_note_reports},
+    {.article = upgrade_spare_manifests},
+    {.next = upgrade_spare_rows},
+    {.next = upgrade_clear_pages},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };
@@ -84,13 +87,15 @@ static double advance(struct spool *spool, size_t room)
         buf_add(&position, stored);
     bool more;
     do
-        more = (step->article ? convert_article : convert_row)(spool, step, &position);
-    while (more && spool->changed_octets < room && clock_ticks() < deadline);
+        more = step->next ? step->next(spool, &position)
+                          : (step->article ? convert_article : convert_row)(spool, step, &position);
+    while (more && spool_ok(spool) && spool->changed_octets < room && clock_ticks() < deadline);
     double part = 0;
     if (more) {
         table_put(spool, TABLE_STATE, POSITION, buf_span(&position));
-        part = table_part_below(spool, step->article ? TABLE_BODIES : step->table,
-                                buf_span(&position));
+        if (!step->next)
+            part = table_part_below(spool, step->article ? TABLE_BODIES : step->table,
+                                    buf_span(&position));
     } else {
         table_delete(spool, TABLE_STATE, POSITION);
         spool->counters[COUNTER_UPGRADES]++;

@@ -19,10 +19,17 @@ struct upgrade_step {
      * change the table, and will then meet the rows that it adds further on. */
     void (*row)(struct spool *spool, struct span key, struct span value);
     enum table table;
+
+    /* ...or this, which does a little work after *position and moves that on.  The position starts
+     * empty.  False at the end. */
+    bool (*next)(struct spool *spool, struct buf *position);
 };
 
 /* The steps */
 void upgrade_note_files(struct spool *spool, const struct held *held);
+void upgrade_spare_manifests(struct spool *spool, const struct held *held);
+bool upgrade_spare_rows(struct spool *spool, struct buf *position);
+bool upgrade_clear_pages(struct spool *spool, struct buf *position);
 void upgrade_note_reports(struct spool *spool, const struct held *held);
 
 /* Records that the spool has every table and needs no step, as a new one does. */

@@ -132,7 +132,7 @@ def test_an_export_is_restored_although_what_it_was_judged_by_has_gone(peer, lea
     exported = leaf.ctl("export").raw
 
     empty, wary, used = make_leaf(), make_leaf(), make_leaf()
-    take_in(empty, exported)
+    take_in(empty, exported, "--restore")
     assert empty.held("*") == leaf.held("*")
     empty.ctl("check")
     take_in(wary, exported, "--strict")
@@ -147,7 +147,7 @@ def test_a_restore_holds_articles_to_the_rules_that_are_in_the_batch(leaf, artic
     revised = ADA.manifest("dk.nyt", "channel", serial=2)
     post = ADA.post(channel)
     early_cancel, in_turn = BO.cancel(post), BO.post(channel)
-    take_in(leaf, batch(*articles, post, early_cancel, revised, in_turn))
+    take_in(leaf, batch(*articles, post, early_cancel, revised, in_turn), "--restore")
     assert leaf.refused() == dict.fromkeys(ids(early_cancel, in_turn), "permission")
     assert post.id in leaf.held()
 

@@ -182,7 +182,7 @@ def test_a_secret_outlasts_its_grant_though_no_passphrase_was_at_hand(make_leaf,
     leaf.configure(peer, passphrase_file=None)
     leaf.pull()
     leaf.clock = now() + 5 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     assert grant.id not in leaf.held()
     leaf.clock = None
     leaf.configure(peer)

@@ -84,8 +84,8 @@ def test_an_import_says_how_many_it_took_by_waiving_a_rule(peer, leaf, make_leaf
     peer.add(BO.cancel(post))
     leaf.pull()
     batch = leaf.ctl("export").raw
-    assert "(1 by waiving a rule)" in make_leaf().ctl("import", "-", input=batch).out
-    assert make_leaf().ctl("import", "--json", "-", input=batch).json["waived"] == 1
+    assert "(1 by waiving a rule)" in make_leaf().ctl("import", "--restore", "-", input=batch).out
+    assert make_leaf().ctl("import", "--restore", "--json", "-", input=batch).json["waived"] == 1
     assert "waiving" not in make_leaf().ctl("import", "--strict", "-", input=batch).out
 
 

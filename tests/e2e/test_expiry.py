@@ -56,7 +56,7 @@ def test_a_cancelled_article_does_not_come_back_from_another_peer(peer, make_pee
     assert leaf.held() == ids(group, cancel)
 
 
-def test_a_pull_that_met_no_peer_expires_nothing_but_ctl_expire_does(peer, leaf, group):
+def test_a_pull_that_met_no_peer_expires_nothing_but_a_trusted_clock_does(peer, leaf, group):
     post = ADA.post(group)
     peer.add(post)
     leaf.pull()
@@ -64,7 +64,7 @@ def test_a_pull_that_met_no_peer_expires_nothing_but_ctl_expire_does(peer, leaf,
     peer.on("GREETING", "502 go away")
     assert leaf.pull(status=None).peer["result"] != "complete"
     assert leaf.held() == ids(group, post)
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     assert leaf.held() == ids(group)
 
 

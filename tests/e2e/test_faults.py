@@ -78,5 +78,5 @@ def test_an_expiry(peer, leaf, fault):
     peer.add(ADA.ripe(), group, pinned, *old, recent, ADA.pin(pinned))
     leaf.pull()
     leaf.clock = now() + 20 * DAY
-    held, _, _ = stop_at_every_step(leaf, fault, "unseen-ctl", "expire")
+    held, _, _ = stop_at_every_step(leaf, fault, "unseen-ctl", "expire", "--trust-clock")
     assert [post.id in held for post in (pinned, recent, *old)] == [True, True, False, False, False]

@@ -182,7 +182,7 @@ def test_the_oldest_files_make_way_and_are_not_fetched_again(leaf, peer):
     leaf.pull()
     assert (set(stored(leaf)), len(peer.asked("BLOB"))) == ({TWO.id, THREE.id}, 3)
     leaf.configure(peer, file_budget="8K")
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     assert set(stored(leaf)) == {THREE.id}
 
 
@@ -214,7 +214,7 @@ def test_a_file_goes_with_its_last_article(leaf, peer):
     leaf.pull()
     assert (set(stored(leaf)), len(peer.asked("BLOB"))) == ({THREE.id}, 3)
     leaf.clock = now() + 400 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     assert stored(leaf) == {}
 
 

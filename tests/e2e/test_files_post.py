@@ -236,7 +236,7 @@ def test_our_files_go_with_their_draft_or_their_post(ada, peer):
     attach(ada, noise(10, 1))
     attach(ada, noise(10, 2))
     ada.configure(peer, file_budget=0)
-    ada.ctl("expire")
+    ada.ctl("expire", "--trust-clock")
     ada.ctl("queue", "drop", 1)
     assert set(stored(ada)) == {noise(10, 2).id}
     ada.push()
@@ -285,6 +285,6 @@ def test_a_draft_never_lacks_its_file_after_a_kill_or_a_full_disk(ada, fault):
     for step in each_step(ada, fault):
         status = attach(ada, noise(50_000), env=step.env, status=None).status
         assert status in (0, -signal.SIGKILL if fault == "kill" else 74), step.call
-        ada.ctl("expire")
+        ada.ctl("expire", "--trust-clock")
         held = [path.read_bytes() for path in stored(ada).values()]
         assert held == [noise(50_000).octets] * len(queue(ada)), step.call

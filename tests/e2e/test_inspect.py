@@ -13,7 +13,7 @@ def test_no_spool_yet_is_an_empty_one(leaf):
     assert leaf.ctl("list").out == ""
     assert leaf.why(UNKNOWN)["state"] == "unknown"
     leaf.ctl("check")
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
 
 
 @pytest.mark.parametrize("command", ["list", "groups"])

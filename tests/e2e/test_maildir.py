@@ -99,7 +99,8 @@ def test_a_later_run_changes_only_what_has_changed(peer, leaf, group):
     assert all(stamps(leaf)[path] == before[path] for path in (kept, *foreign))
 
     leaf.ctl("unsubscribe", "dk.snak")
-    assert update(leaf) == (0, 3)
+    assert update(leaf) == (0, 2)
+    assert set(files(leaf)) == ids(edit)  # which is flagged
     assert all(path.exists() for path in foreign)
 
 

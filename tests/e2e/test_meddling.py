@@ -157,9 +157,7 @@ def test_the_manuals_way_out_of_a_damaged_spool_keeps_keys_and_drafts(peer, leaf
     database.write_bytes(database.read_bytes().replace(b"a needle", b"a needlf"))
     leaf.ctl("check", status=74)
 
-    saved = leaf.ctl("export", status=74).raw
-    leaf.spool.rename(leaf.state / "spool.damaged")
-    leaf.ctl("import", "-", input=saved)
+    leaf.ctl("recover")
     leaf.pull()
     leaf.ctl("check")
     assert leaf.raw(post) == post.raw

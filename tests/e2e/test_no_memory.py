@@ -58,10 +58,10 @@ def test_an_expiry(peer, leaf):
     leaf.clock = None
 
     def check():
-        leaf.ctl("expire")
+        leaf.ctl("expire", "--trust-clock")
         assert leaf.held() == ids(group, pinned, pin)
 
-    sweep(leaf, ["unseen-ctl", "expire"], check)
+    sweep(leaf, ["unseen-ctl", "expire", "--trust-clock"], check)
 
 
 def test_a_push(peer, leaf):
@@ -97,7 +97,7 @@ def test_pinned_posts_outlive_a_cap_on_memory(peer, leaf):
     leaf.clock = peer.clock = None
     worked = set()
     for mebibytes in range(16, 140, 4):
-        for command in (["unseen-ctl", "expire"], ["unseen-pull"]):
+        for command in (["unseen-ctl", "expire", "--trust-clock"], ["unseen-pull"]):
             result = leaf.run(*command, under=["prlimit", f"--as={mebibytes << 20}"], status=None)
             worked.add(result.status == 0)
         assert leaf.held() == ids(*groups, *posts, *pins), mebibytes

@@ -285,7 +285,7 @@ def test_mail_outlives_the_inbox_and_is_deleted_here_and_on_the_node(leaf, node,
     assert unwanted.id not in {article.id for article in node.articles()}
     leaf.ctl("private", "delete", unwanted.id, status=65)
     leaf.clock = now() + 400 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     leaf.ctl("private", "open")
     assert "Subject: Kept" in leaf.ctl("show", kept.id).out
     assert leaf.raw(kept) == kept.raw

@@ -115,7 +115,7 @@ def test_a_maildir_of_the_release_is_kept_up(leaf, release):
 def test_pins_still_keep_their_posts_from_expiry(leaf, release):
     had = restore(leaf, release).articles
     leaf.clock += 200 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     kept = [
         had[name].id in leaf.held() for name in ("pinned", "third version", "unpinned", "plain")
     ]

@@ -30,19 +30,23 @@ class Step:
         return self.note.read_text() if self.note.exists() else ""
 
 
-def sampled_steps(first: int = 1) -> Iterator[int]:
-    """Every third step, or all of them if $UNSEEN_EVERY_FAULT is set."""
-    return itertools.count(1) if os.environ.get("UNSEEN_EVERY_FAULT") else itertools.count(first, 3)
+def sampled_steps(first: int = 1, stride: int = 3) -> Iterator[int]:
+    """Every third step, say, or all of them if $UNSEEN_EVERY_FAULT is set."""
+    every = os.environ.get("UNSEEN_EVERY_FAULT")
+    return itertools.count(1) if every else itertools.count(first, stride)
 
 
-def each_step(leaf: Leaf, fault: str) -> Iterator[Step]:
-    """Puts the leaf's state back before each step, and ends after a run that had none left."""
+def each_step(leaf: Leaf, fault: str, stride: int = 1) -> Iterator[Step]:
+    """Puts the leaf's state back before each step, and ends after a run that had none left.
+
+    A program of very many steps takes a larger `stride`, which thins the sample.
+    """
     saved, note = leaf.home / "saved-state", leaf.home / "fault-note"
     if leaf.state.exists():
         shutil.copytree(leaf.state, saved, ignore=shutil.ignore_patterns("reserve"))
     faketime = stopped_clock(leaf.clock).get("LD_PRELOAD", "")
-    steps = {"kill": itertools.count(1), "EIO": sampled_steps(1), "ENOSPC": sampled_steps(2)}
-    for number in steps[fault]:
+    first = 2 if fault == "ENOSPC" else 1
+    for number in sampled_steps(first, stride if fault == "kill" else 3 * stride):
         shutil.rmtree(leaf.state, ignore_errors=True)
         if saved.exists():
             shutil.copytree(saved, leaf.state)

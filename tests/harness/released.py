@@ -71,7 +71,7 @@ def observe(leaf: Leaf, password: str | None = None) -> dict[str, Any]:
         if password:
             log_in(reader, password)
         shown["reader"] = {}
-        for group in reader.groups():
+        for group in reader.groups(unused=True):
             rows = reader.overview(group) if reader.group(group)[0] else {}
             shown["reader"][group] = {
                 str(number): row | {"text": _text_of(reader.article(number))}

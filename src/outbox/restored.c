@@ -1,0 +1,106 @@
+/* The pull only ever creates a file of its own, so it needs no lock against the push. */
+#include "outbox/restored.h"
+
+#include "base/clock.h"
+#include "base/stored.h"
+#include "outbox/outbox.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define LIST "restored"
+#define PULLED "restored.pulled"
+
+static const struct stored_format format = {
+    "version", 1, 16 << 20, "drop the drafts that have been sent already, and remove it"};
+
+static char *path_of(const char *state_dir, const char *name)
+{
+    return mem_printf("%s/outbox/%s", state_dir, name);
+}
+
+static bool exists(const char *state_dir, const char *name)
+{
+    char *path = path_of(state_dir, name);
+    bool found = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
+    free(path);
+    return found;
+}
+
+static bool remove_if_there(const char *state_dir, const char *name, struct error *error)
+{
+    char *path = path_of(state_dir, name);
+    bool removed = !exists(state_dir, name) || file_remove(path, error);
+    free(path);
+    return removed;
+}
+
+static void add_draft(struct restored *restored, uint32_t number)
+{
+    restored->drafts = mem_grow(restored->drafts, restored->count, sizeof *restored->drafts);
+    restored->drafts[restored->count++] = number;
+}
+
+bool restored_load(const char *state_dir, struct restored *restored, struct error *error)
+{
+    char *path = path_of(state_dir, LIST);
+    json_t *object, *drafts = NULL;
+    json_int_t time = 0, sequence = 0;
+    enum stored_status status = stored_read(path, &format, &object, error);
+    bool loaded =
+        status == STORED_MISSING ||
+        (status == STORED_READ && (json_unpack(object, "{sI sI so}", "time", &time, "sequence",
+                                               &sequence, "drafts", &drafts) == 0 ||
+                                   stored_damaged(path, &format, error)));
+    *restored = (struct restored){.time = time, .sequence = (uint64_t)sequence};
+    for (size_t i = 0; i < json_array_size(drafts); i++)
+        add_draft(restored, (uint32_t)json_integer_value(json_array_get(drafts, i)));
+    restored->pulled = restored->count && exists(state_dir, PULLED);
+    json_decref(object);
+    free(path);
+    return loaded;
+}
+
+bool restored_save(const char *state_dir, const struct restored *restored, struct error *error)
+{
+    if (!restored->count)
+        return remove_if_there(state_dir, LIST, error) && remove_if_there(state_dir, PULLED, error);
+    json_t *drafts = json_array();
+    for (size_t i = 0; i < restored->count; i++)
+        json_array_append_new(drafts, json_integer(restored->drafts[i]));
+    json_t *object = json_pack("{sI sI so}", "time", (json_int_t)restored->time, "sequence",
+                               (json_int_t)restored->sequence, "drafts", drafts);
+    char *path = path_of(state_dir, LIST);
+    bool saved = stored_write(path, &format, object, error);
+    free(path);
+    json_decref(object);
+    return saved;
+}
+
+bool restored_mark(const char *copy, uint64_t sequence, struct error *error)
+{
+    struct restored earlier, restored = {.time = clock_now(), .sequence = sequence};
+    struct outbox_list list = {0};
+    bool marked = restored_load(copy, &earlier, error) && outbox_list(copy, &list, error);
+    /* The leaf was itself restored, and its drafts have been in doubt since that older backup. */
+    if (earlier.count)
+        restored = (struct restored){.time = earlier.time, .sequence = earlier.sequence};
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].place != OUTBOX_REFUSED)
+            add_draft(&restored, list.items[i].number);
+    marked =
+        marked && remove_if_there(copy, PULLED, error) && restored_save(copy, &restored, error);
+    outbox_list_free(&list);
+    free(earlier.drafts);
+    free(restored.drafts);
+    return marked;
+}
+
+bool restored_note_pull(const char *state_dir, struct error *error)
+{
+    char *path = path_of(state_dir, PULLED);
+    bool noted = !exists(state_dir, LIST) || exists(state_dir, PULLED) ||
+                 file_replace(path, SPAN(""), error);
+    free(path);
+    return noted;
+}

@@ -1,0 +1,17 @@
+/* A newsreader remembers what it has read by number, so no number is given twice.  A spool that is
+ * restored from a backup does not know which have been given since, so it skips far ahead. */
+#ifndef UNSEEN_SPOOL_NUMBERS_H
+#define UNSEEN_SPOOL_NUMBERS_H
+
+#include "spool/spool.h"
+
+/* The number that follows `high`, in any group or list. */
+uint32_t numbers_next(const struct spool *spool, uint32_t high);
+
+/* More than a group can have used up in so many seconds. */
+uint32_t numbers_gap(int64_t seconds);
+
+/* Has every number from now on lie that gap above all that the spool has given. */
+void numbers_skip_ahead(struct spool *spool, int64_t seconds);
+
+#endif
