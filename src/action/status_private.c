@@ -7,12 +7,12 @@
 
 json_t *status_private_json(const struct reading_state *reader, const struct private_counts *counts)
 {
-    return json_pack("{sb so sI sI sI sI sI}", "on", reader->wants_mail, "inbox",
-                     reader->started ? json_string(group_id_make("inbox", &reader->owner).text)
-                                     : json_null(),
-                     "mail", (json_int_t)counts->mail, "new", (json_int_t)counts->new_mail,
-                     "unopened", (json_int_t)counts->unopened, "unreadable",
-                     (json_int_t)counts->unreadable, "groups", (json_int_t)counts->groups);
+    return json_pack(
+        "{sb so sI sI sI sI sI sI}", "on", reader->wants_mail, "inbox",
+        reader->started ? json_string(group_id_make("inbox", &reader->owner).text) : json_null(),
+        "mail", (json_int_t)counts->mail, "new", (json_int_t)counts->new_mail, "unopened",
+        (json_int_t)counts->unopened, "unreadable", (json_int_t)counts->unreadable, "groups",
+        (json_int_t)counts->groups, "files_waiting", (json_int_t)counts->files_waiting);
 }
 
 void status_private_text(struct buf *out, const struct reading_state *reader,
@@ -66,6 +66,15 @@ void status_add_private(struct status_report *report)
     if (counts.unopened) {
         error_set(&error, EX_TEMPFAIL, "%s still sealed; run: unseen-ctl private open",
                   plural_of(counts.unopened, "private article is", "private articles are").text);
+        status_problem(report, &error);
+    }
+    if (counts.files_waiting && reader.wants_mail) {
+        error_set(&error, EX_TEMPFAIL,
+                  "%s, since stranger_file_budget is used up; raise it, make the senders contacts, "
+                  "ignore them, or delete letters",
+                  plural_of(counts.files_waiting, "file from strangers waits",
+                            "files from strangers wait")
+                      .text);
         status_problem(report, &error);
     }
     if (config->reader_password_file)

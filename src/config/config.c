@@ -19,6 +19,7 @@ void config_init(struct config *config)
         .groups = CONFIG_DEFAULT_GROUPS,
         .keep = "*",
         .file_budget = UINT64_C(1) << 30,
+        .stranger_file_budget = UINT64_C(128) << 20,
         .node_list_group = CONFIG_DEFAULT_NODE_LIST_GROUP,
         .root_list_group = CONFIG_DEFAULT_ROOT_LIST_GROUP,
         .names_group = CONFIG_DEFAULT_NAMES_GROUP,

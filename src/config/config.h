@@ -46,7 +46,7 @@ struct config {
     const char *groups;
     const char *keep;
     const char *files;
-    uint64_t file_budget; /* octets */
+    uint64_t file_budget, stranger_file_budget; /* octets */
     int retention_days;
     int min_pow;
     int min_ripe;

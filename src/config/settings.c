@@ -47,6 +47,7 @@ static const struct setting {
     {"archive", .form = PATTERNS, IN_LEAF(archive)},
     {"files", .form = PATTERNS, IN_LEAF(files)},
     {"file_budget", .form = SIZE, IN_LEAF(file_budget)},
+    {"stranger_file_budget", .form = SIZE, IN_LEAF(stranger_file_budget)},
     {"retention_days", .form = NUMBER, IN_LEAF(retention_days), .min = 1, .max = 36500},
     {"min_pow", .form = NUMBER, IN_LEAF(min_pow), .max = 64},
     {"min_ripe", .form = RIPENESS, IN_LEAF(min_ripe), .max = 4},

@@ -9,6 +9,7 @@
 #include "identity/identity.h"
 #include "identity/password.h"
 #include "private/opening.h"
+#include "private/senders.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -104,7 +105,12 @@ static bool start(struct private_request *request, struct error *error)
 static bool open_waiting(struct private_request *request, struct error *error)
 {
     struct opening opening;
-    return opening_run(request->config->state_dir, &request->user, &opening, error);
+    const char *state_dir = request->config->state_dir;
+    struct reading_key *key = reading_key_of(&request->user);
+    bool opened = opening_run(state_dir, &request->user, &opening, error) &&
+                  senders_sort(state_dir, &request->user.public, key, error);
+    reading_key_free(key);
+    return opened;
 }
 
 static bool turn_on(struct private_request *request, struct error *error)

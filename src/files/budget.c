@@ -5,7 +5,31 @@
 #include "nntp/wildmat.h"
 #include "spool/file_uses.h"
 
-enum { FILES_PER_SESSION = 1024 };
+#include <sys/statvfs.h>
+
+enum { FILES_PER_SESSION = 1024, MOST_SPARE_OCTETS = 256 << 20 };
+
+struct disk_room {
+    uint64_t free;
+    uint64_t
+        spare; /* what fetched files leave free: a third of the disk, up to MOST_SPARE_OCTETS */
+};
+
+/* A disk that does not tell its size is taken to be large. */
+static struct disk_room measure_disk(const char *state_dir)
+{
+    struct statvfs disk;
+    if (statvfs(state_dir, &disk) != 0 || !disk.f_blocks)
+        return (struct disk_room){.free = INT64_MAX};
+    uint64_t third = (uint64_t)disk.f_blocks * disk.f_frsize / 3;
+    return (struct disk_room){(uint64_t)disk.f_bavail * disk.f_frsize,
+                              third < MOST_SPARE_OCTETS ? third : MOST_SPARE_OCTETS};
+}
+
+static uint64_t less(uint64_t amount, uint64_t by)
+{
+    return amount > by ? amount - by : 0;
+}
 
 /* What the uses of one file say. */
 struct use_search {
@@ -13,7 +37,7 @@ struct use_search {
     const struct config *config;
     const struct choices *choices;
     enum store_part part;
-    bool used, archived;
+    bool used, stays;
 };
 
 static bool is_archived(const struct use_search *search, const struct msgid *id)
@@ -35,10 +59,10 @@ static bool note_use(void *context, const struct file_use *use)
     if (use->group == FILE_USE_MAIL && search->part != STORE_PRIVATE)
         return true;
     search->used = true;
-    if (!search->config->archive && !choices_count(search->choices, CHOICE_ARCHIVED))
-        return false;
-    search->archived = is_archived(search, &use->article);
-    return !search->archived;
+    bool any_archived = search->config->archive || choices_count(search->choices, CHOICE_ARCHIVED);
+    search->stays =
+        use->group == FILE_USE_MAIL || (any_archived && is_archived(search, &use->article));
+    return !search->stays && (any_archived || search->part == STORE_PRIVATE);
 }
 
 /* The file is removed within the session, so no article that names it can come in between. */
@@ -52,7 +76,7 @@ static bool sort_out(struct budget *budget, struct spool *spool, const struct ch
     if (!search.used)
         return !spool_ok(spool) || store_remove(budget->config->state_dir, &item, error);
     budget->used += store_cost(item.blob.size);
-    if (search.archived)
+    if (search.stays)
         budget->staying += store_cost(item.blob.size);
     else
         budget->removable.items[budget->removable.count++] = item;
@@ -61,8 +85,7 @@ static bool sort_out(struct budget *budget, struct spool *spool, const struct ch
 
 static bool make_room(struct budget *budget, uint64_t wanted, struct error *error)
 {
-    while (budget->used + wanted > budget->config->file_budget &&
-           budget->next < budget->removable.count) {
+    while (budget->used + wanted > budget->limit && budget->next < budget->removable.count) {
         const struct stored *oldest = &budget->removable.items[budget->next++];
         if (!store_remove(budget->config->state_dir, oldest, error))
             return false;
@@ -87,6 +110,10 @@ bool budget_open(struct budget *budget, const struct config *config, struct erro
         sound = spool && spool_close(spool, error) && sound;
     }
     choices_free(&choices);
+    struct disk_room disk = measure_disk(config->state_dir);
+    uint64_t fits = less(budget->used + disk.free, disk.spare);
+    budget->limit = fits < config->file_budget ? fits : config->file_budget;
+    budget->letters_limit = less(budget->used + disk.free, disk.spare / 2);
     return sound && make_room(budget, 0, error);
 }
 
@@ -104,10 +131,20 @@ bool budget_sweep(const struct config *config, struct error *error)
     return swept;
 }
 
+bool budget_sweep_if_cramped(const struct config *config, struct error *error)
+{
+    struct disk_room disk = measure_disk(config->state_dir);
+    return disk.free >= disk.spare || budget_sweep(config, error);
+}
+
 uint64_t budget_room(const struct budget *budget)
 {
-    uint64_t limit = budget->config->file_budget;
-    return budget->staying < limit ? limit - budget->staying : 0;
+    return less(budget->limit, budget->staying);
+}
+
+uint64_t budget_room_for_letters(const struct budget *budget)
+{
+    return less(budget->letters_limit, budget->staying);
 }
 
 void budget_spare(struct budget *budget, const struct blob_id *id)

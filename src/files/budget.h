@@ -1,5 +1,6 @@
-/* Keeps the store to what held articles use, and fetched files within the setting file_budget.
- * Those fetched longest ago go first, but never an archived article's.  Removing works on a full
+/* Keeps the store to what held articles use, and fetched files within the setting file_budget. They
+ * get less where the disk is small, so that they always leave room for articles.  Those fetched
+ * longest ago go first, but never a letter's or an archived article's.  Removing works on a full
  * disk. */
 #ifndef UNSEEN_FILES_BUDGET_H
 #define UNSEEN_FILES_BUDGET_H
@@ -10,6 +11,8 @@
 /* All amounts are by store_cost. */
 struct budget {
     const struct config *config;
+    uint64_t limit;         /* file_budget, or what the disk has room for if that is less */
+    uint64_t letters_limit; /* letters' files may go past the limit, as far as this */
     uint64_t used;
     uint64_t staying;            /* of that, what will not make way */
     struct store_list removable; /* the rest, from next on */
@@ -25,8 +28,12 @@ void budget_close(struct budget *budget);
 /* Both of those. */
 MUST_CHECK bool budget_sweep(const struct config *config, struct error *error);
 
-/* How much can be added, if all that may make way does. */
+/* The same, but only if the disk has less room than fetched files are to leave. */
+MUST_CHECK bool budget_sweep_if_cramped(const struct config *config, struct error *error);
+
+/* How much can be added, if all that may make way does: of public files, and of letters' files. */
 uint64_t budget_room(const struct budget *budget);
+uint64_t budget_room_for_letters(const struct budget *budget);
 
 /* Has a held file stay for as long as the budget is open. */
 void budget_spare(struct budget *budget, const struct blob_id *id);

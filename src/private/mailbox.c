@@ -371,6 +371,24 @@ bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen, 
     return spool_close(spool, error);
 }
 
+uint64_t mailbox_files_waiting(struct spool *spool)
+{
+    return (uint64_t)mail_value(spool, "files waiting");
+}
+
+bool mailbox_note_files_waiting(const char *state_dir, uint64_t count, struct error *error)
+{
+    struct spool *spool = spool_open_to_read(state_dir, error);
+    uint64_t known = spool ? mailbox_files_waiting(spool) : 0;
+    if (!spool || !spool_close(spool, error))
+        return false;
+    if (count == known)
+        return true;
+    if ((spool = spool_open_to_write(state_dir, ROW_OCTETS, error)))
+        mail_set_value(spool, "files waiting", (int64_t)count);
+    return spool && spool_close(spool, error);
+}
+
 static char *seen_path(const char *state_dir)
 {
     return mem_printf("%s/mail-seen", state_dir);

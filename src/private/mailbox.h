@@ -8,6 +8,8 @@
 
 #define MAILBOX_GROUP "local.mail"
 
+enum { MAILBOX_RETENTION_DAYS = 90 }; /* that we ask of nodes, so that a holiday loses no mail */
+
 /* What opening has come to. */
 struct mailbox_tally {
     uint64_t messages; /* now in local.mail, and received from a key that is not ignored */
@@ -52,6 +54,12 @@ struct mailbox_manifest mailbox_manifest(struct spool *spool);
 /* In a session of its own, if it differs.  The serial never goes down. */
 MUST_CHECK bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen,
                                       struct error *error);
+
+/* How many files of strangers' letters the last pull left for want of room, and the call that
+ * records that, in a session of its own. */
+uint64_t mailbox_files_waiting(struct spool *spool);
+MUST_CHECK bool mailbox_note_files_waiting(const char *state_dir, uint64_t count,
+                                           struct error *error);
 
 /* The highest number of local.mail that a newsreader has been given; 0 if that is not known. */
 uint32_t mailbox_seen(const char *state_dir);

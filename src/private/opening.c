@@ -47,6 +47,7 @@ bool opening_count(const char *state_dir, struct private_counts *counts, struct 
                                       .new_mail = mailbox_count_new(spool, seen),
                                       .unopened = mail_count(spool, MAIL_WAITING) + posts.count,
                                       .unreadable = mail_count(spool, MAIL_UNREADABLE),
+                                      .files_waiting = mailbox_files_waiting(spool),
                                       .groups = count_groups(spool)};
     free(posts.items);
     return spool_close(spool, error);

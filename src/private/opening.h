@@ -14,7 +14,8 @@ struct private_counts {
     uint32_t mail, new_mail; /* in local.mail */
     uint64_t unopened;       /* messages and closed groups' posts that wait for the passphrase */
     uint64_t unreadable;
-    uint32_t groups; /* the closed groups that the user is a member of */
+    uint64_t files_waiting; /* as mailbox_files_waiting */
+    uint32_t groups;        /* the closed groups that the user is a member of */
 };
 
 /* Stores the envelopes that have come and, unless user is NULL, opens all that waits.  It does

@@ -3,11 +3,10 @@
 #include "article/attachment.h"
 #include "base/clock.h"
 #include "base/plural.h"
-#include "identity/reading_key.h"
 #include "nntp/wildmat.h"
+#include "pull/letter_files.h"
 #include "pull/visit.h"
 #include "spool/aside.h"
-#include "spool/mail.h"
 
 /* A blob that no peer has is asked for in this many pulls running.  Then the wait starts at an hour
  * and doubles, since a node that has lacked it for long will hardly get it. */
@@ -35,12 +34,17 @@ static void find_groups(struct file_plan *plan)
                 span_dup(span_of(group->id.text));
 }
 
-/* Anybody can write to an inbox, and asking for what we sent would say that we did. */
-static bool is_message_to_user(const struct file_plan *plan, const struct file_use *use)
+static int64_t wait_after(uint8_t tries)
 {
-    struct mail mail;
-    return use->group == FILE_USE_MAIL && mail_find(plan->spool, &use->article, &mail) &&
-           mail.state == MAIL_OPENED && mail.origin == MAIL_RECEIVED;
+    return tries < EAGER_TRIES ? 0 : HOUR << (tries - EAGER_TRIES);
+}
+
+/* A time further off than the wait was set by a clock that was fast. */
+bool files_is_due(const struct file_use *use, int64_t now)
+{
+    return use->next_try != FILE_USE_SETTLED &&
+           (use->next_try <= now || use->tries > EAGER_TRIES + MOST_DOUBLINGS ||
+            use->next_try > now + wait_after(use->tries));
 }
 
 static bool add_if_due(void *context, const struct file_use *use)
@@ -48,11 +52,10 @@ static bool add_if_due(void *context, const struct file_use *use)
     struct file_plan *plan = context;
     const struct pull_options *options = &plan->pull->options;
     const char *group = map_get(&plan->groups, span_make(&use->group, sizeof use->group));
-    if (use->next_try > plan->now && !options->full && !options->retry_refused)
+    if (!files_is_due(use, plan->now) && !options->full && !options->retry_refused)
         return true;
     /* Asking for the file of a post that no peer has listed yet would say that it is ours. */
-    if (plan->part == STORE_PRIVATE ? is_message_to_user(plan, use)
-                                    : group && !aside_is_marked(plan->spool, &use->article)) {
+    if (group && !aside_is_marked(plan->spool, &use->article)) {
         plan->due = mem_grow(plan->due, plan->count, sizeof *plan->due);
         plan->due[plan->count++] = (struct wanted_blob){
             *use, .group = group,
@@ -67,8 +70,7 @@ static bool read_plan(struct file_plan *plan, struct error *error)
     plan->spool = spool_open_to_read(plan->pull->config->state_dir, error);
     if (!plan->spool)
         return false;
-    if (plan->part != STORE_PRIVATE)
-        find_groups(plan);
+    find_groups(plan);
     file_uses_walk(plan->spool, NULL, add_if_due, plan);
     return spool_close(plan->spool, error);
 }
@@ -93,7 +95,8 @@ static void choose(struct file_plan *plan, struct download *download, struct map
                    struct file_tally *tally)
 {
     const char *state_dir = plan->pull->config->state_dir;
-    uint64_t room = budget_room(download->budget);
+    uint64_t room =
+        (plan->part == STORE_PRIVATE ? budget_room_for_letters : budget_room)(download->budget);
     struct wanted_blob *end = download->wanted + plan->count;
     struct buf key = {0};
     qsort(plan->due, plan->count, sizeof *plan->due, newest_first);
@@ -130,7 +133,7 @@ static bool set_next_try(struct file_use *use, const struct wanted_blob *outcome
         return false;
     if (use->tries < EAGER_TRIES + MOST_DOUBLINGS)
         use->tries++;
-    use->next_try = use->tries < EAGER_TRIES ? 0 : now + (HOUR << (use->tries - EAGER_TRIES));
+    use->next_try = use->tries < EAGER_TRIES ? 0 : now + wait_after(use->tries);
     return true;
 }
 
@@ -138,9 +141,12 @@ static bool remember(struct file_plan *plan, const struct map *chosen, struct er
 {
     struct buf key = {0};
     size_t changed = 0;
-    for (struct wanted_blob *due = plan->due; due < plan->due + plan->count; due++)
-        if (set_next_try(&due->use, map_get(chosen, blob_key(&key, &due->use.blob)), plan->now))
+    for (struct wanted_blob *due = plan->due; due < plan->due + plan->count; due++) {
+        const struct wanted_blob *outcome = map_get(chosen, blob_key(&key, &due->use.blob));
+        /* A letter's file for which there was no room stays due. */
+        if ((outcome || plan->part != STORE_PRIVATE) && set_next_try(&due->use, outcome, plan->now))
             plan->due[changed++] = *due;
+    }
     buf_free(&key);
     while (changed) {
         size_t rows = changed < ROWS_PER_SESSION ? changed : ROWS_PER_SESSION;
@@ -165,36 +171,45 @@ static void count(struct file_tally *tally, const struct download *download)
     }
 }
 
-static bool fetch_due(struct pull *pull, struct download how, struct error *error)
+/* Frees the plan's list. */
+static bool fetch_planned(struct pull *pull, struct file_plan *plan, struct download download,
+                          struct error *error)
 {
-    struct download *download = &how;
-    struct file_plan plan = {pull, .part = download->part, .now = clock_now()};
-    bool done = read_plan(&plan, error);
-    if (done && plan.count) {
+    bool done = true;
+    if (plan->count) {
         struct map chosen = {0};
-        struct wanted_blob *wanted = download->wanted = mem_alloc(plan.count, sizeof *wanted);
-        choose(&plan, download, &chosen, &pull->files);
-        done = download_run(download, error) && remember(&plan, &chosen, error);
-        count(&pull->files, download);
+        struct wanted_blob *wanted = download.wanted = mem_alloc(plan->count, sizeof *wanted);
+        choose(plan, &download, &chosen, &pull->files);
+        done = download_run(&download, error) && remember(plan, &chosen, error);
+        count(&pull->files, &download);
         map_free(&chosen, NULL);
         free(wanted);
     }
-    map_free(&plan.groups, free);
-    free(plan.due);
+    free(plan->due);
     return done;
 }
 
-static bool fetch_for_mail(struct pull *pull, struct download how, struct error *error)
+static bool fetch_public(struct pull *pull, struct download download, struct error *error)
 {
-    struct reading_state reader;
-    if (!reading_key_state(pull->config->state_dir, &reader, error))
-        return false;
-    if (!reader.started || !reader.wants_mail ||
-        !wildmat_match(span_of(pull->config->files),
-                       span_of(group_id_make("inbox", &reader.owner).text)))
-        return true;
-    how.part = STORE_PRIVATE;
-    return fetch_due(pull, how, error);
+    struct file_plan plan = {pull, .part = STORE_FETCHED, .now = clock_now()};
+    bool read = read_plan(&plan, error);
+    plan.count = read ? plan.count : 0;
+    bool done = fetch_planned(pull, &plan, download, error) && read;
+    map_free(&plan.groups, free);
+    return done;
+}
+
+static bool fetch_for_mail(struct pull *pull, struct download download, struct error *error)
+{
+    struct file_plan plan = {pull, .part = STORE_PRIVATE, .now = clock_now()};
+    struct letter_files letters;
+    bool chosen = letter_files_choose(pull, &pull->private.owner, &letters, error);
+    plan.due = mem_alloc(letters.count, sizeof *plan.due);
+    for (; chosen && plan.count < letters.count; plan.count++)
+        plan.due[plan.count].use = letters.due[plan.count];
+    free(letters.due);
+    download.part = STORE_PRIVATE;
+    return fetch_planned(pull, &plan, download, error) && chosen;
 }
 
 static void explain(const struct pull *pull, bool any_reached, bool any_carries)
@@ -205,7 +220,8 @@ static void explain(const struct pull *pull, bool any_reached, bool any_carries)
                    plural(tally->missing, "file").text);
     if (tally->no_room)
         log_notice(pull->log,
-                   "%s not fetched, for want of room; raise file_budget and pull with --full",
+                   "%s not fetched, for want of room; raise file_budget or free some of the disk, "
+                   "and pull with --full",
                    plural(tally->no_room, "file").text);
 }
 
@@ -222,9 +238,10 @@ bool files_pull(struct pull *pull, struct error *error)
         if (!visit->failure && visit->peer.offer.max_blob)
             download.peers[download.peer_count++] = &visit->node;
     }
-    bool done = budget_open(&budget, pull->config, error) &&
-                (!pull->config->files || !any_reached ||
-                 (fetch_due(pull, download, error) && fetch_for_mail(pull, download, error)));
+    bool done =
+        budget_open(&budget, pull->config, error) &&
+        (!any_reached || ((!pull->private.wants_mail || fetch_for_mail(pull, download, error)) &&
+                          (!pull->config->files || fetch_public(pull, download, error))));
     if (done)
         explain(pull, any_reached, download.peer_count);
     budget_close(&budget);
@@ -270,8 +287,10 @@ static bool want_missing(struct download *download, const struct article *articl
         cost += store_cost(blob->size);
     }
     buf_free(&octets);
-    return cost <= budget_room(download->budget) ||
-           error_set(error, EX_CONFIG, "there is no room for it; raise file_budget");
+    bool is_letter = span_starts(article->encrypted, "sealedbox");
+    return cost <= (is_letter ? budget_room_for_letters : budget_room)(download->budget) ||
+           error_set(error, EX_CONFIG,
+                     "there is no room for it; raise file_budget, or free some of the disk");
 }
 
 bool files_pull_article(struct pull *pull, struct download *download, const struct article *article,

@@ -7,14 +7,17 @@
 struct file_tally {
     uint64_t fetched, octets;
     uint64_t missing; /* no peer gave them */
-    uint64_t no_room; /* in the budget */
+    uint64_t no_room; /* in the budget, or on the disk */
 };
 
 struct pull;
 
-/* After the articles: sweeps the store, and fetches what the setting "files" asks for from the
- * peers that were reached.  Only a failure of ours makes it fail. */
+/* After the articles: sweeps the store, and fetches the files of letters and what the setting
+ * "files" asks for from the peers that were reached.  Only a failure of ours makes it fail. */
 MUST_CHECK bool files_pull(struct pull *pull, struct error *error);
+
+/* Whether it is time to ask for a blob again. */
+bool files_is_due(const struct file_use *use, int64_t now);
 
 /* Fetches those of a held article's blobs that are not here or are damaged, whatever the settings
  * and earlier tries.  Set the peers and the node key of download, and its part.  It fails unless

@@ -8,6 +8,8 @@
 /* So many messages are asked for at once, and committed together. */
 enum { BATCH_MESSAGES = 256, ROW_OCTETS = 1024 };
 
+#define LISTED_ALL "listed all at "
+
 #define NETWORK_BEGAN INT64_C(1577836800) /* no earlier than 2020 */
 
 struct fetching {
@@ -27,26 +29,36 @@ static bool peer_failed(struct fetching *f)
     return false;
 }
 
-/* By whole hours, so that the time does not match that of the public pull's cursor. */
-static bool find_since(struct fetching *f, int64_t *since)
+/* Two times are kept for each peer: how far its listing has been handled, and when it last listed
+ * all that it has.  They are whole hours, so that they do not match the public pull's cursor.
+ *
+ * A time from a clock that was fast would hide the letters that arrive before it.  So we go by the
+ * slower of the two clocks, and list everything once a day. */
+struct inbox_cursor {
+    int64_t handled, listed_all;
+};
+
+static bool read_cursor(struct fetching *f, struct inbox_cursor *cursor)
 {
     struct spool *spool = spool_open_to_read(f->visit->state_dir, f->error);
     if (!spool)
         return false;
-    int64_t last = mail_value(spool, f->address.text);
-    *since = f->visit->full || !last || last > f->peer.date ? NETWORK_BEGAN : last - HOUR;
+    char *name = mem_printf(LISTED_ALL "%s", f->address.text);
+    *cursor = (struct inbox_cursor){mail_value(spool, f->address.text), mail_value(spool, name)};
+    free(name);
     return spool_close(spool, f->error);
 }
 
-static bool move_cursor(struct fetching *f, int64_t since)
+static bool write_cursor(struct fetching *f, struct inbox_cursor cursor)
 {
-    int64_t hour = f->peer.date / HOUR * HOUR;
-    if (hour == since + HOUR)
-        return true;
     struct spool *spool = spool_open_to_write(f->visit->state_dir, ROW_OCTETS, f->error);
-    if (spool)
-        mail_set_value(spool, f->address.text, hour);
-    return spool && spool_close(spool, f->error);
+    if (!spool)
+        return false;
+    char *name = mem_printf(LISTED_ALL "%s", f->address.text);
+    mail_set_value(spool, f->address.text, cursor.handled);
+    mail_set_value(spool, name, cursor.listed_all);
+    free(name);
+    return spool_close(spool, f->error);
 }
 
 static bool is_for_inbox(const struct fetching *f, const struct candidate *examined,
@@ -143,6 +155,19 @@ static bool fetch_listed(struct fetching *f)
     return true;
 }
 
+static bool catch_up(struct fetching *f)
+{
+    struct inbox_cursor old;
+    if (!read_cursor(f, &old))
+        return false;
+    int64_t ours = clock_now(), hour = (ours < f->peer.date ? ours : f->peer.date) / HOUR * HOUR;
+    bool lists_all = f->visit->full || old.handled > hour || hour >= old.listed_all + DAY ||
+                     old.handled < NETWORK_BEGAN;
+    struct inbox_cursor next = {hour, lists_all ? hour : old.listed_all};
+    return list(f, lists_all ? NETWORK_BEGAN : old.handled - HOUR) && drop_known(f) &&
+           fetch_listed(f) && (memcmp(&old, &next, sizeof old) == 0 || write_cursor(f, next));
+}
+
 bool inbox_fetch(struct inbox_visit *visit, struct error *error)
 {
     struct fetching *f = mem_alloc(1, sizeof *f);
@@ -150,10 +175,8 @@ bool inbox_fetch(struct inbox_visit *visit, struct error *error)
     f->error = error;
     f->inbox = group_id_make("inbox", visit->owner);
     f->address = address_format(&visit->node->address);
-    int64_t since = 0;
     bool done = (peer_open(&f->peer, visit->node, &(struct peer_options){0}) || peer_failed(f)) &&
-                find_since(f, &since) && list(f, since) && drop_known(f) && fetch_listed(f) &&
-                move_cursor(f, since);
+                catch_up(f);
     peer_close(&f->peer);
     buf_free(&f->raw);
     free(f->ids.items);

@@ -162,6 +162,9 @@ static bool visit_all(struct pull *pull, struct error *error)
 
 bool peers_visit(struct pull *pull, struct error *error)
 {
+    /* Public files make way for articles.  A failure here comes again, and is told, at the last
+     * sweep. */
+    (void)(pull->options.dry_run || budget_sweep_if_cramped(pull->config, &(struct error){0}));
     pull->peers_tried = true;
     return names_council_find(pull, error) && visit_all(pull, error) &&
            names_council_catch_up(pull, error);

@@ -23,6 +23,8 @@ static bool fetch_mail(struct pull *pull, const struct key *owner, struct error 
 {
     if (!peers_reach(pull, error))
         return false;
+    pull->private.wants_mail = true;
+    pull->private.owner = *owner;
     const char *state_dir = pull->config->state_dir;
     struct mailbox_manifest newest = {0};
     bool answered = false, reached = false, fetched = false, listed = false;

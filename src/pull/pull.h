@@ -55,7 +55,9 @@ struct pull {
     uint64_t replies; /* new in local.replies */
 
     struct {
-        bool started;                     /* "private on" has been run */
+        bool started;    /* "private on" has been run */
+        bool wants_mail; /* this run has asked for the inbox of owner */
+        struct key owner;
         uint64_t mail, posts, unreadable; /* opened by this run */
         uint64_t stored, unopened;
     } private;

@@ -6,7 +6,7 @@
 
 /* The table has two sorts of row, told apart by the first octet of the key:
  *
- *     BY_BLOB, the blob's digits, article, is mail     size, group, date, tries, next try
+ *     BY_BLOB, the blob's digits, article, is mail     size, group, date, tries, next try, sender
  *     BY_ARTICLE, article, is mail                     the digits of each of its blobs */
 enum { BY_BLOB, BY_ARTICLE };
 
@@ -34,6 +34,7 @@ static void put(struct spool *spool, const struct file_use *use)
     pack_time(record, use->date);
     pack_number(record, use->tries, 1);
     pack_time(record, use->next_try);
+    pack_number(record, use->sender, 1);
     table_put(spool, TABLE_FILES, use_key(spool, use), buf_span(record));
 }
 
@@ -95,6 +96,7 @@ void file_uses_walk(struct spool *spool, const struct blob_id *blob,
         use.date = unpack_time(&scan.value);
         use.tries = (uint8_t)unpack_number(&scan.value, 1);
         use.next_try = unpack_time(&scan.value);
+        use.sender = (enum file_sender)unpack_number(&scan.value, 1);
         going = visit(context, &use);
     }
     table_end(&scan);

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, ids, now
+from harness.private import counts, message, start
 
 pytestmark = pytest.mark.sanitized
 
@@ -358,3 +359,16 @@ def test_a_post_is_not_lost_for_manifests_listed_in_reverse(peer, leaf):
     peer.add(ADA.ripe(), BO.ripe(), first, welcome, post)
     peer.on("NEWNEWS", lambda session: session.send_listing([post.id, first.id, welcome.id]))
     assert leaf.pull().peer["stored"] == 3
+
+
+@pytest.mark.parametrize("ours_too", [False, True], ids=["the peer's", "both"])
+def test_a_letter_comes_although_a_clock_was_fast_at_one_pull(leaf, peer, ours_too):
+    start(leaf, ADA)
+    began = now().replace(hour=6)
+    peer.clock = began + 3 * HOUR
+    leaf.clock = peer.clock if ours_too else began
+    leaf.pull(status=None)
+    peer.add(message(BO, ADA), arrived=began)
+    peer.clock = leaf.clock = began + (DAY + 4 * HOUR if ours_too else 4 * HOUR)
+    leaf.pull()
+    assert counts(leaf)["mail"] == 1

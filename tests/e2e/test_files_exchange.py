@@ -124,9 +124,6 @@ def test_a_picture_each_way_in_mail(leaf, node, reader, bo):
     theirs = bo.mail(ADA, "Tegning", "Se.\n", files=prepared(THEIRS))
     leaf.configure(node, files="rec.*")
     leaf.pull()
-    assert (stored(leaf), served(reader, theirs)) == ({}, [])
-    leaf.configure(node, files="inbox@*")
-    leaf.pull()
     assert served(reader, theirs) == [THEIRS]
     assert leaf.ctl("save", theirs, "out").out == "out/image-1.png\n"
     assert (leaf.home / "out" / "image-1.png").read_bytes() == THEIRS.octets

@@ -6,6 +6,7 @@ import pytest
 
 from harness import ADA, DAY, ids, now
 from harness.faults import SmallDisk
+from harness.files import ANY_FILES, carry, noise, stored
 
 KIB, MIB = 1 << 10, 1 << 20
 
@@ -91,3 +92,21 @@ def test_reading_and_expiry_work_on_a_full_disk(peer, leaf, group, disk, after_a
     assert kept.id in leaf.held()
     assert not leaf.held() & {post.id for post in old}
     leaf.ctl("check")
+
+
+def test_files_leave_room_for_articles(peer, leaf, group, disk):
+    photos = ADA.manifest("dk.foto", attachments=ANY_FILES)
+    peer.add(photos)
+    for seed in range(45):
+        carry(peer, photos, noise(MIB, seed))
+    leaf.configure(peer, files="*")
+    assert "for want of room" in leaf.pull().err
+    fetched = len(stored(leaf))
+    peer.add(*(first := large_posts(group, 50)))
+    leaf.pull()
+    # Something else takes the room that was left.
+    (disk.path / "other").write_bytes(bytes(shutil.disk_usage(disk.path).free - 64 * KIB))
+    peer.add(*(second := [ADA.post(group, body=f"{n} mere\n" * 4000) for n in range(50)]))
+    leaf.pull()
+    assert ids(*first, *second) < leaf.held()
+    assert 0 < len(stored(leaf)) < fetched

@@ -1,5 +1,6 @@
 """A leaf with private mail on, and sealed messages of every sort for it."""
 
+import functools
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -38,9 +39,14 @@ def inbox_of(author: Author) -> str:
 def message(
     sender: Author | None, to: Author, subject: str = "Hej", body: str = "Text\n", **options: Any
 ) -> Article:
-    """Made by the reference library; the options are its inbox_article's."""
+    """Made by the reference library; the options are `date` and its inbox_article's."""
+    date = options.pop("date", None)
+    dated = functools.partial(groups.new_article, now=date)
     # Release 0.5.0 knows no private reactions.
-    with mock.patch.object(groups, "MESSAGE_KINDS", ("post", "chat", "reaction")):
+    with (
+        mock.patch.object(groups, "MESSAGE_KINDS", ("post", "chat", "reaction")),
+        mock.patch.object(groups, "new_article", dated),
+    ):
         made = groups.inbox_article(
             inbox_of(to),
             to.identity.public_key,
