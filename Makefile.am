@@ -40,6 +40,7 @@ include src/files/Makemodule.am
 include src/identity/Makemodule.am
 include src/outbox/Makemodule.am
 include src/manage/Makemodule.am
+include src/requests/Makemodule.am
 include src/rules/Makemodule.am
 include src/peer/Makemodule.am
 include src/private/Makemodule.am

@@ -7,23 +7,12 @@
 
 /* In the order in which local.commands lists them. */
 static const struct action *const actions[] = {
-    &action_subscribe,
-    &action_unsubscribe,
-    &action_follow,
-    &action_unfollow,
-    &action_share,
-    &action_ignore,
-    &action_unignore,
-    &action_issuers,
-    &action_report,
-    &action_unreport,
-    &action_contact,
-    &action_archive,
-    &action_unarchive,
-    &action_status,
-    &action_allow,
-    &action_disallow,
-    NULL,
+    &action_subscribe, &action_unsubscribe, &action_follow,
+    &action_unfollow,  &action_share,       &action_ignore,
+    &action_unignore,  &action_issuers,     &action_report,
+    &action_unreport,  &action_contact,     &action_fetch,
+    &action_archive,   &action_unarchive,   &action_status,
+    &action_allow,     &action_disallow,    NULL,
 };
 
 const struct action *action_next(const struct action *action)

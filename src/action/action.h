@@ -65,7 +65,7 @@ extern const struct action action_subscribe, action_unsubscribe;
 extern const struct action action_ignore, action_unignore;
 extern const struct action action_issuers, action_report, action_unreport;
 extern const struct action action_contact;
-extern const struct action action_archive, action_unarchive;
+extern const struct action action_fetch, action_archive, action_unarchive;
 extern const struct action action_follow, action_unfollow, action_share;
 extern const struct action action_status;
 extern const struct action action_allow, action_disallow;

@@ -16,6 +16,7 @@ struct catalog {
     /* The user's posts then show the address that newsreaders cancel by, and mail counts as seen.
      */
     bool for_newsreader;
+    const char *commands; /* as in struct local_reader */
 
     struct choices choices; /* kept from call to call, so that they are parsed only when changed */
 };

@@ -196,6 +196,15 @@ bool decode_post(struct span raw, struct decoded *post, struct error *error)
     return read;
 }
 
+bool decode_head(struct span raw, struct decoded *post, struct error *error)
+{
+    *post = (struct decoded){0};
+    struct parsed parsed;
+    bool read = parse_post(raw, &parsed, error) && read_headers(parsed.top, post, error);
+    parse_free(&parsed);
+    return read;
+}
+
 static void replace(struct buf *old, struct buf *new)
 {
     buf_free(old);

@@ -40,6 +40,9 @@ struct decoded {
 /* Fails with EX_DATAERR.  Call decode_free either way. */
 MUST_CHECK bool decode_post(struct span raw, struct decoded *post, struct error *error);
 
+/* The same, but it leaves out the text and the files. */
+MUST_CHECK bool decode_head(struct span raw, struct decoded *post, struct error *error);
+
 /* Makes the recipients those of the Resent- headers, if it has any, as sendmail(8) does. */
 void decode_prefer_resent(struct decoded *post);
 

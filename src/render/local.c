@@ -1,13 +1,18 @@
 #include "render/local.h"
 
+#include <arpa/inet.h>
+
 static const struct local_group *const rows[] = {&local_timeline, &local_notices, &local_replies,
-                                                 &local_mail, &local_queue};
+                                                 &local_mail,     &local_queue,   &local_outbox,
+                                                 &local_commands};
 
 bool local_end(struct local_reader *reader, struct error *error)
 {
     notices_free(&reader->notices);
     reader->has_notices = false;
     buf_free(&reader->detail);
+    free(reader->answers.items);
+    outbox_list_free(&reader->drafts);
     if (reader->error.status != EX_OK)
         *error = reader->error;
     return reader->error.status == EX_OK;
@@ -35,6 +40,22 @@ struct local_extent local_measure_list(struct spool *spool, enum list list)
     struct list_item first;
     uint32_t low = lists_seek(spool, list, 0, false, &first) ? first.number : size.high + 1;
     return (struct local_extent){size.count, low, size.high, size.created};
+}
+
+struct msgid local_make_id(const char *group, uint32_t number)
+{
+    struct msgid id = msgid_of(span_of(group));
+    uint32_t big_endian = htonl(number);
+    memcpy(id.octets, &big_endian, sizeof big_endian);
+    return id;
+}
+
+uint32_t local_read_id(const char *group, const struct msgid *id)
+{
+    uint32_t big_endian;
+    memcpy(&big_endian, id->octets, sizeof big_endian);
+    struct msgid expected = local_make_id(group, ntohl(big_endian));
+    return msgid_equal(id, &expected) ? ntohl(big_endian) : 0;
 }
 
 bool local_find_view(struct local_reader *reader, const struct msgid *id, enum view_scope scope,

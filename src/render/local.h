@@ -4,8 +4,12 @@
 #ifndef UNSEEN_RENDER_LOCAL_H
 #define UNSEEN_RENDER_LOCAL_H
 
+#include "outbox/outbox.h"
 #include "render/view.h"
+#include "requests/answers.h"
 #include "spool/lists.h"
+
+#define OUTBOX_GROUP "local.outbox"
 
 struct local_ref {
     uint32_t number; /* never given twice */
@@ -18,13 +22,20 @@ struct local_extent {
     int64_t created;
 };
 
-/* One request's access to the lists.  Set viewer, and spool in each session, and zero the rest.  As
- * in a session, calls return no errors: after a failure they find nothing, and local_end tells. */
+/* One request's access to the lists.  Set viewer and commands, and spool in each session, and zero
+ * the rest.  As in a session, calls return no errors: after a failure they find nothing, and
+ * local_end tells. */
 struct local_reader {
     const struct viewer *viewer;
+    /* The text of the first article of local.commands.  That group and local.outbox are there to be
+     * posted to, so they are offered only if this is set, as it is for a newsreader. */
+    const char *commands;
     struct spool *spool;
 
     struct error error;
+    bool has_answers, has_drafts; /* each list is read once, when first needed */
+    struct answer_list answers;
+    struct outbox_list drafts;
     bool has_notices;
     struct notices notices; /* listed once, when first needed */
     uint32_t mail_seen;     /* the highest number of local.mail that has been viewed */
@@ -65,8 +76,14 @@ MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid 
 /* The extent of a list that the spool keeps. */
 struct local_extent local_measure_list(struct spool *spool, enum list list);
 
+/* The Message-ID of an article that has nothing but a number in that group, and the reverse: 0 for
+ * any other ID. */
+struct msgid local_make_id(const char *group, uint32_t number);
+uint32_t local_read_id(const char *group, const struct msgid *id);
+
 /* The rows, each in a file of its own */
 extern const struct local_group local_timeline, local_notices, local_replies, local_mail,
     local_queue;
+extern const struct local_group local_outbox, local_commands;
 
 #endif

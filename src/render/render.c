@@ -92,6 +92,11 @@ static void set_from(struct renderer *renderer, const struct view *view)
 {
     const struct viewer *viewer = view->viewer;
     const struct overview *row = &view->row;
+    if (view->is_notice && view->notice_from.name) {
+        rendering_set_from(&renderer->rendering, renderer->style, span_of(view->notice_from.name),
+                           span_of(view->notice_from.address));
+        return;
+    }
     if (view->is_notice) {
         rendering_set_from(&renderer->rendering, renderer->style, SPAN("unseen-push"),
                            SPAN("notices@" MARK_DOMAIN));

@@ -20,21 +20,26 @@ struct view_place {
     uint32_t number;
 };
 
+struct view_sender {
+    const char *name, *address;
+};
+
 /* It lasts no longer than its session, nor than the row that it was made from.  After any call
  * that makes one, call view_release whatever the result. */
 struct view {
     const struct viewer *viewer;
     struct spool *spool;
-    struct group *group;          /* NULL for what is in a local group alone */
-    const char *newsgroup;        /* the group's ID, or that local group's name */
-    struct overview row;          /* its number is the one in newsgroup, or 0 */
-    struct fingerprint author;    /* of row.author */
-    bool is_notice;               /* the leaf wrote it, so it has no author */
-    bool is_mail;                 /* a private message, or a notice among them */
-    bool is_submission;           /* a post that waits for the viewer's approval */
-    struct msgid enclosed_in;     /* the private message that brought a submission */
-    struct view_place reached_in; /* for a local group to set, if it gave the view */
-    bool loaded;                  /* whether held is set */
+    struct group *group;            /* NULL for what is in a local group alone */
+    const char *newsgroup;          /* the group's ID, or that local group's name */
+    struct overview row;            /* its number is the one in newsgroup, or 0 */
+    struct fingerprint author;      /* of row.author */
+    bool is_notice;                 /* the leaf wrote it, so it has no author */
+    struct view_sender notice_from; /* if set, a notice is shown as from there */
+    bool is_mail;                   /* a private message, or a notice among them */
+    bool is_submission;             /* a post that waits for the viewer's approval */
+    struct msgid enclosed_in;       /* the private message that brought a submission */
+    struct view_place reached_in;   /* for a local group to set, if it gave the view */
+    bool loaded;                    /* whether held is set */
     struct held held;
 };
 

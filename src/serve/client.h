@@ -20,6 +20,7 @@ struct service {
     struct style style;
     int64_t idle_seconds; /* for a command or a post to come, and for a reply to be taken */
     bool wants_tls;
+    char *commands; /* from local_post_list_commands */
 
     /* The listener sets these. */
     struct tls_server *tls;

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "config/options.h"
 #include "serve/listener.h"
+#include "serve/local_post.h"
 
 int main(int argc, char **argv)
 {
@@ -29,8 +30,10 @@ int main(int argc, char **argv)
     service.config = &run.config;
     service.log = &run.log;
     service.style.with_files = true;
+    service.commands = local_post_list_commands();
     bool served = address ? listener_serve(&service, address, &error)
                           : listener_serve_standard(&service, &error);
+    free(service.commands);
     tls_server_free(service.tls);
     return options_finish(&run, served ? EX_OK : log_failure(&run.log, &error));
 }

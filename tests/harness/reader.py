@@ -91,12 +91,14 @@ class Reader:
 
     def groups(self, unused: bool = False) -> dict[str, str]:
         """The y, m or n of each listed group, by its Group ID.  Only with `unused` does that
-        include the local groups that have never had an article."""
+        include local.commands, local.outbox, and local groups that have never had an article."""
         rows = [line.split() for line in self.ask("LIST", 215).lines]
         return {
             re.sub(r"\.(?=[a-z2-7]{16}$)", "@", name): status
             for name, high, _, status in rows
-            if unused or high != "0" or not name.startswith("local.")
+            if unused
+            or not name.startswith("local.")
+            or (high != "0" and name not in ("local.commands", "local.outbox"))
         }
 
     def group(self, group: Article | str) -> tuple[int, int, int]:

@@ -1,0 +1,162 @@
+#include "requests/answers.h"
+
+#include "article/json.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/lock.h"
+#include "base/stored.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#define PRIVATE_ENDING ".private"
+
+enum { KEPT = 100, SUBJECT_CHARACTERS = 200, TEXT_CHARACTERS = 1 << 20 };
+
+static const struct stored_format format = {"version", 1, 16 << 20, "remove it"};
+
+static char *path_of(const char *state_dir, struct answer_item item)
+{
+    return mem_printf("%s/answers/%" PRIu32 "%s", state_dir, item.number,
+                      item.is_private ? PRIVATE_ENDING : "");
+}
+
+static int compare_items(const void *a, const void *b)
+{
+    uint32_t first = ((const struct answer_item *)a)->number;
+    uint32_t second = ((const struct answer_item *)b)->number;
+    return (first > second) - (first < second);
+}
+
+static void add_item(struct answer_list *list, struct span name)
+{
+    bool is_private = span_ends(name, PRIVATE_ENDING);
+    uint64_t number;
+    name.len -= is_private ? strlen(PRIVATE_ENDING) : 0;
+    if (!span_to_number(name, UINT32_MAX - 1, &number) || number <= ANSWERS_HELP_NUMBER)
+        return;
+    list->items = mem_grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = (struct answer_item){(uint32_t)number, is_private};
+}
+
+bool answers_list(const char *state_dir, struct answer_list *list, struct error *error)
+{
+    *list = (struct answer_list){0};
+    char *folder = mem_printf("%s/answers", state_dir);
+    struct dirent **names = NULL;
+    int count = scandir(folder, &names, NULL, NULL);
+    bool listed =
+        count >= 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", folder);
+    for (int i = 0; i < count; i++) {
+        add_item(list, span_of(names[i]->d_name));
+        free(names[i]);
+    }
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_items);
+    free(names);
+    free(folder);
+    return listed;
+}
+
+static bool seal(const char *state_dir, struct buf *text, struct error *error)
+{
+    struct reading_state reader;
+    if (!reading_key_state(state_dir, &reader, error) || !reading_key_require(&reader, error))
+        return false;
+    struct buf sealed = {0};
+    reading_key_seal(&sealed, buf_span(text), &reader);
+    buf_truncate(text, 0);
+    encoding_add_base64(text, sealed.data, sealed.len);
+    buf_free(&sealed);
+    return true;
+}
+
+static bool store(const char *state_dir, const char *text, bool is_private, struct error *error)
+{
+    struct answer_list list;
+    if (!answers_list(state_dir, &list, error))
+        return false;
+    uint32_t last = list.count ? list.items[list.count - 1].number : ANSWERS_HELP_NUMBER;
+    char *path = path_of(state_dir, (struct answer_item){last + 1, is_private});
+    json_t *object =
+        mem_checked(json_pack("{sI ss}", "date", (json_int_t)clock_now(), "text", text));
+    bool stored = stored_write(path, &format, object, error);
+    for (size_t i = 0; stored && i + KEPT <= list.count; i++) {
+        char *old = path_of(state_dir, list.items[i]);
+        stored = file_remove(old, error);
+        free(old);
+    }
+    json_decref(object);
+    free(path);
+    free(list.items);
+    return stored;
+}
+
+/* The stored text is the subject on its first line, and then the body. */
+bool answers_add(const char *state_dir, struct span command, struct span text, bool is_private,
+                 struct error *error)
+{
+    struct buf whole = {0};
+    struct span shown = text_head(text, TEXT_CHARACTERS);
+    buf_add_text(&whole, "Answer: ");
+    text_add_line(&whole, text_head(command, SUBJECT_CHARACTERS));
+    buf_add_char(&whole, '\n');
+    text_add_lines(&whole, shown, "\n");
+    buf_add_text(&whole, shown.len < text.len ? "[The rest is left out.]\n" : "");
+    char *folder = mem_printf("%s/answers", state_dir);
+    int lock = (!is_private || seal(state_dir, &whole, error)) && file_make_folder(folder, error)
+                   ? lock_run_after(state_dir, "answers", error)
+                   : -1;
+    bool added = lock >= 0 && store(state_dir, buf_text(&whole), is_private, error);
+    if (lock >= 0)
+        close(lock);
+    free(folder);
+    buf_free(&whole);
+    return added;
+}
+
+static bool unseal(struct buf *out, struct span text, const struct reading_key *key)
+{
+    uint8_t *sealed = mem_alloc(text.len + 1, 1);
+    size_t len;
+    bool opened = key && encoding_from_base64(text, sealed, text.len, &len) &&
+                  reading_key_open(out, span_make(sealed, len), key);
+    free(sealed);
+    return opened;
+}
+
+enum file_status answers_load(const char *state_dir, struct answer_item item,
+                              const struct reading_key *key, struct answer *answer,
+                              struct error *error)
+{
+    *answer = (struct answer){0};
+    char *path = path_of(state_dir, item);
+    json_t *object;
+    enum stored_status status = stored_read(path, &format, &object, error);
+    struct span text = json_member_span(object, "text"), subject;
+    struct buf opened = {0};
+    if (item.is_private)
+        text = unseal(&opened, text, key) ? buf_span(&opened) : SPAN("");
+    const json_t *date = json_object_get(object, "date");
+    /* An answer can be asked for again, so a damaged one is passed over. */
+    bool is_sound =
+        json_is_within(date, 0, clock_now() + 365 * DAY) && span_next_line(&text, &subject);
+    if (is_sound) {
+        answer->date = json_integer_value(date);
+        text_add_line(&answer->subject, subject);
+        text_add_lines(&answer->body, text, "\r\n");
+    }
+    buf_free(&opened);
+    json_decref(object);
+    free(path);
+    return is_sound ? FILE_READ : status == STORED_FAILED ? FILE_FAILED : FILE_MISSING;
+}
+
+void answers_release(struct answer *answer)
+{
+    buf_free(&answer->subject);
+    buf_free(&answer->body);
+}
