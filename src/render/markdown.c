@@ -2,6 +2,7 @@
  * block gathers in `text`, and is laid out when that block ends or another begins. */
 #include "render/markdown.h"
 
+#include "base/pack.h"
 #include "base/text.h"
 #include "render/coverage.h"
 #include "render/layout.h"
@@ -17,6 +18,9 @@ enum {
     SPARE_OCTETS = 16384,
     TAB_COLUMNS = 4,
 };
+
+/* Raise it whenever a text would be laid out differently: older outlines are then not used. */
+enum { LAYOUT_VERSION = 1 };
 
 struct container {
     MD_BLOCKTYPE type;
@@ -573,12 +577,48 @@ void markdown_add_text(struct buf *out, struct span source)
     buf_free(&clean);
 }
 
-bool markdown_add_body(struct buf *out, const struct view *view, struct span body)
+static bool wants_layout(const struct view *view)
 {
     const struct viewer *viewer = view->viewer;
+    return !viewer->wants_source &&
+           !(viewer->has_user && key_equal(&viewer->user, &view->row.author));
+}
+
+void markdown_add_outline(struct buf *out, const struct article *article)
+{
+    if (!article_kind_is_text(article->kind) ||
+        !overview_is_markdown(article_header(article, "Content-Type")))
+        return;
+    struct buf text = {0};
+    size_t lines = 0;
+    bool is_sent_as_it_is = true;
+    markdown_add_text(&text, article->body);
+    for (struct span rest = buf_span(&text), line; span_next_line(&rest, &line); lines++)
+        is_sent_as_it_is &= line.len <= OVERVIEW_LONGEST_LINE;
+    if (is_sent_as_it_is) {
+        pack_number(out, LAYOUT_VERSION, 1);
+        pack_number(out, text.len, 3);
+        pack_number(out, lines, 3);
+        buf_add(out, article->subject.len ? SPAN("") : overview_excerpt(buf_span(&text)));
+    }
+    buf_free(&text);
+}
+
+bool markdown_read_outline(const struct view *view, struct markdown_outline *outline)
+{
+    struct span rest = view->row.outline;
+    if (unpack_number(&rest, 1) != LAYOUT_VERSION || !wants_layout(view))
+        return false;
+    outline->octets = (size_t)unpack_number(&rest, 3);
+    outline->lines = (size_t)unpack_number(&rest, 3);
+    outline->excerpt = rest;
+    return true;
+}
+
+bool markdown_add_body(struct buf *out, const struct view *view, struct span body)
+{
     bool lay_out = overview_is_markdown(article_header(&view->held.article, "Content-Type")) &&
-                   !viewer->wants_source &&
-                   !(viewer->has_user && key_equal(&viewer->user, &view->row.author));
+                   wants_layout(view);
     if (lay_out) {
         markdown_add_text(out, body);
     } else {

@@ -13,12 +13,16 @@ bool overview_is_markdown(struct span content_type)
     return span_is_nocase(span_trim(type), "text/markdown");
 }
 
-/* Whether a header changes the text that is shown, or adds a footer to it. */
+struct span overview_excerpt(struct span text)
+{
+    return text_head(text_trim(text), EXCERPT_CHARACTERS);
+}
+
+/* Whether a header adds a footer to the text. */
 static bool has_telling_header(const struct article *article)
 {
     for (struct span head = article->head, name, value; article_next_header(&head, &name, &value);)
-        if ((span_is_nocase(name, "Content-Type") && overview_is_markdown(value)) ||
-            span_is_nocase(name, "Origin-Network") || span_is_nocase(name, "Origin-Date") ||
+        if (span_is_nocase(name, "Origin-Network") || span_is_nocase(name, "Origin-Date") ||
             span_is_nocase(name, "Link-Card"))
             return true;
     return false;
@@ -38,12 +42,15 @@ struct overview overview_of(const struct article *article)
                            .tags = article->tags,
                            .language = article->language};
     row.needs_body = article->kind == KIND_MANIFEST || article->share_of.data ||
-                     article->blobs.data || !text_is_clean_lines(article->body) ||
-                     has_telling_header(article);
+                     article->blobs.data || has_telling_header(article);
+    if (!row.needs_body)
+        row.outline = article->outline;
+    row.needs_body |= !text_is_clean_lines(article->body) ||
+                      overview_is_markdown(article_header(article, "Content-Type"));
     for (struct span rest = article->body, line; span_next_line(&rest, &line); row.body_lines++)
         row.needs_body |= line.len > OVERVIEW_LONGEST_LINE;
     if (!article->subject.len && article->kind != KIND_MANIFEST)
-        row.excerpt = text_head(text_trim(article->body), EXCERPT_CHARACTERS);
+        row.excerpt = overview_excerpt(article->body);
     return row;
 }
 
@@ -73,6 +80,7 @@ void overview_pack(struct buf *record, const struct overview *row)
     pack_text(record, row->language);
     pack_number(record, row->needs_body, 1);
     pack_text(record, row->run);
+    pack_text(record, row->outline);
 }
 
 static void put(struct spool *spool, const struct group *group, struct overview row)
@@ -183,6 +191,7 @@ static struct overview decode(struct span key, struct span record)
     row.language = unpack_text(&record);
     row.needs_body = unpack_number(&record, 1);
     row.run = unpack_text(&record);
+    row.outline = unpack_text(&record);
     return row;
 }
 

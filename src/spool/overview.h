@@ -20,7 +20,8 @@ struct overview {
     struct span from, subject, references, tags;
     struct span excerpt; /* how the body starts, if there is no subject */
     struct span language;
-    bool needs_body; /* it is not shown as it was written, so only its body tells its size */
+    bool needs_body;     /* it is not shown as it was written, so only its body tells its size */
+    struct span outline; /* the article's, if Markdown is the only reason for that; may be empty */
 
     /* Chat lines that answer nothing and follow each other are a run (UN-RFC 0028), except in a
      * feed.  For each but the first, this is the first one's struct msgid; else it is empty. */
@@ -31,6 +32,9 @@ struct overview {
 struct overview overview_of(const struct article *article);
 
 bool overview_is_markdown(struct span content_type);
+
+/* As much of a text as a row keeps. */
+struct span overview_excerpt(struct span text);
 
 /* Visits the group's articles from number `from` upwards, or downwards, until visit returns false.
  * The row's spans last for that call.  visit may use the session. */
