@@ -114,12 +114,29 @@ static bool mark_refused_before(const struct source *source, struct batch *batch
     return !spool || spool_close(spool, error);
 }
 
+struct outlining {
+    const struct ingest *ingest;
+    const struct batch *batch;
+};
+
+static void outline_one(void *context, size_t index)
+{
+    const struct outlining *outlining = context;
+    struct candidate *candidate = outlining->batch->items[index];
+    if (!verdict_ok(candidate->verdict) || candidate->outline.len)
+        return;
+    outlining->ingest->add_outline(&candidate->outline, &candidate->article);
+    candidate->article.outline = buf_span(&candidate->outline);
+}
+
 bool ingest_examine(const struct source *source, struct batch *batch, bool retry_refused,
                     struct error *error)
 {
     if (!retry_refused && !mark_refused_before(source, batch, error))
         return false;
     batch_examine(batch);
+    if (source->ingest->add_outline)
+        parallel_for(batch->count, outline_one, &(struct outlining){source->ingest, batch});
     return true;
 }
 

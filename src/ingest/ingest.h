@@ -38,6 +38,8 @@ void ingest_add_tally(struct tally *sum, const struct tally *part);
 struct ingest {
     const char *state_dir;
     struct policy policy;
+    /* markdown_add_outline, or NULL: unseen-push links no layout, and its posts need none. */
+    void (*add_outline)(struct buf *out, const struct article *article);
     uint64_t run;
     int64_t clock_error; /* seconds by which our clock is known to be slow; mostly 0 */
     struct proofs proofs;
