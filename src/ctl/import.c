@@ -10,6 +10,7 @@
 #include "ingest/expiry.h"
 #include "nntp/rnews.h"
 #include "peer/signed_list.h"
+#include "render/markdown.h"
 #include "review/review.h"
 #include "spool/articles.h"
 
@@ -261,6 +262,7 @@ static int import_file(struct invocation *run, struct flags flags)
 {
     struct ingest ingest;
     ingest_init(&ingest, &run->config);
+    ingest.add_outline = markdown_add_outline;
     struct import import = {.log = &run->log, .copy = -1, .started = clock_ticks()};
     if (!policy_load_choices(&ingest.policy, ingest.state_dir, &import.error) ||
         !policy_load_user(&ingest.policy, ingest.state_dir, &import.error)) {

@@ -15,6 +15,7 @@
 #include "pull/report.h"
 #include "pull/subscribed.h"
 #include "pull/visit.h"
+#include "render/markdown.h"
 #include "review/review.h"
 
 #include <stdio.h>
@@ -316,6 +317,7 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
                         .progress = {.log = log, .lock = PTHREAD_MUTEX_INITIALIZER},
                         .cursor_lock = PTHREAD_MUTEX_INITIALIZER};
     ingest_init(&pull.ingest, config);
+    pull.ingest.add_outline = markdown_add_outline;
     int status = pull_and_report(&pull);
     key_pair_wipe(&pull.node_key);
     /* A command that hangs must not keep later pulls out. */
