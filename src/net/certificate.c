@@ -63,7 +63,7 @@ static bool give_number(X509 *certificate)
 static bool fill(X509 *certificate, EVP_PKEY *key, const struct endpoint *hosts, size_t count)
 {
     X509_NAME *name = X509_get_subject_name(certificate);
-    struct span label = span_head(span_of(hosts[0].host), ub_common_name);
+    struct span label = span_make(hosts[0].host, strnlen(hosts[0].host, ub_common_name));
     return X509_set_version(certificate, 2) && give_number(certificate) &&
            X509_time_adj_ex(X509_getm_notBefore(certificate), -1, 0, NULL) &&
            X509_time_adj_ex(X509_getm_notAfter(certificate), VALID_DAYS, 0, NULL) &&

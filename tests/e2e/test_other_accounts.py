@@ -10,7 +10,7 @@ from harness import ADA, BO
 from harness.posting import adopt, queue
 from harness.private import log_in, start
 from harness.reader import Reader, Service
-from harness.server import LOOPBACK
+from harness.server import LOOPBACK, acting_as, connect
 
 OTHER = pwd.getpwnam("daemon")
 NAMELESS = 54321
@@ -18,18 +18,8 @@ NAMELESS = 54321
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another account")
 
 
-def socket_of(account, family=socket.AF_INET):
-    os.seteuid(account)
-    try:
-        return socket.socket(family)
-    finally:
-        os.seteuid(0)
-
-
 def reader_of(account, port):
-    connection = socket_of(account)
-    connection.connect((LOOPBACK, port))
-    return Reader(connection)
+    return Reader(connect(port, account))
 
 
 @pytest.fixture
@@ -90,12 +80,9 @@ def test_an_inherited_socket(leaf, post, family, address, account, code):
     with socket.socket(family) as listener:
         listener.bind(address)
         listener.listen()
-        ours = socket_of(account, family)
-        os.seteuid(account)  # a Unix socket tells who connected it
-        try:
+        with acting_as(account):
+            ours = socket.socket(family)
             ours.connect(listener.getsockname())
-        finally:
-            os.seteuid(0)
         with listener.accept()[0] as theirs:
             leaf.start("unseen-serve", stdin=theirs, stdout=theirs)
     with Reader(ours) as reader:
@@ -107,8 +94,7 @@ def test_a_socket_that_was_closed_at_once_does_not_pass_for_roots(leaf, post, gr
     text = f"POST\r\nNewsgroups: {group.group}\r\nSubject: Falsk\r\n\r\nHej.\r\n.\r\n"
     for account, drafts in ((OTHER.pw_uid, 0), (None, 1)):
         with socket.create_server((LOOPBACK, 0)) as listener:
-            ours = socket_of(account or 0)
-            ours.connect(listener.getsockname())
+            ours = connect(listener.getsockname()[1], account)
             ours.sendall(text.encode())
             ours.shutdown(socket.SHUT_WR)
             if account:

@@ -184,7 +184,7 @@ def test_notices_are_a_group_like_any_other(reader, peer, leaf):
     assert "Første" in reader.article(rows[1]["Message-ID"])["Subject"]
     assert len(reader.ask("ARTICLE 3", 220).raw) == int(rows[3]["Bytes"])
     assert "local.notices 3 1 n" in reader.ask(f"NEWGROUPS {now() - HOUR:%y%m%d %H%M%S} GMT").lines
-    new = reader.ask("NEWNEWS local.* 20200101 000000 GMT", 230).lines
+    new = reader.ask("NEWNEWS local.notices 20200101 000000 GMT", 230).lines
     assert new == [row["Message-ID"] for row in rows.values()]
 
 

@@ -1,8 +1,10 @@
 """Loopback ports, and the threaded server that the peer, the link and the proxy share."""
 
+import os
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Self
 
 LOOPBACK = "127.0.0.1"
@@ -71,8 +73,25 @@ class Server(Port):
         self._clients.discard(client)
 
 
-def connect(port: int) -> socket.socket:
-    connection = socket.create_connection((LOOPBACK, port))
+@contextmanager
+def acting_as(account: int) -> Iterator[None]:
+    """Sockets that are made meanwhile are that account's.  It takes root."""
+    before = os.geteuid()
+    os.seteuid(account)
+    try:
+        yield
+    finally:
+        os.seteuid(before)
+
+
+def connect(port: int, account: int | None = None) -> socket.socket:
+    with acting_as(account) if account else nullcontext():
+        connection = socket.socket()
+    try:
+        connection.connect((LOOPBACK, port))
+    except OSError:
+        connection.close()
+        raise
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return connection
 

@@ -6,6 +6,7 @@ that names this network's node list, in place of the live network's.
 
 import json
 import re
+import ssl
 import subprocess
 import textwrap
 import time
@@ -13,6 +14,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from e2e.test_files_exchange import prepared
 from e2e.test_ripen import ALMOST_RIPE
 from harness import ADA, BO, SOURCE, Node, Peer, Session, private
 from harness.container import USER, WORK, Container
@@ -26,7 +28,8 @@ from harness.server import connect
 from harness.tor import wait_for
 from harness.web import Web
 
-PORT = 1119
+PORT, TLS_PORT, TOR_PORT = 1119, 563, 9050
+USER_NUMBER, SECOND_NUMBER = 1000, 1001  # of the container's two accounts
 HOME = f"/home/{USER}"
 BUILD_COMMAND = "contrib/debian/build && "
 INSTALL = "sudo DEBIAN_FRONTEND=noninteractive apt install -y"
@@ -50,8 +53,8 @@ def guide_examples(heading):
     return [example.splitlines() for example in examples]
 
 
-def reader():
-    return Reader(connect(PORT))
+def reader(account=USER_NUMBER):
+    return Reader(connect(PORT, account))
 
 
 class System(Container):
@@ -60,7 +63,10 @@ class System(Container):
     settings = ""
 
     def configure(self, *lines):
-        self.write("/etc/unseen.conf", "\n".join([self.settings, "min_pow = 0", *lines, ""]))
+        knows_readers = self.path("/lib/systemd/system/unseen-serve-tls.socket").exists()
+        readers = [f"readers = {USER}"] * knows_readers
+        every = [self.settings, "min_pow = 0", *readers, *lines, ""]
+        self.write("/etc/unseen.conf", "\n".join(every))
 
     def start_afresh(self, package="new"):
         """With that package installed, nothing enabled, and no state."""
@@ -129,6 +135,7 @@ def live(servers, network, node, tmp_path_factory):
     system = servers.enter_context(System(tmp_path_factory.mktemp("container") / "log"))
     system.settings = f"[leaf]\nbootstrap = http://{network.publish(web, port=80)}/nodes.json"
     system.write("/etc/unseen.conf", system.settings + "\n")
+    system.root(f"useradd --uid {SECOND_NUMBER} eve && test $(id -u {USER}) = {USER_NUMBER}")
 
     # The package brings in Tor and starts it, so this must be in place and stay there.
     torrc = "\n".join([*network.client_options, ""])
@@ -186,6 +193,87 @@ def test_going_live(live):
     wait_for("its end", lambda: live.show("unseen-pull.service", "ActiveState") == "inactive")
     live.run("unseen-admin status --check")
     assert live.root("systemctl --failed --no-legend").out == ""
+
+
+# This too needs the machine as the README left it.
+def test_a_second_account_is_shut_out_and_the_first_is_not(live):
+    live.type("unseen-admin pull")
+    with reader() as first, reader(SECOND_NUMBER) as second, reader(0) as root:
+        first.ask(f"ARTICLE {WELCOME.id}", 220)
+        root.ask("LIST", 480)
+        for command in ("LIST", f"ARTICLE {WELCOME.id}", "POST"):
+            refusal = second.ask(command, 480).text
+    line, path = re.search(r'add "(readers = eve)" under \[leaf\] in (\S+)', refusal).groups()
+    assert line in live.journal()
+    live.root(f"echo '{line}' >>{path}")
+    for account in (USER_NUMBER, SECOND_NUMBER):
+        with reader(account) as news:
+            news.ask(f"ARTICLE {WELCOME.id}", 220)
+
+
+@pytest.mark.parametrize(
+    ("before", "installer", "code"),
+    [(None, USER, 215), ("old", USER, 215), ("old", "root", 480), ("new", USER, 480)],
+    ids=["first time", "upgrade", "unattended upgrade", "name taken out"],
+)
+def test_the_package_lets_in_whoever_installs_it(live, before, installer, code):
+    live.start_afresh(before or "new")
+    live.root("rm /etc/unseen.conf" + "; dpkg --purge unseen" * (not before))
+    install = INSTALL if installer == USER else INSTALL.removeprefix("sudo ")
+    live.run(f"{install} --reinstall /srv/new.deb", user=installer)
+    live.root("systemctl start unseen-serve.socket")
+    with reader() as first, reader(SECOND_NUMBER) as second:
+        assert (f"readers = {USER}" in first.ask("LIST", code).text) == (code == 480)
+        second.ask("LIST", 480)
+
+
+def through_tor(name, port):
+    connection = connect(TOR_PORT)
+    connection.sendall(b"\5\1\0")
+    assert connection.recv(2) == b"\5\0"
+    connection.sendall(b"\5\1\0\3" + bytes([len(name)]) + name.encode() + port.to_bytes(2))
+    if connection.recv(10)[:2] == b"\5\0":
+        return connection
+    connection.close()
+    return None
+
+
+def test_from_another_machine_as_the_guide_says(ada, node, stack, tmp_path):
+    assert ada.show("unseen-serve-tls.socket", "ActiveState") == "inactive"
+    setting_up, torrc, with_onion = guide_examples("FROM ANOTHER MACHINE")
+    password = ada.admin("private password")["password"]
+    ada.override("unseen-serve-tls.service", "[Service]\nLimitDATA=256M")
+    for line in setting_up:
+        ada.type(line)
+
+    def laptop(connection, name="box.example"):
+        context = ssl.create_default_context(cadata=ada.run("cat box.pem").out)
+        news = stack.enter_context(Reader(context.wrap_socket(connection, server_hostname=name)))
+        news.ask("LIST", 480)
+        return private.log_in(news, password)
+
+    for _ in range(200):
+        stack.enter_context(connect(TLS_PORT)).sendall(b"\x16\3\1\2\0\1")
+    news = laptop(connect(TLS_PORT, USER_NUMBER))
+    assert news.post(source("local.commands", Subject="status")).code == 240
+
+    cat = File(picture(), "image/png", "cat.png")
+    bo = stack.enter_context(Official(tmp_path / "bo", BO, node))
+    bo.read(GROUP.group)
+    photo = bo.post(GROUP.group, "Kat", "Se.\n", files=prepared(cat))
+    ada.root("systemctl start unseen-fetch.path")
+    assert news.post(source("local.commands", Subject=f"fetch {photo}")).code == 240
+    wait_for("the fetch", lambda: news.group("local.commands")[0] == 4)
+    assert cat.octets in [part.get_payload(decode=True) for part in news.article(photo).walk()]
+
+    usual = ada.path("/etc/tor/torrc").read_text()
+    stack.callback(ada.write, "/etc/tor/torrc", usual)
+    ada.write("/etc/tor/torrc", usual + "\n".join([*torrc, ""]))
+    for line in (*with_onion, setting_up[1]):
+        ada.type(line)
+    name = ada.root("cat /var/lib/tor/unseen/hostname").out.strip()
+    away = laptop(wait_for("the onion service", lambda: through_tor(name, TLS_PORT)), name)
+    away.ask(f"ARTICLE {WELCOME.id}", 220)
 
 
 def test_posting_and_private_mail_as_the_readme_says(system):
