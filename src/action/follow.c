@@ -2,11 +2,12 @@
 #include "action/action.h"
 
 #include "action/selection.h"
+#include "article/link.h"
 #include "base/text.h"
+#include "catalog/group_name.h"
 #include "choices/follows.h"
 #include "people/who.h"
 #include "render/access.h"
-#include "spool/group_name.h"
 #include "spool/known.h"
 #include "timeline/gather.h"
 #include "timeline/timeline.h"
@@ -74,7 +75,7 @@ static bool resolve(const struct config *config, struct spool *spool, struct fol
     if (error->status != EX_DATAERR)
         return false;
     if (selection_find_group(spool, target->typed, &target->group, &no_group) ||
-        group_name_parse(target->typed, &target->group))
+        link_read_group(target->typed, &target->group))
         return true;
     struct error no_person = *error;
     return error_set(error, EX_DATAERR, "as a person: %.350s; as a group: %.350s", no_person.text,

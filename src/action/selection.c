@@ -1,40 +1,41 @@
 #include "action/selection.h"
 
+#include "article/link.h"
 #include "base/text.h"
+#include "catalog/group_name.h"
 #include "config/value.h"
-#include "render/access.h"
 #include "render/local.h"
-#include "spool/group_name.h"
 
 bool selection_find_group(struct spool *spool, struct span typed, struct group_id *id,
                           struct error *error)
 {
-    const struct group *listed = group_name_find(spool, typed, access_is_listed, error);
-    if (listed)
-        *id = listed->id;
-    return listed || group_name_find_known(spool, typed, id, error) == 1;
+    return group_name_resolve(spool, typed, GROUPS_OFFERED_FIRST, id, error) == 1;
 }
 
-static bool could_be_name(struct span pattern)
+/* A name, perhaps with the start of a fingerprint, and no pattern. */
+static bool is_short_form(struct span word)
 {
-    return pattern.len &&
-           span_only(pattern, "abcdefghijklmnopqrstuvwxyz"
-                              "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+_-") &&
-           !span_ends(pattern, ".");
+    struct span ending = group_id_fingerprint(word);
+    return word.len &&
+           span_only(word, "abcdefghijklmnopqrstuvwxyz"
+                           "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+_-@") &&
+           !span_ends(word, ".") && !local_named(word) &&
+           (!span_has(word, '@') || (ending.len && ending.len < FINGERPRINT_LENGTH));
 }
 
 static bool add_name(struct spool *spool, const struct log *log, struct span name, bool take_all,
                      struct buf *patterns, struct error *error)
 {
     struct group_id id;
-    size_t count = group_name_find_known(spool, name, &id, error);
-    if (count == 1 || (count && !take_all && selection_find_group(spool, name, &id, error))) {
+    size_t count =
+        group_name_resolve(spool, name, take_all ? GROUPS_KNOWN : GROUPS_OFFERED_FIRST, &id, error);
+    if (count == 1) {
         buf_add_text(patterns, id.text);
         return true;
     }
     if (!count && spool_ok(spool))
         log_notice(log, "%s", error->text);
-    buf_printf(patterns, "%.*s@*", SPAN_ARG(name));
+    buf_printf(patterns, span_has(name, '@') ? "%.*s*" : "%.*s@*", SPAN_ARG(name));
     return !count || take_all;
 }
 
@@ -46,7 +47,10 @@ static bool expand_names(struct spool *spool, const struct log *log, struct span
         for (; text_next_word(&field, &word); buf_add_char(patterns, ' ')) {
             bool excludes = span_eat(&word, "!");
             buf_add_text(patterns, excludes ? "!" : "");
-            if (!could_be_name(word) || local_named(word))
+            struct link link;
+            if (link_parse(word, &link) && *link.group.text)
+                buf_add_text(patterns, link.group.text);
+            else if (!is_short_form(word))
                 buf_add(patterns, word);
             else if (!add_name(spool, log, word, excludes || shared == SELECTION_TAKE_ALL, patterns,
                                error))

@@ -1,13 +1,14 @@
 #include "action/action.h"
 
 #include "action/selection.h"
+#include "article/link.h"
+#include "catalog/group_name.h"
 #include "choices/choices.h"
 #include "config/value.h"
 #include "identity/identity.h"
 #include "nntp/wildmat.h"
 #include "people/standing.h"
 #include "render/access.h"
-#include "spool/group_name.h"
 #include "spool/known.h"
 #include "timeline/gather.h"
 
@@ -89,10 +90,10 @@ static bool find_target(const struct subscribe_request *request, struct spool *s
                         struct span typed, struct target *target, struct error *error)
 {
     /* One subscribes to what one lacks, so there a kept group has no better claim to its name. */
-    target->is_known = request->subscribes
-                           ? group_name_find_known(spool, typed, &target->id, error) == 1
-                           : selection_find_group(spool, typed, &target->id, error);
-    if (!target->is_known && !group_name_parse(typed, &target->id))
+    target->is_known =
+        group_name_resolve(spool, typed, request->subscribes ? GROUPS_KNOWN : GROUPS_OFFERED_FIRST,
+                           &target->id, error) == 1;
+    if (!target->is_known && !link_read_group(typed, &target->id))
         return false;
     if (!check_not_own_inbox(request->run->config.state_dir, span_of(target->id.text), error))
         return false;

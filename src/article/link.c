@@ -2,6 +2,8 @@
 
 #include "base/encoding.h"
 
+#include <ctype.h>
+
 static bool eat_nocase(struct span *text, const char *prefix)
 {
     bool starts = span_is_nocase(span_head(*text, strlen(prefix)), prefix);
@@ -86,4 +88,22 @@ bool link_read_id(struct span typed, struct msgid *id)
         return read_message_id(typed, id);
     *id = link.post;
     return link.has_post;
+}
+
+struct group_id link_fold_group(struct span typed)
+{
+    struct group_id id = {{0}};
+    span_eat(&typed, "!");
+    if (typed.len <= GROUP_ID_MAX && !span_has(typed, '\0'))
+        for (size_t i = 0; i < typed.len; i++)
+            id.text[i] = (char)tolower((unsigned char)typed.data[i]);
+    return id;
+}
+
+bool link_read_group(struct span typed, struct group_id *id)
+{
+    struct link link;
+    *id = link_parse(typed, &link) ? link.group : link_fold_group(typed);
+    group_id_undot(id->text);
+    return group_id_valid(span_of(id->text));
 }

@@ -22,4 +22,12 @@ MUST_CHECK bool link_parse(struct span text, struct link *link);
  * own, or the address of a post. */
 MUST_CHECK bool link_read_id(struct span typed, struct msgid *id);
 
+/* A whole Group ID as users type it: in any letter case, perhaps with "." for "@", or as an
+ * address. catalog/group_name.h takes the short forms too. */
+MUST_CHECK bool link_read_group(struct span typed, struct group_id *id);
+
+/* In lower case, and without the "!" by which posts refer to groups.  "" if it is too long to be a
+ * Group ID, or holds a NUL. */
+struct group_id link_fold_group(struct span typed);
+
 #endif

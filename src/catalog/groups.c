@@ -2,6 +2,7 @@
 #include "catalog/catalog.h"
 
 #include "base/clock.h"
+#include "catalog/group_name.h"
 #include "catalog/inquiry.h"
 #include "nntp/matcher.h"
 #include "people/standing.h"
@@ -57,7 +58,7 @@ static bool look_up(struct inquiry *inquiry, void *context)
 {
     struct name_lookup *lookup = context;
     const struct local_group *local = local_named(lookup->name);
-    struct group *group = local ? NULL : access_find(inquiry->spool, lookup->name);
+    struct group *group = local ? NULL : group_name_find(inquiry->spool, lookup->name);
     if (group && !viewer_keeps(&inquiry->viewer, group->id.text))
         group = NULL;
     if (group)
@@ -135,7 +136,7 @@ static bool search_some(struct inquiry *inquiry, void *context)
     search->hierarchies.spool = inquiry->spool;
     /* Gnus asks for each of its groups by name. */
     if (is_one_name(search->wildmat)) {
-        struct group *group = access_find(inquiry->spool, search->wildmat);
+        struct group *group = group_name_find(inquiry->spool, search->wildmat);
         if (group)
             consider(inquiry, search, group);
     } else {

@@ -3,14 +3,15 @@
 
 #include "article/build.h"
 #include "article/json.h"
+#include "article/link.h"
 #include "base/plural.h"
 #include "base/text.h"
+#include "catalog/group_name.h"
 #include "draft/managing.h"
 #include "manage/fields.h"
 #include "nntp/wildmat.h"
 #include "people/who.h"
 #include "private/opening.h"
-#include "spool/group_name.h"
 #include "spool/overview.h"
 
 #include <ctype.h>
@@ -26,7 +27,7 @@ static struct span group_of(const struct manage *manage)
 static bool read_own_name(struct manage *manage)
 {
     struct span typed = span_of(manage->object);
-    if (group_name_parse(typed, &manage->group) &&
+    if (link_read_group(typed, &manage->group) &&
         group_id_belongs_to(group_of(manage), &manage->user))
         return true;
     manage->group = group_id_make(manage->object, &manage->user);
@@ -47,12 +48,9 @@ static bool find_group(struct manage *manage, struct error *error)
     bool is_held = may_be_own && groups_manifest(spool, groups_find(spool, group_of(manage)));
     bool found =
         !may_be_own || is_held || managing_foresee(spool, config, group_of(manage), &own, error);
-    if (found && !is_held && !own.len) {
-        const struct group *held = group_name_find(spool, span_of(manage->object), NULL, error);
-        found = held != NULL;
-        if (held)
-            manage->group = held->id;
-    }
+    if (found && !is_held && !own.len)
+        found = group_name_resolve(spool, span_of(manage->object), GROUPS_HELD, &manage->group,
+                                   error) == 1;
     buf_free(&own);
     return spool_close(spool, error) && found;
 }

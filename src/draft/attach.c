@@ -3,6 +3,7 @@
 #include "base/caller.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "catalog/group_name.h"
 #include "draft/kinds.h"
 #include "files/attached.h"
 #include "files/describe.h"
@@ -53,7 +54,7 @@ static bool find_limit(const struct config *config, const struct decoded *post, 
     if (!spool)
         return false;
     const struct manifest *manifest =
-        groups_manifest(spool, access_find(spool, span_trim(buf_span(&post->newsgroups))));
+        groups_manifest(spool, group_name_find(spool, span_trim(buf_span(&post->newsgroups))));
     *limit = manifest ? attachment_max_size(rule_of(manifest), manifest->type != GROUP_OPEN)
                       : BLOB_MAX_PRIVATE_FILE;
     return spool_close(spool, error) &&

@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "base/text.h"
+#include "catalog/group_name.h"
 #include "draft/guarding.h"
 #include "draft/keywords.h"
 #include "draft/kinds.h"
@@ -292,7 +293,7 @@ static bool find_group(struct composition *c, struct error *error)
         }
     for (size_t i = 0; i < name.len && i < sizeof c->name - 1; i++)
         c->name[i] = (char)tolower((unsigned char)name.data[i]);
-    c->group = name.len ? access_find(c->spool, span_of(c->name)) : NULL;
+    c->group = group_name_find(c->spool, name);
     c->manifest = groups_manifest(c->spool, c->group);
     return true;
 }

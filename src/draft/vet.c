@@ -3,11 +3,11 @@
 #include "article/build.h"
 #include "base/clock.h"
 #include "base/limits.h"
+#include "catalog/group_name.h"
 #include "render/access.h"
 #include "render/local.h"
 #include "rules/fees.h"
 #include "rules/rules.h"
-#include "spool/group_name.h"
 #include "spool/overview.h"
 
 bool vet_public_group(const struct composition *c, struct error *error)
@@ -26,8 +26,8 @@ bool vet_public_group(const struct composition *c, struct error *error)
                          "%s is an inbox, and private messages cannot be sent from here until you "
                          "run: unseen-ctl private on",
                          name.data);
-    if (!group && group_name_is_ambiguous(spool, name, access_is_listed) &&
-        !group_name_find(spool, name, access_is_listed, error))
+    struct group_id id;
+    if (!group && group_name_resolve(spool, name, GROUPS_OFFERED, &id, error) > 1)
         return error_wrap(error, "no one group here is called %s", c->name);
     if (!group || !manifest)
         return error_set(error, EX_DATAERR,

@@ -2,10 +2,10 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
+#include "article/link.h"
 #include "article/profile.h"
 #include "base/text.h"
 #include "manage/fields.h"
-#include "spool/group_name.h"
 
 static json_t *string_of(struct span text)
 {
@@ -61,7 +61,7 @@ static json_t *read_feeds(struct span text)
     json_t *list = read_words(text);
     struct group_id id;
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (group_name_parse(json_span(json_array_get(list, i)), &id))
+        if (link_read_group(json_span(json_array_get(list, i)), &id))
             json_array_set_new(list, i, json_string(id.text));
     return list;
 }

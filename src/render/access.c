@@ -2,7 +2,6 @@
 
 #include "private/closed.h"
 #include "rules/manifests.h"
-#include "spool/group_name.h"
 #include "spool/machinery.h"
 
 #include <stdio.h>
@@ -32,12 +31,6 @@ struct group *access_next(struct spool *spool, const char *after)
         group = groups_next(spool, last.text);
     }
     return group;
-}
-
-struct group *access_find(struct spool *spool, struct span name)
-{
-    struct error ignored;
-    return group_name_find(spool, name, access_is_listed, &ignored);
 }
 
 char access_status(struct spool *spool, struct group *group, const struct key *user, int64_t now)

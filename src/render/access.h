@@ -1,4 +1,4 @@
-/* Which groups a newsreader is offered, by what names, and what its user may do in them. */
+/* Which groups a newsreader is offered, and what its user may do in them. */
 #ifndef UNSEEN_RENDER_ACCESS_H
 #define UNSEEN_RENDER_ACCESS_H
 
@@ -10,9 +10,6 @@ bool access_is_listed(struct spool *spool, struct group *group);
 /* As groups_next, but passes over the keys' machinery, such as ripe@.  It parses no manifest, so
  * ask access_is_listed too. */
 struct group *access_next(struct spool *spool, const char *after);
-
-/* The listed group that name means, in a form of spool/group_name.h, or NULL. */
-struct group *access_find(struct spool *spool, struct span name);
 
 /* As in LIST: 'y' if user may post or at least comment, 'm' if a moderator decides, else 'n'.  user
  * is NULL while there is no key. */
