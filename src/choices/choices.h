@@ -25,7 +25,7 @@ enum choice_list {
     CHOICE_ARCHIVED_THREADS,   /* Message-ID of a thread's first post: a label */
     CHOICE_TRUSTED_ISSUERS,    /* fingerprint: "".  Its spam reports and labels count everywhere */
     CHOICE_DISTRUSTED_ISSUERS, /* fingerprint: "".  They count nowhere, nor do its blocks */
-    CHOICE_LOOKED_UP, /* fingerprint whose avatar is kept: FOLLOWS_DUE until a pull has asked */
+    CHOICE_LOOKED_UP, /* fingerprint whose avatar is kept: FOLLOWS_DUE, or when a pull asked */
     CHOICE_LIST_COUNT
 };
 

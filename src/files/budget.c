@@ -1,6 +1,7 @@
 #include "files/budget.h"
 
 #include "choices/choices.h"
+#include "files/archived.h"
 #include "files/own.h"
 #include "nntp/wildmat.h"
 #include "spool/file_uses.h"
@@ -45,9 +46,8 @@ static bool is_archived(const struct use_search *search, const struct msgid *id)
     struct held held;
     bool archived = articles_load(search->spool, id, &held);
     if (archived) {
-        struct msgid first = article_first_version(&held.article);
         archived = wildmat_match(span_of(search->config->archive), held.article.group) ||
-                   choices_get(search->choices, CHOICE_ARCHIVED, msgid_format(&first).text);
+                   archived_has(search->choices, search->spool, &held.article);
     }
     articles_release(&held);
     return archived;
@@ -59,7 +59,7 @@ static bool note_use(void *context, const struct file_use *use)
     if (use->group == FILE_USE_MAIL && search->part != STORE_PRIVATE)
         return true;
     search->used = true;
-    bool any_archived = search->config->archive || choices_count(search->choices, CHOICE_ARCHIVED);
+    bool any_archived = search->config->archive || archived_any(search->choices);
     search->stays =
         use->group == FILE_USE_MAIL || (any_archived && is_archived(search, &use->article));
     return !search->stays && (any_archived || search->part == STORE_PRIVATE);

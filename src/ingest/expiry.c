@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "files/archived.h"
 #include "nntp/wildmat.h"
 #include "rules/replies.h"
 #include "rules/rulebook.h"
@@ -100,8 +101,8 @@ static bool is_spared(const struct sweep *sweep, const struct msgid *id)
     bool spared = (policy->has_user && articles_find(sweep->spool, id, &held.entry) &&
                    (policy_spares_own(policy, &held.entry.author, held.entry.kind) ||
                     is_wanted_reply(sweep, &held.entry))) ||
-                  (choices_count(&policy->choices, CHOICE_ARCHIVED) &&
-                   articles_load(sweep->spool, id, &held) && policy_spares(policy, &held.article));
+                  (archived_any(&policy->choices) && articles_load(sweep->spool, id, &held) &&
+                   policy_spares(policy, sweep->spool, &held.article));
     articles_release(&held);
     return spared;
 }
@@ -122,6 +123,18 @@ static void keep_manifests_for_spared(const struct sweep *sweep, const struct gr
     free(all.items);
 }
 
+/* A shared post stays for its usual time, also in a group that the user leaves out. */
+static bool is_shown_for_share(const struct sweep *sweep, const struct group *group,
+                               const struct msgid *id)
+{
+    struct entry entry;
+    return !group->removed && !has_lapsed(sweep, group) &&
+           lists_number(sweep->spool, LIST_TIMELINE, id) &&
+           articles_find(sweep->spool, id, &entry) &&
+           (!sweep->expiry->clock_trusted ||
+            entry.date >= policy_window(&sweep->policy, group, sweep->now));
+}
+
 /* The oldest articles that are due: all, or more than this session has room to remove. */
 static struct msgid_list find_due(const struct sweep *sweep, struct group *group, int64_t before)
 {
@@ -138,7 +151,8 @@ static struct msgid_list find_due(const struct sweep *sweep, struct group *group
         articles_dated_before(sweep->spool, group, before, max, &old);
         for (; seen < old.count; seen++)
             if (!map_get(&kept_ids, msgid_span(&old.items[seen])) &&
-                !is_spared(sweep, &old.items[seen]))
+                !is_spared(sweep, &old.items[seen]) &&
+                !is_shown_for_share(sweep, group, &old.items[seen]))
                 msgid_list_add(&due, old.items[seen]);
         free(old.items);
         if (old.count < max)

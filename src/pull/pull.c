@@ -7,6 +7,7 @@
 #include "ingest/expiry.h"
 #include "outbox/restored.h"
 #include "pull/article.h"
+#include "pull/follows.h"
 #include "pull/last_posts.h"
 #include "pull/on_news.h"
 #include "pull/past.h"
@@ -198,6 +199,7 @@ static int pull_private_half(struct pull *pull, int status)
     load_cursor(pull, "cursor-private");
     status = take_step(pull, past_fetch, status);
     status = take_step(pull, subscribed_fetch, status);
+    status = take_step(pull, follows_fetch, status);
     progress_end(&pull->progress);
     return take_step(pull, private_pull, status);
 }

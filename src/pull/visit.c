@@ -306,35 +306,41 @@ bool visit_require_any(const struct side_visits *visits, const char *what, struc
            error_set(error, EX_TEMPFAIL, "could not fetch %s; the next pull tries again", what);
 }
 
-static bool fill(struct backlog *backlog, const struct msgid_list *ids, struct error *error)
+bool visit_want(struct visit *visit, const struct msgid_list *ids, struct backlog *wanted)
 {
+    struct error error;
     for (size_t i = 0; i < ids->count; i++)
-        if (!backlog_add(backlog, ids->items[i], error))
-            return false;
-    return backlog_close(backlog, error);
+        if (!backlog_add(wanted, ids->items[i], &error))
+            return visit_fail_here(visit, &error);
+    return true;
 }
 
-static bool list_whole_period(struct visit *visit, struct backlog *wanted)
+static bool list_given(struct visit *visit, const void *ids, struct backlog *wanted)
 {
+    struct error error;
+    return visit_want(visit, ids, wanted) &&
+           (backlog_close(wanted, &error) || visit_fail_here(visit, &error));
+}
+
+static bool list_whole_period(struct visit *visit, const void *context, struct backlog *wanted)
+{
+    (void)context;
     int64_t since = visit->peer.date - visit->pull->ingest.policy.retention_days * DAY;
     return newnews_list(visit, clock_coarse(since < 0 ? 0 : since), wanted);
 }
 
-/* With NULL for ids, the peer lists them. */
-struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
-                          enum visit_purpose purpose, const struct msgid_list *ids)
+struct visit *visit_fetch_listed(struct pull *pull, const struct config_peer *node,
+                                 enum visit_purpose purpose, visit_lister *list,
+                                 const void *context)
 {
     struct share *share = share_new(pull->config->state_dir, 1, &pull->progress);
     struct visit *visit = visit_new(pull, node, share, purpose);
     struct backlog wanted = {.folder = pull->config->state_dir};
-    struct error error;
-    if (ids && !fill(&wanted, ids, &error)) {
-        visit_fail_here(visit, &error);
-    } else if (!dial(visit, true)) {
-        visit_fail(visit);
-    } else if (ids || list_whole_period(visit, &wanted)) {
-        visit->listed = wanted.count;
+    bool is_open = dial(visit, true) || visit_fail(visit);
+    if (is_open)
         compare_clocks(visit);
+    if (is_open && list(visit, context, &wanted)) {
+        visit->listed = wanted.count;
         fetch_all(visit, &wanted);
         all_handled(visit);
     }
@@ -344,7 +350,13 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
     return visit;
 }
 
+struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
+                          enum visit_purpose purpose, const struct msgid_list *ids)
+{
+    return visit_fetch_listed(pull, node, purpose, list_given, ids);
+}
+
 struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node)
 {
-    return visit_fetch(pull, node, VISIT_GROUPS, NULL);
+    return visit_fetch_listed(pull, node, VISIT_GROUPS, list_whole_period, NULL);
 }

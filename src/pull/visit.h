@@ -13,6 +13,7 @@ enum visit_purpose {
     VISIT_ARTICLE,
     VISIT_LAST_POSTS,
     VISIT_GROUPS,
+    VISIT_FOLLOWS,    /* pull/follows.h */
     VISIT_GREETING,   /* only to learn what the peer offers */
     VISIT_PAST,       /* pull/past.h.  This and the next two have cursors, in "cursor-private" */
     VISIT_SUBSCRIBED, /* pull/subscribed.h */
@@ -58,7 +59,19 @@ void visit_run(struct visit *visit);
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids);
 
-/* The same for all that the peer lists in node->groups within the retention period. */
+/* The same for the IDs that list puts in wanted, once the peer is connected.  It closes that
+ * backlog; if it fails, it has ended the visit. */
+struct backlog;
+typedef bool visit_lister(struct visit *visit, const void *context, struct backlog *wanted);
+struct visit *visit_fetch_listed(struct pull *pull, const struct config_peer *node,
+                                 enum visit_purpose purpose, visit_lister *list,
+                                 const void *context);
+
+/* For a lister. */
+MUST_CHECK bool visit_want(struct visit *visit, const struct msgid_list *ids,
+                           struct backlog *wanted);
+
+/* As visit_fetch, for all that the peer lists in node->groups within the retention period. */
 struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node);
 
 /* Whether the peer answered, and with the right key. */

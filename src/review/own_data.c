@@ -1,5 +1,6 @@
 #include "review/own_data.h"
 
+#include "files/archived.h"
 #include "rules/policy.h"
 #include "spool/envelopes.h"
 #include "spool/lists.h"
@@ -11,7 +12,7 @@ static bool is_own_data(struct spool *spool, const struct viewer *viewer, const 
     const struct policy policy = {.archive = archive, .choices = viewer->choices};
     if ((viewer->has_user && key_equal(&article->author, &viewer->user)) ||
         policy_archives(&policy, article->group) ||
-        (choices_count(&policy.choices, CHOICE_ARCHIVED) && policy_spares(&policy, article)))
+        (archived_any(&policy.choices) && archived_has(&policy.choices, spool, article)))
         return true;
     if (article->kind == KIND_ENCRYPTED || article_kind_is_control(article->kind))
         return envelopes_any(spool, article->group);

@@ -10,6 +10,7 @@
 #include "review/own_data.h"
 #include "spool/lists.h"
 #include "spool/review_mark.h"
+#include "timeline/gather.h"
 
 /* One transaction, which readers wait for. */
 enum { SESSION_TICKS = 200, SESSION_OCTETS = 256 << 10, FINDING_OCTETS = 1024 };
@@ -114,5 +115,5 @@ bool review_run(const struct config *config, const struct log *log, uint64_t *re
     *replies += sound ? review.replies : 0;
     viewer_free(&review.viewer);
     buf_free(&review.handles);
-    return sound;
+    return sound && gather_timeline(config, error);
 }

@@ -10,7 +10,7 @@
 #include "config/config.h"
 
 /* Adds to *replies how many articles the user is newly shown in local.replies.  It writes nothing
- * unless something is new. */
+ * unless something is new.  It brings local.timeline up to date too. */
 MUST_CHECK bool review_run(const struct config *config, const struct log *log, uint64_t *replies,
                            struct error *error);
 

@@ -67,7 +67,7 @@ struct verdict admission_check_window(struct trial *trial)
     /* An export holds what expiry spared.  From a peer, so old a post may have been cancelled. */
     if (trial->restoring != RESTORING_NO &&
         (policy_archives(trial->policy, trial->article->group) ||
-         policy_spares(trial->policy, trial->article) ||
+         policy_spares(trial->policy, trial->spool, trial->article) ||
          (trial->policy->has_user &&
           replies_answers(trial->spool, trial->article, &trial->policy->user))))
         return VERDICT_OK;

@@ -1,6 +1,7 @@
 #include "rules/policy.h"
 
 #include "base/clock.h"
+#include "files/archived.h"
 #include "identity/identity.h"
 #include "nntp/wildmat.h"
 #include "people/registrar.h"
@@ -50,11 +51,10 @@ bool policy_spares_own(const struct policy *policy, const struct key *author,
            (article_kind_is_readable(kind) || kind == KIND_ENCRYPTED);
 }
 
-bool policy_spares(const struct policy *policy, const struct article *article)
+bool policy_spares(const struct policy *policy, struct spool *spool, const struct article *article)
 {
-    struct msgid first = article_first_version(article);
     return policy_spares_own(policy, &article->author, article->kind) ||
-           choices_get(&policy->choices, CHOICE_ARCHIVED, msgid_format(&first).text);
+           archived_has(&policy->choices, spool, article);
 }
 
 void policy_describe(const struct policy *policy, struct buf *out)

@@ -38,7 +38,7 @@ MUST_CHECK bool policy_load_user(struct policy *policy, const char *state_dir, s
 
 /* Whether expiry spares a whole group, or one article: the user wrote it or archived it. */
 bool policy_archives(const struct policy *policy, struct span group);
-bool policy_spares(const struct policy *policy, const struct article *article);
+bool policy_spares(const struct policy *policy, struct spool *spool, const struct article *article);
 
 /* The first part of that, which needs no more than a row of history. */
 bool policy_spares_own(const struct policy *policy, const struct key *author,

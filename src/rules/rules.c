@@ -1,6 +1,7 @@
 #include "rules/rules.h"
 
 #include "rules/admission.h"
+#include "rules/avatars.h"
 #include "rules/cancels.h"
 #include "rules/comments.h"
 #include "rules/councils.h"
@@ -131,6 +132,7 @@ struct verdict rules_judge(struct trial *trial)
     if (!verdict_ok(trial->candidate->verdict))
         return trial->candidate->verdict;
     begin(trial);
+    avatars_note(trial);
     struct verdict verdict = skipped_check(trial);
     verdict = verdict.skipped ? skipped_judge(trial, verdict, check_all) : judge_kept(trial);
     manifest_free(trial->predecessor);

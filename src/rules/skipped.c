@@ -3,7 +3,9 @@
 #include "rules/rulebook.h"
 #include "spool/deferred.h"
 #include "spool/known.h"
+#include "spool/lists.h"
 #include "spool/refusals.h"
+#include "spool/relations.h"
 #include "spool/skips.h"
 
 #include <stdio.h>
@@ -11,10 +13,25 @@
 #define NOT_KEPT "the setting \"keep\" leaves its group out"
 #define UNSUBSCRIBED "you have unsubscribed from its group"
 
+/* A post that local.timeline shows for a share's sake, its edits and its cancel, and the manifest
+ * that they are judged by. */
+static bool is_for_timeline(const struct trial *trial)
+{
+    const struct article *article = trial->article;
+    if (!lists_find_source(trial->spool, LIST_TIMELINE, article->group, &(struct list_source){0}))
+        return false;
+    struct msgid first = article_first_version(article), cancelled = msgid_of(article->argument);
+    return article->kind == KIND_MANIFEST ||
+           relations_count(trial->spool, RELATION_SHARED, &first, 1) ||
+           relations_count(trial->spool, RELATION_SHARED, &article->id, 1) ||
+           (span_is(article->verb, "cancel") &&
+            lists_number(trial->spool, LIST_TIMELINE, &cancelled));
+}
+
 struct verdict skipped_check(struct trial *trial)
 {
     struct span group = trial->article->group;
-    if (policy_stores(trial->policy, trial->spool, group))
+    if (policy_stores(trial->policy, trial->spool, group) || is_for_timeline(trial))
         return VERDICT_OK;
     bool unsubscribed = choices_has_group(&trial->policy->choices, CHOICE_UNSUBSCRIBED, group);
     struct verdict verdict = verdict_refuse(REASON_GROUP, unsubscribed ? UNSUBSCRIBED : NOT_KEPT);

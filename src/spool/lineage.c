@@ -298,3 +298,13 @@ void lineage_end(struct spool *spool, const struct lineage *lineage)
     if (lineage->size)
         ranked_walk_owned(spool, RANKED_VERSION, &lineage->id, end_version, NULL);
 }
+
+struct msgid lineage_thread_of(struct spool *spool, const struct article *article)
+{
+    struct span named = article_root(article);
+    struct msgid root = named.len ? msgid_of(named) : article_first_version(article);
+    struct entry current;
+    return lineage_resolve(spool, 0, &root, &current) == STANDING_HELD
+               ? lineage_of(spool, &current).first
+               : root;
+}

@@ -31,6 +31,9 @@ enum standing {
 enum standing lineage_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
                               struct entry *current);
 
+/* The first version of the post that began an article's thread, as far as the spool knows. */
+struct msgid lineage_thread_of(struct spool *spool, const struct article *article);
+
 /* Whether an edit by the author of `version`, in its group and of its kind, has named it. */
 bool lineage_has_replaced(struct spool *spool, const struct entry *version);
 
