@@ -168,10 +168,16 @@ static void name_trees(struct salvage *salvage)
         return;
     }
     read_directory(salvage);
+    bool has_directory = !tree_of(salvage, FIRST_ROOT)->has_bad_page;
     for (uint32_t number = 0; number < salvage->page_count; number++) {
         struct page_note *tree = tree_of(salvage, number);
-        if (tree->table == NO_TABLE && !shows_in_every_row(salvage->notes[number].shape))
-            tree->table = salvage->notes[number].shape;
+        uint8_t shape = salvage->notes[number].shape;
+        if (tree->table != NO_TABLE || shape == NO_TABLE)
+            continue;
+        tree->table = shape;
+        /* Then nothing but the directory need be wrong with it. */
+        if (!has_directory && salvage->bad_pages == 1 && !tree->has_bad_page)
+            salvage->is_whole[shape] = true;
     }
 }
 

@@ -42,7 +42,7 @@ def test_the_disk_fills_at_any_point_around_a_switch_of_log_file(peer, leaf, gro
     peer.add(*large_posts(group, 70, date=now() - 80 * DAY))
     leaf.pull()
     leaf.clock = now() + 20 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     leaf.clock = None
     held, cursor, log = leaf.held(), leaf.cursor.read_bytes(), last_log(leaf)
     saved = shutil.copytree(leaf.state, tmp_path / "saved")
@@ -88,7 +88,7 @@ def test_reading_and_expiry_work_on_a_full_disk(peer, leaf, group, disk, after_a
         disk.fill()
     assert leaf.raw(kept) == kept.raw
     leaf.clock = now() + 20 * DAY
-    leaf.ctl("expire")
+    leaf.ctl("expire", "--trust-clock")
     assert kept.id in leaf.held()
     assert not leaf.held() & {post.id for post in old}
     leaf.ctl("check")

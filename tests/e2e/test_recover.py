@@ -178,6 +178,7 @@ def test_a_released_spool_that_was_damaged_before_it_had_spare_copies(leaf, rele
     released = restore(leaf, release)
     for path, page in sample(pages_of(leaf.spool, "news.db"), 4):
         shutil.rmtree(leaf.state)
+        leaf.configure()
         restore(leaf, release)
         spoil_page(path, page)
         leaf.ctl("list", status=None)  # begins the upgrade
