@@ -134,7 +134,10 @@ static void report(struct action_call *call, const struct subscribe_request *req
     const char *id = target->id.text;
     bool covered = wildmat_match(span_of(run->config.groups), span_of(id));
     if (!request->subscribes)
-        action_say(call, "Unsubscribed from %s; what is held of it expires as usual", id);
+        action_say(call, "Unsubscribed from %s; what is held of it %s", id,
+                   wildmat_match(span_of(run->config.keep), span_of(id))
+                       ? "expires as usual"
+                       : "goes at the next expiry");
     else if (target->was_kept && target->is_known && covered)
         action_say(call, "Subscribed to %s, which was stored already", id);
     else if (target->is_known)

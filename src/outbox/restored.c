@@ -10,7 +10,12 @@
 
 #define LIST "restored"
 #define PULLED "restored.pulled"
+#define FLOOR "number-floor"
 
+/* More than anyone writes between a backup and its use. */
+enum { NUMBER_GAP = 10000 };
+
+static const struct stored_format floor_format = {"version", 1, 1024, "remove it"};
 static const struct stored_format format = {
     "version", 1, 16 << 20, "drop the drafts that have been sent already, and remove it"};
 
@@ -77,6 +82,30 @@ bool restored_save(const char *state_dir, const struct restored *restored, struc
     return saved;
 }
 
+bool restored_number_floor(const char *state_dir, uint32_t *floor, struct error *error)
+{
+    char *path = path_of(state_dir, FLOOR);
+    json_t *object;
+    enum stored_status status = stored_read(path, &floor_format, &object, error);
+    *floor = (uint32_t)json_integer_value(json_object_get(object, "floor"));
+    json_decref(object);
+    free(path);
+    return status == STORED_READ || status == STORED_MISSING;
+}
+
+static bool raise_floor(const char *copy, const struct outbox_list *list, struct error *error)
+{
+    json_int_t last = list->last_draft > list->last_notice ? list->last_draft : list->last_notice;
+    json_t *object = json_pack("{sI}", "floor", last + NUMBER_GAP);
+    char *folder = path_of(copy, ""), *path = path_of(copy, FLOOR);
+    bool raised =
+        file_make_folder(folder, error) && stored_write(path, &floor_format, object, error);
+    free(folder);
+    free(path);
+    json_decref(object);
+    return raised;
+}
+
 bool restored_mark(const char *copy, uint64_t sequence, struct error *error)
 {
     struct restored earlier, restored = {.time = clock_now(), .sequence = sequence};
@@ -88,8 +117,8 @@ bool restored_mark(const char *copy, uint64_t sequence, struct error *error)
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].place != OUTBOX_REFUSED)
             add_draft(&restored, list.items[i].number);
-    marked =
-        marked && remove_if_there(copy, PULLED, error) && restored_save(copy, &restored, error);
+    marked = marked && raise_floor(copy, &list, error) && remove_if_there(copy, PULLED, error) &&
+             restored_save(copy, &restored, error);
     outbox_list_free(&list);
     free(earlier.drafts);
     free(restored.drafts);

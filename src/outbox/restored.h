@@ -17,8 +17,13 @@ struct restored {
     bool pulled;       /* a pull has been completed since it was restored */
 };
 
-/* For a backup: lists the drafts that wait in that copy. */
+/* For a backup: lists the drafts that wait in that copy, and raises its number floor. */
 MUST_CHECK bool restored_mark(const char *copy, uint64_t sequence, struct error *error);
+
+/* Drafts, notices and answers to commands are numbered outside the spool, and newsreaders are shown
+ * those numbers.  A restored leaf gives them from above this floor, so that none is given twice.
+ * It is 0 in any other leaf. */
+MUST_CHECK bool restored_number_floor(const char *state_dir, uint32_t *floor, struct error *error);
 
 /* For the pull.  It writes only if drafts are listed. */
 MUST_CHECK bool restored_note_pull(const char *state_dir, struct error *error);

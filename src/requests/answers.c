@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "base/stored.h"
 #include "base/text.h"
+#include "outbox/restored.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -77,10 +78,12 @@ static bool seal(const char *state_dir, struct buf *text, struct error *error)
 static bool store(const char *state_dir, const char *text, bool is_private, struct error *error)
 {
     struct answer_list list;
-    if (!answers_list(state_dir, &list, error))
+    uint32_t floor;
+    if (!restored_number_floor(state_dir, &floor, error) || !answers_list(state_dir, &list, error))
         return false;
     uint32_t last = list.count ? list.items[list.count - 1].number : ANSWERS_HELP_NUMBER;
-    char *path = path_of(state_dir, (struct answer_item){last + 1, is_private});
+    char *path =
+        path_of(state_dir, (struct answer_item){(last > floor ? last : floor) + 1, is_private});
     json_t *object =
         mem_checked(json_pack("{sI ss}", "date", (json_int_t)clock_now(), "text", text));
     bool stored = stored_write(path, &format, object, error);

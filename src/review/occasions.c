@@ -47,7 +47,9 @@ static void describe_removal(struct event *event, const struct article *article)
 {
     buf_printf(&event->key, "removed %.*s", SPAN_ARG(article->group));
     buf_printf(&event->subject, "Group removed: %.*s", SPAN_ARG(article->group));
-    buf_printf(&event->body, "The owner has removed %.*s, with all its posts.\n",
+    buf_printf(&event->body,
+               "The owner has removed %.*s, with its posts.\n"
+               "Your own and those that you have archived are still held.\n",
                SPAN_ARG(article->group));
     add_reason(&event->body, article->body);
 }

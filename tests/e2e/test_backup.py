@@ -33,7 +33,7 @@ def test_a_backup_has_all_the_state_and_goes_on_from_there(filled, peer, group, 
 
     copied, original = contents(backup), contents(leaf.state)
     left_out = {name for name in original if name.endswith((".lock", "reserve"))}
-    for mark in ("spool/backup", "outbox/restored"):  # see test_restore.py
+    for mark in ("spool/backup", "outbox/restored", "outbox/number-floor"):  # see test_restore.py
         del copied[mark]
     assert copied == {name: original[name] for name in original.keys() - left_out}
     assert {"cursor", "keys/author.key", "spool/news.db"} <= copied.keys()
