@@ -35,11 +35,11 @@ def life(made_once):
 def assert_all_is_back(made_once):
     life, seen, messages = made_once
 
-    def check(where=None):
+    def check():
         life.leaf.ctl("maildir", "--private", "Mail")
-        assert maildir(life.leaf) == messages, where
+        assert maildir(life.leaf) == messages
         life.leaf.pull()
-        assert life.seen() == seen, where
+        assert life.seen() == seen
         life.leaf.ctl("check")
 
     return check
@@ -151,13 +151,17 @@ def test_each_page_in_turn_is_destroyed(life, assert_all_is_back):
     leaf = life.leaf
     directory = (leaf.spool / "news.db", 1)
     pages = sample(pages_of(leaf.spool, "*.db", "log.*"), 14)
+    wrong = []
     for path, page in dict.fromkeys([directory, *pages]):
         life.put_back()
         spoil_page(path, page, random.Random(page).randbytes(PAGE) if page % 2 else bytes(PAGE))
-        report = recover(leaf)
-        assert report["bad_pages"] == (path.suffix == ".db"), (path.name, page)
-        assert not report["gaps"], (path.name, page)
-        assert_all_is_back((path.name, page))
+        try:
+            report = recover(leaf)
+            assert (report["bad_pages"], report["gaps"]) == (path.suffix == ".db", False)
+            assert_all_is_back()
+        except AssertionError as fault:
+            wrong.append(f"{path.name} page {page}: {str(fault)[:600]}")
+    assert not wrong, "\n".join(wrong)
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -184,7 +188,7 @@ def test_a_released_spool_that_was_damaged_before_it_had_spare_copies(leaf, rele
         leaf.ctl("list", status=None)  # begins the upgrade
         report = recover(leaf)
         leaf.ctl("check")
-        after = observe(leaf)["reader"]
+        after = observe(leaf, released.password)["reader"]
         for group, rows in released.shown["reader"].items():
             for number in rows.keys() & after.get(group, {}).keys():
                 assert after[group][number]["Message-ID"] == rows[number]["Message-ID"], page
