@@ -46,6 +46,12 @@ bool guard_is_allowed(const struct guard_search *search, struct span thing)
     return consents_allows(&search->known, &with_key) || consents_allows(&search->known, &without);
 }
 
+bool guard_was_in_earlier(const struct guarded *guarded, struct span text)
+{
+    struct span earlier = guarded->earlier;
+    return earlier.len && memmem(earlier.data, earlier.len, text.data, text.len);
+}
+
 void guard_stop(struct guard_search *search, struct span thing, const char *format, ...)
 {
     if (search->stopped.count == CONSENTS_STOPPED_KEPT || guard_is_allowed(search, thing))

@@ -64,9 +64,9 @@ bool guard_is_card_or_key(const struct decoded_file *file)
 
 static void stop_blocks(struct guard_search *search, const struct guarded *guarded)
 {
-    struct span rest = guarded->draft.body, block, earlier = guarded->earlier;
+    struct span rest = guarded->draft.body, block;
     for (const struct armour *armour; (armour = next_block(&rest, &block));)
-        if (!earlier.len || !memmem(earlier.data, earlier.len, block.data, block.len))
+        if (!guard_was_in_earlier(guarded, block))
             guard_stop(search, block, "the %s in the text", armour->label);
 }
 

@@ -71,8 +71,8 @@ static void add(struct own_names *names, const struct guarded *guarded, const ch
 
 static void add_full_name(struct own_names *names, const struct guarded *guarded, struct span name)
 {
-    struct span rest = name, word;
-    if (text_next_word(&rest, &word) && text_next_word(&rest, &word))
+    struct span rest = name, first;
+    if (text_next_word(&rest, &first) && text_trim(rest).len)
         add(names, guarded, "your name", text_trim(name));
 }
 

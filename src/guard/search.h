@@ -19,6 +19,9 @@ struct guard {
 /* Whether the user has allowed the thing that these octets are. */
 bool guard_is_allowed(const struct guard_search *search, struct span thing);
 
+/* Whether the draft or the post that this one replaces had that text. */
+bool guard_was_in_earlier(const struct guarded *guarded, struct span text);
+
 /* Stops the draft, unless that thing is allowed.  The words name it: "the signature ...". */
 void guard_stop(struct guard_search *search, struct span thing, const char *format, ...)
     PRINTF_LIKE(3);

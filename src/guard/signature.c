@@ -40,7 +40,7 @@ static struct span take_block(struct span *rest)
 static bool is_git_version(struct span block)
 {
     regex_t version;
-    if (block.len > SHOWN_CHARACTERS ||
+    if (block.len > SHOWN_CHARACTERS || !isdigit((unsigned char)block.data[0]) ||
         regcomp(&version,
                 "^[1-3](\\.[0-9]{1,2}){2,3}([.-]rc[0-9]+)?(\\.(windows|vfs)(\\.[0-9]{1,2})+)?"
                 "([.-][0-9]+[.-]g[0-9a-f]+)?([.-](dirty|goog))*( \\(Apple Git-[0-9.]+\\))?$",
@@ -104,20 +104,12 @@ static bool next_signature(struct span *rest, struct span *block)
     return false;
 }
 
-static bool has_signature(struct span text, struct span block)
-{
-    for (struct span other; next_signature(&text, &other);)
-        if (span_equal(other, block))
-            return true;
-    return false;
-}
-
 static bool search_text(struct guard_search *search, const struct guarded *guarded,
                         const struct own_names *names, struct error *error)
 {
     (void)names, (void)error;
     for (struct span rest = guarded->draft.body, block; next_signature(&rest, &block);)
-        if (!has_signature(guarded->earlier, block))
+        if (!guard_was_in_earlier(guarded, block))
             stop(search, block);
     return true;
 }
