@@ -209,6 +209,11 @@ static const struct outbox_item *find_same(const struct outbox_list *list, uint6
     return NULL;
 }
 
+bool outbox_has_text(const struct outbox_list *list, struct span text)
+{
+    return find_same(list, tag_of(text), false) != NULL;
+}
+
 static bool take_stamp(const char *state_dir, struct summary_stamp *stamp)
 {
     bool taken = true;

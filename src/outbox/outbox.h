@@ -38,6 +38,9 @@ struct outbox_list {
 MUST_CHECK bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *error);
 void outbox_list_free(struct outbox_list *list);
 
+/* Whether a draft with that queued->text waits. */
+bool outbox_has_text(const struct outbox_list *list, struct span text);
+
 /* NULL if there is none with that number. */
 struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number);
 

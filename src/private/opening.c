@@ -2,6 +2,7 @@
 
 #include "identity/identity.h"
 #include "private/closed.h"
+#include "private/submission_index.h"
 #include "rules/edits.h"
 #include "spool/envelopes.h"
 
@@ -19,9 +20,14 @@ bool opening_run(const char *state_dir, const struct key_pair *user, struct open
         return error_set(error, EX_CONFIG,
                          "private mail was started with another author key; put that key back, "
                          "or run: unseen-ctl private on");
-    return closed_search(state_dir, &reader, error) &&
-           (!user || (mailbox_open_waiting(state_dir, user, &opening->mail, error) &&
-                      closed_open_waiting(state_dir, user, &opening->posts, error)));
+    struct reading_key *key = user ? reading_key_of(user) : NULL;
+    bool done = closed_search(state_dir, &reader, error) &&
+                (!user || (mailbox_open_waiting(state_dir, user, &opening->mail, error) &&
+                           closed_open_waiting(state_dir, user, &opening->posts, error) &&
+                           submission_index_update(state_dir, key, error))) &&
+                submission_index_drop_approved(state_dir, error);
+    reading_key_free(key);
+    return done;
 }
 
 static uint32_t count_groups(struct spool *spool)

@@ -4,6 +4,7 @@
 #include "article/build.h"
 #include "article/canonical.h"
 #include "base/clock.h"
+#include "private/submission_index.h"
 #include "rules/rules.h"
 
 #include <stdio.h>
@@ -22,41 +23,32 @@ static bool is_signed(const struct article *post)
     return valid;
 }
 
-/* Unless wanted is NULL, no other post will do, which spares checking its signature. */
 static bool open_enclosure(struct spool *spool, const struct reading_key *key,
-                           const struct msgid *wanted, struct submission *submission)
+                           struct submission *submission)
 {
     struct article *post = &submission->post;
     submission_release(submission);
     return mailbox_load(spool, key, &submission->mail.id, &submission->message) &&
            verdict_ok(article_parse(submission->message.article.body, post)) && post->dated &&
-           article_kind_is_text(post->kind) && group_id_valid(post->group) &&
-           (!wanted || msgid_equal(&post->id, wanted)) && is_signed(post);
+           article_kind_is_text(post->kind) && group_id_valid(post->group) && is_signed(post);
 }
 
 bool submission_load(struct spool *spool, const struct reading_key *key,
                      const struct msgid *message, struct submission *submission)
 {
     return mail_find(spool, message, &submission->mail) &&
-           submission->mail.list == MAIL_SUBMISSIONS &&
-           open_enclosure(spool, key, NULL, submission);
-}
-
-static bool next_of(struct spool *spool, const struct reading_key *key, const struct msgid *wanted,
-                    struct submission *submission)
-{
-    struct mail *mail = &submission->mail;
-    while (key && mail->number < UINT32_MAX &&
-           mail_seek(spool, MAIL_SUBMISSIONS, mail->number + 1, false, mail))
-        if (open_enclosure(spool, key, wanted, submission))
-            return true;
-    return false;
+           submission->mail.list == MAIL_SUBMISSIONS && open_enclosure(spool, key, submission);
 }
 
 bool submission_next(struct spool *spool, const struct reading_key *key,
                      struct submission *submission)
 {
-    return next_of(spool, key, NULL, submission);
+    struct mail *mail = &submission->mail;
+    while (key && mail->number < UINT32_MAX &&
+           mail_seek(spool, MAIL_SUBMISSIONS, mail->number + 1, false, mail))
+        if (open_enclosure(spool, key, submission))
+            return true;
+    return false;
 }
 
 bool submission_is_from_author(const struct submission *submission)
@@ -67,16 +59,18 @@ bool submission_is_from_author(const struct submission *submission)
 bool submission_find(struct spool *spool, const struct reading_key *key, const struct msgid *post,
                      struct submission *submission)
 {
-    struct msgid another;
-    bool has_another = false;
+    struct msgid_list messages = submission_index_find(spool, key, post);
+    const struct msgid *best = NULL;
+    bool is_authors = false;
     *submission = (struct submission){0};
-    while (next_of(spool, key, post, submission)) {
-        if (submission_is_from_author(submission))
-            return true;
-        another = submission->mail.id;
-        has_another = true;
-    }
-    return has_another && submission_load(spool, key, &another, submission);
+    for (size_t i = 0; !is_authors && i < messages.count; i++)
+        if (submission_load(spool, key, &messages.items[i], submission)) {
+            best = &messages.items[i];
+            is_authors = submission_is_from_author(submission);
+        }
+    bool found = is_authors || (best && submission_load(spool, key, best, submission));
+    free(messages.items);
+    return found;
 }
 
 const char *submission_obstacle(struct spool *spool, const struct submission *submission,
@@ -124,24 +118,4 @@ void submission_show(const struct submission *submission, struct held *shown)
             point_at_file(&shown->raw, post, i + 1, &sent.files[i]);
     }
     shown->article = article_ours(buf_span(&shown->raw));
-}
-
-bool submission_settle(const char *state_dir, const struct reading_key *key,
-                       const struct msgid *post, struct error *error)
-{
-    enum { MOST_OCTETS = 2 << 20 }; /* of those that have appeared; the rest go the next time */
-    struct spool *spool = spool_open_to_write(state_dir, MOST_OCTETS, error);
-    if (!spool)
-        return false;
-    struct submission each = {0};
-    struct entry entry;
-    for (size_t octets = 0; submission_next(spool, key, &each);)
-        if (msgid_equal(&each.post.id, post) ||
-            (octets < MOST_OCTETS / 2 && articles_find(spool, &each.post.id, &entry))) {
-            struct mail mail = each.mail;
-            octets += 2 * each.message.raw.len;
-            mail_delete(spool, &mail);
-        }
-    submission_release(&each);
-    return spool_close(spool, error);
 }

@@ -39,9 +39,4 @@ const char *submission_obstacle(struct spool *spool, const struct submission *su
 /* Makes *shown the post as it would appear.  Its files are the encrypted ones of the message. */
 void submission_show(const struct submission *submission, struct held *shown);
 
-/* Deletes, in a session of its own, the submissions of that post and of those that have appeared.
- */
-MUST_CHECK bool submission_settle(const char *state_dir, const struct reading_key *key,
-                                  const struct msgid *post, struct error *error);
-
 #endif

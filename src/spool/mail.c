@@ -7,17 +7,18 @@
 
 /* The first octet of a key, and what follows it. */
 enum row {
-    ROW_MESSAGE = 'm',  /* Message-ID */
-    ROW_ORIGINAL = 'o', /* Message-ID */
-    ROW_OPENED = 'p',   /* Message-ID */
-    ROW_QUEUE = 'q',    /* state, sequence: the waiting and the unreadable */
-    ROW_NUMBER = 'n',   /* list, number */
-    ROW_REACTION = 'r', /* target, reaction */
-    ROW_VALUE = 'v',    /* name */
-    ROW_SEQUENCE = 'S', /* zero.  This and the rest are counters */
-    ROW_IN_QUEUE = 'Q', /* state */
-    ROW_IN_LIST = 'N',  /* list */
-    ROW_HIGH = 'H',     /* list */
+    ROW_MESSAGE = 'm',   /* Message-ID */
+    ROW_ORIGINAL = 'o',  /* Message-ID */
+    ROW_OPENED = 'p',    /* Message-ID */
+    ROW_QUEUE = 'q',     /* state, sequence: the waiting and the unreadable */
+    ROW_NUMBER = 'n',    /* list, number */
+    ROW_REACTION = 'r',  /* target, reaction */
+    ROW_ENCLOSURE = 'e', /* post, submission */
+    ROW_VALUE = 'v',     /* name */
+    ROW_SEQUENCE = 'S',  /* zero.  This and the rest are counters */
+    ROW_IN_QUEUE = 'Q',  /* state */
+    ROW_IN_LIST = 'N',   /* list */
+    ROW_HIGH = 'H',      /* list */
 };
 
 static struct span key_of(struct spool *spool, enum row row, struct span rest)
@@ -250,6 +251,37 @@ void mail_reactions(struct spool *spool, const struct msgid *target, struct msgi
         table_scan(spool, TABLE_MAIL, key_of(spool, ROW_REACTION, msgid_span(target)));
     while (table_next(&scan))
         msgid_list_add(reactions, id_in(scan.key));
+}
+
+static struct span enclosure_key(struct spool *spool, const struct mail_enclosure *enclosure)
+{
+    key_of(spool, ROW_ENCLOSURE, msgid_span(&enclosure->post));
+    buf_add(&spool->key, msgid_span(&enclosure->message));
+    return buf_span(&spool->key);
+}
+
+void mail_add_enclosure(struct spool *spool, const struct mail_enclosure *enclosure)
+{
+    table_put(spool, TABLE_MAIL, enclosure_key(spool, enclosure), SPAN(""));
+}
+
+void mail_remove_enclosure(struct spool *spool, const struct mail_enclosure *enclosure)
+{
+    table_delete(spool, TABLE_MAIL, enclosure_key(spool, enclosure));
+}
+
+bool mail_next_enclosure(struct spool *spool, struct mail_enclosure *enclosure)
+{
+    /* No key sorts between another and that one with a zero after it. */
+    enclosure_key(spool, enclosure);
+    buf_add_char(&spool->key, '\0');
+    struct scan scan = table_scan_from(spool, TABLE_MAIL, buf_span(&spool->key), 1);
+    if (!table_next(&scan))
+        return false;
+    enclosure->post = id_in(scan.key);
+    enclosure->message = id_in(span_skip(scan.key, MSGID_SIZE));
+    table_end(&scan);
+    return true;
 }
 
 int64_t mail_value(struct spool *spool, const char *name)

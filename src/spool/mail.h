@@ -75,6 +75,19 @@ void mail_add_reaction(struct spool *spool, const struct msgid *target,
                        const struct msgid *reaction);
 void mail_reactions(struct spool *spool, const struct msgid *target, struct msgid_list *reactions);
 
+/* Which post a submission encloses.  The row stays until it is removed, even without its message.
+ */
+struct mail_enclosure {
+    struct msgid post, message;
+};
+
+void mail_add_enclosure(struct spool *spool, const struct mail_enclosure *enclosure);
+void mail_remove_enclosure(struct spool *spool, const struct mail_enclosure *enclosure);
+
+/* Moves *enclosure on to the next, in the order of the posts.  Start from zeros, or from a post and
+ * a message of zeros. */
+MUST_CHECK bool mail_next_enclosure(struct spool *spool, struct mail_enclosure *enclosure);
+
 /* A number that is remembered under a name, such as a peer's address; 0 if none is. */
 int64_t mail_value(struct spool *spool, const char *name);
 void mail_set_value(struct spool *spool, const char *name, int64_t value);

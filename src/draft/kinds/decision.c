@@ -4,12 +4,15 @@
 #include "draft/managing.h"
 
 #include "article/build.h"
+#include "base/commands.h"
 #include "base/text.h"
 #include "draft/decision.h"
 #include "draft/sealing.h"
 #include "files/attached.h"
 #include "guard/attribution.h"
 #include "guard/undo.h"
+#include "outbox/outbox.h"
+#include "private/submission_index.h"
 #include "rules/fees.h"
 
 struct decision_action {
@@ -85,31 +88,50 @@ static bool compose(struct composition *c, struct error *error)
                               approves, note, error);
 }
 
-struct rival_search {
-    struct decision_action action;
-    bool found;
-};
-
-static void look_for_rival(void *context, const struct queued *queued)
+/* The part of a draft that is in the clear.  It has no digest of the note, so the outbox can be
+ * asked for a decision on a submission without any draft being read. */
+static void add_outside(struct buf *text, struct span group, struct decision_action action)
 {
-    struct rival_search *search = context;
-    struct decision_action waiting = read_action(queued_header(queued, "Action"));
-    search->found |= msgid_equal(&waiting.message, &search->action.message) &&
-                     waiting.approves != search->action.approves;
+    buf_printf(text, "Newsgroups: %.*s\r\nAction: %s %s\r\n\r\n", SPAN_ARG(group),
+               action.approves ? "approve" : "reject", msgid_format(&action.message).text);
 }
 
+static bool seal(const struct config *config, const struct reading_key *key, struct span text,
+                 struct queued *queued, struct error *error)
+{
+    struct article draft = article_ours(text);
+    if (!sealing_seal(config, key, text, queued, error))
+        return false;
+    buf_truncate(&queued->text, 0);
+    add_outside(&queued->text, draft.group, read_action(article_header(&draft, "Action")));
+    return true;
+}
+
+static bool check_not_waiting(const struct outbox_list *drafts, struct span group,
+                              struct decision_action action, struct error *error)
+{
+    struct buf text = {0};
+    add_outside(&text, group, action);
+    bool waits = outbox_has_text(drafts, buf_span(&text));
+    buf_free(&text);
+    return !waits || error_set(error, EX_DATAERR,
+                               "your %s of it waits to be sent; drop that first, with %s queue",
+                               action.approves ? "approval" : "rejection", commands_ctl());
+}
+
+/* The same decision again is taken for the draft that waits, so it may bring no note of its own. */
 static bool check(struct composition *c, struct error *error)
 {
     struct article draft = article_ours(buf_span(&c->draft));
-    struct rival_search search = {.action = read_action(article_header(&draft, "Action"))};
-    if (!sealing_check_size(c, error) ||
-        !managing_walk_waiting(c->config->state_dir, c->kind, draft.group, look_for_rival, &search,
-                               error))
-        return false;
-    return !search.found ||
-           error_set(error, EX_DATAERR,
-                     "your %s of it waits to be sent; drop that first, with unseen-ctl queue",
-                     search.action.approves ? "rejection" : "approval");
+    struct decision_action same = read_action(article_header(&draft, "Action"));
+    struct decision_action opposite = {!same.approves, same.message};
+    struct outbox_list drafts = {0};
+    bool passes =
+        sealing_check_size(c, error) && outbox_list(c->config->state_dir, &drafts, error) &&
+        check_not_waiting(&drafts, draft.group, opposite, error) &&
+        (!span_trim(draft.body).len || check_not_waiting(&drafts, draft.group, same, error));
+    outbox_list_free(&drafts);
+    return passes;
 }
 
 /* The submission that a draft decides on.  Call end_look either way. */
@@ -160,7 +182,8 @@ static bool settle(const struct decision_look *look, struct error *error)
                                                                           : SPAN(""),
                                     look->draft.body, error);
     free(subject);
-    return told && submission_settle(look->sending->config->state_dir, look->key, &post->id, error);
+    return told &&
+           submission_index_settle(look->sending->config->state_dir, look->key, &post->id, error);
 }
 
 static enum send_result store_file(struct sending *sending, const struct attached *sent,
@@ -299,7 +322,7 @@ const struct draft_kind kind_decision = {
     .name = "decision",
     .label = "decision",
     .signer = SIGNER_OTHER,
-    .seal = managing_seal,
+    .seal = seal,
     .unseal = sealing_unseal,
     .review = review,
     .make = make,
