@@ -4,13 +4,12 @@
 #include "article/lenient.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "nntp/wildmat.h"
 #include "spool/list_channel.h"
 
 enum { LIST_OCTETS = 32768, ROOT_ENTRIES = 200 };
 enum { TITLE_CHARACTERS = 64, DESCRIPTION_CHARACTERS = 200, REASON_CHARACTERS = 200 };
 
-/* hierarchy_widen reads no more lists than this. */
+/* hierarchy_is_list_channel reads no more lists than this. */
 enum { MOST_CHANNELS = 500 };
 
 static const char first_reserved[] =
@@ -293,31 +292,30 @@ void hierarchy_walk_blocks(const struct hierarchy_level *level, int64_t now,
     map_free(&twice, NULL);
 }
 
-static void add_channel(struct buf *wildmat, const struct group_id *channel)
+/* Breadth first: the root's entries, and then each list's "sub". */
+static bool is_named_in_a_list(struct hierarchies *hierarchies, struct span group)
 {
-    if (*channel->text && !wildmat_match(buf_span(wildmat), span_of(channel->text)))
-        buf_printf(wildmat, ",%s", channel->text);
-}
-
-char *hierarchy_widen(struct hierarchies *hierarchies, const char *wildmat)
-{
-    struct list_groups way =
-        list_channel_follow(hierarchies->spool, hierarchies->root_group, "root");
-    struct buf wide = {0};
-    buf_add_text(&wide, wildmat);
-    add_channel(&wide, &way.pinned);
-    add_channel(&wide, &way.council);
-    add_channel(&wide, &way.successor);
-
-    /* Breadth first: the root's entries, and then each list's "sub". */
     const json_t *pending[1 + MOST_CHANNELS] = {root_entries(hierarchies)};
     for (size_t next = 0, count = 1; next < count; next++)
         for (size_t i = 0; i < json_array_size(pending[next]) && count < COUNT_OF(pending); i++) {
             struct hierarchy_level level;
             if (read_entry(json_array_get(pending[next], i), &level) != HIERARCHY_GOVERNED)
                 continue;
-            add_channel(&wide, &level.channel);
+            if (span_is(group, level.channel.text))
+                return true;
             pending[count++] = json_object_get(list_of(hierarchies, &level), "sub");
         }
-    return wide.data;
+    return false;
+}
+
+bool hierarchy_is_list_channel(struct spool *spool, const char *root_group, struct span group)
+{
+    struct list_groups way = list_channel_follow(spool, root_group, "root");
+    if (span_is(group, way.pinned.text) || span_is(group, way.council.text) ||
+        span_is(group, way.successor.text))
+        return group.len > 0;
+    struct hierarchies hierarchies = {spool, .root_group = root_group};
+    bool named = list_channel_may_be_named(spool, group) && is_named_in_a_list(&hierarchies, group);
+    hierarchy_free(&hierarchies);
+    return named;
 }

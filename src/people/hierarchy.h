@@ -53,8 +53,7 @@ typedef void hierarchy_block_visitor(void *context, const struct key *key, struc
 void hierarchy_walk_blocks(const struct hierarchy_level *level, int64_t now,
                            hierarchy_block_visitor *visit, void *context);
 
-/* A new wildmat that also matches every channel that the lists are read from, as far as the spool
- * knows them.  Free it. */
-MUST_CHECK char *hierarchy_widen(struct hierarchies *hierarchies, const char *wildmat);
+/* Whether the lists are read from that group, as far as the spool knows them. */
+bool hierarchy_is_list_channel(struct spool *spool, const char *root_group, struct span group);
 
 #endif

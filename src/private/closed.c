@@ -51,6 +51,39 @@ bool closed_is_member(struct spool *spool, const struct group *group)
            count_envelopes(spool, span_of(group->id.text), newest.number) > 0;
 }
 
+static bool has_envelope(struct spool *spool, const struct msgid *id, uint64_t epoch,
+                         const struct key *user)
+{
+    struct held held;
+    uint8_t envelope[EPOCH_ENVELOPE_SIZE];
+    uint64_t its_epoch;
+    bool has = articles_load(spool, id, &held) && epoch_of_article(&held.article, &its_epoch) &&
+               its_epoch == epoch && epoch_find_envelope(&held.article, epoch, user, envelope);
+    articles_release(&held);
+    return has;
+}
+
+bool closed_is_member_by_now(struct spool *spool, const struct group *group, const struct key *user)
+{
+    struct epoch newest;
+    if (closed_is_member(spool, group))
+        return true;
+    if (!user || !closed_newest_epoch(spool, group, &newest))
+        return false;
+    /* Without private mail nothing is ever searched, and nobody is a member. */
+    uint64_t searched = envelopes_searched(spool);
+    struct msgid_list unsearched = {0};
+    if (searched)
+        articles_arrived_after(spool, group, searched, &unsearched);
+    bool found = false;
+    struct entry entry;
+    for (size_t i = 0; !found && i < unsearched.count; i++)
+        found = articles_find(spool, &unsearched.items[i], &entry) && entry.kind == KIND_CONTROL &&
+                has_envelope(spool, &entry.id, newest.number, user);
+    free(unsearched.items);
+    return found;
+}
+
 static void add_notice(struct spool *spool, const struct reading_state *reader, const char *group,
                        bool member)
 {

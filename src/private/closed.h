@@ -37,6 +37,11 @@ MUST_CHECK bool closed_newest_epoch(struct spool *spool, const struct group *gro
 /* Whether the user has an envelope for the group's newest epoch. */
 bool closed_is_member(struct spool *spool, const struct group *group);
 
+/* The same, but also true if that envelope has come and closed_search has yet to find it, as during
+ * a pull.  It is for whether the user may post. */
+bool closed_is_member_by_now(struct spool *spool, const struct group *group,
+                             const struct key *user);
+
 /* The keys to post with: those of the group's newest key update.  False if the user lacks them. */
 MUST_CHECK bool closed_current_keys(struct spool *spool, const struct group *group,
                                     const struct key_pair *user, struct epoch_keys *keys);

@@ -47,7 +47,7 @@ char access_status(struct spool *spool, struct group *group, const struct key *u
     case GROUP_CHANNEL:
         return trusted || manifest->takes_comments ? 'y' : 'n';
     case GROUP_CLOSED:
-        return closed_is_member(spool, group) ? 'y' : 'n';
+        return closed_is_member_by_now(spool, group, user) ? 'y' : 'n';
     default:
         return 'n';
     }

@@ -1,9 +1,11 @@
 #include "rules/policy.h"
 
+#include "article/report.h"
 #include "base/clock.h"
 #include "files/archived.h"
 #include "identity/identity.h"
 #include "nntp/wildmat.h"
+#include "people/hierarchy.h"
 #include "people/registrar.h"
 
 struct policy policy_of(const struct config *config)
@@ -13,6 +15,7 @@ struct policy policy_of(const struct config *config)
         .archive = config->archive,
         .old_groups = config->old_groups,
         .names_group = config->names_group,
+        .root_list_group = config->root_list_group,
         .retention_days = config->retention_days,
         .min_pow = config->min_pow,
         .min_ripe = config->min_ripe == CONFIG_UNRIPE ? CHAIN_UNRIPE : config->min_ripe,
@@ -74,7 +77,8 @@ bool policy_keeps(const struct policy *policy, struct span group)
 
 bool policy_stores(const struct policy *policy, struct spool *spool, struct span group)
 {
-    return policy_keeps(policy, group) ||
+    return policy_keeps(policy, group) || report_is_channel(group) ||
+           hierarchy_is_list_channel(spool, policy->root_list_group, group) ||
            (group.len &&
             span_is(group, registrar_find(spool, policy->names_group).council_id.text));
 }

@@ -18,7 +18,7 @@ struct policy {
     int min_ripe;           /* a level, or CHAIN_UNRIPE */
     const char *archive;    /* a wildmat, or NULL */
     const char *old_groups; /* the same */
-    const char *names_group;
+    const char *names_group, *root_list_group;
 
     struct choices choices; /* from policy_load_choices */
     bool has_user;          /* from policy_load_user */
@@ -50,7 +50,8 @@ void policy_describe(const struct policy *policy, struct buf *out);
 /* Whether a group is kept by the settings and subscriptions. */
 bool policy_keeps(const struct policy *policy, struct span group);
 
-/* Whether its articles are stored: it is kept, or the registrar of names has moved there. */
+/* Whether its articles are stored: it is kept, the registrar of names has moved there, or it has
+ * reports, labels or a hierarchy's list, which may hide posts in a group that is kept. */
 bool policy_stores(const struct policy *policy, struct spool *spool, struct span group);
 
 /* The earliest date inside the group's window, or with NULL inside the leaf's. */

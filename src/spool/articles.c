@@ -3,6 +3,7 @@
 #include "base/pack.h"
 #include "spool/file_uses.h"
 #include "spool/left_out.h"
+#include "spool/list_channel.h"
 #include "spool/lists.h"
 #include "spool/machinery.h"
 #include "spool/numbers.h"
@@ -210,6 +211,7 @@ struct entry articles_add(struct spool *spool, struct group *group, const struct
     file_uses_add(spool, group->index, article);
     machinery_note(spool, &entry, article);
     reports_add(spool, &entry, article);
+    list_channel_note(spool, &entry, article);
     articles_put_entry(spool, &entry);
     return entry;
 }
@@ -316,6 +318,23 @@ void articles_dated_before(struct spool *spool, const struct group *group, int64
         msgid_list_add(ids, id);
     }
     table_end(&scan);
+}
+
+void articles_arrived_after(struct spool *spool, const struct group *group, uint64_t sequence,
+                            struct msgid_list *ids)
+{
+    /* Mostly nothing at all has come, and the group need not be read. */
+    struct scan later = table_scan_from(spool, TABLE_BODIES, body_prefix(spool, sequence + 1), 0);
+    if (!table_next(&later))
+        return;
+    table_end(&later);
+    for (struct scan scan = scan_members(spool, group); table_next(&scan);) {
+        struct msgid id;
+        unpack_time(&scan.key);
+        unpack_octets(&scan.value, &id, MSGID_SIZE);
+        if (unpack_number(&scan.key, SEQUENCE_WIDTH) > sequence)
+            msgid_list_add(ids, id);
+    }
 }
 
 bool articles_any_in(struct spool *spool, const struct group *group)

@@ -71,6 +71,10 @@ bool articles_readmit(struct spool *spool, const struct msgid *id);
 void articles_dated_before(struct spool *spool, const struct group *group, int64_t before,
                            size_t max, struct msgid_list *ids);
 
+/* Adds to ids the group's articles that have a higher sequence number than that. */
+void articles_arrived_after(struct spool *spool, const struct group *group, uint64_t sequence,
+                            struct msgid_list *ids);
+
 bool articles_any_in(struct spool *spool, const struct group *group);
 uint64_t articles_count(const struct spool *spool);
 

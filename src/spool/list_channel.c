@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "spool/overview.h"
+#include "spool/ranked.h"
 
 static struct group_id id_or_empty(struct span text)
 {
@@ -90,4 +91,28 @@ bool list_channel_read(struct spool *spool, const struct group_id *id,
     overview_walk_back(spool, group, group->high, consider, &search);
     *date = search.date;
     return search.found;
+}
+
+bool list_channel_may_be_named(struct spool *spool, struct span group)
+{
+    return ranked_first(spool, &(struct ranked){RANKED_LIST_CHANNEL, .subject = msgid_of(group)});
+}
+
+void list_channel_note(struct spool *spool, const struct entry *entry,
+                       const struct article *article)
+{
+    struct span body = span_trim(article->body);
+    if (article->kind != KIND_POST || !span_starts(body, "{") ||
+        !memmem(body.data, body.len, "\"maintainer\"", strlen("\"maintainer\"")))
+        return;
+    json_t *list = json_loadb(body.data, body.len, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+    const json_t *entries =
+        json_object_get(list, json_object_get(list, "hierarchies") ? "hierarchies" : "sub");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        struct span named = json_member_span(json_array_get(entries, i), "list");
+        if (named.len && group_id_valid(named))
+            ranked_put(spool,
+                       &(struct ranked){RANKED_LIST_CHANNEL, msgid_of(named), .owner = entry->id});
+    }
+    json_decref(list);
 }

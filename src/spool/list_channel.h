@@ -4,7 +4,7 @@
 #ifndef UNSEEN_SPOOL_LIST_CHANNEL_H
 #define UNSEEN_SPOOL_LIST_CHANNEL_H
 
-#include "spool/groups.h"
+#include "spool/articles.h"
 
 #define LIST_CHANNEL_PROJECT_KEY "ed25519:det5dxevwbk36eds2indrzlazyri3fq3bgdzw6kx4ems3o267sya"
 
@@ -33,5 +33,13 @@ typedef bool list_channel_reader(void *context, struct span body);
 bool list_channel_read(struct spool *spool, const struct group_id *id,
                        const struct manifest *manifest, int64_t *date, list_channel_reader *read,
                        void *context);
+
+/* Whether any held post names the group as a hierarchy's list channel.  Anybody can write such a
+ * post, so this only spares the reading of the true lists for most groups. */
+bool list_channel_may_be_named(struct spool *spool, struct span group);
+
+/* For this folder: notes the channels that an article names in that way. */
+void list_channel_note(struct spool *spool, const struct entry *entry,
+                       const struct article *article);
 
 #endif

@@ -23,6 +23,8 @@ enum ranked_kind {
     RANKED_EPOCH_END,
     /* See spool/machinery.c */
     RANKED_MACHINERY,
+    /* See spool/list_channel.h */
+    RANKED_LIST_CHANNEL,
 };
 
 /* A few fields, packed as by base/pack.h.  Zeroed, it is empty. */

@@ -66,7 +66,7 @@ static bool check(struct composition *c, struct error *error)
         return vet_draft(c, error);
     struct group *group = groups_find(c->spool, draft.group);
     const struct manifest *manifest = groups_manifest(c->spool, group);
-    if (!manifest || !closed_is_member(c->spool, group))
+    if (!manifest || !closed_is_member_by_now(c->spool, group, c->author))
         return error_set(error, EX_DATAERR, "you are not a member of that closed group");
     if (access_status(c->spool, group, c->author, clock_now()) != 'y')
         return error_set(error, EX_DATAERR, "the group has expired, or you are banned from it");
