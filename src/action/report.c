@@ -55,12 +55,11 @@ static bool read_subject(const struct reporting *reporting, struct report_subjec
 static bool is_named_for(const struct reporting *reporting, struct group *group)
 {
     struct fingerprint user = key_fingerprint(&reporting->viewer.user);
-    const struct filters *filters = filters_take(&reporting->viewer, reporting->spool, group);
+    const struct filters *filters = filters_of(&reporting->viewer, reporting->spool, group);
     bool named = false;
     for (const struct filter *each = filters->items; each < filters->items + filters->count; each++)
         named |= each->kind == FILTER_REPORTS && each->origin != FILTER_BY_USER &&
                  strcmp(each->issuer.text, user.text) == 0;
-    filters_release(&reporting->viewer);
     return named;
 }
 

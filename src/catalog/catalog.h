@@ -5,6 +5,7 @@
 #define UNSEEN_CATALOG_CATALOG_H
 
 #include "people/standing.h"
+#include "render/filters.h"
 #include "render/render.h"
 
 /* One person's access.  Set the fields above the gap, zero the rest, and end with catalog_close. */
@@ -18,7 +19,9 @@ struct catalog {
     bool for_newsreader;
     const char *commands; /* as in struct local_reader */
 
-    struct choices choices; /* kept from call to call, so that they are parsed only when changed */
+    /* Kept from call to call, so that they are read only when they have changed */
+    struct choices choices;
+    struct filter_channels channels;
 };
 
 void catalog_close(struct catalog *catalog);

@@ -8,6 +8,7 @@ enum { SESSION_MILLISECONDS = 50 };
 void catalog_close(struct catalog *catalog)
 {
     choices_free(&catalog->choices);
+    filter_channels_free(&catalog->channels);
 }
 
 bool inquiry_should_pause(const struct inquiry *inquiry)
@@ -21,6 +22,8 @@ bool inquiry_run(struct catalog *catalog, struct inquiry_work work, struct error
     struct inquiry inquiry = {.catalog = catalog, .local = {&inquiry.viewer, catalog->commands}};
     bool sound =
         viewer_load_again(&inquiry.viewer, &catalog->choices, catalog->config, catalog->log, error);
+    if (sound)
+        filter_cache_borrow(inquiry.viewer.filters, &catalog->channels);
     inquiry.viewer.reading_key = catalog->reading_key;
     if (!catalog->for_newsreader)
         *inquiry.viewer.user_address = '\0';

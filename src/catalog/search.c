@@ -157,6 +157,7 @@ static struct search_worker worker_new(struct search_work *search, size_t index)
     struct search_worker worker = {search, &search->records[index], *search->query->catalog,
                                    .renderer.style = search->query->catalog->style};
     worker.catalog.choices = (struct choices){0};
+    worker.catalog.channels = (struct filter_channels){0};
     return worker;
 }
 

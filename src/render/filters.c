@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "people/hierarchy.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 /* Issuers in one list (UN-RFC 0045 section 7). */
@@ -31,19 +30,18 @@ struct cached_group {
 };
 
 struct filter_cache {
-    pthread_mutex_t lock;
     struct hierarchies hierarchies;
-    struct map blocks;   /* by the address of a hierarchy's list: struct filter_keys */
-    struct map channels; /* by Group ID: struct reports */
-    struct map groups;   /* by index: struct cached_group */
-    size_t octets;       /* that those groups take */
+    struct map blocks; /* by the address of a hierarchy's list: struct filter_keys */
+    struct map groups; /* by index: struct cached_group */
+    size_t octets;     /* that those groups take */
     const struct cached_group *last;
+    struct filter_channels own_channels, *channels;
 };
 
 struct filter_cache *filter_cache_new(const char *root_list_group)
 {
     struct filter_cache *cache = mem_alloc(1, sizeof *cache);
-    pthread_mutex_init(&cache->lock, NULL);
+    cache->channels = &cache->own_channels;
     cache->hierarchies.root_group = root_list_group;
     return cache;
 }
@@ -59,6 +57,16 @@ static void free_channel(void *reports)
     reports_free(reports);
 }
 
+void filter_channels_free(struct filter_channels *channels)
+{
+    map_free(&channels->by_id, free_channel);
+}
+
+void filter_cache_borrow(struct filter_cache *cache, struct filter_channels *channels)
+{
+    cache->channels = channels;
+}
+
 static void free_group(void *value)
 {
     struct cached_group *group = value;
@@ -72,10 +80,9 @@ void filter_cache_free(struct filter_cache *cache)
     if (!cache)
         return;
     map_free(&cache->groups, free_group);
-    map_free(&cache->channels, free_channel);
+    filter_channels_free(&cache->own_channels);
     map_free(&cache->blocks, free_blocks);
     hierarchy_free(&cache->hierarchies);
-    pthread_mutex_destroy(&cache->lock);
     free(cache);
 }
 
@@ -144,9 +151,10 @@ static struct reports *channel_of(struct gathering *gathering, const struct filt
     const struct group *channel = groups_find(gathering->spool, span_of(id.text));
     if (!channel || !channel->has_manifest || channel->expires <= clock_now())
         return NULL;
-    void **slot = map_slot(&gathering->cache->channels, span_of(id.text));
+    void **slot = map_slot(&gathering->cache->channels->by_id, span_of(id.text));
     if (!*slot)
-        *slot = reports_new(channel);
+        *slot = reports_new();
+    reports_follow(*slot, channel);
     for (size_t i = 0; i < gathering->filters->count; i++)
         if (gathering->filters->items[i].reports == *slot)
             return NULL;
@@ -237,13 +245,11 @@ static struct cached_group *gather(const struct viewer *viewer, struct spool *sp
     return found;
 }
 
-const struct filters *filters_take(const struct viewer *viewer, struct spool *spool,
-                                   struct group *group)
+const struct filters *filters_of(const struct viewer *viewer, struct spool *spool,
+                                 struct group *group)
 {
     static const struct filters none;
     struct filter_cache *cache = viewer->filters;
-    if (cache)
-        pthread_mutex_lock(&cache->lock);
     if (!cache || !group)
         return &none;
     if (cache->last && cache->last->index == group->index)
@@ -257,10 +263,4 @@ const struct filters *filters_take(const struct viewer *viewer, struct spool *sp
         *slot = gather(viewer, spool, group);
     cache->last = *slot;
     return &cache->last->filters;
-}
-
-void filters_release(const struct viewer *viewer)
-{
-    if (viewer->filters)
-        pthread_mutex_unlock(&viewer->filters->lock);
 }

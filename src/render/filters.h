@@ -3,6 +3,7 @@
 #ifndef UNSEEN_RENDER_FILTERS_H
 #define UNSEEN_RENDER_FILTERS_H
 
+#include "base/map.h"
 #include "render/viewer.h"
 #include "spool/reports.h"
 
@@ -30,15 +31,27 @@ struct filters {
     unsigned warnings; /* that the manifest's tags give every post */
 };
 
-/* What one viewer has looked up so far.  Threads may share it. */
+/* What one viewer has looked up so far. */
 struct filter_cache *filter_cache_new(const char *root_list_group);
 void filter_cache_free(struct filter_cache *cache);
 
+/* The issuers' channels as far as they have been read, which may be much work.  Zeroed, it is
+ * empty.
+ */
+struct filter_channels {
+    struct map by_id; /* struct reports */
+};
+
+void filter_channels_free(struct filter_channels *channels);
+
+/* Has a new cache use channels that outlast it, so that one request of many reads a channel again
+ * only if that has changed. */
+void filter_cache_borrow(struct filter_cache *cache, struct filter_channels *channels);
+
 /* The filters of a group, which may be NULL, as they were when this viewer first asked.  They last
- * until filters_release, and no other thread or call can get any until then. */
-const struct filters *filters_take(const struct viewer *viewer, struct spool *spool,
-                                   struct group *group);
-void filters_release(const struct viewer *viewer);
+ * until it asks for another group's. */
+const struct filters *filters_of(const struct viewer *viewer, struct spool *spool,
+                                 struct group *group);
 
 /* Whether the filter can hide or cover anything. */
 bool filter_is_active(const struct filter *filter);

@@ -5,14 +5,13 @@
 struct hidden_count hidden_count_start(const struct viewer *viewer, struct spool *spool,
                                        struct group *group)
 {
-    const struct filters *filters = filters_take(viewer, spool, group);
+    const struct filters *filters = filters_of(viewer, spool, group);
     struct hidden_count count = {mem_alloc(filters->count, sizeof *count.items),
                                  .count = filters->count};
     for (size_t i = 0; i < filters->count; i++) {
         count.items[i].filter = filters->items[i];
         count.any_active |= filter_is_active(&filters->items[i]);
     }
-    filters_release(viewer);
     return count;
 }
 

@@ -124,10 +124,9 @@ bool hiding_hides(const struct view *view, hiding_visitor *visit, void *context)
     if (view->row.kind == KIND_MANIFEST)
         return false;
     walk_ignored(&walk);
-    const struct filters *filters = filters_take(view->viewer, view->spool, view->group);
+    const struct filters *filters = filters_of(view->viewer, view->spool, view->group);
     walk_filters(&walk, filters, &view->row.author, true);
     walk_warnings(&walk, filters, view->viewer->warnings.hidden);
-    filters_release(view->viewer);
     return walk.found;
 }
 
@@ -136,16 +135,14 @@ unsigned hiding_covers(const struct view *view, hiding_visitor *visit, void *con
     struct hiding_walk walk = {view, visit, .context = context};
     if (article_kind_is_control(view->row.kind))
         return 0;
-    walk_warnings(&walk, filters_take(view->viewer, view->spool, view->group),
+    walk_warnings(&walk, filters_of(view->viewer, view->spool, view->group),
                   WARNING_ALL & ~view->viewer->warnings.shown);
-    filters_release(view->viewer);
     return walk.warnings;
 }
 
 bool hiding_hides_key(const struct view *view, const struct key *key)
 {
     struct hiding_walk walk = {.view = view};
-    walk_filters(&walk, filters_take(view->viewer, view->spool, view->group), key, false);
-    filters_release(view->viewer);
+    walk_filters(&walk, filters_of(view->viewer, view->spool, view->group), key, false);
     return walk.found || viewer_ignores(view->viewer, key);
 }

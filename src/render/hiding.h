@@ -26,8 +26,7 @@ struct hiding_cause {
     unsigned warnings;                /* for tags or a label: those that hide, or that cover */
 };
 
-/* It may use the session, but nothing of this header or of render/filters.h that takes a viewer or
- * a view. */
+/* It may use the session, but may not ask about a post of another group. */
 typedef void hiding_visitor(void *context, const struct view *view,
                             const struct hiding_cause *cause);
 

@@ -62,6 +62,10 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
     const struct overview *row = &view->row;
     struct buf *out = &renderer->rendering.fields[FIELD_SUBJECT];
     cover_add_marks(out, renderer->rendering.warnings);
+    /* Authors often type the very same. */
+    if (out->len && span_starts(row->subject, buf_text(out)) &&
+        !msgid_list_has(&renderer->pinned, &row->id))
+        buf_truncate(out, 0);
     if (msgid_list_has(&renderer->pinned, &row->id))
         buf_add_text(out, MARK_PINNED);
     size_t written = out->len;

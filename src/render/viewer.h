@@ -7,7 +7,8 @@
 #include "identity/reading_key.h"
 #include "outbox/aliases.h"
 
-/* Zeroed, it is a stranger: enough for view_find, but not for the local groups. */
+/* Zeroed, it is a stranger: enough for view_find, but not for the local groups.  One that has been
+ * loaded serves one thread. */
 struct viewer {
     const char *state_dir;
     const char *keep, *names_group, *root_list_group; /* the settings */

@@ -1,5 +1,6 @@
 #include "rules/rulebook.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "rules/cancels.h"
 #include "rules/comments.h"
@@ -11,6 +12,7 @@
 #include "rules/reactions.h"
 #include "rules/removal.h"
 #include "rules/shares.h"
+#include "spool/reports.h"
 
 /* clang-format off */
 static const struct kind_rules rows[] = {
@@ -81,4 +83,5 @@ void rulebook_add_kept(struct spool *spool, struct group *group, struct msgid_li
     for (const struct kind_rules *row = rows; row < rows + COUNT_OF(rows); row++)
         if (row->add_kept)
             row->add_kept(spool, group, kept);
+    reports_add_lasting(spool, group, clock_now(), kept);
 }

@@ -3,9 +3,14 @@
 static struct catalog *catalog_of(struct client *client)
 {
     const struct service *service = client->service;
-    client->catalog = (struct catalog){service->config,        service->log, &service->style,
-                                       client->reading_key,    true,         service->commands,
-                                       client->catalog.choices};
+    client->catalog = (struct catalog){service->config,
+                                       service->log,
+                                       &service->style,
+                                       client->reading_key,
+                                       true,
+                                       service->commands,
+                                       client->catalog.choices,
+                                       client->catalog.channels};
     return &client->catalog;
 }
 

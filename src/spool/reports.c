@@ -27,7 +27,7 @@ enum { MOST_IN_PART = LIMIT_REPORT_ENTRIES / PARTS };
 _Static_assert(MOST_IN_PART < UINT16_MAX, "a slot holds any place in a part");
 
 struct reports {
-    uint32_t channel;
+    uint32_t channel, high, count; /* the group's index, and how it stood */
     uint64_t
         factors[MSGID_SIZE / sizeof(uint32_t)]; /* random, so no issuer can choose collisions */
     struct reports_part parts[ALL_PARTS];
@@ -77,21 +77,38 @@ void reports_drop(struct spool *spool, const struct group *group, const struct e
         }
 }
 
-struct reports *reports_new(const struct group *channel)
+struct reports *reports_new(void)
 {
     struct reports *reports = mem_alloc(1, sizeof *reports);
-    reports->channel = channel->index;
     randombytes_buf(reports->factors, sizeof reports->factors);
     return reports;
 }
 
+static void empty_part(struct reports_part *part)
+{
+    free(part->entries.items);
+    free(part->slots);
+    *part = (struct reports_part){0};
+}
+
 void reports_free(struct reports *reports)
 {
-    for (size_t i = 0; reports && i < ALL_PARTS; i++) {
-        free(reports->parts[i].entries.items);
-        free(reports->parts[i].slots);
-    }
+    for (size_t i = 0; reports && i < ALL_PARTS; i++)
+        empty_part(&reports->parts[i]);
     free(reports);
+}
+
+/* A new article raises the high number, and one that goes lowers the count. */
+void reports_follow(struct reports *reports, const struct group *channel)
+{
+    if (reports->channel == channel->index && reports->high == channel->high &&
+        reports->count == channel->count)
+        return;
+    for (size_t i = 0; i < ALL_PARTS; i++)
+        empty_part(&reports->parts[i]);
+    reports->channel = channel->index;
+    reports->high = channel->high;
+    reports->count = channel->count;
 }
 
 /* The slot that has the target, or else the empty one where it belongs. */
@@ -110,6 +127,39 @@ static uint16_t *slot_for(const struct reports *reports, const struct reports_pa
     }
 }
 
+static struct report_entry take_entry(struct span *record, unsigned part)
+{
+    struct report_entry entry = {.is_key = part >= PARTS};
+    unpack_octets(record, &entry.target, MSGID_SIZE);
+    entry.says = (uint8_t)unpack_number(record, 1);
+    entry.time = unpack_time(record);
+    return entry;
+}
+
+void reports_add_lasting(struct spool *spool, const struct group *group, int64_t now,
+                         struct msgid_list *ids)
+{
+    if (!group_id_named(span_of(group->id.text), REPORT_CHANNEL))
+        return;
+    struct map added = {0};
+    struct scan scan =
+        table_scan_from(spool, TABLE_REPORTS, row_key(spool, group->index, PARTS, 0), 4);
+    while (table_next(&scan)) {
+        unsigned part = (unsigned)unpack_number(&scan.key, 1);
+        bool lasts = false;
+        while (!lasts && scan.value.len)
+            lasts = take_entry(&scan.value, part).time > now;
+        if (!lasts || !map_add(&added, scan.key))
+            continue;
+        struct held held;
+        if (articles_load_next(spool, &(uint64_t){unpack_number(&scan.key, SEQUENCE_WIDTH) - 1},
+                               &held))
+            msgid_list_add(ids, held.entry.id);
+        articles_release(&held);
+    }
+    map_free(&added, NULL);
+}
+
 /* Reads the articles that arrived last first, so that the limit leaves out the oldest. */
 static void read_part(struct spool *spool, uint32_t channel, unsigned number,
                       struct report_entries *entries)
@@ -119,11 +169,7 @@ static void read_part(struct spool *spool, uint32_t channel, unsigned number,
     while (entries->count < MOST_IN_PART && table_previous(&scan))
         while (entries->count < MOST_IN_PART && scan.value.len) {
             entries->items = mem_grow(entries->items, entries->count, sizeof *entries->items);
-            struct report_entry *entry = &entries->items[entries->count++];
-            entry->is_key = number >= PARTS;
-            unpack_octets(&scan.value, &entry->target, MSGID_SIZE);
-            entry->says = (uint8_t)unpack_number(&scan.value, 1);
-            entry->time = unpack_time(&scan.value);
+            entries->items[entries->count++] = take_entry(&scan.value, number);
         }
     table_end(&scan);
 }
@@ -147,9 +193,10 @@ static const struct report_entry *find(struct spool *spool, struct reports *repo
     unsigned number = part_of(target, is_key);
     struct reports_part *part = &reports->parts[number];
     if (!part->is_loaded) {
+        empty_part(part);
         read_part(spool, reports->channel, number, &part->entries);
         index_part(reports, part);
-        part->is_loaded = true;
+        part->is_loaded = spool_ok(spool);
     }
     uint16_t place = part->entries.count ? *slot_for(reports, part, target) : 0;
     return place ? &part->entries.items[place - 1] : NULL;

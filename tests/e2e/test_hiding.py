@@ -1,6 +1,7 @@
 """Bans, blocks, reports and labels hide posts alike everywhere, and only while they hold."""
 
 import email
+import json
 import random
 
 import pytest
@@ -302,3 +303,51 @@ def test_any_mix_of_reports_hides_just_what_they_name(peer, leaf, group, watched
     left = [post for post, author in written.items() if post not in hidden and author not in keys]
     assert 20 < len(left) < 100
     assert shown(leaf, watched) == ids(*left)
+
+
+def test_a_narrow_keep_still_stores_what_hides_posts(peer, leaf, group, watched):
+    dk, unkept = Hierarchy(ADA, "dk"), ADA.manifest("alt.liste", "channel")
+    leaf.configure(peer, keep="dk.snak@*, dk.film@*", **dk.settings)
+    blocked, reported, fine = BO.post(group), ADA.post(watched), ADA.post(group)
+    lure = {"hierarchies": [{"maintainer": ADA.key, "list": unkept.group}]}
+    peer.add(CY.post(group, body=json.dumps(lure)), unkept)
+    peer.add(blocked, reported, fine, report(CY, reported))
+    peer.add(dk.list(blocked=[{"key": BO.key, "reason": "adverts"}]), *dk.start())
+    leaf.pull()
+    assert [leaf.why(each).get("hidden") for each in (blocked, reported, fine)] == [
+        True,
+        True,
+        None,
+    ]
+    assert unkept.id not in leaf.held()
+    with Reader.spawn(leaf) as reader:
+        assert set(reader.groups()) == {group.group, watched.group}
+
+
+def test_expiry_leaves_a_report_until_its_key_is_free(peer, leaf, group, watched):
+    old = BO.post(watched)
+    lasting, over = key_report(CY, BO, now() + 200 * DAY), key_report(CY, ADA, now() + 9 * DAY)
+    peer.add(old, lasting, over, report(CY, old))
+    leaf.pull()
+    peer.clock = leaf.clock = now() + 100 * DAY
+    late = BO.post(watched, date=peer.clock)
+    peer.add(late)
+    leaf.pull()
+    assert leaf.held("reports@*") == ids(peer.manifests[lasting.group], lasting)
+    assert leaf.why(late)["hidden"]
+
+
+def test_a_reader_that_stays_connected_follows_the_reports(peer, leaf, group, watched):
+    first, second = BO.posts(watched, 2)
+    notice = report(CY, first)
+    peer.add(first, second, notice)
+    leaf.pull()
+    with Reader.spawn(leaf) as reader:
+        for news, numbers in [
+            ([], [1, 3]),
+            ([CY.cancel(notice), report(CY, second)], [1, 2]),
+            ([key_report(CY, BO)], [1]),
+        ]:
+            peer.add(*news)
+            leaf.pull()
+            assert [*reader.overview(watched)] == numbers

@@ -1,11 +1,14 @@
 """Content warnings come before the text, and nothing of a covered text shows elsewhere."""
 
+import time
+
 import pytest
 
 from harness import ADA, BO, CY
 from harness.files import ANY_FILES, File, carry, picture
-from harness.posting import adopt, post, source, text_of, written_by
-from harness.reader import Reader
+from harness.newsreaders import Gnus, NeoMutt, Slrn, Tin
+from harness.posting import adopt, post, queue, source, text_of, written_by
+from harness.reader import Reader, Service
 from harness.reports import channel, label
 
 pytestmark = pytest.mark.sanitized
@@ -176,3 +179,34 @@ def test_a_later_label_covers_a_post_that_is_in_the_maildir(peer, leaf, group):
     peer.add(label(CY, article))
     assert update() == plain
     assert len([*leaf.home.glob("Mail/*/*/*")]) == 2
+
+
+def test_a_warning_that_the_author_has_typed_is_not_doubled(peer, leaf, group):
+    article = BO.post(group, "[spoiler] The end", headers=SPOILER)
+    peer.add(article)
+    leaf.pull()
+    assert served(leaf, article)["Subject"] == "[spoiler] The end"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", [Tin, Slrn, NeoMutt, Gnus])
+def test_a_real_reader_opens_on_the_warning_and_quotes_none_of_it(node, leaf, tmp_path, program):
+    group = ADA.manifest("dk.film")
+    node.load(ADA.ripe(), BO.ripe(), group, BO.post(group, "The end", SECRET, headers=SPOILER))
+    leaf.configure(node)
+    adopt(leaf, ADA).pull()
+    with Service(leaf) as service:
+        if program is Gnus:
+            Gnus(tmp_path / "home", service.port, group.group).follow_up(2, "No!")
+        else:
+            with program(tmp_path / "home", service.port, group.group) as reader:
+                reader.open_group("[spoiler] The end")
+                assert "butler" not in reader.open_article("The end", "Content warning")
+                reader.follow_up("No!")
+        deadline = time.monotonic() + 30
+        while not queue(leaf) and time.monotonic() < deadline:
+            time.sleep(0.05)
+    leaf.push()
+    (sent,) = written_by(ADA, node)
+    assert sent.header("Subject") == "Re: The end"
+    assert text_of(sent).splitlines()[1:] == [f"> {SECRET.strip()}", "", "No!"]
