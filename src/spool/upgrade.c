@@ -75,12 +75,16 @@ static bool convert_row(struct spool *spool, const struct upgrade_step *step, st
     return true;
 }
 
+static bool has_room(const struct spool *spool, size_t room, int64_t deadline)
+{
+    return spool_ok(spool) && spool->changed_octets < room && clock_ticks() < deadline;
+}
+
 /* Does as much of the current step as fits one transaction.  Returns the part of it that is done,
  * or 0 if the next step's turn has come. */
-static double advance(struct spool *spool, size_t room)
+static double advance(struct spool *spool, size_t room, int64_t deadline)
 {
     const struct upgrade_step *step = &steps[spool->counters[COUNTER_UPGRADES]];
-    int64_t deadline = clock_ticks() + TRANSACTION_TICKS;
     struct buf position = {0};
     struct span stored;
     if (table_get(spool, TABLE_STATE, POSITION, &stored))
@@ -89,7 +93,7 @@ static double advance(struct spool *spool, size_t room)
     do
         more = step->next ? step->next(spool, &position)
                           : (step->article ? convert_article : convert_row)(spool, step, &position);
-    while (more && spool_ok(spool) && spool->changed_octets < room && clock_ticks() < deadline);
+    while (more && has_room(spool, room, deadline));
     double part = 0;
     if (more) {
         table_put(spool, TABLE_STATE, POSITION, buf_span(&position));
@@ -98,6 +102,7 @@ static double advance(struct spool *spool, size_t room)
                                     buf_span(&position));
     } else {
         table_delete(spool, TABLE_STATE, POSITION);
+        session_flush_groups(spool); /* the next step may read their rows */
         spool->counters[COUNTER_UPGRADES]++;
     }
     buf_free(&position);
@@ -107,13 +112,16 @@ static double advance(struct spool *spool, size_t room)
 /* Returns how many steps are done, with a fraction. */
 static double work(struct spool *spool, size_t room)
 {
+    int64_t deadline = clock_ticks() + TRANSACTION_TICKS;
     double part = 0;
     if (spool->counters[COUNTER_UPGRADES] > STEP_COUNT)
         session_damaged(spool, "it is newer than its file \"format\" says");
     else if (spool->counters[COUNTER_TABLES] < TABLE_COUNT)
         table_create_new(spool);
-    else if (upgrade_is_due(spool))
-        part = advance(spool, room);
+    else
+        for (bool more = true; more && upgrade_is_due(spool);
+             more = has_room(spool, room, deadline))
+            part = advance(spool, room, deadline);
     return (double)spool->counters[COUNTER_UPGRADES] + part;
 }
 

@@ -53,8 +53,8 @@ static bool clear_page(int fd, uint32_t number)
 }
 
 /* The library cannot be made to write a page that it has not changed.  Going behind its back is
- * safe here, since no row changes and its cache holds no changed page.  The position is the number
- * of the next page. */
+ * safe here, since no row changes and any newer version in its cache is written later.  The
+ * position is the number of the next page. */
 bool upgrade_clear_pages(struct spool *spool, struct buf *position)
 {
     enum { PAGES_PER_CALL = 4096 };
