@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "render/about.h"
+#include "render/addressees.h"
 #include "render/attachments.h"
 #include "render/cover.h"
 #include "render/footer.h"
@@ -233,7 +234,9 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
 {
     struct rendering *rendering = &renderer->rendering;
     const struct overview *row = &view->row;
-    bool loaded = (with_body || row->needs_body) && view_load(view);
+    struct markdown_outline outline = {row->body_octets, row->body_lines, row->excerpt};
+    bool loaded = (with_body || (row->needs_body && !markdown_read_outline(view, &outline))) &&
+                  view_load(view);
     enter_group(renderer, view);
     rendering_start(rendering, renderer->style, view->newsgroup, row->number, &row->id, row->date);
     rendering->warnings = hiding_covers(view, NULL, NULL);
@@ -245,9 +248,9 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     emptied(&renderer->text);
     emptied(&renderer->footer);
     if (!loaded) {
-        set_subject(renderer, view, row->excerpt);
-        rendering->body_octets = row->body_octets;
-        rendering->body_lines = row->body_lines;
+        set_subject(renderer, view, outline.excerpt);
+        rendering->body_octets = outline.octets;
+        rendering->body_lines = outline.lines;
     } else if (row->kind == KIND_MANIFEST) {
         describe_manifest(renderer, view, with_body);
     } else {
@@ -266,6 +269,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         sharers_add_footer(&renderer->footer, &renderer->authors, view);
     footer_add_reactions(&renderer->footer, view);
     footer_add_mail(&renderer->footer, view);
+    addressees_render(rendering, &renderer->footer, renderer->style, view);
     footer_add_submission(&renderer->footer, view);
     if (renderer->footer.len) {
         rendering_add_text(rendering, SPAN("\r\n" MARK_FOOTER "\r\n"));
