@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+from email.header import decode_header, make_header
 
 import pytest
 from unseenet.core import markup
@@ -58,6 +59,28 @@ def test_a_text_of_very_many_brackets_is_shown_as_written(leaf, arrive):
     shapes = [("[\n", "]\n"), ("[ `]`\n", "]\n"), ("![\n", "\\[]\n"), ("[a]\n", "[b](c)\n")]
     sources = ["\\*\n" + opening * 3000 + closing * 3000 for opening, closing in shapes]
     assert shown(leaf, arrive(*sources)) == sources
+
+
+def test_the_overview_knows_a_layout_without_reading_the_post(leaf, group, arrive, peer):
+    long_line = "`" + "c" * 2000 + "`\n"
+    arrive(*(f"{n} " + "*ord* &amp; " * 2000 + "\n" for n in range(40)), long_line, "")
+    peer.add(BO.post(group, "", "2\\*3 :tada:", headers=MARKDOWN | {"Message-Kind": "chat"}))
+    leaf.pull()
+    for markdown, subject in (("source", "[chat] 2\\*3 :tada:"), (None, "[chat] 2*3 🎉")):
+        leaf.configure(markdown=markdown)
+        with Reader.spawn(leaf) as reader:
+            for number, row in reader.overview(group).items():
+                assert int(row["Bytes"]) == len(reader.ask(f"ARTICLE {number}", 220).raw)
+                assert int(row["Lines"]) == len(reader.ask("BODY", 222).lines)
+            assert reader.article(number)["Subject"] == subject
+            assert str(make_header(decode_header(row["Subject"]))) == subject
+
+    def pages_read(command):
+        asked = f"GROUP {group.group}\r\n{command}\r\n"
+        traced = leaf.run("unseen-serve", input=asked, under=["strace", "-e", "trace=pread64"])
+        return traced.err.count("pread64")
+
+    assert pages_read("OVER 2-41") < pages_read("OVER 2-2") + 20
 
 
 INLINE = [
