@@ -117,23 +117,8 @@ def measure(folder: Path) -> list[str]:
             ]
 
 
-def markdown(folder: Path) -> str:
-    """Its size is known only once it is laid out, so each article is read for the overview."""
-    group = ADA.manifest("dk.snak", reactions="any")
-    articles = conversation(group, "text/markdown; charset=utf-8")
-    with (
-        Peer(ADA.ripe(), BO.ripe(), CY.ripe(), group, *articles) as peer,
-        Leaf(folder / "markdown") as leaf,
-    ):
-        leaf.configure(peer)
-        leaf.pull()
-        with Service(leaf) as service:
-            seconds = overview(service.port, group) * ARTICLES
-    return f"OVER of as many in Markdown: {seconds * 1e3:.0f} ms"
-
-
 def run(build: Path) -> list[str]:
     if not os.path.samefile(build, BUILD):
         raise ValueError(f"the harness runs the programs in {BUILD}: set UNSEEN_BUILD={build}")
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        return [*measure(Path(folder)), markdown(Path(folder))]
+        return measure(Path(folder))
