@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import ADA, BO, CY, Author
+from harness import ADA, BO, CY, Article, Author
 from harness.limits import LIMITS
 from harness.managing import do, manage, manifest_at
 from harness.posting import queue, source
@@ -105,7 +105,8 @@ def test_a_member_may_post_while_a_pull_brings_a_new_key(peer, leaf, group, memb
     assert (reply.code, "not a member" in reply.text) == ((240, False) if members else (441, True))
     if members:
         leaf.push()
-        assert any(b"Encrypted: group:2" in each for each in peer.posted)
+        (sent,) = (each for each in map(Article.parse, peer.posted) if each.group == club.group)
+        assert sent.header("Encrypted") == BO.closed_post(club, 2).header("Encrypted")
 
 
 def oldest_submission(leaf):
