@@ -55,7 +55,7 @@ static bool parse_from(struct span value, struct served_from *from)
     from->address = span_make(open + 1, value.len - (size_t)(open - value.data) - 2);
     if (span_ends(from->name, "\"") && span_eat(&from->name, "\"") && from->name.len)
         from->name.len--;
-    return header_ends_in_tag(from->name);
+    return true;
 }
 
 static bool is_served_head(struct span paragraph)
@@ -64,7 +64,11 @@ static bool is_served_head(struct span paragraph)
     struct served_from from;
     bool served = false;
     for (struct span header; !served && next_header(&paragraph, &header);)
-        served = read_header(header, "From", &value) && parse_from(buf_span(&value), &from);
+        if (read_header(header, "From", &value))
+            served = parse_from(buf_span(&value), &from) &&
+                     (header_ends_in_tag(from.name) || span_ends(from.address, "@" MARK_DOMAIN));
+        else if (read_header(header, "Path", &value))
+            served = span_starts(buf_span(&value), "unseen!");
     buf_free(&value);
     return served;
 }
@@ -85,7 +89,7 @@ static const char *end_of(struct span header)
 /* A contact's name starts with "~", and only the user's own posts have a real address. */
 static void add_from(struct buf *out, struct span header, struct served_from from, const char *user)
 {
-    bool is_contact = span_starts(from.name, "~");
+    bool is_contact = span_starts(from.name, "~") && header_ends_in_tag(from.name);
     bool is_own = !span_ends(from.address, "@" MARK_DOMAIN);
     const char *open = memrchr(header.data, '<', header.len);
     if (!is_contact && !is_own) {
@@ -101,6 +105,29 @@ static void add_from(struct buf *out, struct span header, struct served_from fro
         buf_printf(out, "<%s@" MARK_DOMAIN ">%s", user, end_of(header));
     else
         buf_printf(out, "<%.*s>%s", SPAN_ARG(from.address), end_of(header));
+}
+
+/* A letter's recipients are served under the user's names for them, and the user under the real
+ * address.  Only the network's addresses stay. */
+static void add_recipients(struct buf *out, struct span header, const char *user)
+{
+    struct span rest = header, name = {0};
+    span_next_field(&rest, ':', &name);
+    buf_printf(out, "%.*s:", SPAN_ARG(name));
+    const char *separator = " ";
+    for (struct span word; span_next_word(&rest, &word);) {
+        if (!span_has(word, '@'))
+            continue;
+        span_eat(&word, "<");
+        word.len -= span_ends(word, ",");
+        word.len -= span_ends(word, ">");
+        if (span_ends(word, "@" MARK_DOMAIN))
+            buf_printf(out, "%s%.*s", separator, SPAN_ARG(word));
+        else
+            buf_printf(out, "%s%s@" MARK_DOMAIN, separator, user);
+        separator = span_ends(header, "\r\n") ? ",\r\n " : ",\n ";
+    }
+    buf_add_text(out, end_of(header));
 }
 
 static void add_subject(struct buf *out, struct span header, struct buf *subject)
@@ -144,6 +171,8 @@ static void add_head(struct buf *out, struct span head, const char *user)
             buf_printf(out, "From unseen Thu Jan  1 00:00:00 1970%s", end_of(header));
         else if (read_header(header, "From", &value) && parse_from(buf_span(&value), &from))
             add_from(out, header, from, user);
+        else if (span_starts(header, "To:") || span_starts(header, "Bcc:"))
+            add_recipients(out, header, user);
         else if (read_header(header, "Subject", &value))
             add_subject(out, header, &value);
         else if (!is_local(header, &value))

@@ -1,5 +1,5 @@
 /* An article that we have served may come back inside a post, as an attached file or in the text.
- * It is known by its From line. */
+ * It is known by its From or its Path. */
 #ifndef UNSEEN_GUARD_FORWARDED_H
 #define UNSEEN_GUARD_FORWARDED_H
 

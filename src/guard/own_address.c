@@ -2,6 +2,7 @@
 
 #include "guard/wording.h"
 #include "render/header.h"
+#include "render/marks.h"
 
 #include <ctype.h>
 
@@ -75,6 +76,16 @@ static bool is_quoted_header(struct span before, struct span address, const stru
              memmem(own->parent.data, own->parent.len, address.data, address.len));
 }
 
+/* Some readers repeat the From and the To of the letter that they answer. */
+static bool is_served_recipient(struct span before)
+{
+    struct span line = span_trim(start_of_line(before));
+    while (span_eat(&line, ">"))
+        line = span_trim(line);
+    return (span_starts(line, "To:") || span_starts(line, "Bcc:")) &&
+           memmem(before.data, before.len, MARK_DOMAIN, strlen(MARK_DOMAIN));
+}
+
 static bool is_from_reader(struct span text, size_t at, size_t len, const struct own_address *own)
 {
     struct span before =
@@ -82,7 +93,7 @@ static bool is_from_reader(struct span text, size_t at, size_t len, const struct
     struct span after = span_head(span_skip(text, at + len), NEARBY_OCTETS);
     bool is_mutts_forward = span_ends(before, "[") && span_starts(after, ": ");
     return is_whole(before, after) &&
-           (is_mutts_forward || is_beside_name(before, after) ||
+           (is_mutts_forward || is_served_recipient(before) || is_beside_name(before, after) ||
             is_in_attribution(before, after, own) ||
             is_quoted_header(before, span_make(text.data + at, len), own));
 }

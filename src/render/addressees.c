@@ -70,7 +70,7 @@ static void add_person(struct rendering *rendering, enum field field, const stru
     struct buf name = {0};
     if (contact) {
         buf_add_char(&name, '~');
-        header_add_name(&name, span_of(contact), person);
+        header_add_chosen_name(&name, span_of(contact), person);
     }
     rendering_add_mailbox(rendering, field, style, buf_span(&name), span_of(address));
     buf_free(&name);

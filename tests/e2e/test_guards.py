@@ -9,11 +9,11 @@ import wave
 import pytest
 from unseenet.core import blobs
 
-from harness import ADA, BO
+from harness import ADA, BO, CY
 from harness.files import ANY_FILES, File, message_with, noise, picture, stored
 from harness.guards import archive, code_in, docx, pdf
 from harness.posting import adopt, post, queue, source, text_of
-from harness.private import files_with, log_in, start
+from harness.private import files_with, log_in, message, start
 from harness.reader import Reader
 
 pytestmark = pytest.mark.sanitized
@@ -298,6 +298,26 @@ def test_a_forwarded_article_loses_what_was_only_for_the_user(ada, peer, reader,
         f["octets"] for f in files
     )
     assert not [word for word in (ADDRESS, "Far", "16:25:00") if word.encode() in everything]
+
+
+@pytest.mark.parametrize("sender", [BO, None])
+def test_a_forwarded_letter_or_draft_names_nobody_as_the_user_does(ada, peer, private, sender):
+    ada.ctl("contact", "add", CY.fingerprint, "Kære Mor, Jr.")
+    both = f"{ADA.fingerprint}@unseenet.invalid, {CY.fingerprint}@unseenet.invalid"
+    received = message(sender, ADA, extra=[("To", both)])
+    peer.add(received)
+    ada.pull()
+    private.post(source(GROUP, From=FROM))
+    private.group("local.outbox")
+    served = [private.ask(f"ARTICLE {which}", 220).raw for which in ("", received.id)]
+    assert [ADDRESS.encode() in each for each in served] == [True, True]
+    assert "Kære Mor" in private.article(received)["To"]
+    ada.ctl("queue", "drop", 1)
+    assert private.post(message_with(map(File, served), GROUP.group, From=FROM)).code == 240
+    ada.push()
+    forwarded = list(peer.blobs.values())
+    assert not [word for word in (ADDRESS.encode(), b"Mor") if word in b"".join(forwarded)]
+    assert email.message_from_bytes(forwarded[1], policy=email.policy.default)["To"] == both
 
 
 def with_portals(serial, *portals, **fields):
