@@ -7,8 +7,11 @@
 #include "private/mailbox.h"
 #include "private/members.h"
 #include "private/plain.h"
+#include "private/pointer.h"
 #include "rules/reactions.h"
+#include "rules/replies.h"
 #include "spool/envelopes.h"
+#include "spool/overview.h"
 
 #include <sodium.h>
 
@@ -197,6 +200,7 @@ void closed_list_waiting(struct spool *spool, struct msgid_list *waiting)
 /* The keys of one epoch.  A node takes a second secret for an epoch, so there may be several. */
 struct key_ring {
     struct box_key user;
+    struct key owner;     /* the same key, as an author */
     struct msgid subject; /* of the epoch that is loaded */
     size_t envelopes;     /* including any that did not open */
     struct secret keys;   /* an array of struct epoch_keys */
@@ -283,6 +287,8 @@ static bool store_copy(struct spool *spool, const struct reading_key *key, const
                 !plain_has_type(&plain, "application/x-unseenet-profile");
         if (shown)
             articles_show(spool, group, &held->entry.id, clock_now());
+        if (shown && plain.kind == KIND_CHAT && !plain.references.len && !plain.supersedes.len)
+            overview_join_private_run(spool, group);
         else if (plain.kind == KIND_REACTION)
             count_reaction(spool, group, &held->entry, &plain);
     }
@@ -303,6 +309,10 @@ static bool open_post(struct spool *spool, struct key_ring *ring, const struct r
     for (size_t i = 0; (keys = ring_at(ring, i)) && !epoch_open(&opened, &held->article, keys); i++)
         continue;
     bool shown = keys && store_copy(spool, key, held, buf_span(&opened));
+    /* local.replies is open to readers that have not logged in. */
+    if (shown && !key_equal(&held->entry.author, &ring->owner) &&
+        replies_answers(spool, &held->article, &ring->owner))
+        pointer_add(spool, key, &held->article);
     pack_number(&tried, ring->envelopes, 4);
     if (keys)
         relations_delete(
@@ -324,7 +334,7 @@ bool closed_open_waiting(const char *state_dir, const struct key_pair *user, uin
     closed_list_waiting(spool, &waiting);
     bool sound = spool_close(spool, error);
     struct reading_key *key = reading_key_of(user);
-    struct key_ring ring = {0};
+    struct key_ring ring = {.owner = user->public};
     box_key_of(&ring.user, user);
     for (size_t next = 0; sound && next < waiting.count;) {
         uint64_t shown = 0;

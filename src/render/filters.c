@@ -236,7 +236,11 @@ static struct cached_group *gather(const struct viewer *viewer, struct spool *sp
     if (manifest)
         add_manifest(&gathering, manifest, &found->bans);
     cache->hierarchies.spool = spool;
-    struct hierarchy_path path = hierarchy_find(&cache->hierarchies, span_of(group->id.text));
+    /* A key's own groups, such as its feed, are in no hierarchy. */
+    struct span id = span_of(group->id.text);
+    struct hierarchy_path path = {0};
+    if (!group_id_key_bound(id))
+        path = hierarchy_find(&cache->hierarchies, id);
     for (size_t i = 0; i < path.count && path.levels[i].list; i++)
         add_level(&gathering, &path.levels[i]);
     add_trusted(&gathering);

@@ -2,6 +2,7 @@
 #include "render/local.h"
 
 #include "private/mailbox.h"
+#include "private/pointer.h"
 
 static struct local_ref ref_to(const struct mail *mail)
 {
@@ -49,7 +50,17 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
 {
     if (ref->number > reader->mail_seen)
         reader->mail_seen = ref->number;
-    return view_of_mail(view, reader->viewer, reader->spool, &ref->id, ref->number);
+    struct msgid post;
+    if (!view_of_mail(view, reader->viewer, reader->spool, &ref->id, ref->number))
+        return false;
+    if (!pointer_read(&view->held.article, &post))
+        return true;
+    /* An edit of that post has a pointer of its own. */
+    view_release(view);
+    bool shown = view_find(view, reader->viewer, reader->spool, NULL, &post, VIEW_SHOWN) &&
+                 msgid_equal(&view->row.id, &post);
+    view->reached_in = (struct view_place){&local_mail, ref->number};
+    return shown;
 }
 
 const struct local_group local_mail = {.name = MAILBOX_GROUP,

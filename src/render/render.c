@@ -132,10 +132,11 @@ static void enter_group(struct renderer *renderer, const struct view *view)
     const struct local_group *reached_in = view->reached_in.local;
     if (index == renderer->group && reached_in == renderer->reached_in)
         return;
+    if (!renderer->group)
+        renderer->in_replies = index && lists_size(view->spool, LIST_REPLIES).count;
     renderer->group = index;
     renderer->reached_in = reached_in;
     renderer->in_timeline = reached_in == &local_timeline;
-    renderer->in_replies = view->group && lists_size(view->spool, LIST_REPLIES).count;
     renderer->owner = (struct fingerprint){""};
     free(renderer->pinned.items);
     renderer->pinned = (struct msgid_list){0};
@@ -185,7 +186,8 @@ static void add_local_numbers(struct renderer *renderer, const struct view *view
     else if (renderer->in_timeline &&
              (number = lists_number(view->spool, LIST_TIMELINE, &view->row.id)))
         rendering_add_xref(&renderer->rendering, local_timeline.name, number);
-    if (renderer->in_replies && (number = lists_number(view->spool, LIST_REPLIES, &view->row.id)))
+    if (view->group && renderer->in_replies &&
+        (number = lists_number(view->spool, LIST_REPLIES, &view->row.id)))
         rendering_add_xref(&renderer->rendering, local_replies.name, number);
 }
 

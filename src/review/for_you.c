@@ -1,9 +1,10 @@
 #include "review/for_you.h"
 
+#include "base/text.h"
 #include "render/header.h"
 #include "rules/replies.h"
 
-#include <ctype.h>
+#include <utf8proc.h>
 
 static int by_name(const void *a, const void *b)
 {
@@ -26,21 +27,34 @@ void for_you_add_handles(struct buf *out, const struct names *names, const struc
     free(held);
 }
 
-static bool is_name_octet(char octet)
+static bool starts_with_letter_or_digit(struct span text)
 {
-    return isalnum((unsigned char)octet) || octet == '-';
+    int32_t code;
+    if (!text_next(&text, &code) || code < 0)
+        return false;
+    char category = *utf8proc_category_string(code);
+    return category == 'L' || category == 'N';
 }
 
-/* Whether the handle at `at` is no part of a longer name, of a Group ID or of a path. */
-static bool stands_alone(struct span line, size_t at, size_t len)
+static bool continues_name(struct span text, const char *signs)
 {
-    char before = (char)(at ? line.data[at - 1] : ' ');
-    struct span after = span_skip(line, at + len);
-    bool ends_name = line.data[at] == '~';
-    if (before == '/' || (!ends_name && (is_name_octet(before) || before == '@' || before == '.')))
+    return starts_with_letter_or_digit(text) || (text.len && span_has(span_of(signs), *text.data));
+}
+
+/* Whether the handle at `at` is no part of a longer name, of a Group ID or of a path (UN-RFC 0032).
+ * A fingerprint may start an address, and the ending with "~" follows any name. */
+static bool stands_alone(struct span line, size_t at, struct span handle)
+{
+    size_t start = at ? at - 1 : 0;
+    while (start && (line.data[start] & 0xc0) == 0x80)
+        start--;
+    struct span before = span_skip(span_head(line, at), start);
+    struct span after = span_skip(line, at + handle.len);
+    if (span_is(before, "/") || (*handle.data != '~' && continues_name(before, "_@#.+-")))
         return false;
-    span_eat(&after, ".");
-    return !after.len || !is_name_octet(*after.data);
+    if (span_eat(&after, "."))
+        return !starts_with_letter_or_digit(after);
+    return !continues_name(after, span_has(handle, '@') ? "_@-" : "_-");
 }
 
 static bool line_has(struct span line, struct span handle)
@@ -48,7 +62,7 @@ static bool line_has(struct span line, struct span handle)
     for (size_t at = 0; at + handle.len <= line.len; at++)
         if ((line.data[at] | ' ') == (*handle.data | ' ') &&
             span_compare_nocase(span_head(span_skip(line, at), handle.len), handle) == 0 &&
-            stands_alone(line, at, handle.len))
+            stands_alone(line, at, handle))
             return true;
     return false;
 }
@@ -78,7 +92,7 @@ static bool mentions(struct span text, struct span handles)
 bool for_you_is(struct spool *spool, const struct article *article, const struct key *user,
                 struct span handles)
 {
-    return article_kind_is_text(article->kind) && !key_equal(&article->author, user) &&
-           (replies_answers(spool, article, user) || mentions(article->subject, handles) ||
-            mentions(article->body, handles));
+    return article_kind_is_readable(article->kind) && !key_equal(&article->author, user) &&
+           (replies_answers(spool, article, user) || replies_shares(spool, article, user) ||
+            mentions(article->subject, handles) || mentions(article->body, handles));
 }

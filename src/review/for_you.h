@@ -9,8 +9,8 @@
  * claim is none. */
 void for_you_add_handles(struct buf *out, const struct names *names, const struct key *user);
 
-/* Whether another's post follows one of the user's in its thread, or has one of the handles in its
- * subject or in a line that is not quoted. */
+/* Whether another's post follows one of the user's in its thread, shares one, or has one of the
+ * handles in its subject or in a line that is not quoted. */
 bool for_you_is(struct spool *spool, const struct article *article, const struct key *user,
                 struct span handles);
 

@@ -221,6 +221,26 @@ bool overview_find(struct spool *spool, const struct group *group, uint32_t numb
     return true;
 }
 
+static bool take_run(void *first, const struct overview *row)
+{
+    if (row->kind == KIND_ENCRYPTED && row->run.len == MSGID_SIZE)
+        memcpy(first, row->run.data, MSGID_SIZE);
+    return false;
+}
+
+void overview_join_private_run(struct spool *spool, const struct group *group)
+{
+    struct buf record = {0};
+    struct overview row;
+    if (overview_find(spool, group, group->high, &row, &record)) {
+        struct msgid first = row.id;
+        overview_walk_back(spool, group, row.number - 1, take_run, &first);
+        row.run = msgid_span(&first);
+        put(spool, group, row);
+    }
+    buf_free(&record);
+}
+
 void overview_renew(struct spool *spool, const struct held *held)
 {
     struct group *group = groups_find(spool, held->article.group);

@@ -62,6 +62,10 @@ void overview_require_held(struct spool *spool, const struct overview *row);
 /* The lowest number in use, or the next to be given if there is none. */
 uint32_t overview_low(struct spool *spool, const struct group *group);
 
+/* Says that the group's newest row, an encrypted one, has turned out to be a chat line that answers
+ * nothing.  The first of such a run names itself, since its row does not tell its kind. */
+void overview_join_private_run(struct spool *spool, const struct group *group);
+
 /* For spool/articles.c */
 void overview_add(struct spool *spool, struct group *group, const struct article *article,
                   int64_t now, uint32_t number);

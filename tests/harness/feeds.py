@@ -3,10 +3,22 @@
 from typing import Any
 
 from .articles import Article, Author
+from .leaf import Leaf
+from .private import log_in
+from .reader import Reader
 
 
 def feed(author: Author, **fields: Any) -> Article:
     return author.manifest("feed", "channel", **{"view": "feed", "comments": "open"} | fields)
+
+
+def overview(leaf: Leaf, group: Article | str, password: str = "") -> list[dict[str, str]]:
+    """The rows that a reader is shown, which may be none."""
+    with Reader.spawn(leaf) as reader:
+        if password:
+            log_in(reader, password)
+        reader.group(group)
+        return list(reader.overview(group).values()) if reader.ask("OVER 1-").lines else []
 
 
 def profile(author: Author, serial: int = 1, **fields: Any) -> Article:
