@@ -21,8 +21,8 @@ static void check_readers_password(struct status_report *report)
 
 /* In the order of the screen. */
 static void (*const parts[])(struct status_report *report) = {
-    status_add_spool, status_add_files,   status_add_pulls,       status_add_outbox,
-    status_add_key,   status_add_private, check_readers_password,
+    status_add_spool, status_add_files, status_add_pulls,   status_add_outbox,
+    status_add_key,   status_add_names, status_add_private, check_readers_password,
 };
 
 void status_problem(struct status_report *report, const struct error *problem)

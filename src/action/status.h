@@ -55,6 +55,7 @@ void status_add_files(struct status_report *report);
 void status_add_pulls(struct status_report *report);
 void status_add_outbox(struct status_report *report);
 void status_add_key(struct status_report *report);
+void status_add_names(struct status_report *report);
 void status_add_private(struct status_report *report);
 
 /* The two forms of that last part, which "unseen-ctl private" prints too. */

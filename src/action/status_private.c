@@ -2,6 +2,7 @@
 
 #include "base/commands.h"
 #include "base/plural.h"
+#include "people/key_groups.h"
 
 #include <inttypes.h>
 
@@ -44,6 +45,24 @@ static void check_password_file(struct status_report *report)
     reading_key_free(key);
 }
 
+static void check_found_inbox(struct status_report *report)
+{
+    const char *state_dir = report->run->config.state_dir;
+    struct private_counts counts;
+    struct error error;
+    struct key user;
+    bool found;
+    if (!key_groups_load_found_inbox(state_dir, &user, &found, &error) ||
+        (found && !opening_count(state_dir, &counts, &error))) {
+        status_fail(report, "private", &error);
+    } else if (found) {
+        error_set(&error, EX_TEMPFAIL,
+                  "your key has an inbox, and %s; to read your mail, run: %s private on",
+                  plural_of(counts.unopened, "letter waits", "letters wait").text, commands_ctl());
+        status_problem(report, &error);
+    }
+}
+
 void status_add_private(struct status_report *report)
 {
     const struct config *config = &report->run->config;
@@ -57,8 +76,10 @@ void status_add_private(struct status_report *report)
         status_fail(report, "private", &error);
         return;
     }
-    if (!reader.started)
+    if (!reader.started) {
+        check_found_inbox(report);
         return;
+    }
     status_set(report, "private", status_private_json(&reader, &counts));
     buf_add_text(&report->screen, "Private  ");
     status_private_text(&report->screen, &reader, &counts);

@@ -79,6 +79,11 @@ bool group_id_key_bound(struct span id)
     return find_key_bound(id) != NULL;
 }
 
+const char *group_id_key_bound_name(size_t index)
+{
+    return index < COUNT_OF(key_bound_groups) ? key_bound_groups[index].name : NULL;
+}
+
 size_t group_id_manifest_cap(struct span id)
 {
     const struct key_bound *group = find_key_bound(id);

@@ -30,6 +30,9 @@ struct group_id group_id_make(const char *name, const struct key *key);
  * state, so it is asked for by name. */
 bool group_id_key_bound(struct span id);
 
+/* The names of the key-bound groups, and NULL after the last. */
+const char *group_id_key_bound_name(size_t index);
+
 /* The most octets that the group's manifest may have. */
 size_t group_id_manifest_cap(struct span id);
 

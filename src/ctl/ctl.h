@@ -29,6 +29,7 @@ int ctl_expire(int argc, char **argv);
 int ctl_backup(int argc, char **argv);
 int ctl_export(int argc, char **argv);
 int ctl_import(int argc, char **argv);
+int ctl_name(int argc, char **argv);
 int ctl_nodes(int argc, char **argv);
 int ctl_post(int argc, char **argv);
 int ctl_queue(int argc, char **argv);

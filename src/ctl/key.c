@@ -3,6 +3,7 @@
 #include "action/ripeness.h"
 #include "article/json.h"
 #include "base/plural.h"
+#include "base/text.h"
 #include "ctl/output.h"
 #include "identity/identity.h"
 #include "identity/import.h"
@@ -10,6 +11,7 @@
 #include "identity/rekey.h"
 #include "identity/ripening.h"
 #include "identity/words.h"
+#include "people/key_groups.h"
 #include "people/vault_choices.h"
 #include "private/from_vault.h"
 
@@ -65,6 +67,8 @@ static bool make(struct key_request *request, struct error *error)
 {
     key_pair_generate(&request->pair);
     return identity_create(&request->identity, request->role, &request->pair, error) &&
+           (request->role != IDENTITY_AUTHOR ||
+            key_groups_start(request->identity.state_dir, &request->pair.public, false, error)) &&
            show(request, error);
 }
 
@@ -73,16 +77,7 @@ static bool store_choices(const struct invocation *run, const json_t *vault, str
     struct vault_choices taken;
     if (!vault_choices_store(&run->config, vault, &taken, error))
         return error_wrap(error, "the key is imported, but not its subscriptions and contacts");
-    if (taken.groups || taken.feeds || taken.contacts || taken.ignored)
-        log_notice(&run->log, "brought %s, %s, %s and %s",
-                   plural(taken.groups, "subscription").text, plural(taken.feeds, "feed").text,
-                   plural(taken.contacts, "contact").text,
-                   plural(taken.ignored, "ignored key").text);
-    if (taken.uncovered)
-        log_notice(&run->log,
-                   "the setting \"groups\" does not cover %zu of those groups, so pulls will name "
-                   "them to your peers",
-                   taken.uncovered);
+    vault_choices_tell(&run->log, &taken);
     return true;
 }
 
@@ -92,6 +87,8 @@ static bool store(struct key_request *request, struct imported *imported, struct
         return false;
     if (request->role != IDENTITY_AUTHOR)
         return true;
+    if (!key_groups_start(request->identity.state_dir, &imported->pair.public, true, error))
+        return error_wrap(error, "the key is imported, but nothing else");
     if (!name_store(request->identity.state_dir, &imported->pair.public,
                     json_member_span(imported->identity, "display"), error))
         return error_wrap(error, "the key is imported, but not its name");
@@ -112,6 +109,24 @@ static bool store(struct key_request *request, struct imported *imported, struct
     return true;
 }
 
+/* A leaf has one key, and the others' inboxes and names would lapse unnoticed. */
+static void tell_of_others(const struct log *log, const struct imported *imported)
+{
+    enum { NAME_CHARACTERS = 64 };
+    json_t *all = json_object_get(imported->vault, "identities");
+    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at)) {
+        if (json_object_iter_value(at) == imported->identity)
+            continue;
+        struct buf name = {0};
+        text_add_line(&name, text_head(span_of(json_object_iter_key(at)), NAME_CHARACTERS));
+        log_notice(log,
+                   "the vault also holds the identity %s, whose mail this leaf will not fetch; "
+                   "import it into a second leaf, with --state-dir and --identity",
+                   buf_text(&name));
+        buf_free(&name);
+    }
+}
+
 static bool import(struct key_request *request, struct error *error)
 {
     struct import_request from = {request->run->args[1], request->vault_identity,
@@ -120,6 +135,8 @@ static bool import(struct key_request *request, struct error *error)
         from.source.file = request->vault_passphrase_file;
     struct imported imported;
     bool stored = import_key(&from, &imported, error) && store(request, &imported, error);
+    if (stored)
+        tell_of_others(&request->run->log, &imported);
     import_free(&imported);
     return stored && show(request, error);
 }

@@ -48,6 +48,7 @@ static const struct ctl_command {
     {"unreport", NULL, "withdraw it", &action_unreport},
     {.summary = "Writing"},
     {"key", ctl_key, .summary = "make, show, import or export a key"},
+    {"name", ctl_name, .summary = "claim, release or list your certified names"},
     {"ripen", ctl_ripen, .summary = "do the work that lets a key post"},
     {"post", ctl_post, .summary = "queue a draft for unseen-push"},
     {"queue", ctl_queue, .summary = "list, show, edit, retry or drop drafts"},

@@ -8,6 +8,7 @@
 #include "files/budget.h"
 #include "identity/identity.h"
 #include "identity/password.h"
+#include "people/key_groups.h"
 #include "private/opening.h"
 #include "private/senders.h"
 
@@ -129,8 +130,13 @@ static bool turn_on(struct private_request *request, struct error *error)
 
 static bool turn_off(struct private_request *request, struct error *error)
 {
-    return (!request->reader.started ||
-            reading_key_want_mail(request->config->state_dir, false, error)) &&
+    const char *state_dir = request->config->state_dir;
+    if (request->reader.started)
+        return reading_key_want_mail(state_dir, false, error) && show(request, error);
+    struct key user;
+    enum identity_status status = identity_public(state_dir, IDENTITY_AUTHOR, &user, error);
+    return (status == IDENTITY_FOUND ? key_groups_decline_inbox(state_dir, &user, error)
+                                     : status != IDENTITY_FAILED) &&
            show(request, error);
 }
 

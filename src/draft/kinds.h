@@ -22,6 +22,8 @@
     ROW(decision)                                                                                  \
     ROW(inbox)                                                                                     \
     ROW(renewal)                                                                                   \
+    ROW(claim)                                                                                     \
+    ROW(key_group)                                                                                 \
     ROW(report)                                                                                    \
     ROW(cancel)                                                                                    \
     ROW(edit)                                                                                      \
@@ -76,15 +78,14 @@ struct draft_kind {
     /* It is sent on a connection of its own, with no node key, and is not put into the spool. */
     bool goes_apart;
 
+    /* The leaf queues it (draft/due.h), and no reader is shown it.  So nothing is said if it turns
+     * out to be needless, or if the spool does not take it. */
+    bool is_upkeep;
+
     /* Fills queued->text and queued->sealed, for a text that must not be on disk.  Equal texts must
      * give an equal queued->text, and others another.  NULL: the text is stored as it is. */
     bool (*seal)(const struct config *config, const struct reading_key *key, struct span text,
                  struct queued *queued, struct error *error);
-
-    /* Adds the text of a draft that has become due by now, if one has.  Every push asks first, with
-     * no key unlocked and no connection, also when the outbox is empty.  NULL: none is ever due. */
-    bool (*renew)(struct spool *spool, const struct config *config, const struct key *author,
-                  struct buf *text, struct error *error);
 
     /* The push calls the rest, in this order. */
 

@@ -14,8 +14,8 @@ struct sending {
     const struct log *log;
     const struct key_pair *author;
     const char *name;          /* for From */
-    struct span ripening;      /* the author's Key-Ripening; empty while the peer holds no chain */
-    int64_t now;               /* the peer's time.  These two are set for make */
+    struct span ripening;      /* for make: Key-Ripening; empty while the peer holds no chain */
+    int64_t now;               /* the peer's time, for review and make */
     struct queued *queued;     /* as stored */
     struct buf text;           /* the draft, unsealed and up to date.  It is never stored */
     struct own_hold *hold;     /* for files that are stored while it is sent */

@@ -1,7 +1,6 @@
 #include "draft/store.h"
 
 #include "base/clock.h"
-#include "identity/identity.h"
 
 static bool fill(struct queued *queued, const struct config *config, const struct draft_kind *kind,
                  const struct reading_key *key, struct span text, struct error *error)
@@ -67,50 +66,27 @@ bool store_draft(const struct config *config, const struct draft_kind *kind,
     return stored;
 }
 
-/* A damaged draft is of no kind here; the push reports it. */
-static bool outbox_has(const char *state_dir, const struct draft_kind *kind, bool *has,
-                       struct error *error)
+/* A damaged draft is of no kind here; the push reports it.  One that has moved since it was listed
+ * may be of any. */
+bool store_look_for(const char *state_dir, const struct draft_kind *kind, const char *header,
+                    const char *value, enum store_presence *presence, struct error *error)
 {
     struct outbox_list list;
     bool listed = outbox_list(state_dir, &list, error);
-    *has = false;
-    for (size_t i = 0; listed && !*has && i < list.count; i++) {
+    *presence = STORE_ABSENT;
+    for (size_t i = 0; listed && *presence != STORE_WAITING && i < list.count; i++) {
         struct queued queued;
         struct error ignored;
-        *has = outbox_load(state_dir, &list.items[i], &queued, &ignored) == FILE_READ &&
-               kinds_of(&queued) == kind;
+        enum file_status status = outbox_load(state_dir, &list.items[i], &queued, &ignored);
+        enum store_presence found = status == FILE_MISSING ? STORE_WAITING : STORE_ABSENT;
+        if (status == FILE_READ && kinds_of(&queued) == kind &&
+            span_is(queued_header(&queued, header), value))
+            found = list.items[i].place != OUTBOX_REFUSED         ? STORE_WAITING
+                    : llabs(clock_now() - queued.noted) < 7 * DAY ? STORE_JUST_REFUSED
+                                                                  : STORE_REFUSED;
+        *presence = found > *presence ? found : *presence;
         queued_free(&queued);
     }
     outbox_list_free(&list);
     return listed;
-}
-
-static bool renew(const struct config *config, const struct draft_kind *kind, struct error *error)
-{
-    struct key author;
-    enum identity_status status =
-        identity_public(config->state_dir, IDENTITY_AUTHOR, &author, error);
-    if (status != IDENTITY_FOUND)
-        return status != IDENTITY_FAILED;
-    struct spool *spool = spool_open_to_read(config->state_dir, error);
-    if (!spool)
-        return false;
-    struct buf text = {0};
-    bool done = kind->renew(spool, config, &author, &text, error), waits;
-    uint32_t number;
-    done = spool_close(spool, error) && done;
-    if (done && text.len)
-        done = outbox_has(config->state_dir, kind, &waits, error) &&
-               (waits || store_draft(config, kind, NULL, buf_span(&text), &number, error));
-    buf_free(&text);
-    return done;
-}
-
-bool store_renewals(const struct config *config, struct error *error)
-{
-    const struct draft_kind *kind;
-    for (size_t row = 0; (kind = kinds_at(row)); row++)
-        if (kind->renew && !renew(config, kind, error))
-            return false;
-    return true;
 }

@@ -24,7 +24,13 @@ MUST_CHECK bool store_all(const struct config *config, const struct draft_kind *
                           const struct reading_key *key, const struct span *texts, size_t count,
                           uint32_t *number, struct error *error);
 
-/* Stores what each kind says is due, unless the outbox has a draft of that kind, refused or not. */
-MUST_CHECK bool store_renewals(const struct config *config, struct error *error);
+/* STORE_JUST_REFUSED is within the last week. */
+enum store_presence { STORE_ABSENT, STORE_REFUSED, STORE_JUST_REFUSED, STORE_WAITING };
+
+/* How the outbox has a draft of that kind with that value in a header, going by the last of these
+ * that holds for any. */
+MUST_CHECK bool store_look_for(const char *state_dir, const struct draft_kind *kind,
+                               const char *header, const char *value, enum store_presence *presence,
+                               struct error *error);
 
 #endif

@@ -81,7 +81,7 @@ void queued_add_source(struct buf *out, const struct queued *queued, const char 
 
 json_t *queued_to_json(const struct queued *queued)
 {
-    return mem_checked(
+    json_t *object = mem_checked(
         json_pack("{ss ss* ss* sO* sI ss sI ss ss ss ss ss sI so* ss*}", "kind",
                   buf_text(&queued->kind), "blobs", queued->blobs.len ? queued->blobs.data : NULL,
                   "sealed", queued->sealed.len ? queued->sealed.data : NULL, "state", queued->state,
@@ -91,6 +91,9 @@ json_t *queued_to_json(const struct queued *queued)
                   buf_text(&queued->inboxes), "offered", buf_text(&queued->offered), "parked",
                   (json_int_t)queued->parked, "locked", queued->locked ? json_true() : NULL,
                   "portals", queued->portals.len ? queued->portals.data : NULL));
+    if (queued->over_quota)
+        json_object_set_new(object, "over_quota", json_integer(queued->over_quota));
+    return object;
 }
 
 static bool read_text(const json_t *object, const char *name, struct buf *text)
@@ -130,6 +133,8 @@ bool queued_from_json(const json_t *object, struct queued *queued)
            read_text(object, "note", &queued->note) &&
            read_time(object, "written", &queued->written) &&
            read_time(object, "parked", &queued->parked) &&
+           (!json_object_get(object, "over_quota") ||
+            read_time(object, "over_quota", &queued->over_quota)) &&
            read_time(object, "noted", &queued->noted) &&
            verdict_ok(article_split(buf_span(&queued->text), &draft)) && draft.group.len &&
            is_article_or_empty(&queued->article) && is_article_or_empty(&queued->envelope);

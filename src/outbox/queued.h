@@ -22,6 +22,7 @@ struct queued {
     struct buf inboxes;  /* the Group IDs that have taken a submission, each with a space after */
     struct buf offered;  /* the peers that it may have reached, each on a line */
     int64_t parked;      /* when a node last said "later", by its clock; or 0 */
+    int64_t over_quota;  /* the same for "quota" */
 
     struct buf note; /* why it waits or was refused, as one clean line */
     int64_t noted;

@@ -37,6 +37,12 @@ static struct issuer registrar_key_at(const struct registrar *registrar, size_t 
                            REVOKED_BY_REGISTRAR, registrar->moved_on};
 }
 
+const struct key *names_registrar_key(const struct names *names, size_t index)
+{
+    struct registrar registrar = registrar_find(names->spool, names->registrar_group);
+    return registrar_key_at(&registrar, index).key;
+}
+
 static struct issuer issuer_at(const struct contest *contest, size_t index)
 {
     if (!contest->parent_holder)

@@ -20,6 +20,9 @@ struct names {
  * in an issuer's group a certificate or a list of revocations.  Says whether it said anything. */
 bool names_note_article(const struct names *names, const struct article *article);
 
+/* The keys of the registrar, old and new, and NULL after the last. */
+const struct key *names_registrar_key(const struct names *names, size_t index);
+
 /* The certificate that counts for a name, given without a leading "@".  False if there is none, or
  * if the name is disputed. */
 MUST_CHECK bool names_find(const struct names *names, struct span name, struct certificate *found);

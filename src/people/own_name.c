@@ -7,7 +7,6 @@
 
 enum {
     RESEND_DAYS = 7,
-    RENEW_DAYS_LEFT = 30,
     NEWEST_ROWS = 2000, /* so that a post costs no more in a busy group; it is then sent sooner */
 };
 
@@ -74,21 +73,39 @@ void own_name_add_header(struct buf *value, struct spool *spool, const struct co
         buf_truncate(value, 0);
 }
 
-size_t own_name_find_ending(struct spool *spool, const struct config *config,
-                            const struct key *user, struct certificate found[NAMES_PER_KEY])
+static struct names before_grace(const struct names *names)
 {
-    /* A registered name lasts a year, so one that is due was valid a month ago. */
-    const struct names now = {spool, config->names_group, clock_now()};
-    const struct names then = {spool, config->names_group, now.now - CERTIFICATES_GRACE_DAYS * DAY};
+    return (struct names){names->spool, names->registrar_group,
+                          names->now - CERTIFICATES_GRACE_DAYS * DAY};
+}
+
+bool own_name_find_holder(const struct names *names, const char *name, struct certificate *found)
+{
+    const struct names then = before_grace(names);
+    return names_find(names, span_of(name), found) ||
+           (names_find(&then, span_of(name), found) && found->expires <= names->now);
+}
+
+static bool has_name(const struct certificate *list, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(list[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+size_t own_name_list(const struct names *names, const struct key *user,
+                     struct certificate found[OWN_NAMES])
+{
+    const struct names then = before_grace(names);
     struct fingerprint holder = key_fingerprint(user);
-    size_t held = names_of(&then, &holder, found, NAMES_PER_KEY), count = 0;
-    for (size_t i = 0; i < held; i++) {
-        struct certificate current;
-        if (!names_find(&now, span_of(found[i].name), &current))
-            current = found[i];
-        if (current.kind == CERTIFICATE_REGISTERED && key_equal(&current.holder, user) &&
-            current.expires < now.now + RENEW_DAYS_LEFT * DAY)
-            found[count++] = current;
+    size_t count = names_of(names, &holder, found, NAMES_PER_KEY);
+    size_t end = count + names_of(&then, &holder, found + count, NAMES_PER_KEY);
+    for (size_t i = count; i < end; i++) {
+        struct certificate last;
+        if (!has_name(found, count, found[i].name) &&
+            own_name_find_holder(names, found[i].name, &last) && key_equal(&last.holder, user))
+            found[count++] = last;
     }
     return count;
 }

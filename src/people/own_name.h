@@ -1,4 +1,4 @@
-/* The user's own certified names (UN-RFC 0019): which to send, and which to renew. */
+/* The user's own certified names (UN-RFC 0019): which they are, and which to send. */
 #ifndef UNSEEN_PEOPLE_OWN_NAME_H
 #define UNSEEN_PEOPLE_OWN_NAME_H
 
@@ -10,10 +10,16 @@
 void own_name_add_header(struct buf *value, struct spool *spool, const struct config *config,
                          const struct key *user, const struct article *draft);
 
-/* Fills found with the user's registered names that end within 30 days, or that have ended and can
- * still be renewed (section 6.3), and says how many.  Domain names are renewed unasked. */
-size_t own_name_find_ending(struct spool *spool, const struct config *config,
-                            const struct key *user, struct certificate found[NAMES_PER_KEY]);
+/* As names_find, but a name also stays its holder's for 30 days after it has lapsed, since nobody
+ * else can get it then (section 6.3). */
+MUST_CHECK bool own_name_find_holder(const struct names *names, const char *name,
+                                     struct certificate *found);
+
+enum { OWN_NAMES = 2 * NAMES_PER_KEY };
+
+/* Fills found with the names that are the user's in that sense, and says how many. */
+size_t own_name_list(const struct names *names, const struct key *user,
+                     struct certificate found[OWN_NAMES]);
 
 /* Stores the certificate in a private message, if it renews one that the same issuer gave its
  * holder. That is the only way in which the renewal of a sub-name comes. */

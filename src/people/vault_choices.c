@@ -3,6 +3,7 @@
 #include "article/group_id.h"
 #include "article/json.h"
 #include "base/encoding.h"
+#include "base/plural.h"
 #include "base/text.h"
 #include "choices/choices.h"
 #include "choices/follows.h"
@@ -198,4 +199,17 @@ bool vault_choices_store(const struct config *config, const json_t *vault,
     return !vault ||
            (choices_change(config->state_dir, take_choices, &taking, error) &&
             take_certificates(config->state_dir, json_object_get(vault, "naming"), error));
+}
+
+void vault_choices_tell(const struct log *log, const struct vault_choices *taken)
+{
+    if (taken->groups || taken->feeds || taken->contacts || taken->ignored)
+        log_notice(log, "brought %s, %s, %s and %s", plural(taken->groups, "subscription").text,
+                   plural(taken->feeds, "feed").text, plural(taken->contacts, "contact").text,
+                   plural(taken->ignored, "ignored key").text);
+    if (taken->uncovered)
+        log_notice(log,
+                   "the setting \"groups\" does not cover %zu of those groups, so pulls will name "
+                   "them to your peers",
+                   taken->uncovered);
 }

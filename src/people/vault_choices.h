@@ -17,4 +17,7 @@ struct vault_choices {
 MUST_CHECK bool vault_choices_store(const struct config *config, const json_t *vault,
                                     struct vault_choices *taken, struct error *error);
 
+/* Logs what was taken, if anything. */
+void vault_choices_tell(const struct log *log, const struct vault_choices *taken);
+
 #endif

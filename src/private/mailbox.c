@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "choices/choices.h"
 #include "outbox/events.h"
+#include "people/claims.h"
 #include "people/own_name.h"
 #include "private/inner.h"
 #include "private/plain.h"
@@ -28,7 +29,9 @@ struct filing {
     bool encloses_post;
     struct msgid post;
     struct key sender;
-    struct buf rejection;   /* the subject, if a proven sender turns down a submission */
+    struct buf rejection; /* the subject, if a proven sender turns down a submission */
+    struct buf refusal;   /* the subject, if a proven sender refuses a name */
+    int64_t date;
     struct buf certificate; /* the body, if the message says that it is one */
 };
 
@@ -64,6 +67,9 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     filing.sender = message.author;
     if (message.author_key.len && events_is_rejection(message.subject))
         buf_add(&filing.rejection, message.subject);
+    if (message.author_key.len && claims_is_refusal(message.subject))
+        buf_add(&filing.refusal, message.subject);
+    filing.date = message.date;
     filing.list = list_for(&message);
     struct article post;
     filing.encloses_post =
@@ -85,6 +91,7 @@ static void free_filing(struct filing *filing)
     buf_free(&filing->encrypted);
     buf_free(&filing->certificate);
     buf_free(&filing->rejection);
+    buf_free(&filing->refusal);
 }
 
 static void file(struct spool *spool, struct mail *mail, const struct filing *filing)
@@ -98,6 +105,8 @@ static void file(struct spool *spool, struct mail *mail, const struct filing *fi
         mail_add_reaction(spool, &filing->target, &mail->id);
     if (filing->encloses_post)
         mail_set_value(spool, msgid_format(&filing->post).text, 1);
+    if (filing->refusal.len)
+        claims_note_letter(spool, &filing->sender, buf_span(&filing->refusal), filing->date);
     struct certificate certificate;
     if (filing->certificate.len && certificate_parse(buf_span(&filing->certificate), &certificate))
         own_name_take_renewal(spool, &certificate);
@@ -351,7 +360,17 @@ bool mailbox_load_reaction(struct spool *spool, const struct reading_key *key,
 
 struct mailbox_manifest mailbox_manifest(struct spool *spool)
 {
-    return (struct mailbox_manifest){mail_value(spool, "serial"), mail_value(spool, "expires")};
+    return (struct mailbox_manifest){mail_value(spool, "serial"), mail_value(spool, "expires"),
+                                     mail_value(spool, "lacks pdf")};
+}
+
+struct mailbox_manifest mailbox_manifest_of(const struct manifest *manifest)
+{
+    json_t *pictures = json_pack("{si s[s]}", "max_size", 4 << 20, "types", "image/*");
+    bool lacks_pdf = manifest->retention_days == MAILBOX_RETENTION_DAYS &&
+                     json_equal(json_object_get(manifest->json, "attachments"), pictures);
+    json_decref(pictures);
+    return (struct mailbox_manifest){manifest->serial, manifest->expires, lacks_pdf};
 }
 
 bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen, struct error *error)
@@ -362,12 +381,14 @@ bool mailbox_note_manifest(const char *state_dir, struct mailbox_manifest seen, 
     struct mailbox_manifest known = mailbox_manifest(spool);
     if (!spool_close(spool, error))
         return false;
-    if (seen.serial <= known.serial && seen.expires == known.expires)
+    if (seen.serial <= known.serial && seen.expires == known.expires &&
+        seen.lacks_pdf == known.lacks_pdf)
         return true;
     if (!(spool = spool_open_to_write(state_dir, ROW_OCTETS, error)))
         return false;
     mail_set_value(spool, "serial", seen.serial > known.serial ? seen.serial : known.serial);
     mail_set_value(spool, "expires", seen.expires);
+    mail_set_value(spool, "lacks pdf", seen.lacks_pdf);
     return spool_close(spool, error);
 }
 

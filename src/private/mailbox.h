@@ -2,6 +2,7 @@
 #ifndef UNSEEN_PRIVATE_MAILBOX_H
 #define UNSEEN_PRIVATE_MAILBOX_H
 
+#include "article/manifest.h"
 #include "identity/reading_key.h"
 #include "spool/articles.h"
 #include "spool/mail.h"
@@ -47,7 +48,10 @@ bool mailbox_was_submitted(struct spool *spool, const struct msgid *post);
  */
 struct mailbox_manifest {
     int64_t serial, expires;
+    bool lacks_pdf; /* it is as unseen 0.1.0 published it, which took only pictures */
 };
+
+struct mailbox_manifest mailbox_manifest_of(const struct manifest *manifest);
 
 struct mailbox_manifest mailbox_manifest(struct spool *spool);
 

@@ -79,8 +79,7 @@ static bool read_manifest(struct fetching *f)
     candidate_examine(came, false);
     if (came->manifest && is_for_inbox(f, came, KIND_MANIFEST) &&
         key_equal(&came->article.author, f->visit->owner))
-        f->visit->manifest =
-            (struct mailbox_manifest){came->manifest->serial, came->manifest->expires};
+        f->visit->manifest = mailbox_manifest_of(came->manifest);
     candidate_free(came);
     return !f->peer.failure;
 }

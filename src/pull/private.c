@@ -1,11 +1,14 @@
 #include "pull/private.h"
 
+#include "base/commands.h"
 #include "base/plural.h"
 #include "identity/identity.h"
 #include "peer/gap.h"
+#include "people/key_groups.h"
 #include "private/opening.h"
 #include "pull/inbox.h"
 #include "pull/last_posts.h"
+#include "pull/own_groups.h"
 #include "pull/peers.h"
 #include "pull/visit.h"
 
@@ -91,7 +94,23 @@ static bool open_waiting(struct pull *pull, struct error *error)
     return sound;
 }
 
-bool private_pull(struct pull *pull, struct error *error)
+/* The mail of an inbox that another client has made would expire on the nodes.  So it is stored,
+ * sealed, even before "private on". */
+static bool fetch_for_found_inbox(struct pull *pull, struct error *error)
+{
+    struct key user;
+    bool found;
+    if (!key_groups_load_found_inbox(pull->config->state_dir, &user, &found, error) ||
+        (found && !fetch_mail(pull, &user, error)))
+        return false;
+    if (pull->private.stored)
+        log_notice(pull->log, "%s; to read your mail, run: %s private on",
+                   plural_of(pull->private.stored, "letter has come", "letters have come").text,
+                   commands_ctl());
+    return true;
+}
+
+static bool pull_mail(struct pull *pull, struct error *error)
 {
     struct reading_state reader;
     struct error later;
@@ -99,7 +118,7 @@ bool private_pull(struct pull *pull, struct error *error)
         return false;
     pull->private.started = reader.started;
     if (!reader.started)
-        return true;
+        return fetch_for_found_inbox(pull, error);
     bool fetched = !reader.wants_mail || fetch_mail(pull, &reader.owner, error);
     if (last_posts_fetch(pull, &later) && open_waiting(pull, &later))
         return fetched;
@@ -107,6 +126,17 @@ bool private_pull(struct pull *pull, struct error *error)
         log_failure(pull->log, error);
     *error = later;
     return false;
+}
+
+bool private_pull(struct pull *pull, struct error *error)
+{
+    struct error first;
+    bool found = own_groups_find(pull, &first);
+    if (!pull_mail(pull, error))
+        return false;
+    if (!found)
+        *error = first;
+    return found;
 }
 
 bool private_open(struct pull *pull, struct error *error)

@@ -11,6 +11,7 @@
 #include "draft/vet.h"
 #include "guard/portal.h"
 #include "ingest/ingest.h"
+#include "people/key_groups.h"
 #include "push/keys.h"
 #include "push/outgoing.h"
 #include "push/publish.h"
@@ -99,6 +100,7 @@ static enum send_result make(struct job *job, struct error *error)
     struct sending *sending = &job->sending;
     struct buf *raw = &job->queued.article;
     enum send_result result = SEND_OK;
+    sending->max_blob = job->sender->upstream.peer.offer.max_blob;
     if (!raw->len) {
         struct buf point = {0};
         publish_add_point(&point, job->sender);
@@ -175,9 +177,10 @@ static enum send_result offer(struct job *job, struct answer *answer, struct err
 static enum send_result keep_own(struct job *job, struct error *error)
 {
     struct verdict verdict;
-    if (!ingest_own(job->sender->config, buf_span(&job->queued.article), &verdict, error))
+    if (!ingest_own_at(job->sender->config, buf_span(&job->queued.article),
+                       upstream_now(&job->sender->upstream), &verdict, error))
         return SEND_STOP;
-    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE)
+    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE && !job->kind->is_upkeep)
         log_notice(job->sender->log, "the peer took a post that is not in our spool: %s",
                    verdict.detail);
     return SEND_OK;
@@ -188,7 +191,7 @@ static enum send_result post(struct job *job, struct error *error)
     struct answer answer;
     bool signed_before = job->queued.article.len > 0;
     enum send_result result = offer(job, &answer, error);
-    if (result == SEND_REMAKE && signed_before)
+    if (result == SEND_REMAKE && (signed_before || answer.reason != REASON_DATE))
         result = offer(job, &answer, error);
     if (result == SEND_REMAKE && job->kind->signer == SIGNER_OTHER)
         return SEND_REFUSED(error, "%s answered \"%s\", and only its author can date it anew",
@@ -256,8 +259,11 @@ static enum send_result send_article(struct job *job, struct lookup *found, stru
     enum send_result result = send_or_stop(upstream_dial(upstream, error));
     if (result == SEND_OK)
         result = check_portals(job, found, error);
+    if (result == SEND_OK)
+        result = outgoing_check_quota(job, error);
     if (result == SEND_OK && job->kind->signer == SIGNER_USER)
         result = publish_ensure(job->sender, job->min_ripe, error);
+    job->sending.now = upstream_now(upstream);
     if (result == SEND_OK && job->queued.article.len && job->kind->review)
         result = drop_if_asked(job, job->kind->review(&job->sending, error));
     if (result != SEND_OK && result != SEND_REMAKE)
@@ -274,8 +280,14 @@ static enum send_result send_until_finished(struct job *job, struct error *error
         if (result == SEND_OK && !found.arrived)
             result = send_article(job, &found, error);
         buf_free(&found.portals);
-        if (result == SEND_NEEDLESS)
+        if (result == SEND_NEEDLESS) {
+            outgoing_drop(&job->queued, &job->queued.article);
             return SEND_OK;
+        }
+        if (result == SEND_OK)
+            result = send_or_stop(key_groups_remember(job->sender->config->state_dir,
+                                                      &job->sender->author.public,
+                                                      buf_span(&job->queued.article), error));
         if (result == SEND_OK && !job->submitted)
             result = upload_confirm(job, buf_span(&job->queued.article), error);
         if (result == SEND_OK && job->kind->finish)

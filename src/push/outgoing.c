@@ -176,6 +176,17 @@ void outgoing_drop(struct queued *queued, struct buf *raw)
     queued->parked = 0;
 }
 
+/* Quotas are counted by the day in UTC.  Until that ends, sending the files again is in vain. */
+enum send_result outgoing_check_quota(const struct job *job, struct error *error)
+{
+    int64_t refused = job->queued.over_quota, now = upstream_now(&job->sender->upstream);
+    int64_t next_day = refused / DAY * DAY + DAY + CLOCK_SLACK;
+    if (now < refused || now >= next_day)
+        return SEND_OK;
+    return SEND_WAITING(error, "the peer's daily quota of files is used up; it goes after %s UTC",
+                        clock_format_brief(next_day).text);
+}
+
 enum send_result outgoing_settle(const struct outgoing *outgoing, const struct answer *answer,
                                  struct error *error)
 {
@@ -184,6 +195,10 @@ enum send_result outgoing_settle(const struct outgoing *outgoing, const struct a
         return SEND_OK;
     if (answer->reason == REASON_DATE)
         return check_dead(outgoing, error);
+    if (answer->over_quota) {
+        outgoing->job->queued.over_quota = upstream_now(&outgoing->sender->upstream);
+        return outgoing_check_quota(outgoing->job, error);
+    }
     if (answer->reason == REASON_LATER || answer->reason == REASON_RATE || answer->lacks_chain)
         return SEND_WAITING(error, "%s answered \"%s\"", peer, answer->text);
     outgoing->job->group_refused = answer->reason == REASON_GROUP;

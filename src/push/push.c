@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/map.h"
+#include "draft/due.h"
 #include "draft/sealing.h"
-#include "draft/store.h"
 #include "files/budget.h"
 #include "identity/identity.h"
 #include "identity/name.h"
@@ -157,6 +157,8 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
         return leave_waiting(push, job, false, error);
     enum send_result result = deliver_in_order(push, job, &cause);
     push->report.peer = push->sender.upstream.node->name;
+    if (result == SEND_OK && job->kind->is_upkeep && !job->queued.article.len)
+        return outbox_remove(state_dir, job->item, error);
     if (result == SEND_OK) {
         report_draft(&push->report, job->item->number, &job->queued,
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
@@ -314,7 +316,7 @@ int push_run(const struct config *config, const struct log *log, struct push_opt
     struct outbox_list list;
     struct error error;
     /* A renewal that fails holds up no draft. */
-    if (!options.dry_run && !store_renewals(config, &error))
+    if (!options.dry_run && !due_queue(config, &error))
         report_failure(&push.report, &error);
     bool done = outbox_list(config->state_dir, &list, &error);
     if (done && !list.waiting)

@@ -126,6 +126,7 @@ static void read_refusal(struct span words, struct answer *answer)
     struct span detail = words, reason, word;
     span_next_field(&detail, ':', &reason);
     answer->reason = reason_named(span_trim(reason));
+    answer->over_quota = span_is(span_trim(reason), "quota");
     answer->lacks_chain =
         answer->reason == REASON_RIPENING && span_starts(span_trim(detail), "unknown");
     for (uint64_t bits; !answer->bits && span_next_word(&detail, &word);)

@@ -26,6 +26,7 @@ struct answer {
     enum reason reason; /* REASON_NONE if it has the article now, whether or not it had before */
     int bits;           /* the postage that it asked for, or 0 */
     bool lacks_chain;   /* it wants our ripe@ manifest first */
+    bool over_quota;    /* it has taken all the files that it will today */
     char text[256];     /* its words, cleaned */
 };
 

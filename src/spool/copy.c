@@ -143,22 +143,21 @@ static bool copy_spool(const char *state_dir, const char *to, struct buf *format
     return copied;
 }
 
+/* A disk's lost+found is not ours, and need not be readable. */
 static int sync_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    (void)status;
-    if (type == FTW_DNR || strcmp(path + place->base, "lost+found") == 0)
-        return FTW_SKIP_SUBTREE;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    (void)status, (void)place;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool synced = fd >= 0 && fsync(fd) == 0;
     if (fd >= 0)
         close(fd);
-    return synced ? FTW_CONTINUE : FTW_STOP;
+    return synced || type == FTW_DNR || (fd < 0 && strstr(path, "/lost+found")) ? 0 : -1;
 }
 
 /* Done last, so that a pull waits for the copying alone. */
 static bool sync_all(const char *folder, struct error *error)
 {
-    return nftw(folder, sync_entry, OPEN_FOLDERS, FTW_ACTIONRETVAL) == 0 ||
+    return nftw(folder, sync_entry, OPEN_FOLDERS, 0) == 0 ||
            error_system(error, EX_IOERR, "cannot sync %s", folder);
 }
 

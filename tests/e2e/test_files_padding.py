@@ -52,6 +52,7 @@ def last_letter(peer):
         (64 * KIB, 4096 * KIB, 4096 * KIB, 65_576),
         (64 * KIB + 1, 4096 * KIB, 4096 * KIB, 131_112),
         (1000, 50_000, 4096 * KIB, 50_040),
+        (1_000_000, 4096 * KIB, 1024 * KIB, 1024 * KIB),
     ],
 )
 def test_a_letters_file_is_padded_as_far_as_the_inbox_and_the_node_allow(

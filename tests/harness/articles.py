@@ -239,6 +239,7 @@ class Author:
     ) -> Article:
         keys = _epoch_keys(group, epoch)
         inner = {"from_name": self.name, "subject": "Hej", "body": body, "pow_bits": 0}
+        inner |= options.pop("inner", {})
         sealed = groups.encrypted_article(_group_id(group), epoch, keys, self.identity, **inner)
         own: Headers = {"Encrypted": sealed["Encrypted"]}
         return self.sign(group, own, sealed.body, member=keys.member, **options)

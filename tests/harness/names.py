@@ -68,11 +68,17 @@ class CouncilRegistrar:
         )
 
     def issue(
-        self, name: str, holder: Author, serial: int, at: datetime, by: Author | None = None
+        self,
+        name: str,
+        holder: Author,
+        serial: int,
+        at: datetime,
+        by: Author | None = None,
+        posted: datetime | None = None,
     ) -> Article:
         by = by or self.members[0]
         certificate = names.make_certificate(by.identity, name, holder.key, serial, at)
-        return by.post(self.group, f"name {name}", certificate.to_json() + "\n", date=at)
+        return by.post(self.group, f"name {name}", certificate.to_json() + "\n", date=posted or at)
 
     def revoke(self, name: str, serial: int, **options: Any) -> Article:
         body = names.make_revocations({(name, serial)})

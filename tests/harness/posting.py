@@ -22,8 +22,11 @@ from .server import Server, connect
 from .wire import block, read_block
 
 
-def adopt(leaf: Leaf, author: Author) -> Leaf:
-    """Gives the leaf the author's chain, and the key in a vault that opens in no time."""
+def adopt(leaf: Leaf, author: Author, used_elsewhere: bool = False) -> Leaf:
+    """Gives the leaf the author's chain, and the key in a vault that opens in no time.
+
+    It is as after "key new", unless `used_elsewhere`: then the first pull asks for its groups.
+    """
     salt, passes, kibibytes = os.urandom(16), 1, 8
     key = argon2id.kdf(32, PASSPHRASE.encode(), salt, passes, kibibytes * 1024)
     box = SecretBox(key).encrypt(author.identity.seed)
@@ -32,6 +35,9 @@ def adopt(leaf: Leaf, author: Author) -> Leaf:
     (leaf.state / "keys").mkdir(0o700, exist_ok=True)
     stored = {"version": 1, "key": author.key, "vault": b64(vault)}
     (leaf.state / "keys" / "author.key").write_text(json.dumps(stored))
+    if not used_elsewhere:
+        upkeep = {"version": 1, "key": author.key, "asked": int((leaf.clock or now()).timestamp())}
+        (leaf.state / "upkeep").write_text(json.dumps(upkeep))
     if author.chain:
         leaf.ctl("ripen", "--from", "-", input=json.dumps({"ripening": author.chain.to_manifest()}))
     return leaf

@@ -2,44 +2,29 @@
  * holds already keeps its fields, and is only renewed (UN-RFC 0029 section 4). */
 #include "draft/kinds.h"
 
-#include "base/clock.h"
+#include "article/build.h"
+#include "manage/change.h"
+#include "people/key_groups.h"
 #include "private/mailbox.h"
 
 enum {
-    LIFETIME_DAYS = 730,
-    RENEW_DAYS_LEFT = 545,
-    RETENTION_DAYS = 90, /* so that a holiday loses no mail */
     USUAL_MIN_POW = 20,  /* what the official client asks for, */
     NETWORK_MIN_POW = 18 /* where nodes ask for this */
 };
 
-static bool is_due(int64_t expires, int64_t now)
+static json_t *usual_attachments(void)
 {
-    return expires < now + RENEW_DAYS_LEFT * DAY;
-}
-
-static bool renew(struct spool *spool, const struct config *config, const struct key *author,
-                  struct buf *text, struct error *error)
-{
-    struct reading_state reader;
-    if (!reading_key_state(config->state_dir, &reader, error))
-        return false;
-    if (reader.wants_mail && is_due(mailbox_manifest(spool).expires, clock_now()))
-        buf_printf(text,
-                   "Newsgroups: %s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n",
-                   group_id_make("inbox", author).text);
-    return true;
+    return json_pack("{si s[ss]}", "max_size", 4 << 20, "types", "image/*", "application/pdf");
 }
 
 /* But for the retention, these are the official client's fields. */
 static json_t *first_fields(const struct sending *sending)
 {
     int ours = sending->config->min_pow;
-    json_t *fields =
-        json_pack("{si ss ss ss si si s{si s[s]}}", "v", 1, "name", "inbox", "type", "inbox",
-                  "owner", key_format(&sending->author->public).text, "min_pow",
-                  ours < NETWORK_MIN_POW ? ours : USUAL_MIN_POW, "retention_days", RETENTION_DAYS,
-                  "attachments", "max_size", 4 << 20, "types", "image/*");
+    json_t *fields = json_pack("{si ss ss ss si si so}", "v", 1, "name", "inbox", "type", "inbox",
+                               "owner", key_format(&sending->author->public).text, "min_pow",
+                               ours < NETWORK_MIN_POW ? ours : USUAL_MIN_POW, "retention_days",
+                               MAILBOX_RETENTION_DAYS, "attachments", usual_attachments());
     if (sending->takes_sealedbox2)
         json_object_set_new(fields, "sealedbox2", json_true());
     return fields;
@@ -52,17 +37,21 @@ static enum send_result sign_next(struct sending *sending, const struct manifest
     int64_t serial = spool ? mailbox_manifest(spool).serial : 0;
     if (!spool || !spool_close(spool, error))
         return SEND_STOP;
-    if (held && held->serial > serial)
-        serial = held->serial;
     json_t *fields = held ? json_deep_copy(held->json) : first_fields(sending);
-    int64_t expires = clock_coarse(sending->now) + LIFETIME_DAYS * DAY;
-    json_object_set_new(fields, "serial", json_integer(serial < INT64_MAX ? serial + 1 : serial));
-    json_object_set_new(fields, "expires", json_string(clock_format_iso(expires).text));
-    char *body = mem_checked(json_dumps(fields, JSON_COMPACT | JSON_SORT_KEYS));
-    char *draft = mem_printf("%s%s\r\n", buf_text(&sending->text), body);
-    enum send_result result = sending_sign(sending, span_of(draft), raw, error);
-    free(draft);
-    free(body);
+    json_object_set_new(fields, "serial",
+                        json_integer(held && held->serial > serial ? held->serial : serial));
+    if (held && mailbox_manifest_of(held).lacks_pdf)
+        json_object_set_new(fields, "attachments", usual_attachments());
+    struct span group = article_ours(buf_span(&sending->text)).group;
+    struct buf body = {0}, text = {0};
+    change_add_text(&body, fields);
+    change_apply(&body, NULL, group, sending->now);
+    build_add_header(&text, "Newsgroups", group);
+    buf_printf(&text, "Control: manifest\r\nContent-Type: application/json\r\n\r\n%s",
+               buf_text(&body));
+    enum send_result result = sending_sign(sending, buf_span(&text), raw, error);
+    buf_free(&text);
+    buf_free(&body);
     json_decref(fields);
     return result;
 }
@@ -70,8 +59,18 @@ static enum send_result sign_next(struct sending *sending, const struct manifest
 static enum send_result remember(const struct sending *sending, const struct manifest *manifest,
                                  struct error *error)
 {
-    struct mailbox_manifest seen = {manifest->serial, manifest->expires};
-    return send_or_stop(mailbox_note_manifest(sending->config->state_dir, seen, error));
+    return send_or_stop(
+        mailbox_note_manifest(sending->config->state_dir, mailbox_manifest_of(manifest), error));
+}
+
+/* The Action says "renew" when the key's other groups are being renewed too. */
+static bool is_outdated(const struct sending *sending, const struct manifest *held)
+{
+    if (mailbox_manifest_of(held).lacks_pdf)
+        return true;
+    return span_starts(queued_header(sending->queued, "Action"), "renew")
+               ? !key_groups_is_fresh(held->expires, sending->now)
+               : change_renewal_is_due(held->expires, sending->now);
 }
 
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
@@ -82,7 +81,7 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     if (sending->fetch_manifest(sending->peer,
                                 group_id_make("inbox", &sending->author->public).text, &fetched,
                                 &held, error)) {
-        if (!held || is_due(held->expires, sending->now))
+        if (!held || is_outdated(sending, held))
             result = sign_next(sending, held, raw, error);
         else if (remember(sending, held, error) == SEND_OK)
             result = SEND_NEEDLESS;
@@ -107,7 +106,6 @@ const struct draft_kind kind_inbox = {
     .name = "inbox",
     .label = "inbox",
     .goes_apart = true,
-    .renew = renew,
     .make = make,
     .finish = finish,
 };

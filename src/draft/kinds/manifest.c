@@ -69,21 +69,6 @@ static bool check(struct composition *c, struct error *error)
     return passes;
 }
 
-/* A feed expires unless its manifest is issued again, which an empty change does. */
-static bool renew(struct spool *spool, const struct config *config, const struct key *author,
-                  struct buf *text, struct error *error)
-{
-    (void)config;
-    (void)error;
-    struct group_id feed = group_id_make("feed", author);
-    const struct manifest *held = groups_manifest(spool, groups_find(spool, span_of(feed.text)));
-    if (held && held->expires > clock_now() && change_renewal_is_due(held->expires, clock_now())) {
-        add_head(text, span_of(feed.text));
-        buf_add_text(text, "Action: renew the feed\r\n\r\n{}\r\n");
-    }
-    return true;
-}
-
 /* One look at the peer, for one draft. */
 struct manifest_look {
     struct sending *sending;
@@ -217,7 +202,6 @@ const struct draft_kind kind_manifest = {
     .label = "manifest",
     .may_recur = true,
     .holds_up = true,
-    .renew = renew,
     .review = review,
     .make = make,
     .finish = finish,
