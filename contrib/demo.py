@@ -1,5 +1,5 @@
-"""The demo of contrib/quickstart: a real node on loopback, a conversation, a private message
-and a pull.
+"""The demo of contrib/quickstart: a real node on loopback, two feeds, a conversation, a private
+message and a pull.
 
 Usage: PYTHONPATH=tests python contrib/demo.py NEW-FOLDER
 """
@@ -12,7 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, dotted, now, program
+from harness import ADA, BO, CY, HOUR, MINUTE, Article, Leaf, Node, now, program
+from harness.feeds import feed, line, share
 from harness.private import message, start
 from harness.reader import Service
 from harness.server import LOOPBACK
@@ -60,7 +61,11 @@ def conversation() -> list[Article]:
     mended = soren.edit(recipe, "Boil 1 kg of berries with 200 g of sugar.\n", date=now())
     chains = [author.ripe() for author in (ada, soren, cy)]
     posts = [welcome, question, answer, cy.react(welcome), recipe, thanks, mended]
-    return [*chains, talk, kitchen, *posts]
+    feeds = [feed(ada, title="Ada's days"), feed(soren, title="Søren's kitchen")]
+    note = line(ada, feeds[0], "Moved my leaf to the box under the stairs")
+    entry = soren.post(feeds[1], "Rye bread takes three days", "It is worth every one of them.\n")
+    entries = [note, entry, cy.reply(entry, "May I have the recipe?\n"), share(ada, mended)]
+    return [*chains, talk, kitchen, *posts, *feeds, *entries]
 
 
 def command_line(leaf: Leaf, name: str, *arguments: str) -> str:
@@ -73,9 +78,8 @@ def show(leaf: Leaf, name: str, *arguments: str) -> None:
     leaf.run(name, *arguments, stdout=None, stderr=None)
 
 
-def set_up_tin(home: Path, groups: set[str], password: str) -> None:
-    names = [*sorted(map(dotted, groups), reverse=True), "local.mail"]
-    (home / ".newsrc").write_text("".join(f"{name}:\n" for name in names))
+def set_up_tin(home: Path, password: str) -> None:
+    """There is no .newsrc, so tin asks the leaf which groups to start with."""
     (home / ".newsauth").touch(0o600)
     (home / ".newsauth").write_text(f"{LOOPBACK} {password} demo\n")
     (home / ".tin").mkdir()
@@ -119,12 +123,14 @@ def main(folder: Path) -> None:
             private = message(ADA, CY, "Just between us", PRIVATE)
             node.load(private)
             show(leaf, "unseen-pull", "-v")
-        show(leaf, "unseen-ctl", "groups", "demo.*")
+            show(leaf, "unseen-ctl", "follow", ADA.fingerprint, BO.fingerprint)
+            show(leaf, "unseen-ctl", "subscribe", "demo.talk", "demo.kitchen")
+        show(leaf, "unseen-ctl", "groups", "--sort", "active")
         show(leaf, "unseen-ctl", "list", "demo.*")
         show(leaf, "unseen-ctl", "show", next(a.id for a in articles if a.header("Subject")))
         show(leaf, "unseen-ctl", "show", private.id)
 
-        set_up_tin(leaf.home, {a.group for a in articles if a.group.startswith("demo.")}, password)
+        set_up_tin(leaf.home, password)
         print(f"\n{GOING_LIVE}", end="")
         say_how_to_read(leaf)
         if sys.stdin.isatty() and sys.stdout.isatty() and shutil.which("tin"):

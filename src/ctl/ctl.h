@@ -38,6 +38,8 @@ int ctl_sendmail(int argc, char **argv);
 int ctl_manage(int argc, char **argv);
 int ctl_key(int argc, char **argv);
 int ctl_ripen(int argc, char **argv);
+int ctl_feed(int argc, char **argv);
+int ctl_profile(int argc, char **argv);
 int ctl_whois(int argc, char **argv);
 
 #endif

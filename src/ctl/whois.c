@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "ctl/output.h"
+#include "ctl/whois_public.h"
 #include "people/names.h"
 #include "people/who.h"
 #include "render/access.h"
@@ -19,6 +20,7 @@ struct dossier {
     struct viewer viewer;
     struct who who;
     json_t *object;
+    struct buf picture; /* the avatar */
 
     /* From the overviews */
     struct group_id group; /* the last that has been counted */
@@ -107,19 +109,18 @@ static void describe(struct dossier *dossier, struct spool *spool)
     const struct choices *choices = &dossier->viewer.choices;
     const struct manifest *ripe = own_manifest(dossier, spool, "ripe");
     int level = ripe && ripe->chain ? chain_level(chain_iterations(ripe->chain)) : CHAIN_UNRIPE;
-    const struct manifest *profile = own_manifest(dossier, spool, "profile");
     struct key_text key = key_format(&who->key);
     struct clock_text last_post = clock_format_iso(dossier->last_post);
     dossier->object = mem_checked(json_pack(
-        "{ss ss? sb ss? so sO so sI ss? sb sO?}", "fingerprint", who->fingerprint.text, "key",
+        "{ss ss? sb ss? so sO so sI ss? sb}", "fingerprint", who->fingerprint.text, "key",
         who->has_key ? key.text : NULL, "you",
         who->has_key && dossier->viewer.has_user && key_equal(&who->key, &dossier->viewer.user),
         "contact", choices_get(choices, CHOICE_CONTACTS, who->fingerprint.text), "names",
         certified_names(dossier, spool), "claimed_names", dossier->claimed, "level",
         level == CHAIN_UNRIPE ? json_null() : json_integer(level), "posts", dossier->posts,
         "last_post", dossier->posts ? last_post.text : NULL, "ignored",
-        choices_get(choices, CHOICE_IGNORED_KEYS, who->fingerprint.text) != NULL, "profile",
-        profile ? json_object_get(profile->json, "profile") : NULL));
+        choices_get(choices, CHOICE_IGNORED_KEYS, who->fingerprint.text) != NULL));
+    whois_public_describe(dossier->object, &dossier->picture, spool, choices, &who->fingerprint);
 }
 
 static bool gather(struct dossier *dossier, struct error *error)
@@ -201,13 +202,23 @@ static void print_screen(const struct dossier *dossier)
     putchar('\n');
     if (json_is_true(json_object_get(object, "ignored")))
         print_text("Ignored", SPAN("yes"));
+    if (json_is_true(json_object_get(object, "followed")))
+        print_text("Followed", SPAN("yes"));
+    print_text("Own feed", json_member_span(object, "feed"));
     print_profile(json_object_get(object, "profile"));
+    const json_t *avatar = json_object_get(object, "avatar");
+    print_line("Avatar", SPAN(""), json_member_span(avatar, "type"),
+               json_member_span(avatar, "alt"));
 }
 
 int ctl_whois(int argc, char **argv)
 {
     bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
+    const char *avatar_path = NULL;
+    const struct option_row options[] = {
+        {"avatar", "FILE", "save the key's picture as this new file", .text = &avatar_path},
+        OUTPUT_JSON_OPTION(&json),
+        {0}};
     const struct program program = {
         CTL_PROGRAM,
         "whois",
@@ -230,6 +241,9 @@ int ctl_whois(int argc, char **argv)
     } else if (done) {
         print_screen(&dossier);
     }
+    done = done && whois_public_finish(&run, &dossier.viewer.choices, dossier.object,
+                                       buf_span(&dossier.picture), avatar_path, &error);
+    buf_free(&dossier.picture);
     json_decref(dossier.object);
     json_decref(dossier.claimed);
     viewer_free(&dossier.viewer);

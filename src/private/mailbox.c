@@ -12,6 +12,7 @@
 #include "private/inner.h"
 #include "private/plain.h"
 #include "private/sealed.h"
+#include "spool/articles.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -32,6 +33,8 @@ struct filing {
     struct buf rejection; /* the subject, if a proven sender turns down a submission */
     struct buf refusal;   /* the subject, if a proven sender refuses a name */
     int64_t date;
+    bool tells_of_share;
+    struct msgid share;
     struct buf certificate; /* the body, if the message says that it is one */
 };
 
@@ -82,6 +85,8 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
                          (!message.reaction.len || emoji_is_one(message.reaction));
     if (plain_has_type(&message, "application/x-unseenet-name-certificate"))
         buf_add(&filing.certificate, span_trim(message.body));
+    filing.tells_of_share = plain_has_type(&message, "text/x-unseenet-share") &&
+                            msgid_parse(article_header(&message, "Shared-As"), &filing.share);
     reading_key_encrypt(&filing.encrypted, text, key);
     return filing;
 }
@@ -100,7 +105,11 @@ static void file(struct spool *spool, struct mail *mail, const struct filing *fi
         mail_set_unreadable(spool, mail);
         return;
     }
-    mail_set_opened(spool, mail, filing->list, buf_span(&filing->encrypted));
+    /* If the share has come, it stands in local.replies, or else its notice is false. */
+    bool is_needless =
+        filing->tells_of_share && articles_find(spool, &filing->share, &(struct entry){0});
+    mail_set_opened(spool, mail, is_needless ? MAIL_UNLISTED : filing->list,
+                    buf_span(&filing->encrypted));
     if (filing->is_reaction)
         mail_add_reaction(spool, &filing->target, &mail->id);
     if (filing->encloses_post)

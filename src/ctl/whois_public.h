@@ -1,0 +1,20 @@
+/* The part of "whois" that deals with what a key has published about itself. */
+#ifndef UNSEEN_CTL_WHOIS_PUBLIC_H
+#define UNSEEN_CTL_WHOIS_PUBLIC_H
+
+#include "choices/choices.h"
+#include "config/options.h"
+#include "spool/spool.h"
+
+/* Sets profile, avatar, feed and followed in the object.  The avatar's octets go into picture. */
+void whois_public_describe(json_t *object, struct buf *picture, struct spool *spool,
+                           const struct choices *choices, const struct fingerprint *who);
+
+/* Call it after the session.  Writes the picture to path, unless that is NULL, and has the next
+ * pull ask for what is missing or over a day old.  Without the picture it then fails with
+ * EX_TEMPFAIL. */
+MUST_CHECK bool whois_public_finish(const struct invocation *run, const struct choices *choices,
+                                    const json_t *object, struct span picture, const char *path,
+                                    struct error *error);
+
+#endif
