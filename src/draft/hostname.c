@@ -32,7 +32,8 @@ struct span hostname_strip(struct span recipient)
     size_t after = recipient.len;
     while (after && recipient.data[after - 1] != '@')
         after--;
-    if (after > 1 && is_this_machine(span_skip(recipient, after)))
+    /* "@sonia@lorensen" is a certified name, and must not become that of "@sonia". */
+    if (after > 1 && recipient.data[0] != '@' && is_this_machine(span_skip(recipient, after)))
         recipient.len = after - 1;
     bool quoted = recipient.len > 2 && span_starts(recipient, "\"") && span_ends(recipient, "\"");
     return quoted ? span_make(recipient.data + 1, recipient.len - 2) : recipient;
