@@ -151,8 +151,22 @@ static int help(int argc, char **argv)
                                            : without_command(2, words, "");
 }
 
+/* Mail programs want the path of a program, so a link named sendmail stands for that command. */
+static int run_as_sendmail(int argc, char **argv)
+{
+    char **words = mem_alloc((size_t)argc + 2, sizeof *words), command[] = "sendmail";
+    memcpy(words + 1, argv, (size_t)argc * sizeof *words);
+    words[0] = argv[0];
+    words[1] = command;
+    int status = ctl_sendmail(argc + 1, words);
+    free(words);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc && span_ends(span_of(argv[0]), "sendmail"))
+        return run_as_sendmail(argc, argv);
     const char *name = options_command(argc, argv);
     const struct ctl_command *command = command_named(name);
     return command ? run_command(command, argc, argv)
