@@ -10,11 +10,14 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"article", fuzz_article},   {"command", fuzz_command}, {"config", fuzz_config},
-    {"cursor", fuzz_cursor},     {"draft", fuzz_draft},     {"file", fuzz_file},
-    {"form", fuzz_form},         {"inner", fuzz_inner},     {"manifest", fuzz_manifest},
-    {"markdown", fuzz_markdown}, {"nodes", fuzz_nodes},     {"reply", fuzz_reply},
-    {"rnews", fuzz_rnews},       {"signed", fuzz_signed},   {"signed-seed", fuzz_signed_seed},
+    {"article", fuzz_article},   {"command", fuzz_command},
+    {"config", fuzz_config},     {"cursor", fuzz_cursor},
+    {"draft", fuzz_draft},       {"file", fuzz_file},
+    {"form", fuzz_form},         {"inner", fuzz_inner},
+    {"manifest", fuzz_manifest}, {"markdown", fuzz_markdown},
+    {"nodes", fuzz_nodes},       {"reply", fuzz_reply},
+    {"report", fuzz_report},     {"rnews", fuzz_rnews},
+    {"signed", fuzz_signed},     {"signed-seed", fuzz_signed_seed},
     {"wildmat", fuzz_wildmat},
 };
 

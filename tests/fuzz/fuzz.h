@@ -21,8 +21,8 @@ const struct config *fuzz_leaf(void);
 
 typedef void fuzz_target(struct span input);
 fuzz_target fuzz_article, fuzz_command, fuzz_config, fuzz_cursor, fuzz_draft, fuzz_file, fuzz_form,
-    fuzz_inner, fuzz_manifest, fuzz_markdown, fuzz_nodes, fuzz_reply, fuzz_rnews, fuzz_signed,
-    fuzz_wildmat;
+    fuzz_inner, fuzz_manifest, fuzz_markdown, fuzz_nodes, fuzz_reply, fuzz_report, fuzz_rnews,
+    fuzz_signed, fuzz_wildmat;
 
 /* As fuzz_signed, but every article must be stored.  It shows that the seeds still reach the rules.
  */

@@ -37,6 +37,13 @@ def replies(articles: list[bytes]) -> Iterator[bytes]:
         yield choices + b"430 gone\r\n220 0 <id>\r\n" + block(raw + b".\r\n..\r\n") + b"400\n"
 
 
+def reports(post: Article) -> Iterator[bytes]:
+    entry = {"id": post.id, "group": post.group, "reason": "spam", "labels": ["gore", "film"]}
+    key = {"key": BO.key, "reason": "flood", "until": "1970-06-01T00:00:00Z"}
+    for choice in (b"\0", b"\1"):
+        yield choice + json.dumps({"v": 1, "posts": [entry], "keys": [key]}).encode()
+
+
 def forms() -> Iterator[bytes]:
     vectors = json.loads((VECTORS / "vdf.json").read_text())
     for entry in vectors["forms"] + vectors["odd_encodings"]:
@@ -177,6 +184,7 @@ def main(folder: Path) -> None:
         "manifest": manifests(articles),
         "nodes": node_lists(),
         "reply": replies(articles),
+        "report": reports(root),
         "rnews": batches(articles),
         "file": files(),
         "markdown": markdown(),
