@@ -1,7 +1,6 @@
 #include "action/status.h"
 
 #include "base/plural.h"
-#include "rules/skipped.h"
 #include "spool/articles.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
@@ -15,7 +14,7 @@ static void count_refusal(void *context, const struct refusal *refusal)
 {
     struct refusal_counts *counts = context;
     counts->all++;
-    counts->skipped += skipped_is_detail(refusal->detail);
+    counts->skipped += refusal->skipped;
 }
 
 static void add_old_groups(struct status_report *report, json_t *groups)

@@ -33,6 +33,7 @@ struct verdict {
     bool by_clock;          /* another time of day might have given another verdict */
     bool by_manifest;       /* so might another manifest of its group */
     bool by_newer_manifest; /* and the group had another when it was written */
+    bool in_last_second;    /* it is dated in the second in which its epoch was closed */
     bool lacks_approval;    /* it may go to the group's moderators instead */
 };
 

@@ -3,7 +3,6 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "ctl/output.h"
-#include "rules/skipped.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
 
@@ -11,7 +10,7 @@ static void add_refusal(void *list, const struct refusal *refusal)
 {
     struct msgid_text id = msgid_format(&refusal->id);
     const char *reason = verdict_word(refusal->reason);
-    bool skipped = skipped_is_detail(refusal->detail);
+    bool skipped = refusal->skipped;
     output_add(
         list,
         json_pack("{ss so ss so ss so*}", "id", id.text, "peer", json_clean_string(refusal->origin),

@@ -6,7 +6,6 @@
 #include "ctl/output.h"
 #include "render/hidden_text.h"
 #include "rules/edits.h"
-#include "rules/skipped.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
 #include "spool/indexes.h"
@@ -160,7 +159,7 @@ static const char *remedy(const struct refusal *refusal)
 static void tell_refusal(void *context, const struct refusal *refusal)
 {
     struct story *story = context;
-    bool skipped = skipped_is_detail(refusal->detail);
+    bool skipped = refusal->skipped;
     if (!story->state) {
         story->reason = refusal->reason;
         story->skipped = skipped;

@@ -5,7 +5,6 @@
 #include "peer/gap.h"
 #include "pull/peers.h"
 #include "pull/visit.h"
-#include "rules/epochs.h"
 #include "spool/aside.h"
 #include "spool/envelopes.h"
 #include "spool/refusals.h"
@@ -20,7 +19,7 @@ struct last_posts {
 static void note_refusal(void *context, const struct refusal *refusal)
 {
     struct last_posts *found = context;
-    if (span_is(refusal->detail, EPOCHS_ENDED_AT_ITS_DATE) && span_is(refusal->origin, found->peer))
+    if (refusal->in_last_second && span_is(refusal->origin, found->peer))
         msgid_list_add(&found->ids, refusal->id);
 }
 

@@ -94,8 +94,10 @@ static struct verdict check_written_before(const struct trial *trial, const stru
     struct entry update;
     if (!articles_find(trial->spool, ended_by, &update) || trial->article->date > update.date)
         return verdict_refuse(REASON_PERMISSION, TOO_OLD);
-    return verdict_require(trial->article->date < update.date || trial->takes_last_posts,
-                           REASON_PERMISSION, EPOCHS_ENDED_AT_ITS_DATE);
+    if (trial->article->date < update.date || trial->takes_last_posts)
+        return VERDICT_OK;
+    return (struct verdict){REASON_PERMISSION, "its epoch was closed by the date that it bears",
+                            .in_last_second = true};
 }
 
 static struct verdict check_epoch(const struct trial *trial, uint64_t number)

@@ -9,9 +9,6 @@ void epochs_apply_update(struct trial *trial);
 
 MUST_CHECK struct verdict epochs_check_grant(struct trial *trial);
 
-/* The detail of a refusal that policy->takes_last_posts would have prevented. */
-#define EPOCHS_ENDED_AT_ITS_DATE "its epoch was closed by the date that it bears"
-
 /* For a post in a closed group. */
 MUST_CHECK struct verdict epochs_check_post(const struct trial *trial);
 

@@ -39,11 +39,6 @@ struct verdict skipped_check(struct trial *trial)
     return verdict;
 }
 
-bool skipped_is_detail(struct span detail)
-{
-    return span_is(detail, NOT_KEPT) || span_is(detail, UNSUBSCRIBED);
-}
-
 static bool supersedes(const struct manifest *next, const struct manifest *known)
 {
     if (next->has_owner != known->has_owner)

@@ -14,7 +14,4 @@ MUST_CHECK struct verdict skipped_check(struct trial *trial);
 MUST_CHECK struct verdict skipped_judge(struct trial *trial, struct verdict skipped,
                                         struct verdict (*check)(struct trial *trial));
 
-/* Whether a recorded refusal has the detail that skipped_check gives. */
-bool skipped_is_detail(struct span detail);
-
 #endif

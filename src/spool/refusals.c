@@ -4,6 +4,7 @@
 #include "base/pack.h"
 #include "spool/articles.h"
 #include "spool/table.h"
+#include "spool/upgrade.h"
 
 static struct span refusal_key(struct spool *spool, const struct origin *origin,
                                const struct msgid *id)
@@ -43,6 +44,8 @@ void refusals_add(struct spool *spool, const struct origin *origin, const struct
     pack_text(record, span_of(origin->name));
     pack_text(record, span_of(verdict.detail));
     pack_number(record, verdict.by_newer_manifest, 1);
+    pack_number(record, verdict.skipped, 1);
+    pack_number(record, verdict.in_last_second, 1);
     struct span key = refusal_key(spool, origin, id);
     table_put(spool, TABLE_REFUSALS, key, buf_span(record));
     session_forget_at(spool, remember_until, TABLE_REFUSALS, key);
@@ -65,7 +68,25 @@ static struct refusal decode(struct span record)
     refusal.origin = unpack_text(&record);
     refusal.detail = unpack_text(&record);
     refusal.by_newer_manifest = unpack_number(&record, 1);
+    refusal.skipped = unpack_number(&record, 1);
+    refusal.in_last_second = unpack_number(&record, 1);
     return refusal;
+}
+
+void upgrade_refusal_codes(struct spool *spool, struct span key, struct span value)
+{
+    struct refusal old = decode(value);
+    bool skipped = span_is(old.detail, "the setting \"keep\" leaves its group out") ||
+                   span_is(old.detail, "you have unsubscribed from its group");
+    bool in_last_second = span_is(old.detail, "its epoch was closed by the date that it bears");
+    if (!skipped && !in_last_second)
+        return;
+    struct buf *record = table_value(spool);
+    buf_add(record, span_head(value, (size_t)(old.detail.data + old.detail.len - value.data)));
+    pack_number(record, old.by_newer_manifest, 1);
+    pack_number(record, skipped, 1);
+    pack_number(record, in_last_second, 1);
+    table_put(spool, TABLE_REFUSALS, key, buf_span(record));
 }
 
 bool refusals_forget(struct spool *spool, const struct msgid *id, enum reason reason)

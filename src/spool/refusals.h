@@ -10,8 +10,8 @@ struct refusal {
     struct msgid id;
     struct span origin; /* its name */
     enum reason reason;
-    struct span detail;
-    bool by_newer_manifest;
+    struct span detail;                              /* only for showing */
+    bool by_newer_manifest, skipped, in_last_second; /* as in struct verdict */
     int64_t time;
 };
 

@@ -19,6 +19,7 @@ static const struct upgrade_step steps[] = {
     {.article = upgrade_spare_manifests},
     {.next = upgrade_spare_rows},
     {.next = upgrade_clear_pages},
+    {.row = upgrade_refusal_codes, .table = TABLE_REFUSALS},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };

@@ -47,4 +47,7 @@ void upgrade_for_reading(struct spool *spool, const struct held *held);
 /* Format 2 did not note which chat lines make a run. */
 void upgrade_chat_runs(struct spool *spool, const struct held *held);
 
+/* In format 2, only its sentence told some kinds of refusal from the rest. */
+void upgrade_refusal_codes(struct spool *spool, struct span key, struct span value);
+
 #endif
