@@ -66,7 +66,8 @@ int ctl_expire(int argc, char **argv)
     if (!options_start(&program, argc, argv, &run))
         return run.status;
     struct policy policy = policy_of(&run.config);
-    struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true};
+    struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true,
+                            .is_requested = true};
     if (!trusts_clock)
         go_by_peers(&expiry, &run);
     if (!widen_keep(&run.config, &policy, &error) || !expiry_run(&expiry, &error) ||

@@ -257,9 +257,11 @@ bool expiry_run(struct expiry *expiry, struct error *error)
     if (expiry->no_later_than && expiry->no_later_than < sweep.now)
         sweep.now = expiry->no_later_than;
     sweep.policy.choices = (struct choices){0};
-    bool done = policy_load_choices(&sweep.policy, expiry->state_dir, error) &&
-                policy_load_user(&sweep.policy, expiry->state_dir, error) &&
-                sweep_until_done(&sweep, error) && compaction_run(expiry->state_dir, error);
+    bool done =
+        policy_load_choices(&sweep.policy, expiry->state_dir, error) &&
+        policy_load_user(&sweep.policy, expiry->state_dir, error) &&
+        sweep_until_done(&sweep, error) &&
+        compaction_run(expiry->state_dir, !expiry->articles && !expiry->is_requested, error);
     policy_free(&sweep.policy);
     return done;
 }

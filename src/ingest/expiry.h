@@ -14,6 +14,7 @@ struct expiry {
     const struct policy *policy;
     bool clock_trusted;    /* without it, nothing goes for its age */
     int64_t no_later_than; /* unless it is 0, the time to go by if our clock is past it */
+    bool is_requested;     /* by the user, so it gives room back even if nothing is due */
 
     uint64_t articles; /* taken out */
     uint64_t given_up; /* deferred articles whose wait ran out */

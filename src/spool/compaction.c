@@ -105,7 +105,13 @@ static bool compact_file(const char *state_dir, bool spare, struct error *error)
     return true;
 }
 
-bool compaction_run(const char *state_dir, struct error *error)
+bool compaction_run(const char *state_dir, bool only_if_cramped, struct error *error)
 {
+    struct folder folder;
+    enum folder_status status = folder_open(&folder, state_dir, LOCK_SHARED, error);
+    bool due = status == FOLDER_OPEN && (!only_if_cramped || folder_is_cramped(&folder));
+    folder_close(&folder);
+    if (!due)
+        return status != FOLDER_FAILED;
     return compact_file(state_dir, false, error) && compact_file(state_dir, true, error);
 }

@@ -7,6 +7,7 @@ import pytest
 
 from harness import ADA, BO, CY, DAY, ids, now
 from harness.faults import FAULTS, SmallDisk, each_step
+from harness.lived_in import WHOIS, live_in
 from harness.posting import adopt
 from harness.private import message, start
 from harness.reader import Reader
@@ -147,6 +148,24 @@ def test_a_spool_that_fills_its_disk_takes_a_backlog_again(
     peer.add(*(backlog := large_posts(group, 10, date=peer.clock)))
     leaf.pull()
     assert ids(*backlog) <= leaf.held()
+
+
+@pytest.mark.slow
+def test_the_users_own_data_is_moved_whole_when_both_files_shrink(peer, leaf):
+    bulk = ADA.manifest("alt.fyld")
+    peer.add(ADA.ripe(), BO.ripe(), bulk, *large_posts(bulk, 60))
+    leaf.configure(peer, archive="alt.*")
+    leaf.pull()
+    life = live_in(leaf, peer)
+    leaf.ctl("unsubscribe", bulk.group)
+    seen = life.seen()
+    sizes = {path: path.stat().st_size for path in leaf.spool.glob("*.db")}
+    leaf.config.write_text(leaf.config.read_text().replace("[leaf]\n", "[leaf]\nkeep = *,!alt.*\n"))
+    leaf.ctl("expire")
+    assert [path.stat().st_size < size / 4 for path, size in sizes.items()] == [True, True]
+    assert life.seen() | {"held": None, WHOIS: None} == seen | {"held": None, WHOIS: None}
+    leaf.ctl("check")
+    assert leaf.ctl("recover", "--json").json["damaged"] is None
 
 
 @pytest.mark.slow

@@ -18,6 +18,7 @@ from .private import log_in, message, start
 from .reader import Reader
 
 PAGE = 4096
+WHOIS = f"whois {BO.fingerprint}"
 
 
 @dataclass
@@ -37,7 +38,7 @@ class LivedIn:
         """Each number of each group as a newsreader gets it, and what else the user can look up."""
         leaf = self.leaf
         seen: dict[str, Any] = {"held": leaf.held("*")}
-        for command in ("private status", f"whois {BO.fingerprint}", "queue"):
+        for command in ("private status", WHOIS, "queue"):
             seen[command] = leaf.ctl(*command.split(), "--json").json
         del seen["private status"]["new"]  # looking makes it old
         with Reader.spawn(leaf) as reader:
