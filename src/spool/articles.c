@@ -168,18 +168,12 @@ size_t articles_keep_spare(struct spool *spool, const struct entry *entry, struc
     return has_one ? 0 : raw.len;
 }
 
-/* Nothing in a group is shown without its manifest.  Authors' chains are many, and every node has
- * them. */
-bool articles_always_spare(const struct article *article)
-{
-    return article->kind == KIND_MANIFEST && !group_id_named(article->group, "ripe");
-}
-
 static void put_body(struct spool *spool, const struct entry *entry, const struct article *article)
 {
     spool->counters[COUNTER_HELD]++;
     put_chunks(spool, TABLE_BODIES, entry->sequence, article->raw);
-    if (articles_always_spare(article))
+    /* Nothing in a group is shown without its manifest, and no pull asks again for an old chain. */
+    if (article->kind == KIND_MANIFEST)
         put_chunks(spool, TABLE_SPARE, entry->sequence, article->raw);
     table_put(spool, TABLE_MEMBERS, member_key(spool, entry), msgid_span(&entry->id));
 }

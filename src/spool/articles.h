@@ -79,13 +79,10 @@ bool articles_any_in(struct spool *spool, const struct group *group);
 uint64_t articles_count(const struct spool *spool);
 
 /* Gives a held article a second copy in the spare file, for as long as it is held.  Returns the
- * octets added, which are none if it has one. */
+ * octets added, which are none if it has one, as every manifest does. */
 size_t articles_keep_spare(struct spool *spool, const struct entry *entry, struct span raw);
 
 /* The rest is for this folder. */
-
-/* Whether articles_add makes that copy by itself. */
-bool articles_always_spare(const struct article *article);
 
 /* A row of history. */
 struct entry articles_decode(struct span key, struct span record);

@@ -11,7 +11,7 @@
 
 void upgrade_spare_manifests(struct spool *spool, const struct held *held)
 {
-    if (articles_always_spare(&held->article))
+    if (held->entry.kind == KIND_MANIFEST)
         articles_keep_spare(spool, &held->entry, buf_span(&held->raw));
 }
 
