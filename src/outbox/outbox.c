@@ -6,6 +6,7 @@
 #include "base/pack.h"
 #include "crypto/hash.h"
 #include "outbox/record.h"
+#include "outbox/restored.h"
 #include "outbox/summary.h"
 
 #include <dirent.h>
@@ -117,6 +118,11 @@ static bool list_place(const char *state_dir, enum outbox_place place, struct ou
 
 static bool read_numbers(const char *state_dir, struct outbox_list *list, struct error *error)
 {
+    uint32_t floor;
+    if (!restored_number_floor(state_dir, &floor, error))
+        return false;
+    raise_to(&list->last_draft, floor);
+    raise_to(&list->last_notice, floor);
     char *path = path_of(state_dir, "numbers");
     json_t *numbers;
     enum file_status status = record_read(path, &numbers, error);

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import ADA, BO, DAY, Article, now
-from harness.posting import adopt, post, queue
+from harness.posting import adopt, post, queue, source
 from harness.private import log_in, message, start
 from harness.reader import Reader
 
@@ -131,6 +131,19 @@ def test_no_number_is_given_twice(peer, leaf, group, backup):
             assert kept.items() <= given.items()
             assert min(given[id] for id in given.keys() - kept.keys()) > max(read[name].values())
         read = numbers()
+
+
+def test_nor_is_the_number_of_a_draft_or_an_answer(leaf, group, backup):
+    def post_and_ask():
+        post(leaf, group)
+        with Reader.spawn(leaf) as reader:
+            assert reader.post(source("local.commands", Subject="archive")).code == 240
+            return [max(reader.overview(name)) for name in ("local.outbox", "local.commands")]
+
+    leaf.ctl("backup", backup)
+    read = post_and_ask()
+    restore(leaf, backup)
+    assert all(new > old for new, old in zip(post_and_ask(), read, strict=True))
 
 
 def test_the_leaf_that_was_backed_up_goes_on_as_before(peer, leaf, group, backup):
