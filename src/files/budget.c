@@ -65,6 +65,35 @@ static bool note_use(void *context, const struct file_use *use)
     return !search->stays && (any_archived || search->part == STORE_PRIVATE);
 }
 
+struct place_key {
+    char part;
+    struct blob_id id;
+};
+
+static struct span place_key(struct place_key *key, enum store_part part, const struct blob_id *id)
+{
+    *key = (struct place_key){(char)part, *id};
+    return span_make(key, 1 + strlen(id->text));
+}
+
+static void add_removable(struct budget *budget, struct stored item)
+{
+    struct stored *place = &budget->removable.items[budget->removable.count++];
+    *place = item;
+    *map_slot(&budget->places, place_key(&(struct place_key){0}, item.part, &item.blob.id)) = place;
+}
+
+/* NULL if the file stays, or has gone. */
+static const struct stored *take_removable(struct budget *budget, enum store_part part,
+                                           const struct blob_id *id)
+{
+    struct place_key room;
+    struct span key = place_key(&room, part, id);
+    const struct stored *item = map_get(&budget->places, key);
+    map_remove(&budget->places, key);
+    return item;
+}
+
 /* The file is removed within the session, so no article that names it can come in between. */
 static bool sort_out(struct budget *budget, struct spool *spool, const struct choices *choices,
                      struct stored item, struct error *error)
@@ -79,7 +108,7 @@ static bool sort_out(struct budget *budget, struct spool *spool, const struct ch
     if (search.stays)
         budget->staying += store_cost(item.blob.size);
     else
-        budget->removable.items[budget->removable.count++] = item;
+        add_removable(budget, item);
     return true;
 }
 
@@ -87,6 +116,8 @@ static bool make_room(struct budget *budget, uint64_t wanted, struct error *erro
 {
     while (budget->used + wanted > budget->limit && budget->next < budget->removable.count) {
         const struct stored *oldest = &budget->removable.items[budget->next++];
+        if (!take_removable(budget, oldest->part, &oldest->blob.id))
+            continue;
         if (!store_remove(budget->config->state_dir, oldest, error))
             return false;
         budget->used -= store_cost(oldest->blob.size);
@@ -120,6 +151,7 @@ bool budget_open(struct budget *budget, const struct config *config, struct erro
 void budget_close(struct budget *budget)
 {
     free(budget->removable.items);
+    map_free(&budget->places, NULL);
     *budget = (struct budget){0};
 }
 
@@ -149,14 +181,10 @@ uint64_t budget_room_for_letters(const struct budget *budget)
 
 void budget_spare(struct budget *budget, const struct blob_id *id)
 {
-    struct store_list *list = &budget->removable;
-    size_t kept = budget->next;
-    for (size_t i = kept; i < list->count; i++)
-        if (blob_id_equal(&list->items[i].blob.id, id))
-            budget->staying += store_cost(list->items[i].blob.size);
-        else
-            list->items[kept++] = list->items[i];
-    list->count = kept;
+    for (enum store_part part = 0; part < STORE_PARTS; part++) {
+        const struct stored *item = take_removable(budget, part, id);
+        budget->staying += item ? store_cost(item->blob.size) : 0;
+    }
 }
 
 bool budget_put(struct budget *budget, enum store_part part, const struct blob_id *id,

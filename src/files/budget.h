@@ -5,6 +5,7 @@
 #ifndef UNSEEN_FILES_BUDGET_H
 #define UNSEEN_FILES_BUDGET_H
 
+#include "base/map.h"
 #include "config/config.h"
 #include "files/store.h"
 
@@ -17,6 +18,7 @@ struct budget {
     uint64_t staying;            /* of that, what will not make way */
     struct store_list removable; /* the rest, from next on */
     size_t next;
+    struct map places; /* of those in that list that have not been spared */
 };
 
 /* Removes the files that no held article names, and then what is over the budget.  Call it outside
