@@ -317,6 +317,9 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
     if (verdict_ok(verdict) && txn->mode->own)
         articles_keep_spare(txn->spool, &trial.entry, buf_span(&candidate->raw));
+    if (verdict_ok(verdict) && txn->ingest->observer)
+        txn->ingest->observer(txn->ingest->observer_context, txn->spool, &trial.entry,
+                              &candidate->article);
     txn->source->tally.waived += trial.waived;
     if (old_groups_would_help(&trial, verdict))
         txn->source->tally.old_groups += futile_note_old(txn->spool, candidate->article.group,
@@ -518,6 +521,8 @@ static bool transact(struct ingest *ingest, struct remainder *rest, struct error
         return true;
     for (struct source *source = ingest->sources; source; source = source->next)
         source->tally = source->durable;
+    if (ingest->observer)
+        ingest->observer(ingest->observer_context, NULL, NULL, NULL);
     return false;
 }
 

@@ -35,6 +35,11 @@ static inline uint64_t ingest_refused(const struct tally *tally, enum reason rea
 
 void ingest_add_tally(struct tally *sum, const struct tally *part);
 
+/* Is told of each article as it is stored, within that session.  If the session then fails, it is
+ * called with NULL for all but the context. */
+typedef void ingest_observer(void *context, struct spool *spool, const struct entry *entry,
+                             const struct article *article);
+
 struct ingest {
     const char *state_dir;
     struct policy policy;
@@ -48,6 +53,8 @@ struct ingest {
     struct map awaited; /* by Group ID: not NULL while a manifest of it is deferred by this run */
     struct map woken_in_vain; /* by what they lack: how often articles were, in this run */
     struct source *sources;
+    ingest_observer *observer; /* or NULL */
+    void *observer_context;
 };
 
 /* A peer, a batch file, or the leaf itself. */

@@ -181,7 +181,7 @@ static int take_step(struct pull *pull, pull_step *step, int status)
 
 static bool review(struct pull *pull, struct error *error)
 {
-    return review_run(pull->config, pull->log, &pull->replies, error);
+    return review_sifted(&pull->sieve, pull->log, &pull->replies, error);
 }
 
 /* Only then does the spool have all that the user has posted since a backup. */
@@ -319,6 +319,9 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
                         .progress = {.log = log, .lock = PTHREAD_MUTEX_INITIALIZER},
                         .cursor_lock = PTHREAD_MUTEX_INITIALIZER};
     ingest_init(&pull.ingest, config);
+    pull.sieve.config = config;
+    pull.ingest.observer = sieve_note;
+    pull.ingest.observer_context = &pull.sieve;
     pull.ingest.add_outline = markdown_add_outline;
     int status = pull_and_report(&pull);
     key_pair_wipe(&pull.node_key);
@@ -334,6 +337,7 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
     free(pull.keep);
     cursor_free(&pull.cursor);
     free(pull.cursor_path);
+    sieve_free(&pull.sieve);
     ingest_free(&pull.ingest);
     return status;
 }

@@ -9,6 +9,7 @@
 #include "peer/peer_list.h"
 #include "pull/files.h"
 #include "pull/progress.h"
+#include "review/sieve.h"
 
 /* What the pulls of one watch have in common; see pull/watch.h. */
 struct pull_series {
@@ -38,6 +39,7 @@ struct pull {
     struct key_pair node_key;
     bool has_node_key;
     struct ingest ingest;
+    struct sieve sieve;
     char *keep; /* the setting, and the node list's groups */
     struct progress progress;
     struct group_id names_council; /* see pull/names_council.h; or "" */

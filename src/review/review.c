@@ -1,6 +1,7 @@
 #include "review/review.h"
 
 #include "base/clock.h"
+#include "files/archived.h"
 #include "people/names.h"
 #include "people/registrar.h"
 #include "render/access.h"
@@ -18,6 +19,7 @@ enum { SESSION_TICKS = 200, SESSION_OCTETS = 256 << 10, FINDING_OCTETS = 1024 };
 struct review {
     const struct config *config;
     struct viewer viewer;
+    const struct sieve *sieve;
     uint64_t replies;
 
     /* For one session */
@@ -79,6 +81,8 @@ static bool read_some(struct review *review, struct error *error)
     size_t added = 0;
     do {
         struct held held;
+        if (!archived_any(&review->viewer.choices))
+            sieve_skip(review->sieve, buf_span(&review->handles), &review->mark.sequence);
         more = articles_load_next(spool, &review->mark.sequence, &held);
         told = !more || occasions_tell(spool, &review->viewer, &held.article, error);
         if (more) {
@@ -108,7 +112,14 @@ static bool look(struct review *review, bool *due, struct error *error)
 bool review_run(const struct config *config, const struct log *log, uint64_t *replies,
                 struct error *error)
 {
-    struct review review = {.config = config};
+    return review_sifted(&(struct sieve){.config = config}, log, replies, error);
+}
+
+bool review_sifted(const struct sieve *sieve, const struct log *log, uint64_t *replies,
+                   struct error *error)
+{
+    const struct config *config = sieve->config;
+    struct review review = {.config = config, .sieve = sieve};
     bool sound = viewer_load(&review.viewer, config, log, error);
     for (bool due = true; sound && due;)
         sound = look(&review, &due, error) && (!due || read_some(&review, error));

@@ -7,11 +7,15 @@
 #ifndef UNSEEN_REVIEW_REVIEW_H
 #define UNSEEN_REVIEW_REVIEW_H
 
-#include "config/config.h"
+#include "review/sieve.h"
 
 /* Adds to *replies how many articles the user is newly shown in local.replies.  It writes nothing
  * unless something is new.  It brings local.timeline up to date too. */
 MUST_CHECK bool review_run(const struct config *config, const struct log *log, uint64_t *replies,
                            struct error *error);
+
+/* The same, but it passes over what the sieve has found to be of no interest. */
+MUST_CHECK bool review_sifted(const struct sieve *sieve, const struct log *log, uint64_t *replies,
+                              struct error *error);
 
 #endif
