@@ -63,7 +63,6 @@ static bool parse(struct choices *choices, struct span text, const char *path, s
         choices->lists[i] = json_object_get(choices->file, list_names[i]);
         sound = sound && maps_to_texts(choices->lists[i]);
     }
-    choices->subscriptions = json_integer_value(json_object_get(choices->file, "subscriptions"));
     return sound || stored_damaged(path, &format, error);
 }
 
@@ -145,16 +144,6 @@ bool choices_keeps(const struct choices *choices, const char *keep, struct span 
             wildmat_match(span_of(keep), group));
 }
 
-char *choices_widen(const struct choices *choices, const char *wildmat)
-{
-    struct buf wide = {0};
-    buf_add_text(&wide, wildmat);
-    for (struct choices_entry each = {0}; choices_next(choices, CHOICE_SUBSCRIBED, &each);)
-        if (!wildmat_match(span_of(wildmat), span_of(each.key)))
-            buf_printf(&wide, ",%s", each.key);
-    return wide.data;
-}
-
 static void put(json_t *object, const char *key, json_t *value)
 {
     mem_checked(json_object_set_new(object, key, mem_checked(value)) == 0 ? object : NULL);
@@ -180,12 +169,9 @@ bool choices_remove(struct choices *choices, enum choice_list list, const char *
 bool choices_subscribe(struct choices *choices, const char *group, bool subscribed)
 {
     choices_remove(choices, subscribed ? CHOICE_UNSUBSCRIBED : CHOICE_SUBSCRIBED, group);
-    bool changed =
-        !(subscribed && choices_get(choices, CHOICE_SUBSCRIBED, group)) &&
-        choices_set(choices, subscribed ? CHOICE_SUBSCRIBED : CHOICE_UNSUBSCRIBED, group, SPAN(""));
-    if (changed && subscribed)
-        put(choices->file, "subscriptions", json_integer(++choices->subscriptions));
-    return changed;
+    return !(subscribed && choices_get(choices, CHOICE_SUBSCRIBED, group)) &&
+           choices_set(choices, subscribed ? CHOICE_SUBSCRIBED : CHOICE_UNSUBSCRIBED, group,
+                       SPAN(""));
 }
 
 static bool save(const struct choices *choices, const char *state_dir, struct error *error)

@@ -35,7 +35,6 @@ enum choice_list {
 struct choices {
     json_t *file;
     json_t *lists[CHOICE_LIST_COUNT]; /* objects within file, or NULL */
-    int64_t subscriptions;            /* how often a group was ever added to CHOICE_SUBSCRIBED */
     struct stat loaded;               /* of the file when it was read */
 };
 
@@ -56,9 +55,6 @@ bool choices_has_group(const struct choices *choices, enum choice_list list, str
 /* Whether a group is stored and shown: by a subscription, by following it, or else by the setting
  * keep. */
 bool choices_keeps(const struct choices *choices, const char *keep, struct span group);
-
-/* A wildmat that also matches every subscribed group.  Free it. */
-char *choices_widen(const struct choices *choices, const char *wildmat);
 
 /* Steps through a list, oldest entry first:
  *     for (struct choices_entry each = {0}; choices_next(choices, list, &each);) */
