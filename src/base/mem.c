@@ -51,6 +51,15 @@ void mem_give_back(void)
 #endif
 }
 
+void mem_share_between_threads(void)
+{
+#ifdef __GLIBC__
+    enum { KEPT_OCTETS = 32 << 20 };
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TRIM_THRESHOLD, KEPT_OCTETS);
+#endif
+}
+
 static void *allocate_for_json(size_t size)
 {
     return mem_checked(malloc(size));

@@ -26,6 +26,10 @@ char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_
 /* Returns freed pages to the system.  What one thread frees is otherwise kept from the others. */
 void mem_give_back(void);
 
+/* For a program whose threads take turns at large jobs.  What one frees is kept for the next to
+ * use, so less is held in all, and the kernel has fewer fresh pages to clear. */
+void mem_share_between_threads(void);
+
 /* Makes Jansson allocate as these calls do, so that a NULL from it always speaks of the input, and
  * wipe what it frees, which may have been a secret.  Call it before any use of Jansson. */
 void mem_start(void);

@@ -21,6 +21,7 @@ struct vault_header {
 static bool derive(uint8_t key[crypto_secretbox_KEYBYTES], const struct vault_header *header,
                    struct span passphrase, struct error *error)
 {
+    mem_give_back(); /* or what this takes would come on top of all that was freed before */
     if (crypto_pwhash(key, crypto_secretbox_KEYBYTES, passphrase.data, passphrase.len, header->salt,
                       header->passes, (size_t)header->kibibytes * 1024,
                       crypto_pwhash_ALG_ARGON2ID13) == 0)

@@ -40,6 +40,14 @@ void intake_hurry(struct share *share)
     eventfd_write(share->bell, 1);
 }
 
+/* Nothing runs beside the last commit, so the ones before it get smaller, and leave it little. */
+static bool end_is_near(const struct fetcher *sender)
+{
+    size_t articles = sender->share->intake.articles;
+    return sender->complete && articles >= INGEST_ARTICLES / 8 &&
+           articles >= sender->count - sender->passed;
+}
+
 void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job *job)
 {
     struct intake *intake = &sender->share->intake;
@@ -62,7 +70,7 @@ void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job
         intake->jobs[intake->job_count++] = job;
     }
     intake->chains += copy->manifest && copy->manifest->chain;
-    if (is_full(intake) || intake->chains >= MANY_CHAINS)
+    if (is_full(intake) || intake->chains >= MANY_CHAINS || end_is_near(sender))
         intake_hurry(sender->share);
 }
 
@@ -120,7 +128,6 @@ static void commit(struct share *share)
                 (!share_has_others(share) || find_stored(share, &intake, stored, &error));
     if (!done)
         memset(stored, 0, intake.job_count * sizeof *stored);
-    mem_give_back();
 
     pthread_mutex_lock(&share->lock);
     share->proving = false;

@@ -89,6 +89,7 @@ int main(int argc, char **argv)
         return options_finish(&run, log_failure(&run.log, &error));
     options.groups_given = choice.groups != NULL;
     options.peers_given = choice.peer || run.arg_count;
+    mem_share_between_threads();
     if (delay)
         clock_sleep(randombytes_uniform((uint32_t)delay * 1000));
     return options_finish(&run,

@@ -11,7 +11,7 @@ enum { LEAST_QUEUE = 8192, MOST_QUEUE = 32768, ALL_QUEUES = 65536 };
 /* With this much waiting for its turn, from all peers together, a fetcher asks for nothing further
  * on, and stops reading for as long as its turn is likely to come.  Past twice as much, its copies
  * go out of turn. */
-enum { READY_WEIGHT = 8 << 20 };
+enum { READY_WEIGHT = 6 << 20 };
 
 struct share *share_new(const char *state_dir, size_t peers, struct progress *progress)
 {

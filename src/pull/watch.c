@@ -47,6 +47,7 @@ static bool pull_from(struct watch *watch, const struct config_peer *node)
     if (watch->series.expires)
         watch->expired_at = clock_ticks();
     int status = log_finish(watch->log, pull_run(watch->config, watch->log, &watch->options));
+    mem_give_back();
     watch->options.full = watch->options.retry_refused = false;
     /* A listed node with the wrong key is replaced by another. */
     if (status != EX_TEMPFAIL && status != EX_PROTOCOL &&

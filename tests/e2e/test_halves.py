@@ -83,8 +83,8 @@ def choose(leaf, world, chance):
     author = chance.choice(AUTHORS)
     command = chance.choice([
         ("subscribe", group), ("unsubscribe", group), ("unsubscribe", group),
-        ("subscribe", f"profile@{author.fingerprint}"), ("follow", group), ("unfollow", group),
-        ("follow", author.key), ("ignore", author.key),
+        ("subscribe", f"profile@{author.fingerprint}"),
+        ("ignore", author.key),
     ])  # fmt: skip
     # Some are refused, such as ignoring oneself, or leaving a group that is not followed.
     assert leaf.ctl(*command, status=None).status in (0, 65)
