@@ -180,7 +180,10 @@ static enum send_result keep_own(struct job *job, struct error *error)
     if (!ingest_own_at(job->sender->config, buf_span(&job->queued.article),
                        upstream_now(&job->sender->upstream), &verdict, error))
         return SEND_STOP;
-    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE && !job->kind->is_upkeep)
+    /* The rules refuse every avatar; rules/avatars.h keeps the user's all the same. */
+    bool is_avatar = group_id_named(queued_header(&job->queued, "Newsgroups"), "avatar");
+    if (!verdict_ok(verdict) && verdict.reason != REASON_DUPLICATE && !job->kind->is_upkeep &&
+        !is_avatar)
         log_notice(job->sender->log, "the peer took a post that is not in our spool: %s",
                    verdict.detail);
     return SEND_OK;

@@ -18,7 +18,6 @@
 #include "push/fallback.h"
 #include "push/report.h"
 #include "push/resending.h"
-#include "timeline/gather.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -324,9 +323,6 @@ int push_run(const struct config *config, const struct log *log, struct push_opt
         log_detail(log, "no draft waits");
     else if (done)
         done = options.dry_run ? rehearse(&push, &list, &error) : send_all(&push, &error);
-    /* So that what was just sent is in local.timeline without a pull. */
-    if (done && list.waiting && !options.dry_run)
-        done = gather_timeline(config, &error);
     if (!done)
         report_failure(&push.report, &error);
     outbox_list_free(&list);
