@@ -29,6 +29,7 @@ static const struct ctl_command {
     {.summary = "Reading"},
     {"list", ctl_list, .summary = "list the articles held"},
     {"show", ctl_show, .summary = "print an article"},
+    {"fetch", NULL, "have the next pull fetch an article's files", &action_fetch},
     {"save", ctl_save, .summary = "write an article's files to a folder"},
     {"search", ctl_search, .summary = "find articles by their words"},
     {"maildir", ctl_maildir, .summary = "keep Maildirs for notmuch and the like"},

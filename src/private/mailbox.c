@@ -35,6 +35,7 @@ struct filing {
     int64_t date;
     bool tells_of_share;
     struct msgid share;
+    struct buf references;  /* if its sender is proven */
     struct buf certificate; /* the body, if the message says that it is one */
 };
 
@@ -68,6 +69,8 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     if (!plain_parse(text, &message))
         return filing;
     filing.sender = message.author;
+    if (message.author_key.len)
+        buf_add(&filing.references, message.references);
     if (message.author_key.len && events_is_rejection(message.subject))
         buf_add(&filing.rejection, message.subject);
     if (message.author_key.len && claims_is_refusal(message.subject))
@@ -94,6 +97,7 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
 static void free_filing(struct filing *filing)
 {
     buf_free(&filing->encrypted);
+    buf_free(&filing->references);
     buf_free(&filing->certificate);
     buf_free(&filing->rejection);
     buf_free(&filing->refusal);
@@ -185,6 +189,18 @@ static bool tell_of_rejections(const char *state_dir, const struct mailbox_batch
     return true;
 }
 
+static void note_lacking(struct spool *spool, const struct filing *filing,
+                         struct mailbox_tally *tally)
+{
+    struct msgid id;
+    for (struct span rest = buf_span(&filing->references), word;
+         tally->lacking_count < MAILBOX_MOST_LACKING && span_next_word(&rest, &word);)
+        if (msgid_parse(word, &id) && !mail_find(spool, &id, &(struct mail){0}) &&
+            !articles_find(spool, &id, &(struct entry){0}) &&
+            !msgid_list_has(&(struct msgid_list){tally->lacking, tally->lacking_count}, &id))
+            tally->lacking[tally->lacking_count++] = id;
+}
+
 static bool store_batch(const char *state_dir, const struct mailbox_batch *batch,
                         struct mailbox_tally *tally, struct error *error)
 {
@@ -201,6 +217,8 @@ static bool store_batch(const char *state_dir, const struct mailbox_batch *batch
         mail.unwanted = choices_get(&batch->choices, CHOICE_IGNORED_KEYS,
                                     key_fingerprint(&filing->sender).text) != NULL;
         file(spool, &mail, filing);
+        if (mail.origin == MAIL_RECEIVED && !mail.unwanted)
+            note_lacking(spool, filing, &after);
         after.unreadable += mail.state == MAIL_UNREADABLE;
         after.messages +=
             mail.list == MAIL_MESSAGES && mail.origin == MAIL_RECEIVED && !mail.unwanted;
@@ -293,6 +311,37 @@ bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
         reading_key_free(key);
     }
     return spool_close(spool, error);
+}
+
+/* Claims, submissions and notices are sent for the user, and are no letters. */
+static bool is_letter_of(const struct key *user, const struct article *outer,
+                         const struct article *inner)
+{
+    struct key sender;
+    return inner_verify(inner, outer, &sender) == INNER_SIGNED && key_equal(&sender, user) &&
+           !plain_has_type(inner, "application/") && !plain_has_type(inner, "message/");
+}
+
+bool mailbox_keep_if_sent(const char *state_dir, const struct key_pair *user,
+                          const struct article *outer, bool *kept, struct error *error)
+{
+    struct box_key box;
+    struct buf opened = {0};
+    struct article inner;
+    box_key_of(&box, user);
+    *kept = outer->kind == KIND_ENCRYPTED && group_id_named(outer->group, "inbox") &&
+            sealed_open(&opened, outer, &box) && inner_parse(buf_span(&opened), &inner) &&
+            is_letter_of(&user->public, outer, &inner);
+    sodium_memzero(&box, sizeof box);
+    bool sound = true;
+    if (*kept) {
+        struct spool *spool = spool_open_to_read(state_dir, error);
+        *kept = spool && !mail_find(spool, &outer->id, &(struct mail){0});
+        sound = spool && spool_close(spool, error) &&
+                (!*kept || mailbox_keep_sent(state_dir, user, outer, &inner, error));
+    }
+    buf_free(&opened);
+    return sound;
 }
 
 void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,

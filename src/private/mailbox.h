@@ -11,10 +11,16 @@
 
 enum { MAILBOX_RETENTION_DAYS = 90 }; /* that we ask of nodes, so that a holiday loses no mail */
 
+enum { MAILBOX_MOST_LACKING = 256 };
+
 /* What opening has come to. */
 struct mailbox_tally {
     uint64_t messages; /* now in local.mail, and received from a key that is not ignored */
     uint64_t unreadable;
+
+    /* What those messages answer, but is not here.  The user may have sent it from elsewhere. */
+    struct msgid lacking[MAILBOX_MOST_LACKING];
+    size_t lacking_count;
 };
 
 /* Opens and checks all messages that wait, in sessions of its own, and adds to *tally.  It also
@@ -26,6 +32,11 @@ MUST_CHECK bool mailbox_open_waiting(const char *state_dir, const struct key_pai
 MUST_CHECK bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
                                   const struct article *outer, const struct article *inner,
                                   struct error *error);
+
+/* The same for an article from anybody's inbox, if it turns out to be a letter that the user has
+ * sent and that is not here yet.  Sets *kept if so. */
+MUST_CHECK bool mailbox_keep_if_sent(const char *state_dir, const struct key_pair *user,
+                                     const struct article *outer, bool *kept, struct error *error);
 
 /* Puts a notice into local.mail, in a writing session.  It takes no secret.  subject is a clean
  * line, and body clean lines with CRLF. */

@@ -38,6 +38,12 @@ static bool choose_article(struct choice choice, struct pull_options *options, s
 
 static bool choose_halves(struct choice choice, struct pull_options *options, struct error *error)
 {
+    if (options->wanted || options->sent_to)
+        return !(choice.watch || choice.article || choice.groups || options->dry_run ||
+                 options->full || options->public_half || options->private_half ||
+                 (options->sent_to && (options->wanted || options->json))) ||
+               error_set(error, EX_USAGE, "--%s does nothing else; leave out the other option",
+                         options->wanted ? "wanted" : "sent");
     if (choice.watch && (options->private_half || options->dry_run || choice.article))
         return error_set(error, EX_USAGE,
                          "--watch does not go with --private, --dry-run or --article");
@@ -67,6 +73,10 @@ int main(int argc, char **argv)
         {"key", "KEY", "the node key that --peer must state", .text = &choice.key},
         {"groups", "WILDMAT", "ask for these groups", .text = &choice.groups},
         {"article", "ID", "fetch only this article, and its files", .text = &choice.article},
+        {"wanted", NULL, "fetch only what the command \"fetch\" has noted",
+         .flag = &options.wanted},
+        {"sent", "WHO", "fetch only what you have sent to WHO from elsewhere",
+         .text = &options.sent_to},
         {"max-articles", "N", "fetch at most N from each peer", .number = &options.max_articles},
         {"full", NULL, "list the whole retention period again", .flag = &options.full},
         {"retry-refused", NULL, "as --full, and fetch again what was refused",

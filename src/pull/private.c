@@ -10,6 +10,7 @@
 #include "pull/last_posts.h"
 #include "pull/own_groups.h"
 #include "pull/peers.h"
+#include "pull/sent.h"
 #include "pull/visit.h"
 
 /* Nodes from the list come and go, so the failure of one is no error while others remain. */
@@ -80,6 +81,8 @@ static bool open_waiting(struct pull *pull, struct error *error)
                     identity_unlock(&identity, IDENTITY_AUTHOR, &user, &cause) == IDENTITY_FOUND;
     identity_forget(&identity);
     bool sound = !unlocked || opening_run(state_dir, &user, &opening, error);
+    if (sound && unlocked && pull->options.private_half)
+        sound = sent_fetch(pull, &user, opening.mail.lacking, opening.mail.lacking_count, error);
     key_pair_wipe(&user);
     pull->private.mail = opening.mail.messages;
     pull->private.unreadable = opening.mail.unreadable;

@@ -14,8 +14,10 @@
 #include "pull/peers.h"
 #include "pull/private.h"
 #include "pull/report.h"
+#include "pull/sent.h"
 #include "pull/subscribed.h"
 #include "pull/visit.h"
+#include "pull/wanted.h"
 #include "render/markdown.h"
 #include "review/review.h"
 
@@ -133,7 +135,8 @@ static int fail(const struct pull *pull, int status, const struct error *error)
 static int pull_one_and_report(struct pull *pull)
 {
     struct error error;
-    bool done = article_pull(pull, pull->options.article, &error);
+    bool done = pull->options.wanted ? wanted_pull(pull, &error)
+                                     : article_pull(pull, pull->options.article, &error);
     progress_end(&pull->progress);
     int status = done ? EX_OK : log_failure(pull->log, &error);
     if (!private_open(pull, &error) || !review_run(pull->config, pull->log, &pull->replies, &error))
@@ -218,7 +221,9 @@ static int pull_and_report(struct pull *pull)
         !policy_load_choices(&pull->ingest.policy, pull->config->state_dir, &error) ||
         !get_node_key(pull, &error))
         return log_failure(pull->log, &error);
-    if (options->article)
+    if (options->sent_to)
+        return sent_search(pull, options->sent_to, &error) ? EX_OK : log_failure(pull->log, &error);
+    if (options->article || options->wanted)
         return pull_one_and_report(pull);
     bool begun = options->public_half ? visit_publicly(pull, &error) : peers_prepare(pull, &error);
     if (!begun && !pull->visit_count)
@@ -240,7 +245,7 @@ static int pull_and_report(struct pull *pull)
             !expire(pull, &expired, &error))
             status = fail(pull, status, &error);
         if (options->private_half)
-            status = take_step(pull, pull_files, status);
+            status = take_step(pull, wanted_pull, take_step(pull, pull_files, status));
     }
     report_print(pull, expired);
     return !options->public_half && pull->visit_count && !status ? status_of(pull) : status;
@@ -305,6 +310,35 @@ static void pass_on_peers(const struct pull *pull, struct peer_list *peers)
                 peer_list_add(peers, &pull->visits[i]->node);
 }
 
+void pull_init(struct pull *pull, const struct config *config, const struct log *log,
+               const struct pull_options *options)
+{
+    *pull = (struct pull){.config = config,
+                          .log = log,
+                          .options = *options,
+                          .progress = {.log = log, .lock = PTHREAD_MUTEX_INITIALIZER},
+                          .cursor_lock = PTHREAD_MUTEX_INITIALIZER};
+    ingest_init(&pull->ingest, config);
+    pull->sieve.config = config;
+    pull->ingest.observer = sieve_note;
+    pull->ingest.observer_context = &pull->sieve;
+    pull->ingest.add_outline = markdown_add_outline;
+}
+
+void pull_free(struct pull *pull)
+{
+    key_pair_wipe(&pull->node_key);
+    for (size_t i = 0; i < pull->visit_count; i++)
+        visit_free(pull->visits[i]);
+    free(pull->visits);
+    peer_list_free(&pull->peers);
+    free(pull->keep);
+    cursor_free(&pull->cursor);
+    free(pull->cursor_path);
+    sieve_free(&pull->sieve);
+    ingest_free(&pull->ingest);
+}
+
 int pull_run(const struct config *config, const struct log *log, const struct pull_options *options)
 {
     struct error error;
@@ -313,16 +347,8 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
         unlock_halves(locks);
         return log_failure(log, &error);
     }
-    struct pull pull = {.config = config,
-                        .log = log,
-                        .options = *options,
-                        .progress = {.log = log, .lock = PTHREAD_MUTEX_INITIALIZER},
-                        .cursor_lock = PTHREAD_MUTEX_INITIALIZER};
-    ingest_init(&pull.ingest, config);
-    pull.sieve.config = config;
-    pull.ingest.observer = sieve_note;
-    pull.ingest.observer_context = &pull.sieve;
-    pull.ingest.add_outline = markdown_add_outline;
+    struct pull pull;
+    pull_init(&pull, config, log, options);
     int status = pull_and_report(&pull);
     key_pair_wipe(&pull.node_key);
     /* A command that hangs must not keep later pulls out. */
@@ -330,14 +356,6 @@ int pull_run(const struct config *config, const struct log *log, const struct pu
     run_on_news(&pull);
     if (options->series && !options->series->only)
         pass_on_peers(&pull, &options->series->peers);
-    for (size_t i = 0; i < pull.visit_count; i++)
-        visit_free(pull.visits[i]);
-    free(pull.visits);
-    peer_list_free(&pull.peers);
-    free(pull.keep);
-    cursor_free(&pull.cursor);
-    free(pull.cursor_path);
-    sieve_free(&pull.sieve);
-    ingest_free(&pull.ingest);
+    pull_free(&pull);
     return status;
 }

@@ -26,6 +26,8 @@ struct pull_options {
     int64_t max_articles; /* from each peer */
     bool full, retry_refused, dry_run, json;
     const struct msgid *article; /* to fetch alone; or NULL */
+    const char *sent_to;         /* WHO, for sent_search alone; or NULL */
+    bool wanted;                 /* fetch only what pull/wanted.h does */
     bool groups_given;           /* on the command line, so that no subscription adds to them */
     bool peers_given;            /* the same, so that the user may have other peers */
     struct pull_series *series;  /* or NULL */
@@ -68,6 +70,11 @@ struct pull {
 /* Pulls, expires and reports.  Returns the status to exit with. */
 int pull_run(const struct config *config, const struct log *log,
              const struct pull_options *options);
+
+/* For pull_run, and for a pull within one.  options is copied. */
+void pull_init(struct pull *pull, const struct config *config, const struct log *log,
+               const struct pull_options *options);
+void pull_free(struct pull *pull);
 
 /* Unlocks the node key, if there is one and a peer to show it to. */
 MUST_CHECK bool pull_unlock_node_key(const struct config *config, struct key_pair *key, bool *found,

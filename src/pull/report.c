@@ -69,7 +69,7 @@ char *report_json(const struct pull *pull)
     json_object_set_new(summary, "for_you",
                         json_pack("{sI sI}", "replies", (json_int_t)pull->replies, "mail",
                                   (json_int_t)pull->private.mail));
-    if (pull->config->files || pull->options.article)
+    if (pull->config->files || pull->options.article || pull->files.fetched)
         json_object_set_new(summary, "files", files_as_json(&pull->files));
     char *json = mem_checked(json_dumps(summary, 0)), *line = mem_printf("%s\n", json);
     free(json);
