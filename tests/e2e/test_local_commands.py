@@ -66,7 +66,7 @@ def test_a_days_use_from_a_reader_alone(peer, leaf, group, photo, stack):
     reader = log_in(stack.enter_context(Service(leaf, "--tls")).connect(certificate), password)
     assert {COMMANDS: "y", OUTBOX: "y"}.items() <= reader.groups(unused=True).items()
 
-    command(reader, f"follow Bo~{BO.fingerprint[:4]}")
+    command(reader, f"follow {BO.fingerprint}")
     assert "Fra mit liv" in subjects(reader, "local.timeline")
 
     assert "is ignored" in answer(reader, f"ignore {CY.fingerprint}")

@@ -68,6 +68,11 @@ def test_tin(laptop):
         tin.open_group("Porridge")
         tin.open_article("Porridge", "Without cream.")
         assert "Article posted" in tin.follow_up("Fra sofaen.")
+    with laptop.start(Tin, command) as tin:
+        tin.open_group("Porridge")
+        tin.open_article("Porridge", "Without cream.")
+        tin.reply_by_mail("Privat.")
+        tin.wait_for("Command failed: false")
     assert "Fra sofaen." in laptop.posted()
 
 
@@ -79,6 +84,8 @@ def test_neomutt(laptop):
         mutt.open_group("Porridge")
         mutt.open_article("Porridge", "Without cream.")
         assert "Article posted" in mutt.follow_up("Fra sofaen.")
+        mutt.reply_by_mail("Privat.")
+        mutt.wait_for("child exited 1")
     assert "Fra sofaen." in laptop.posted()
 
 
@@ -98,6 +105,10 @@ def test_gnus(laptop, leaf, group):
         emacs.press("F", "> Without cream.")
         emacs.keys("M->", "Fra sofaen.", "C-c", "C-c")
         emacs.wait_for("RA [")  # read and answered
+        emacs.press("R", "Really reply by mail")
+        emacs.press("y", "> Without cream.")
+        emacs.keys("M->", "Privat.", "C-c", "C-c")
+        emacs.wait_for("Answer with a follow-up")
     assert re.search(r"> Without cream\.\s+Fra sofaen\.", laptop.posted())
 
     leaf.ctl("tls", "new", HOST)
