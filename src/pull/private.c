@@ -2,6 +2,7 @@
 
 #include "base/commands.h"
 #include "base/plural.h"
+#include "catalog/private_news.h"
 #include "identity/identity.h"
 #include "peer/gap.h"
 #include "people/key_groups.h"
@@ -80,11 +81,15 @@ static bool open_waiting(struct pull *pull, struct error *error)
     bool unlocked = passphrase_is_unattended(identity.source) &&
                     identity_unlock(&identity, IDENTITY_AUTHOR, &user, &cause) == IDENTITY_FOUND;
     identity_forget(&identity);
-    bool sound = !unlocked || opening_run(state_dir, &user, &opening, error);
+    struct private_news news = {0};
+    bool sound = !unlocked || (private_news_start(&news, state_dir, error) &&
+                               opening_run(state_dir, &user, &opening, error) &&
+                               private_news_count(&news, pull->config, pull->log, &user, error));
     if (sound && unlocked && pull->options.private_half)
         sound = sent_fetch(pull, &user, opening.mail.lacking, opening.mail.lacking_count, error);
     key_pair_wipe(&user);
-    pull->private.mail = opening.mail.messages;
+    pull->private.mail = opening.mail.messages + news.replies;
+    pull->private.submissions = news.submissions;
     pull->private.unreadable = opening.mail.unreadable;
     pull->private.posts = opening.posts;
     if (!unlocked) {

@@ -63,6 +63,7 @@ struct pull {
         bool wants_mail; /* this run has asked for the inbox of owner */
         struct key owner;
         uint64_t mail, posts, unreadable; /* opened by this run */
+        uint64_t submissions;             /* the same, of those that wait for approval */
         uint64_t stored, unopened;
     } private;
 };

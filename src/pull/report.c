@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "files/attached.h"
 #include "private/mailbox.h"
+#include "private/submission.h"
 #include "pull/visit.h"
 
 #include <inttypes.h>
@@ -69,6 +70,8 @@ char *report_json(const struct pull *pull)
     json_object_set_new(summary, "for_you",
                         json_pack("{sI sI}", "replies", (json_int_t)pull->replies, "mail",
                                   (json_int_t)pull->private.mail));
+    if (pull->private.submissions)
+        set_count(json_object_get(summary, "for_you"), "submissions", pull->private.submissions);
     if (pull->config->files || pull->options.article || pull->files.fetched)
         json_object_set_new(summary, "files", files_as_json(&pull->files));
     char *json = mem_checked(json_dumps(summary, 0)), *line = mem_printf("%s\n", json);
@@ -141,6 +144,9 @@ static void print_for_you(const struct pull *pull)
     if (pull->private.mail)
         buf_printf(&line, "%s%s in " MAILBOX_GROUP, line.len ? ", " : "",
                    plural(pull->private.mail, "message").text);
+    if (pull->private.submissions)
+        buf_printf(&line, "%s%s in " SUBMISSION_GROUP, line.len ? ", " : "",
+                   plural(pull->private.submissions, "submission").text);
     if (line.len)
         printf("For you: %s\n", buf_text(&line));
     buf_free(&line);
