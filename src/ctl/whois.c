@@ -7,6 +7,8 @@
 #include "ctl/whois_public.h"
 #include "people/names.h"
 #include "people/who.h"
+#include "private/opening.h"
+#include "private/profiles.h"
 #include "render/access.h"
 #include "render/view.h"
 
@@ -123,6 +125,27 @@ static void describe(struct dossier *dossier, struct spool *spool)
     whois_public_describe(dossier->object, &dossier->picture, spool, choices, &who->fingerprint);
 }
 
+/* The key is unlocked only if there may be one, and only if that takes no question. */
+static bool add_private_profiles(struct dossier *dossier, struct error *error)
+{
+    const struct config *config = &dossier->run->config;
+    const struct fingerprint *author = &dossier->who.fingerprint;
+    struct spool *spool = spool_open_to_read(config->state_dir, error);
+    bool may_have = spool && profiles_may_have(spool, author);
+    if (!spool || !spool_close(spool, error))
+        return false;
+    struct error cause;
+    struct reading_key *key = may_have ? opening_unlock(config, false, &cause) : NULL;
+    if (may_have && !key)
+        log_notice(&dossier->run->log, "private profiles are left out: %s", cause.text);
+    spool = key ? spool_open_to_read(config->state_dir, error) : NULL;
+    json_object_set_new(dossier->object, "private_profiles",
+                        spool ? profiles_load(spool, key, author) : json_object());
+    bool done = !key || (spool && spool_close(spool, error));
+    reading_key_free(key);
+    return done;
+}
+
 static bool gather(struct dossier *dossier, struct error *error)
 {
     const struct invocation *run = dossier->run;
@@ -133,7 +156,7 @@ static bool gather(struct dossier *dossier, struct error *error)
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     if (spool)
         describe(dossier, spool);
-    return spool && spool_close(spool, error);
+    return spool && spool_close(spool, error) && add_private_profiles(dossier, error);
 }
 
 /* Prints the label and a line made of the three parts, unless the middle one is absent. */
@@ -209,6 +232,11 @@ static void print_screen(const struct dossier *dossier)
     const json_t *avatar = json_object_get(object, "avatar");
     print_line("Avatar", SPAN(""), json_member_span(avatar, "type"),
                json_member_span(avatar, "alt"));
+    json_t *shared = json_object_get(object, "private_profiles");
+    for (void *at = json_object_iter(shared); at; at = json_object_iter_next(shared, at)) {
+        printf("\nA private profile, shared only in %s:\n", json_object_iter_key(at));
+        print_profile(json_object_iter_value(at));
+    }
 }
 
 int ctl_whois(int argc, char **argv)

@@ -19,6 +19,18 @@ static struct span inbox_named(const struct composition *c)
     return is_inbox ? name : span_make(NULL, 0);
 }
 
+static const struct manifest *held_manifest(const struct composition *c, struct span id)
+{
+    return groups_manifest(c->spool, groups_find(c->spool, id));
+}
+
+/* Whether the post is to a held inbox that is no person's, such as a team's "contact@". */
+static bool names_other_inbox(const struct composition *c)
+{
+    const struct manifest *manifest = held_manifest(c, span_of(c->name));
+    return manifest && manifest->type == GROUP_INBOX && !inbox_named(c).data;
+}
+
 /* As a recipient, it stands for the sender and the recipients of the message that is answered. */
 #define EVERYBODY "*"
 
@@ -61,10 +73,9 @@ static bool copies_a_person(const struct composition *c)
     struct error unknown;
     size_t tried = 0;
     for (struct span rest = buf_span(&c->post->copies), entry; span_next_line(&rest, &entry);)
-        if (!span_has(span_skip(entry, 1), '@') ||
+        if (!span_has(span_skip(entry, 1), '@') || group_id_valid(entry) ||
             (tried++ < LIMIT_RECIPIENTS && !is_own_address(c, entry) &&
-             find_person(c, entry, &who, &unknown)) ||
-            (span_eat(&entry, "inbox@") && entry.len == FINGERPRINT_LENGTH))
+             find_person(c, entry, &who, &unknown)))
             return true;
     return strcasestr(buf_text(&c->post->copies), "@" MARK_DOMAIN) != NULL;
 }
@@ -75,13 +86,14 @@ bool addressing_is_private(struct composition *c)
     const struct decoded *post = c->post;
     if (span_is(span_of(c->name), MAILBOX_GROUP) || post->has_x_to)
         return true;
-    return c->viewer->has_private &&
-           (post->to.len || post->unclear_to.len || inbox_named(c).data || copies_a_person(c));
+    return c->viewer->has_private && (post->to.len || post->unclear_to.len || inbox_named(c).data ||
+                                      names_other_inbox(c) || copies_a_person(c));
 }
 
 bool addressing_check(const struct composition *c, struct error *error)
 {
-    if (*c->name && !span_is(span_of(c->name), MAILBOX_GROUP) && !inbox_named(c).data)
+    if (*c->name && !span_is(span_of(c->name), MAILBOX_GROUP) && !inbox_named(c).data &&
+        !names_other_inbox(c))
         return error_set(error, EX_DATAERR,
                          "it names both a person and the group %s, so nothing is sent; post a "
                          "private message to " MAILBOX_GROUP,
@@ -118,8 +130,15 @@ static bool add_inbox_of(struct composition *c, const struct fingerprint *person
     return added;
 }
 
+/* A Group ID goes before a name, since anybody may register one that looks like a fingerprint. */
 static bool add_person(struct composition *c, struct span typed, struct error *error)
 {
+    if (group_id_valid(typed) && !group_id_named(typed, "inbox")) {
+        const struct manifest *manifest = held_manifest(c, typed);
+        return manifest && manifest->type != GROUP_INBOX
+                   ? error_set(error, EX_DATAERR, "%.*s is no inbox", SPAN_ARG(typed))
+                   : add_inbox(c, typed, error);
+    }
     struct who who;
     return find_person(c, typed, &who, error) && add_inbox_of(c, &who.fingerprint, error);
 }
@@ -172,6 +191,8 @@ static void name_people(struct composition *c)
 
 static bool add_named(struct composition *c, struct error *error)
 {
+    if (names_other_inbox(c) && !add_inbox(c, span_of(c->name), error))
+        return false;
     if (inbox_named(c).data && !add_person(c, inbox_named(c), error))
         return false;
     if (c->post->unclear_to.len)
@@ -281,7 +302,8 @@ static bool add_recipients(struct composition *c, bool is_reply, struct error *e
 {
     const struct decoded *post = c->post;
     /* A copy is besides the answer, not instead of it. */
-    bool answers = !post->to.len && !inbox_named(c).data && (is_reply || !post->copies.len);
+    bool answers = !post->to.len && !inbox_named(c).data && !names_other_inbox(c) &&
+                   (is_reply || !post->copies.len);
     bool added = has_line(&post->to, EVERYBODY) || has_line(&post->copies, EVERYBODY)
                      ? add_everybody(c, is_reply, error)
                      : !answers || add_reply_inbox(c, is_reply, error);

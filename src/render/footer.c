@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "private/closed.h"
 #include "private/mailbox.h"
+#include "private/team.h"
 #include "render/attachments.h"
 #include "render/cover.h"
 #include "render/header.h"
@@ -91,10 +92,19 @@ void footer_add_mail(struct buf *out, const struct view *view)
     struct group_id back = view_reply_inbox(view);
     if (!message->author_key.data)
         buf_add_text(out, LINE "Anonymous: no key has signed this message.\r\n");
-    if (message->author_key.data && key_equal(&message->author, &view->viewer->user))
+    struct team usual;
+    if (team_find(view->spool, message, &usual))
+        buf_printf(out, LINE "Written on behalf of %s, by one of its readers.\r\n",
+                   usual.inbox.text);
+    else
+        usual.inbox = group_id_make("inbox", &message->author);
+    bool is_sent = message->author_key.data && key_equal(&message->author, &view->viewer->user);
+    if (is_sent && group_id_named(message->group, "inbox"))
         buf_printf(out, LINE "Sent in private to %.*s@" MARK_DOMAIN "\r\n",
                    SPAN_ARG(group_id_fingerprint(message->group)));
-    else if (*back.text && strcmp(back.text, group_id_make("inbox", &message->author).text) != 0)
+    else if (is_sent)
+        buf_printf(out, LINE "Sent in private to %.*s\r\n", SPAN_ARG(message->group));
+    else if (*back.text && strcmp(back.text, usual.inbox.text) != 0)
         buf_printf(out, LINE "A follow-up will go to %s, as the sender asks.\r\n", back.text);
 }
 

@@ -1,6 +1,7 @@
 #include "render/render.h"
 
 #include "base/text.h"
+#include "private/team.h"
 #include "render/about.h"
 #include "render/addressees.h"
 #include "render/attachments.h"
@@ -92,6 +93,21 @@ static void set_subject(struct renderer *renderer, const struct view *view, stru
         buf_add_text(out, MARK_EDITED);
 }
 
+/* A team's reader is never shown as a person (UN-RFC 0047 section 8).  Anybody can choose any
+ * team_name, so it is shown as a claim, with the ending of the inbox's fingerprint. */
+static bool set_from_team(struct renderer *renderer, const struct view *view)
+{
+    struct team team;
+    struct fingerprint owner = {0};
+    if (!team_find(view->spool, &view->held.article, &team))
+        return false;
+    memcpy(owner.text, group_id_fingerprint(span_of(team.inbox.text)).data, FINGERPRINT_LENGTH);
+    header_add_name(emptied(&renderer->text), span_of(team.name), &owner);
+    rendering_set_from(&renderer->rendering, renderer->style, buf_span(&renderer->text),
+                       span_of(team.inbox.text));
+    return true;
+}
+
 /* Every author's name is made here. */
 static void set_from(struct renderer *renderer, const struct view *view)
 {
@@ -112,6 +128,8 @@ static void set_from(struct renderer *renderer, const struct view *view)
                            SPAN("anonymous@" MARK_DOMAIN));
         return;
     }
+    if (view->is_mail && set_from_team(renderer, view))
+        return;
     char address[] = "................@" MARK_DOMAIN;
     memcpy(address, view->author.text, FINGERPRINT_LENGTH);
     /* A manifest keeps the fingerprint's address, or the reader would offer to cancel it. */

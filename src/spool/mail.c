@@ -2,6 +2,7 @@
 
 #include "base/pack.h"
 #include "spool/file_uses.h"
+#include "spool/mail_unlisted.h"
 #include "spool/numbers.h"
 #include "spool/table.h"
 
@@ -235,6 +236,16 @@ bool mail_seek(struct spool *spool, enum mail_list list, uint32_t from, bool bac
     if (!mail_find(spool, &id, mail))
         session_damaged(spool, "a list names a private message that is not held");
     return spool_ok(spool);
+}
+
+void mail_unlisted(struct spool *spool, struct msgid_list *ids)
+{
+    struct scan scan = table_scan(spool, TABLE_MAIL, key_of(spool, ROW_MESSAGE, SPAN("")));
+    for (struct mail mail; table_next(&scan);) {
+        struct msgid id = id_in(scan.key);
+        if (mail_find(spool, &id, &mail) && mail.state == MAIL_OPENED && mail.list == MAIL_UNLISTED)
+            msgid_list_add(ids, id);
+    }
 }
 
 void mail_add_reaction(struct spool *spool, const struct msgid *target,
