@@ -180,7 +180,7 @@ static void index_part(const struct reports *reports, struct reports_part *part)
     while (part->mask < 2 * part->entries.count)
         part->mask = 2 * part->mask + 1;
     part->slots = mem_alloc(part->mask + 1, sizeof *part->slots);
-    for (size_t i = 0; i < part->entries.count; i++) {
+    for (size_t i = 0; items && i < part->entries.count; i++) {
         uint16_t *slot = slot_for(reports, part, &items[i].target);
         if (!*slot || items[i].time > items[*slot - 1].time)
             *slot = (uint16_t)(i + 1);

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from harness import ADA, BO, CY, DAY, HOUR, Author, ids, now
+from harness.feeds import feed, line, share
 from harness.posting import adopt
 from harness.private import log_in, message, start
 from harness.reader import Reader
@@ -351,3 +352,22 @@ def test_a_reader_that_stays_connected_follows_the_reports(peer, leaf, group, wa
             peer.add(*news)
             leaf.pull()
             assert [*reader.overview(watched)] == numbers
+
+
+def test_the_timeline_hides_and_covers_as_the_groups_do(peer, leaf, group, watched):
+    def timeline():
+        leaf.pull()
+        with Reader.spawn(leaf) as reader:
+            return {
+                r["Message-ID"]: r["Subject"] for r in reader.overview("local.timeline").values()
+            }
+
+    own = feed(ADA, report_issuers=[CY.key])
+    note = line(ADA, own, "The butler did it", headers={"Tags": "spoiler"})
+    comment, shared = BO.reply(note), BO.post(watched, "Pills")
+    notice = report(CY, comment, shared)
+    leaf.ctl("follow", ADA.fingerprint)
+    peer.add(own, note, comment, shared, share(ADA, shared), notice)
+    assert timeline() == {note.id: "[spoiler] [chat]"}
+    peer.add(CY.cancel(notice))
+    assert set(timeline()) == ids(note, comment, shared)
