@@ -89,7 +89,7 @@ def test_a_days_use_from_a_reader_alone(peer, leaf, group, photo, stack):
     assert cancel(reader, regretted["Message-ID"]).code == 240
     leaf.push()
     assert [b"Subject: Ment" in raw for raw in peer.posted if b"Subject: " in raw] == [True]
-    assert subjects(reader, OUTBOX) == []
+    assert reader.group(OUTBOX)[0] == 0
     assert "cancel the article in its own group" in cancel(reader, meant["Message-ID"]).text
 
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from e2e.test_name_claims import OLD, World
 from e2e.test_ripen import ALMOST_RIPE
 from harness import ADA, BO, CY
 from harness.managing import do, manage, manifest_at
@@ -105,11 +106,11 @@ def test_changes_to_a_group_add_up_without_a_pull_between(both, node):
 
 
 def test_a_profile_and_a_feed_are_not_begun_anew(both, node):
-    both.box.ctl("profile", "set", "bio=Brygger")
+    both.box.ctl("profile", "set", "about=Brygger")
     both.box.ctl("feed", "new")
     both.box.push()
     do(both.box, "set", f"feed@{ADA.fingerprint}", "title=Adas liv")
-    both.laptop.ctl("profile", "set", "location=Fyn")
+    both.laptop.ctl("profile", "set", "links=https://example.org/Fyn")
     both.laptop.ctl("feed", "new", status=None)
     both.laptop.push(status=None)
     assert "Brygger" in (profile := json.dumps(manifest_at(node, f"profile@{ADA.fingerprint}")))
@@ -137,3 +138,22 @@ def test_a_closed_group_is_run_and_read_from_both(both, node, bo, stack, tmp_pat
         assert subjects(leaf, club)[1:] == ["Hjemme", "Ude"]
     assert "Ude" in [got.subject for got in cy.read(club)]
     assert "Ude" not in [got.subject for got in bo.read(club)]
+
+
+@pytest.mark.parametrize("action", ["renew", "release"])
+def test_what_one_has_done_with_a_name_the_other_leaves_alone(leaf, make_leaf, peer, group, action):
+    world = World(leaf, peer)
+    laptop = adopt(make_leaf(peer, names_group=OLD.group), ADA)
+    world.give("bodil", ADA, days_left=20)
+    laptop.pull()
+    if action == "release":
+        leaf.ctl("name", "release", "bodil")
+    world.commit_and_reveal()
+    if action == "release":
+        peer.add(world.council.revoke("bodil", 1, date=peer.clock))
+    else:
+        world.give("bodil", ADA, serial=2)
+    laptop.clock = peer.clock
+    laptop.pull()
+    laptop.push()
+    assert (world.subjects(), world.claims()) == (["commit", "reveal"], [(action, "bodil")])
