@@ -19,7 +19,7 @@ struct action_call {
     const struct invocation *run;  /* the configuration and the arguments */
     bool flags[ACTION_MAX_FLAGS];  /* which of the action's flags were given */
     bool from_reader;              /* and not from unseen-ctl */
-    const struct reading_key *key; /* if a reader's login has unlocked it */
+    const struct reading_key *key; /* if a login or the passphrase has unlocked it */
 
     /* The answer */
     struct buf said;         /* what has been done, in clean lines; -q leaves it out */

@@ -1,8 +1,8 @@
 #include "action/action.h"
 
 #include "base/text.h"
+#include "catalog/who.h"
 #include "choices/choices.h"
-#include "people/who.h"
 
 enum { NAME_CHARACTERS = 64 };
 
@@ -81,7 +81,7 @@ static bool change(struct action_call *call, struct error *error)
         return error_set(error, EX_USAGE, "\"contact\" takes add WHO NAME, or remove WHO");
     struct contact_request request = {.run = run};
     bool done = (!adds || read_name(&request, error)) &&
-                who_resolve(&run->config, span_of(run->args[1]), &request.who, error) &&
+                who_resolve(&run->config, call->key, span_of(run->args[1]), &request.who, error) &&
                 choices_change(run->config.state_dir, adds ? add : drop, &request, error);
     if (done && adds)
         action_say(call, "%s is now shown as %s", request.who.fingerprint.text,

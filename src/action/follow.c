@@ -5,8 +5,8 @@
 #include "article/link.h"
 #include "base/text.h"
 #include "catalog/group_name.h"
+#include "catalog/who.h"
 #include "choices/follows.h"
-#include "people/who.h"
 #include "render/access.h"
 #include "spool/known.h"
 #include "timeline/gather.h"
@@ -62,12 +62,12 @@ static bool check_group(const struct follow_request *request, struct spool *spoo
 }
 
 /* A word that could be either is the person. */
-static bool resolve(const struct config *config, struct spool *spool, struct follow_target *target,
-                    struct error *error)
+static bool resolve(const struct action_call *call, struct spool *spool,
+                    struct follow_target *target, struct error *error)
 {
     struct who who;
     struct error no_group;
-    if (who_resolve_in(spool, config, target->typed, &who, error)) {
+    if (who_resolve_in(spool, &call->run->config, call->key, target->typed, &who, error)) {
         target->person = who.fingerprint;
         snprintf(target->group.text, sizeof target->group.text, "feed@%s", who.fingerprint.text);
         return true;
@@ -82,7 +82,8 @@ static bool resolve(const struct config *config, struct spool *spool, struct fol
                      no_group.text);
 }
 
-static bool find_targets(struct follow_request *request, struct error *error)
+static bool find_targets(struct follow_request *request, const struct action_call *call,
+                         struct error *error)
 {
     const struct invocation *run = request->run;
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);
@@ -90,8 +91,7 @@ static bool find_targets(struct follow_request *request, struct error *error)
     for (size_t i = 0; found && i < run->arg_count; i++) {
         struct follow_target *target = &request->targets[i];
         target->typed = span_of(run->args[i]);
-        found = resolve(&run->config, spool, target, error) &&
-                check_group(request, spool, target, error);
+        found = resolve(call, spool, target, error) && check_group(request, spool, target, error);
     }
     return spool && spool_close(spool, error) && found;
 }
@@ -160,7 +160,7 @@ static bool change_all(struct action_call *call, bool follows, struct error *err
     const struct invocation *run = call->run;
     struct follow_request request = {run, follows,
                                      mem_alloc(run->arg_count, sizeof *request.targets)};
-    bool done = find_targets(&request, error) &&
+    bool done = find_targets(&request, call, error) &&
                 choices_change(run->config.state_dir, change, &request, error) &&
                 gather_timeline(&run->config, error);
     for (size_t i = 0; done && i < run->arg_count; i++)

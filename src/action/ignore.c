@@ -1,7 +1,7 @@
 #include "action/action.h"
 
+#include "catalog/who.h"
 #include "choices/choices.h"
-#include "people/who.h"
 #include "render/view.h"
 
 struct ignore_request {
@@ -33,7 +33,7 @@ static bool find_key(struct ignore_request *request, struct spool *spool,
                      const struct viewer *viewer, struct span typed, struct error *error)
 {
     struct who who;
-    if (!who_resolve_in(spool, &request->run->config, typed, &who, error))
+    if (!who_resolve_in(spool, &request->run->config, viewer->reading_key, typed, &who, error))
         return false;
     request->list = CHOICE_IGNORED_KEYS;
     buf_add_text(&request->key, who.fingerprint.text);
@@ -50,14 +50,16 @@ struct ignore_requests {
     size_t count;
 };
 
-static bool find_targets(const struct ignore_requests *all, const struct invocation *run,
+static bool find_targets(const struct ignore_requests *all, const struct action_call *call,
                          struct error *error)
 {
+    const struct invocation *run = call->run;
     struct viewer viewer;
     struct msgid id;
     struct spool *spool = viewer_load(&viewer, &run->config, &run->log, error)
                               ? spool_open_to_read(run->config.state_dir, error)
                               : NULL;
+    viewer.reading_key = call->key;
     bool found = spool != NULL;
     for (size_t i = 0; found && i < all->count; i++)
         found = output_read_id(run->args[i], &id, error)
@@ -92,7 +94,7 @@ static bool change_all(struct action_call *call, bool ignores, struct error *err
     struct ignore_requests all = {mem_alloc(run->arg_count, sizeof *all.items), run->arg_count};
     for (size_t i = 0; i < all.count; i++)
         all.items[i] = (struct ignore_request){.run = run, .ignores = ignores};
-    bool done = find_targets(&all, run, error) &&
+    bool done = find_targets(&all, call, error) &&
                 choices_change(run->config.state_dir, change, &all, error);
     for (struct ignore_request *each = all.items; each < all.items + all.count; each++) {
         if (done)

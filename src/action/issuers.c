@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/plural.h"
 #include "base/text.h"
-#include "people/who.h"
+#include "catalog/who.h"
 #include "render/access.h"
 #include "render/hidden_count.h"
 
@@ -224,7 +224,7 @@ static bool change(struct action_call *call, struct error *error)
         choice.verb++;
     if (choice.verb == verbs + COUNT_OF(verbs) || run->arg_count != 2)
         return error_set(error, EX_USAGE, "issuers takes trust, distrust or reset, and then WHO");
-    if (!who_resolve(&run->config, span_of(run->args[1]), &choice.who, error) ||
+    if (!who_resolve(&run->config, call->key, span_of(run->args[1]), &choice.who, error) ||
         !choices_change(run->config.state_dir, choose, &choice, error))
         return false;
     action_say(call, "The reports and labels of %s %s", choice.who.fingerprint.text,

@@ -10,7 +10,8 @@
 
 #define CTL_PROGRAM "unseen-ctl"
 #define CTL_GROUP_HELP "GROUP is a Group ID, or a name that only one group has."
-#define CTL_WHO_HELP "WHO is a fingerprint, a contact's name or a certified name."
+#define CTL_WHO_HELP                                                                               \
+    "WHO is a fingerprint, a contact's name, a certified @name, or a name as shown: Bo~dvi6."
 
 /* A list that is gathered in a spool session and printed after it, as lines or as a JSON array. Set
  * json and zero the rest. */

@@ -3,10 +3,10 @@
 
 #include "article/report.h"
 #include "base/commands.h"
+#include "catalog/who.h"
 #include "draft/draft.h"
 #include "draft/kinds.h"
 #include "draft/report.h"
-#include "people/who.h"
 #include "render/filters.h"
 
 struct reporting {
@@ -41,8 +41,8 @@ static bool read_subject(const struct reporting *reporting, struct report_subjec
     subject->is_key = !output_read_id(subject->typed, &subject->id, error);
     if (!subject->is_key)
         return true;
-    if (!who_resolve_in(reporting->spool, &reporting->call->run->config, span_of(subject->typed),
-                        &who, error))
+    if (!who_resolve_in(reporting->spool, &reporting->call->run->config, reporting->call->key,
+                        span_of(subject->typed), &who, error))
         return false;
     subject->key = who.key;
     return who.has_key ||

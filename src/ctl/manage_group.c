@@ -7,10 +7,10 @@
 #include "base/plural.h"
 #include "base/text.h"
 #include "catalog/group_name.h"
+#include "ctl/reading.h"
 #include "draft/managing.h"
 #include "manage/fields.h"
 #include "nntp/wildmat.h"
-#include "people/who.h"
 #include "private/opening.h"
 #include "spool/overview.h"
 
@@ -68,14 +68,15 @@ static bool find_person(const struct manage *manage, struct span typed, struct w
                         struct error *error)
 {
     const struct config *config = &manage->run->config;
+    if (!reading_find_person(manage->run, typed, who, error))
+        return false;
     struct spool *spool = spool_open_to_read(config->state_dir, error);
     if (!spool)
         return false;
-    bool found = who_resolve_in(spool, config, typed, who, error);
     const struct group *group = groups_find(spool, group_of(manage));
-    if (found && !who->has_key && group)
+    if (!who->has_key && group)
         overview_walk_back(spool, group, group->high, look_for_author, who);
-    return spool_close(spool, error) && found;
+    return spool_close(spool, error);
 }
 
 static json_t *string_for(const struct who *who)

@@ -52,3 +52,15 @@ bool reading_render(const struct invocation *run, const struct msgid *id, struct
     return status == CATALOG_FOUND ||
            (status == CATALOG_NONE && output_not_held(msgid_format(id).text, error));
 }
+
+bool reading_find_person(const struct invocation *run, struct span typed, struct who *who,
+                         struct error *error)
+{
+    if (who_resolve(&run->config, NULL, typed, who, error))
+        return true;
+    struct reading reading = {0};
+    bool found = error->status == EX_NOPERM && reading_start(&reading, run, true, error) &&
+                 who_resolve(&run->config, reading.key, typed, who, error);
+    reading_end(&reading);
+    return found;
+}

@@ -4,6 +4,7 @@
 #define UNSEEN_CTL_READING_H
 
 #include "catalog/catalog.h"
+#include "catalog/who.h"
 #include "config/options.h"
 
 #define READING_PRIVATE_OPTION(flag_address)                                                       \
@@ -26,5 +27,9 @@ void reading_end(struct reading *reading);
  * render_free either way. */
 MUST_CHECK bool reading_render(const struct invocation *run, const struct msgid *id,
                                struct renderer *renderer, struct error *error);
+
+/* As who_resolve.  It unlocks the private mail if the name must be looked for there. */
+MUST_CHECK bool reading_find_person(const struct invocation *run, struct span typed,
+                                    struct who *who, struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "action/action.h"
 #include "ctl/output.h"
+#include "ctl/reading.h"
 
 static void print_answer(const struct action *action, struct action_call *call, bool done)
 {
@@ -39,7 +40,14 @@ int ctl_run_action(const struct action *action, int argc, char **argv)
         return run.status;
     struct error error;
     bool done = action_run(action, &call, &error);
+    /* Where a reader is asked to log in, the user is asked for the passphrase. */
+    struct reading reading = {0};
+    if (!done && error.status == EX_NOPERM && reading_start(&reading, &run, true, &error)) {
+        call.key = reading.key;
+        done = action_run(action, &call, &error);
+    }
     print_answer(action, &call, done);
     action_call_free(&call);
+    reading_end(&reading);
     return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
 }

@@ -7,7 +7,6 @@
 #include "catalog/search.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
-#include "people/who.h"
 
 enum { PENDING_OCTETS = 65536 };
 
@@ -58,7 +57,7 @@ static bool search(const struct invocation *run, struct search_request *request,
     bool done =
         (text_is_utf8(buf_span(&words)) || error_set(error, EX_USAGE, "the words are not UTF-8")) &&
         (!request->since || read_since(request->since, &query.since, error)) &&
-        (!request->from || who_resolve(&run->config, span_of(request->from), &who, error)) &&
+        (!request->from || reading_find_person(run, span_of(request->from), &who, error)) &&
         (!request->group ||
          selection_read_wildmat(run, request->group, SELECTION_REFUSE, &wildmat, error)) &&
         reading_start(&reading, run, request->with_private, error);

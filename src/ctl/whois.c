@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "ctl/output.h"
+#include "ctl/reading.h"
 #include "ctl/whois_public.h"
 #include "people/names.h"
-#include "people/who.h"
 #include "private/opening.h"
 #include "private/profiles.h"
 #include "render/access.h"
@@ -150,7 +150,7 @@ static bool gather(struct dossier *dossier, struct error *error)
 {
     const struct invocation *run = dossier->run;
     if (!viewer_load(&dossier->viewer, &run->config, &run->log, error) ||
-        !who_resolve(&run->config, span_of(run->args[0]), &dossier->who, error) ||
+        !reading_find_person(run, span_of(run->args[0]), &dossier->who, error) ||
         !count_posts(dossier, error))
         return false;
     struct spool *spool = spool_open_to_read(run->config.state_dir, error);

@@ -2,9 +2,9 @@
 
 #include "article/build.h"
 #include "base/limits.h"
+#include "catalog/who.h"
 #include "draft/hostname.h"
 #include "draft/sealing.h"
-#include "people/who.h"
 #include "private/mailbox.h"
 #include "render/marks.h"
 
@@ -41,7 +41,8 @@ static bool is_certified(const struct composition *c, struct span typed)
     struct who who;
     struct error unknown;
     char *name = mem_printf("@%.*s", SPAN_ARG(typed));
-    bool found = who_resolve_in(c->spool, c->config, span_of(name), &who, &unknown);
+    bool found =
+        who_resolve_in(c->spool, c->config, c->viewer->reading_key, span_of(name), &who, &unknown);
     free(name);
     return found;
 }
@@ -52,9 +53,9 @@ static bool find_person(const struct composition *c, struct span typed, struct w
     struct span fingerprint = typed, bare = hostname_strip(typed);
     if (span_eat(&fingerprint, "inbox@") && fingerprint.len == FINGERPRINT_LENGTH)
         typed = bare = fingerprint;
-    return who_resolve_in(c->spool, c->config, typed, who, error) ||
+    return who_resolve_in(c->spool, c->config, c->viewer->reading_key, typed, who, error) ||
            (error->status == EX_DATAERR && bare.len < typed.len && !is_certified(c, typed) &&
-            who_resolve_in(c->spool, c->config, bare, who, error));
+            who_resolve_in(c->spool, c->config, c->viewer->reading_key, bare, who, error));
 }
 
 /* git and other programs add a copy for the writer, under the writer's ordinary address. */

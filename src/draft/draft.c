@@ -191,15 +191,16 @@ static bool prepare(struct queueing *queueing, const struct config *config,
 /* A command needs no secret to queue what is private.  But the reading key opens what a draft
  * answers and shows that it is repeated, so it is used if it is to be had. */
 static struct reading_key *key_for_command(const struct queueing *queueing,
-                                           enum draft_source source, bool prepared)
+                                           enum draft_source source, const struct error *refusal)
 {
     const struct draft_kind *kind = queueing->composition.kind;
     struct error ignored;
     if (source == DRAFT_FROM_READER || queueing->key || !kind || !kind->seal ||
         !queueing->viewer.has_private)
         return NULL;
-    bool may_ask = source == DRAFT_FROM_FILE && !prepared &&
-                   (queueing->post.references.len || queueing->post.supersedes.len);
+    bool may_ask = source == DRAFT_FROM_FILE && refusal &&
+                   (refusal->status == EX_NOPERM || queueing->post.references.len ||
+                    queueing->post.supersedes.len);
     return opening_unlock(queueing->config, may_ask, &ignored);
 }
 
@@ -210,7 +211,7 @@ bool draft_submit(const struct config *config, const struct draft_sender *sender
         return draft_too_large(error);
     struct queueing queueing;
     bool prepared = prepare(&queueing, config, sender, sender->key, raw, error);
-    struct reading_key *key = key_for_command(&queueing, sender->source, prepared);
+    struct reading_key *key = key_for_command(&queueing, sender->source, prepared ? NULL : error);
     if (key) {
         free_queueing(&queueing);
         prepared = prepare(&queueing, config, sender, key, raw, error);

@@ -11,8 +11,10 @@
 #include "ingest/ingest.h"
 #include "manage/change.h"
 #include "outbox/outbox.h"
-#include "people/who.h"
+#include "people/keys.h"
 #include "rules/rules.h"
+
+#include <stdio.h>
 
 bool managing_seal(const struct config *config, const struct reading_key *key, struct span text,
                    struct queued *queued, struct error *error)
@@ -172,34 +174,45 @@ bool managing_fetch(const struct sending *sending, struct span group, struct buf
     return fetched;
 }
 
+static bool find_key_here(const struct config *config, const struct fingerprint *fingerprint,
+                          struct key *key, bool *found, struct error *error)
+{
+    struct choices choices = {0};
+    struct names names = {NULL, config->names_group, clock_now()};
+    if (choices_load(&choices, config->state_dir, error))
+        names.spool = spool_open_to_read(config->state_dir, error);
+    *found = names.spool && keys_find(&names, &choices, fingerprint, key);
+    choices_free(&choices);
+    return names.spool && spool_close(names.spool, error);
+}
+
 enum send_result managing_find_key(const struct sending *sending, struct span fingerprint,
                                    struct key *key, struct error *error)
 {
-    static const char *const own_groups[] = {"ripe", "inbox", "profile", "feed"};
-    struct who who;
-    if (!who_resolve(sending->config, fingerprint, &who, error))
-        return error->status == EX_DATAERR ? SEND_REFUSE : SEND_STOP;
-    bool sound = true;
-    for (size_t i = 0; sound && !who.has_key && i < COUNT_OF(own_groups); i++) {
-        char *group = mem_printf("%s@%s", own_groups[i], who.fingerprint.text);
+    struct fingerprint wanted = {""};
+    if (key_parse(fingerprint, key))
+        return SEND_OK;
+    snprintf(wanted.text, sizeof wanted.text, "%.*s", SPAN_ARG(fingerprint));
+    bool found, sound = find_key_here(sending->config, &wanted, key, &found, error);
+    for (const char *const *name = keys_own_groups; sound && !found && *name; name++) {
+        char *group = mem_printf("%s@%s", *name, wanted.text);
         struct buf raw = {0};
         struct manifest *manifest = NULL;
         sound = sending->fetch_manifest(sending->peer, group, &raw, &manifest, error);
-        who.has_key = manifest && group_id_belongs_to(span_of(group), &manifest->owner);
-        if (who.has_key)
-            who.key = manifest->owner;
+        found = manifest && group_id_belongs_to(span_of(group), &manifest->owner);
+        if (found)
+            *key = manifest->owner;
         manifest_free(manifest);
         buf_free(&raw);
         free(group);
     }
-    *key = who.key;
     if (!sound)
         return SEND_STOP;
-    return who.has_key ? SEND_OK
-                       : SEND_REFUSED(error,
-                                      "the peer knows no key with the fingerprint %s; check it, or "
-                                      "give the whole key",
-                                      who.fingerprint.text);
+    return found ? SEND_OK
+                 : SEND_REFUSED(error,
+                                "the peer knows no key with the fingerprint %s; check it, or "
+                                "give the whole key",
+                                wanted.text);
 }
 
 bool managing_queue_mail(const struct sending *sending, const struct key *to, struct span subject,

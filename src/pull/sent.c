@@ -1,10 +1,10 @@
 #include "pull/sent.h"
 
 #include "base/plural.h"
+#include "catalog/who.h"
 #include "identity/identity.h"
 #include "peer/gap.h"
 #include "peer/request.h"
-#include "people/who.h"
 #include "private/mailbox.h"
 #include "pull/peers.h"
 #include "pull/visit.h"

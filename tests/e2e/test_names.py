@@ -5,6 +5,8 @@ from unseenet import names
 
 from harness import ADA, BO, CY, DAY, now
 from harness.names import Registrar, carrying, revocations
+from harness.posting import post, queue
+from harness.private import inbox_of, start
 from harness.reader import Reader
 
 pytestmark = pytest.mark.sanitized
@@ -32,7 +34,7 @@ def test_a_certificate_is_remembered_by_key_until_it_expires(peer, leaf, group, 
     assert name_on(leaf, earlier) == BODIL
     assert "@" not in name_on(leaf, fake)
     assert leaf.ctl("whois", "--json", "@bodil").json["key"] == BO.key
-    leaf.ctl("contact", "add", "bodil", "Mum")
+    leaf.ctl("contact", "add", "@bodil", "Mum")
     assert name_on(leaf, earlier).startswith("~Mum~")
     leaf.ctl("contact", "remove", "Mum")
     leaf.clock = now() + 366 * DAY
@@ -82,3 +84,14 @@ def test_a_sub_name_holds_while_its_issuer_stands_by_it(peer, leaf, group, regis
     leaf.ctl("subscribe", own_list.group)
     leaf.pull()
     assert "@" not in name_on(leaf, post)
+
+
+def test_a_bare_word_is_never_a_certified_name(peer, leaf, group, registrar):
+    article = BO.post(group, **carrying(registrar.certify("bodil", BO)))
+    peer.add(article)
+    leaf.pull()
+    start(leaf, CY)
+    assert "give @bodil" in post(leaf, "local.mail", X_To="Bodil", status=65).err
+    for typed in ("@Bodil", name_on(leaf, article)):
+        post(leaf, "local.mail", typed, X_To=typed)
+    assert [draft["group"] for draft in queue(leaf)][-2:] == [inbox_of(BO)] * 2
