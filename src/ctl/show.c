@@ -15,7 +15,8 @@ static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *
     buf_add(out, buf_span(&held.raw));
     articles_release(&held);
     struct mail mail;
-    if (!found && mail_find(spool, id, &mail) && mail.origin != MAIL_IMPORTED)
+    if (!found && mail_find(spool, id, &mail) && mail.origin != MAIL_IMPORTED &&
+        mail.origin != MAIL_NOTICE)
         buf_add(out, mail_original(spool, id));
     return out->len > 0;
 }

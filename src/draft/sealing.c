@@ -68,11 +68,11 @@ bool sealing_tell_refusal(const char *state_dir, const struct key_pair *author, 
     if (!reading_key_state(state_dir, &reader, error) || !reading_key_require(&reader, error))
         return false;
     struct queued opened = {.note = queued->note};
-    struct notice notice = {0};
-    notices_describe(&notice, number, open_as(&opened.text, queued, author) ? &opened : queued);
+    struct notice notice =
+        notices_of_refusal(number, open_as(&opened.text, queued, author) ? &opened : queued);
     struct spool *spool = spool_open_to_write(state_dir, notice.body.len + ARTICLE_MAX, error);
     if (spool)
-        mailbox_add_notice(spool, &reader, buf_span(&notice.subject), buf_span(&notice.body));
+        mailbox_add_notice(spool, &reader, &notice);
     notices_release(&notice);
     buf_free(&opened.text);
     return spool && spool_close(spool, error);

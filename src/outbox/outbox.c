@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "base/pack.h"
 #include "crypto/hash.h"
+#include "outbox/notices.h"
 #include "outbox/record.h"
 #include "outbox/restored.h"
 #include "outbox/summary.h"
@@ -18,9 +19,7 @@
 
 #define SUMMARY ".summary"
 
-enum { KEPT_EVENTS = 1000 };
-
-static const char *const places[] = {"new", "waiting", "refused", "events"};
+static const char *const places[] = {"new", "waiting", "refused"};
 
 static char *path_of(const char *state_dir, const char *name)
 {
@@ -33,7 +32,7 @@ static char *item_path(const char *state_dir, const struct outbox_item *item)
                       item->number, item->tag);
 }
 
-static uint64_t tag_of(struct span text)
+uint64_t outbox_tag(struct span text)
 {
     struct hash hash = hash_of(text);
     struct span octets = span_make(hash.octets, HASH_SIZE);
@@ -84,21 +83,13 @@ static void list_file(struct outbox_list *list, enum outbox_place place, struct 
     if (!span_to_number(digits, INT32_MAX, &number) || !span_to_number(name, UINT64_MAX, &tag))
         return;
     const struct outbox_item item = {(uint32_t)number, place, tag};
-    if (place == OUTBOX_EVENTS) {
-        list->events = mem_grow(list->events, list->event_count, sizeof item);
-        list->events[list->event_count++] = item;
-        raise_to(&list->last_notice, number);
-        return;
-    }
     list->items = mem_grow(list->items, list->count, sizeof item);
     list->items[list->count++] = item;
     raise_to(&list->last_draft, number);
-    if (place == OUTBOX_REFUSED) {
-        raise_to(&list->last_notice, tag);
+    if (place == OUTBOX_REFUSED)
         list->refused++;
-    } else {
+    else
         list->waiting++;
-    }
 }
 
 static bool list_place(const char *state_dir, enum outbox_place place, struct outbox_list *list,
@@ -122,12 +113,10 @@ static bool read_numbers(const char *state_dir, struct outbox_list *list, struct
     if (!restored_number_floor(state_dir, &floor, error))
         return false;
     raise_to(&list->last_draft, floor);
-    raise_to(&list->last_notice, floor);
     char *path = path_of(state_dir, "numbers");
     json_t *numbers;
     enum file_status status = record_read(path, &numbers, error);
     raise_to(&list->last_draft, (uint64_t)json_integer_value(json_object_get(numbers, "draft")));
-    raise_to(&list->last_notice, (uint64_t)json_integer_value(json_object_get(numbers, "notice")));
     json_decref(numbers);
     free(path);
     return status == FILE_READ || status == FILE_MISSING;
@@ -137,10 +126,8 @@ static bool write_numbers(const char *state_dir, const struct outbox_list *list,
                           struct error *error)
 {
     char *path = path_of(state_dir, "numbers");
-    bool written = record_write(path,
-                                json_pack("{sI sI}", "draft", (json_int_t)list->last_draft,
-                                          "notice", (json_int_t)list->last_notice),
-                                error);
+    bool written =
+        record_write(path, json_pack("{sI}", "draft", (json_int_t)list->last_draft), error);
     free(path);
     return written;
 }
@@ -158,8 +145,6 @@ static bool list_locked(const char *state_dir, struct outbox_list *list, struct 
         listed = list_place(state_dir, (enum outbox_place)i, list, error);
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, by_number);
-    if (list->event_count > 1)
-        qsort(list->events, list->event_count, sizeof *list->events, by_number);
     return listed;
 }
 
@@ -177,7 +162,6 @@ bool outbox_list(const char *state_dir, struct outbox_list *list, struct error *
 void outbox_list_free(struct outbox_list *list)
 {
     free(list->items);
-    free(list->events);
     *list = (struct outbox_list){0};
 }
 
@@ -217,7 +201,7 @@ static const struct outbox_item *find_same(const struct outbox_list *list, uint6
 
 bool outbox_has_text(const struct outbox_list *list, struct span text)
 {
-    return find_same(list, tag_of(text), false) != NULL;
+    return find_same(list, outbox_tag(text), false) != NULL;
 }
 
 static bool take_stamp(const char *state_dir, struct summary_stamp *stamp)
@@ -244,7 +228,7 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
                        const struct queued *queued, bool may_recur, size_t limit,
                        struct addition *addition, struct error *error)
 {
-    uint64_t tag = tag_of(buf_span(&queued->text));
+    uint64_t tag = outbox_tag(buf_span(&queued->text));
     struct summary_stamp stamp;
     bool admitted = take_stamp(state_dir, &stamp) &&
                     summary_admits(summary, &stamp, tag, may_recur) &&
@@ -333,58 +317,6 @@ enum file_status outbox_load(const char *state_dir, const struct outbox_item *it
     return status;
 }
 
-static bool add_event_locked(const char *state_dir, struct outbox_list *list, uint64_t tag,
-                             json_t *record, struct error *error)
-{
-    if (!list_locked(state_dir, list, error))
-        return false;
-    for (size_t i = 0; i < list->event_count; i++)
-        if (list->events[i].tag == tag)
-            return true;
-    const struct outbox_item item = {++list->last_notice, OUTBOX_EVENTS, tag};
-    char *path = item_path(state_dir, &item);
-    bool added =
-        write_numbers(state_dir, list, error) && record_write(path, json_incref(record), error);
-    free(path);
-    for (size_t i = 0; added && i + KEPT_EVENTS <= list->event_count; i++)
-        added = outbox_remove(state_dir, &list->events[i], error);
-    return added;
-}
-
-bool outbox_add_event(const char *state_dir, struct span key, json_t *record, struct error *error)
-{
-    struct outbox_list list = {0};
-    int lock = lock_folder(state_dir, LOCK_EXCLUSIVE, error);
-    bool added = lock >= 0 && add_event_locked(state_dir, &list, tag_of(key), record, error);
-    if (lock >= 0)
-        close(lock);
-    outbox_list_free(&list);
-    json_decref(record);
-    return added;
-}
-
-enum file_status outbox_load_event(const char *state_dir, const struct outbox_item *item,
-                                   json_t **record, struct error *error)
-{
-    char *path = item_path(state_dir, item);
-    enum file_status status = record_read(path, record, error);
-    free(path);
-    return status;
-}
-
-static bool take_notice_number(const char *state_dir, uint64_t *number, struct error *error)
-{
-    struct outbox_list list = {0};
-    /* The names of the drafts are needed only if the file of numbers is lost. */
-    bool listed = read_numbers(state_dir, &list, error) &&
-                  (list.last_notice || list_locked(state_dir, &list, error));
-    *number = ++list.last_notice;
-    bool taken = listed && write_numbers(state_dir, &list, error);
-    outbox_list_free(&list);
-    return taken;
-}
-
-/* A draft that is refused with a tag other than 0 gets the next notice's number for its tag. */
 static bool move(const char *state_dir, struct outbox_item *item, enum outbox_place place,
                  uint64_t tag, struct error *error)
 {
@@ -392,13 +324,12 @@ static bool move(const char *state_dir, struct outbox_item *item, enum outbox_pl
     if (lock < 0)
         return false;
     struct outbox_item moved = {item->number, place, tag};
-    bool done = place != OUTBOX_REFUSED || !tag || take_notice_number(state_dir, &moved.tag, error);
     char *from = item_path(state_dir, item), *to = item_path(state_dir, &moved);
     char *summary = path_of(state_dir, SUMMARY);
     if (place == OUTBOX_NEW) /* it lacks this draft's tag */
         unlink(summary);
     free(summary);
-    done = done && file_rename(from, to, error);
+    bool done = file_rename(from, to, error);
     if (done)
         *item = moved;
     free(from);
@@ -424,15 +355,20 @@ bool outbox_save(const char *state_dir, const struct outbox_item *item, const st
 bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct queued *queued,
                    struct error *error)
 {
-    bool gets_notice = !queued->sealed.len;
-    return outbox_save(state_dir, item, queued, error) &&
-           move(state_dir, item, OUTBOX_REFUSED, gets_notice, error);
+    /* The notice comes first, so that no crash leaves a refusal untold. */
+    return (queued->sealed.len ||
+            (notices_withdraw_refusal(state_dir, item->number, error) &&
+             notices_tell(state_dir, notices_of_refusal(item->number, queued), error))) &&
+           outbox_save(state_dir, item, queued, error) &&
+           move(state_dir, item, OUTBOX_REFUSED, 0, error);
 }
 
 bool outbox_retry(const char *state_dir, struct outbox_item *item, const struct queued *queued,
                   struct error *error)
 {
-    return move(state_dir, item, OUTBOX_NEW, tag_of(buf_span(&queued->text)), error);
+    return (item->place != OUTBOX_REFUSED ||
+            notices_withdraw_refusal(state_dir, item->number, error)) &&
+           move(state_dir, item, OUTBOX_NEW, outbox_tag(buf_span(&queued->text)), error);
 }
 
 bool outbox_replace(const char *state_dir, struct outbox_item *item, const struct queued *queued,
@@ -473,7 +409,9 @@ bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct
     char *path = item_path(state_dir, item);
     bool removed = file_remove(path, error);
     free(path);
-    return removed;
+    /* A waiting draft has a notice if a push was killed while it refused it. */
+    return removed &&
+           (item->place == OUTBOX_NEW || notices_withdraw_refusal(state_dir, item->number, error));
 }
 
 int outbox_lock(const char *state_dir, struct error *error)

@@ -5,8 +5,7 @@
  *     waiting/   unseen-push has taken it up
  *     refused/   kept until the user retries or drops it
  *
- * Beside them, events/ holds the notices of outbox/events.h, which share their numbers with those
- * of refused drafts.  No outbox yet is an empty one.  Failures have the status EX_IOERR unless
+ * No outbox yet is an empty one.  Failures have the status EX_IOERR unless
  * another is named. */
 #ifndef UNSEEN_OUTBOX_OUTBOX_H
 #define UNSEEN_OUTBOX_OUTBOX_H
@@ -14,24 +13,19 @@
 #include "base/file.h"
 #include "outbox/queued.h"
 
-enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED, OUTBOX_EVENTS };
+enum outbox_place { OUTBOX_NEW, OUTBOX_WAITING, OUTBOX_REFUSED };
 
 struct outbox_item {
     uint32_t number; /* never given twice */
     enum outbox_place place;
-    uint64_t tag; /* the number of its notice if it is refused, else a hash of its text */
+    uint64_t tag; /* the outbox_tag of its text, unless it is refused */
 };
 
 struct outbox_list {
     struct outbox_item *items; /* oldest first */
     size_t count;
     size_t waiting, refused; /* the new ones count as waiting */
-    uint32_t last_draft;     /* the highest numbers ever given */
-    uint32_t last_notice;
-
-    /* Oldest first.  An event's number is its notice's, and its tag is a hash of its key. */
-    struct outbox_item *events;
-    size_t event_count;
+    uint32_t last_draft;     /* the highest number ever given */
 };
 
 /* Reads no draft.  Call outbox_list_free either way. */
@@ -62,12 +56,8 @@ MUST_CHECK bool outbox_add_past_limit(const char *state_dir, const struct queued
 MUST_CHECK enum file_status outbox_load(const char *state_dir, const struct outbox_item *item,
                                         struct queued *queued, struct error *error);
 
-/* For outbox/events.c.  The first releases record, and adds nothing if an event has that key.  Only
- * the newest are kept, since strangers can cause some. */
-MUST_CHECK bool outbox_add_event(const char *state_dir, struct span key, json_t *record,
-                                 struct error *error);
-MUST_CHECK enum file_status outbox_load_event(const char *state_dir, const struct outbox_item *item,
-                                              json_t **record, struct error *error);
+/* A short hash, by which equal texts are found. */
+uint64_t outbox_tag(struct span text);
 
 /* For outbox/consents.c, whose file it guards too.  Returns a descriptor to close, or -1. */
 MUST_CHECK int outbox_lock(const char *state_dir, struct error *error);
@@ -82,7 +72,8 @@ MUST_CHECK int outbox_reserve(const char *state_dir, const struct outbox_item *i
 MUST_CHECK bool outbox_withdraw(const char *state_dir, const struct outbox_item *item,
                                 struct error *error);
 
-/* The rest are for whoever holds the run lock "push".  They keep *item up to date. */
+/* The rest are for whoever holds the run lock "push".  They keep *item up to date.  They may open
+ * the spool, since the notice of a refusal goes when its draft is retried or removed. */
 
 /* Moves a new draft to the waiting ones.  errno is ENOENT if it has been withdrawn. */
 MUST_CHECK bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *error);
@@ -91,8 +82,8 @@ MUST_CHECK bool outbox_take(const char *state_dir, struct outbox_item *item, str
 MUST_CHECK bool outbox_save(const char *state_dir, const struct outbox_item *item,
                             const struct queued *queued, struct error *error);
 
-/* Saves it, with the reason as its note, and sets it aside, which makes its notice appear.
- * A sealed draft gets none, since local.notices needs no login: its tag is 0. */
+/* Saves it, with the reason as its note, and sets it aside with a notice in local.notices.  That
+ * group needs no login, so the caller must tell of a sealed draft. */
 MUST_CHECK bool outbox_refuse(const char *state_dir, struct outbox_item *item,
                               const struct queued *queued, struct error *error);
 

@@ -95,7 +95,7 @@ bool restored_number_floor(const char *state_dir, uint32_t *floor, struct error 
 
 static bool raise_floor(const char *copy, const struct outbox_list *list, struct error *error)
 {
-    json_int_t last = list->last_draft > list->last_notice ? list->last_draft : list->last_notice;
+    json_int_t last = list->last_draft;
     json_t *object = json_pack("{sI}", "floor", last + NUMBER_GAP);
     char *folder = path_of(copy, ""), *path = path_of(copy, FLOOR);
     bool raised =

@@ -90,18 +90,20 @@ bool closed_is_member_by_now(struct spool *spool, const struct group *group, con
 static void add_notice(struct spool *spool, const struct reading_state *reader, const char *group,
                        bool member)
 {
-    char *subject =
-        mem_printf(member ? "You have been let into %s" : "You were removed from %s", group);
-    char *body = mem_printf(
-        member ? "You are now a member of the closed group\r\n\r\n    %s\r\n\r\n"
-                 "Subscribe to it in your newsreader, which must log in to read it.\r\n"
-               : "The closed group\r\n\r\n    %s\r\n\r\n"
-                 "has a new key, which you were not given. You can still read what you have,\r\n"
-                 "but nothing newer, and you cannot post there.\r\n",
-        group);
-    mailbox_add_notice(spool, reader, span_of(subject), span_of(body));
-    free(subject);
-    free(body);
+    struct notice notice = {0};
+    randombytes_buf(&notice.id, sizeof notice.id);
+    buf_printf(&notice.subject, member ? "You have been let into %s" : "You were removed from %s",
+               group);
+    buf_printf(&notice.body,
+               member
+                   ? "You are now a member of the closed group\n\n    %s\n\n"
+                     "Subscribe to it in your newsreader, which must log in to read it.\n"
+                   : "The closed group\n\n    %s\n\n"
+                     "has a new key, which you were not given. You can still read what you have,\n"
+                     "but nothing newer, and you cannot post there.\n",
+               group);
+    mailbox_add_notice(spool, reader, &notice);
+    notices_release(&notice);
 }
 
 /* It goes by the group's newest epoch, so the order in which updates and grants came is of no

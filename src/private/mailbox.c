@@ -6,11 +6,11 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "choices/choices.h"
-#include "outbox/events.h"
 #include "people/claims.h"
 #include "people/own_name.h"
 #include "private/inner.h"
 #include "private/plain.h"
+#include "private/rejections.h"
 #include "private/sealed.h"
 #include "spool/articles.h"
 
@@ -71,7 +71,7 @@ static struct filing filing_of(struct span text, const struct reading_key *key)
     filing.sender = message.author;
     if (message.author_key.len)
         buf_add(&filing.references, message.references);
-    if (message.author_key.len && events_is_rejection(message.subject))
+    if (message.author_key.len && rejections_is_subject(message.subject))
         buf_add(&filing.rejection, message.subject);
     if (message.author_key.len && claims_is_refusal(message.subject))
         buf_add(&filing.refusal, message.subject);
@@ -177,18 +177,6 @@ static bool load_batch(const char *state_dir, struct mailbox_batch *batch, struc
     return spool_close(spool, error);
 }
 
-/* This comes before the storing, so that a crash between the two loses no notice. */
-static bool tell_of_rejections(const char *state_dir, const struct mailbox_batch *batch,
-                               struct error *error)
-{
-    for (const struct waiting *item = batch->items; item < batch->items + batch->count; item++)
-        if (item->filing.rejection.len && item->mail.origin == MAIL_RECEIVED &&
-            !events_add_rejected(state_dir, &item->mail.id, &item->filing.sender,
-                                 buf_span(&item->filing.rejection), error))
-            return false;
-    return true;
-}
-
 static void note_lacking(struct spool *spool, const struct filing *filing,
                          struct mailbox_tally *tally)
 {
@@ -217,6 +205,8 @@ static bool store_batch(const char *state_dir, const struct mailbox_batch *batch
         mail.unwanted = choices_get(&batch->choices, CHOICE_IGNORED_KEYS,
                                     key_fingerprint(&filing->sender).text) != NULL;
         file(spool, &mail, filing);
+        if (mail.origin == MAIL_RECEIVED)
+            rejections_tell(spool, &mail.id, &filing->sender, buf_span(&filing->rejection));
         if (mail.origin == MAIL_RECEIVED && !mail.unwanted)
             note_lacking(spool, filing, &after);
         after.unreadable += mail.state == MAIL_UNREADABLE;
@@ -276,8 +266,7 @@ bool mailbox_open_waiting(const char *state_dir, const struct key_pair *user,
     bool sound = choices_load(&batch.choices, state_dir, error);
     while (sound && (sound = load_batch(state_dir, &batch, error)) && batch.count) {
         parallel_for(batch.count, open_one, &batch);
-        if (!(sound = tell_of_rejections(state_dir, &batch, error) &&
-                      store_batch(state_dir, &batch, tally, error)))
+        if (!(sound = store_batch(state_dir, &batch, tally, error)))
             break;
         empty_batch(&batch);
     }
@@ -345,19 +334,16 @@ bool mailbox_keep_if_sent(const char *state_dir, const struct key_pair *user,
 }
 
 void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,
-                        struct span subject, struct span body)
+                        const struct notice *notice)
 {
-    struct msgid id;
     struct buf text = {0}, sealed = {0};
-    int64_t now = clock_now();
-    randombytes_buf(&id, sizeof id);
-    buf_printf(&text, "Message-ID: %s\r\nDate: %s\r\n", msgid_format(&id).text,
-               clock_format_header(now).text);
-    build_add_header(&text, "Subject", subject);
-    buf_add_text(&text, "\r\n");
-    buf_add(&text, body);
+    struct msgid id = notice->id;
+    struct mail mail;
+    notices_add_article(&text, notice, &id);
     reading_key_seal(&sealed, buf_span(&text), reader);
-    struct mail mail = mail_add(spool, &id, MAIL_NOTICE, SPAN(""), now);
+    if (mail_find(spool, &id, &mail))
+        mail_forget(spool, &mail);
+    mail = mail_add(spool, &id, MAIL_NOTICE, SPAN(""), clock_now());
     mail_set_opened(spool, &mail, MAIL_MESSAGES, buf_span(&sealed));
     buf_free(&text);
     buf_free(&sealed);

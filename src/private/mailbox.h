@@ -4,6 +4,7 @@
 
 #include "article/manifest.h"
 #include "identity/reading_key.h"
+#include "outbox/notices.h"
 #include "spool/articles.h"
 #include "spool/mail.h"
 
@@ -38,10 +39,10 @@ MUST_CHECK bool mailbox_keep_sent(const char *state_dir, const struct key_pair *
 MUST_CHECK bool mailbox_keep_if_sent(const char *state_dir, const struct key_pair *user,
                                      const struct article *outer, bool *kept, struct error *error);
 
-/* Puts a notice into local.mail, in a writing session.  It takes no secret.  subject is a clean
- * line, and body clean lines with CRLF. */
+/* Puts a notice into local.mail, in a writing session.  It takes no secret, and replaces
+ * one with the same ID. */
 void mailbox_add_notice(struct spool *spool, const struct reading_state *reader,
-                        struct span subject, struct span body);
+                        const struct notice *notice);
 
 /* Loads an opened message as private/plain.h describes it.  Call articles_release either way. */
 MUST_CHECK bool mailbox_load(struct spool *spool, const struct reading_key *key,

@@ -67,9 +67,9 @@ bool opening_state(const char *state_dir, const struct msgid *id, bool *is_priva
         return false;
     struct mail mail = {.state = MAIL_OPENED};
     struct entry newest;
-    *is_private =
-        mail_find(spool, id, &mail) || (edits_resolve(spool, 0, id, &newest) == STANDING_HELD &&
-                                        relations_count(spool, RELATION_OPENED, &newest.id, 1));
+    *is_private = (mail_find(spool, id, &mail) && mail.list != MAIL_NOTICES) ||
+                  (edits_resolve(spool, 0, id, &newest) == STANDING_HELD &&
+                   relations_count(spool, RELATION_OPENED, &newest.id, 1));
     *is_private |= mailbox_was_submitted(spool, id) && !articles_find(spool, id, &newest);
     *state = mail.state;
     return spool_close(spool, error);

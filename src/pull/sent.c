@@ -6,6 +6,7 @@
 #include "peer/gap.h"
 #include "peer/request.h"
 #include "private/mailbox.h"
+#include "private/opening.h"
 #include "pull/peers.h"
 #include "pull/visit.h"
 #include "rules/candidate.h"
@@ -111,8 +112,12 @@ bool sent_search(struct pull *pull, const char *who, struct error *error)
     struct reading_state reader;
     struct who recipient;
     if (!reading_key_state(config->state_dir, &reader, error) ||
-        !reading_key_require(&reader, error) ||
-        !who_resolve(config, span_of(who), &recipient, error))
+        !reading_key_require(&reader, error))
+        return false;
+    struct reading_key *key = opening_unlock(config, false, error);
+    bool found = who_resolve(config, key, span_of(who), &recipient, error);
+    reading_key_free(key);
+    if (!found)
         return false;
     struct identity identity = identity_of(config);
     struct key_pair user;

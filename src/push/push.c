@@ -12,7 +12,7 @@
 #include "files/budget.h"
 #include "identity/identity.h"
 #include "identity/name.h"
-#include "outbox/events.h"
+#include "outbox/notices.h"
 #include "peer/nodes.h"
 #include "push/delay.h"
 #include "push/fallback.h"
@@ -164,7 +164,8 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
                      job->submitted ? OUTCOME_SUBMITTED : OUTCOME_SENT);
         if (job->files_lost)
             report_lost_files(&push->report, job->item->number, job->files_lost);
-        return (!job->submitted || events_add_submitted(state_dir, &job->queued, error)) &&
+        return (!job->submitted ||
+                notices_tell(state_dir, notices_of_submission(&job->queued), error)) &&
                outbox_remove(state_dir, job->item, error);
     }
     if (result == SEND_STOP) {

@@ -8,8 +8,6 @@ static const struct local_group *const rows[] = {&local_timeline, &local_notices
 
 bool local_end(struct local_reader *reader, struct error *error)
 {
-    notices_free(&reader->notices);
-    reader->has_notices = false;
     buf_free(&reader->detail);
     free(reader->answers.items);
     outbox_list_free(&reader->drafts);

@@ -36,10 +36,8 @@ struct local_reader {
     bool has_answers, has_drafts; /* each list is read once, when first needed */
     struct answer_list answers;
     struct outbox_list drafts;
-    bool has_notices;
-    struct notices notices; /* listed once, when first needed */
-    uint32_t mail_seen;     /* the highest number of local.mail that has been viewed */
-    struct buf detail;      /* what a list stores with the reference that was found last */
+    uint32_t mail_seen; /* the highest number of local.mail that has been viewed */
+    struct buf detail;  /* what a list stores with the reference that was found last */
 };
 
 /* True if all went well. */

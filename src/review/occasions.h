@@ -5,8 +5,9 @@
 
 #include "render/view.h"
 
-/* Leaves the notice, if the held article is such a one.  Telling of it twice is harmless. */
-MUST_CHECK bool occasions_tell(struct spool *spool, const struct viewer *viewer,
-                               const struct article *article, struct error *error);
+/* In a writing session: leaves the notice if the held article is such a one, and withdraws one
+ * whose cause it ends.  Telling of it twice is harmless.  Says about how many octets it added. */
+size_t occasions_tell(struct spool *spool, const struct viewer *viewer,
+                      const struct article *article);
 
 #endif

@@ -77,24 +77,23 @@ static bool read_some(struct review *review, struct error *error)
         return false;
     enter(review, spool);
     int64_t deadline = clock_ticks() + SESSION_TICKS;
-    bool more = true, told = true;
+    bool more = true;
     size_t added = 0;
     do {
         struct held held;
         if (!archived_any(&review->viewer.choices))
             sieve_skip(review->sieve, buf_span(&review->handles), &review->mark.sequence);
         more = articles_load_next(spool, &review->mark.sequence, &held);
-        told = !more || occasions_tell(spool, &review->viewer, &held.article, error);
         if (more) {
+            added += occasions_tell(spool, &review->viewer, &held.article);
             added += note(review, &held);
             added += own_data_keep(spool, &review->viewer, review->config->archive, &held);
         }
         articles_release(&held);
         groups_trim(spool);
-    } while (more && told && added < SESSION_OCTETS && clock_ticks() < deadline);
-    if (told)
-        review_mark_set(spool, &review->mark);
-    return spool_close(spool, error) && told;
+    } while (more && added < SESSION_OCTETS && clock_ticks() < deadline);
+    review_mark_set(spool, &review->mark);
+    return spool_close(spool, error);
 }
 
 static bool look(struct review *review, bool *due, struct error *error)

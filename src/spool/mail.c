@@ -116,15 +116,21 @@ struct mail mail_add(struct spool *spool, const struct msgid *id, enum mail_orig
     return mail;
 }
 
+void mail_raise_high(struct spool *spool, enum mail_list list, uint32_t high)
+{
+    uint32_t was = mail_list_high(spool, list);
+    if (high > was)
+        count(spool, ROW_HIGH, list, high - was);
+}
+
 /* Enters a message in its list, under the next number unless it has one. */
 static void enlist(struct spool *spool, struct mail *mail)
 {
     if (mail->list == MAIL_UNLISTED)
         return;
-    uint32_t high = mail_list_high(spool, mail->list);
-    mail->number = mail->number ? mail->number : numbers_next(spool, high);
-    if (mail->number > high)
-        count(spool, ROW_HIGH, mail->list, mail->number - high);
+    if (!mail->number)
+        mail->number = numbers_next(spool, mail_list_high(spool, mail->list));
+    mail_raise_high(spool, mail->list, mail->number);
     count(spool, ROW_IN_LIST, mail->list, 1);
     table_put(spool, TABLE_MAIL, numbered_key(spool, ROW_NUMBER, mail->list, mail->number),
               msgid_span(&mail->id));
@@ -303,6 +309,10 @@ int64_t mail_value(struct spool *spool, const char *name)
 
 void mail_set_value(struct spool *spool, const char *name, int64_t value)
 {
+    if (!value) {
+        table_delete(spool, TABLE_MAIL, key_of(spool, ROW_VALUE, span_of(name)));
+        return;
+    }
     pack_number(table_value(spool), (uint64_t)value, 8);
     table_put(spool, TABLE_MAIL, key_of(spool, ROW_VALUE, span_of(name)), buf_span(&spool->value));
 }

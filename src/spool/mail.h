@@ -24,6 +24,7 @@ enum mail_list {
     MAIL_MESSAGES,    /* local.mail */
     MAIL_SUBMISSIONS, /* posts for the user to approve */
     MAIL_BUNDLES,     /* the mention notices that came with those */
+    MAIL_NOTICES,     /* local.notices.  These alone are not private, and not sealed */
 };
 
 struct mail {
@@ -66,6 +67,9 @@ void mail_oldest(struct spool *spool, enum mail_state state, size_t max, struct 
 /* How many messages a list has, and the last number given. */
 uint32_t mail_list_count(struct spool *spool, enum mail_list list);
 uint32_t mail_list_high(struct spool *spool, enum mail_list list);
+
+/* Records that the numbers up to high have been given. */
+void mail_raise_high(struct spool *spool, enum mail_list list, uint32_t high);
 
 /* The first message of a list from that number upwards, or downwards. */
 MUST_CHECK bool mail_seek(struct spool *spool, enum mail_list list, uint32_t from, bool backwards,

@@ -20,6 +20,7 @@ static const struct upgrade_step steps[] = {
     {.next = upgrade_spare_rows},
     {.next = upgrade_clear_pages},
     {.row = upgrade_refusal_codes, .table = TABLE_REFUSALS},
+    {.next = upgrade_take_notices},
     {0},
 };
 enum { STEP_COUNT = COUNT_OF(steps) - 1 };

@@ -30,6 +30,7 @@ void upgrade_note_files(struct spool *spool, const struct held *held);
 void upgrade_spare_manifests(struct spool *spool, const struct held *held);
 bool upgrade_spare_rows(struct spool *spool, struct buf *position);
 bool upgrade_clear_pages(struct spool *spool, struct buf *position);
+bool upgrade_take_notices(struct spool *spool, struct buf *position); /* in outbox/ */
 void upgrade_note_reports(struct spool *spool, const struct held *held);
 
 /* Records that the spool has every table and needs no step, as a new one does. */

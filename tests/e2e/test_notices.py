@@ -7,7 +7,7 @@ import pytest
 
 from harness import ADA, BO, CY, Article
 from harness.official import Official
-from harness.posting import adopt, post, refuse
+from harness.posting import adopt, post, queue, refuse
 from harness.private import files_with, log_in, message, start
 from harness.reader import Reader
 
@@ -116,17 +116,20 @@ def test_events_and_refusals_share_the_numbers(peer, leaf, group):
         assert list(reader.overview("local.notices")) == [1, 3]
 
 
-def test_only_the_newest_thousand_events_stay(peer, leaf, group):
-    other = ADA.manifest("dk.andet")
-    peer.add(other)
+def test_a_notice_goes_when_its_cause_does(peer, leaf, group):
+    password = start(leaf, BO)
+    peer.add(ADA.manifest("dk.snak", serial=2, banned=[BO.key]))
     leaf.pull()
-    peer.add(ADA.control(group, "rmgroup"))
+    assert subjects(leaf) == [f"Banned from {group.group}"]
+    peer.add(ADA.manifest("dk.snak", serial=3))
     leaf.pull()
-    (first,) = (leaf.state / "outbox" / "events").iterdir()
-    for number in range(2, 1001):
-        first.with_name(f"{number}-{number}").write_bytes(first.read_bytes())
-    peer.add(ADA.control(other, "rmgroup"))
-    leaf.pull()
-    with Reader.spawn(leaf) as reader:
-        assert reader.group("local.notices") == (1000, 2, 1001)
-        assert other.group in reader.article(1001)["Subject"]
+    assert subjects(leaf) == []
+
+    post(leaf, "local.mail", "Hemmelig\n", X_To=CY.fingerprint)
+    for command in ("retry", "drop"):
+        leaf.push(status=None)
+        (draft,) = (each for each in queue(leaf) if each["state"] == "refused")
+        with Reader.spawn(leaf) as reader:
+            assert log_in(reader, password).group("local.mail")[0] == 1
+            leaf.ctl("queue", command, draft["number"])
+            assert reader.group("local.mail")[0] == 0

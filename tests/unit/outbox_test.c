@@ -1,7 +1,9 @@
 #include "unit.h"
 
+#include "article/article.h"
 #include "outbox/aliases.h"
 #include "outbox/notices.h"
+#include "outbox/outbox.h"
 
 #include <stdio.h>
 
@@ -32,6 +34,38 @@ static struct outbox_item refuse(const char *state_dir, uint32_t number)
     return item;
 }
 
+/* Also checks the last number given. */
+static uint32_t count_notices(const char *state_dir, uint32_t high)
+{
+    struct error error;
+    struct spool *spool = spool_open_to_read(state_dir, &error);
+    ck_assert_uint_eq(mail_list_high(spool, MAIL_NOTICES), high);
+    uint32_t count = mail_list_count(spool, MAIL_NOTICES);
+    ck_assert(spool_close(spool, &error));
+    return count;
+}
+
+START_TEST(only_the_newest_thousand_notices_stay_beside_the_refusals)
+{
+    char *state_dir = unit_folder();
+    struct error error;
+    refuse(state_dir, add(state_dir, "one"));
+    struct spool *spool = spool_open_to_write(state_dir, 1 << 20, &error);
+    for (int i = 0; i < 1005; i++) {
+        struct notice notice = {0};
+        buf_printf(&notice.key, "removed %d", i);
+        notices_add(spool, &notice);
+        notices_add(spool, &notice);
+        notices_release(&notice);
+    }
+    struct mail mail;
+    ck_assert(mail_seek(spool, MAIL_NOTICES, 0, false, &mail) && mail.number == 1);
+    ck_assert(mail_seek(spool, MAIL_NOTICES, 2, false, &mail) && mail.number == 7);
+    ck_assert(spool_close(spool, &error));
+    ck_assert_uint_eq(count_notices(state_dir, 1006), 1001);
+    free(state_dir);
+}
+
 START_TEST(numbers_are_never_given_twice)
 {
     char *state_dir = unit_folder();
@@ -41,28 +75,29 @@ START_TEST(numbers_are_never_given_twice)
     struct outbox_item item = refuse(state_dir, 1);
     ck_assert(outbox_remove(state_dir, &item, &error));
     ck_assert_uint_eq(add(state_dir, "one"), 2);
-    ck_assert_uint_eq(refuse(state_dir, 2).tag, 2);
+    refuse(state_dir, 2);
+    ck_assert_uint_eq(count_notices(state_dir, 2), 1);
     free(state_dir);
 }
 
 START_TEST(notices_come_in_the_order_of_refusal)
 {
     char *state_dir = unit_folder();
-    struct notices notices;
-    struct notice notice;
     struct error error;
     add(state_dir, "one");
     add(state_dir, "two");
     add(state_dir, "three");
     refuse(state_dir, 3);
     refuse(state_dir, 1);
-    ck_assert(notices_list(state_dir, &notices, &error));
-    ck_assert_uint_eq(notices.count, 2);
-    ck_assert_int_eq(notices_load(state_dir, &notices.items[0], &notice, &error), FILE_READ);
-    assert_span(buf_span(&notice.subject), "Not posted: three");
-    ck_assert(span_starts(buf_span(&notice.body), "Draft 3 was refused: no way\r\n"));
-    notices_release(&notice);
-    notices_free(&notices);
+    ck_assert_uint_eq(count_notices(state_dir, 2), 2);
+    struct spool *spool = spool_open_to_read(state_dir, &error);
+    struct mail first;
+    struct article notice;
+    ck_assert(mail_seek(spool, MAIL_NOTICES, 0, false, &first));
+    ck_assert(verdict_ok(article_split(mail_opened(spool, &first.id), &notice)));
+    assert_span(notice.subject, "Not posted: three");
+    ck_assert(span_starts(notice.body, "Draft 3 was refused: no way\r\n"));
+    ck_assert(spool_close(spool, &error));
     free(state_dir);
 }
 
@@ -89,6 +124,7 @@ START_TEST(aliases_are_kept_newest_first)
 UNIT_CASE(outbox)
 {
     tcase_add_test(tests, numbers_are_never_given_twice);
+    tcase_add_test(tests, only_the_newest_thousand_notices_stay_beside_the_refusals);
     tcase_add_test(tests, notices_come_in_the_order_of_refusal);
     tcase_add_test(tests, aliases_are_kept_newest_first);
 }
