@@ -3,6 +3,7 @@
 #include "article/json.h"
 #include "base/clock.h"
 #include "base/lock.h"
+#include "base/text.h"
 #include "ctl/output.h"
 #include "ctl/queue_edit.h"
 #include "files/budget.h"
@@ -68,10 +69,12 @@ static int list(struct queue_request *request)
 static bool show(struct queue_request *request, struct outbox_item *item, struct error *error)
 {
     struct queued queued;
-    struct buf source = {0};
-    bool read = outbox_load(request->run->config.state_dir, item, &queued, error) == FILE_READ;
-    if (read)
-        queued_add_source(&source, &queued, "\n");
+    struct buf text = {0}, typed = {0}, source = {0};
+    struct reading_key *key = NULL;
+    bool read = outbox_load(request->run->config.state_dir, item, &queued, error) == FILE_READ &&
+                queue_edit_open(request->run, item->number, &queued, &text, &key, error);
+    queued_add_source(&typed, buf_span(&text));
+    text_add_lines(&source, buf_span(&typed), "\n");
     if (read && request->output.json) {
         json_t *object = describe(item, &queued);
         json_object_set_new(object, "text", json_string(buf_text(&source)));
@@ -79,8 +82,13 @@ static bool show(struct queue_request *request, struct outbox_item *item, struct
     } else if (read) {
         if (queued.note.len)
             log_notice(&request->run->log, "%s: %s", state_of(item), buf_text(&queued.note));
+        if (queued.blobs.len)
+            log_notice(&request->run->log, "its attached files are not part of this text");
         output_span(buf_span(&source));
     }
+    reading_key_free(key);
+    buf_free(&text);
+    buf_free(&typed);
     buf_free(&source);
     queued_free(&queued);
     return read;

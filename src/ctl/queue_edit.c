@@ -69,25 +69,34 @@ static bool take_hold(struct draft_edit *edit, struct error *error)
     return edit->hold >= 0;
 }
 
+bool queue_edit_open(const struct invocation *run, uint32_t number, const struct queued *queued,
+                     struct buf *text, struct reading_key **key, struct error *error)
+{
+    const struct draft_kind *kind = kinds_of(queued);
+    if (!queued->sealed.len || !kind || !kinds_composer(kind)->is_editable) {
+        buf_add(text, buf_span(&queued->text));
+        return true;
+    }
+    *key = opening_unlock(&run->config, true, error);
+    return *key &&
+           (sealing_open(text, queued, *key) ||
+            error_set(error, EX_DATAERR,
+                      "draft %" PRIu32 " is damaged, or was written under another author key",
+                      number));
+}
+
 static bool open_text(struct draft_edit *edit, struct error *error)
 {
     const struct draft_kind *kind = kinds_of(&edit->queued);
     if (!kind || !kinds_composer(kind)->is_editable)
         return error_set(error, EX_DATAERR, "draft %" PRIu32 " has no text to edit", edit->number);
-    if (!edit->queued.sealed.len) {
-        buf_add(&edit->draft, buf_span(&edit->queued.text));
-    } else if (!(edit->key = opening_unlock(&edit->run->config, true, error))) {
+    if (!queue_edit_open(edit->run, edit->number, &edit->queued, &edit->draft, &edit->key, error))
         return false;
-    } else if (!sealing_open(&edit->draft, &edit->queued, edit->key)) {
-        return error_set(error, EX_DATAERR,
-                         "draft %" PRIu32 " is damaged, or was written under another author key",
-                         edit->number);
-    }
     /* A closed group's draft may be of any public kind inside. */
     const struct draft_kind *inside = kinds_of_text(buf_span(&edit->draft));
     if (!inside || !kinds_composer(inside)->is_editable)
         return error_set(error, EX_DATAERR, "draft %" PRIu32 " has no text to edit", edit->number);
-    revision_add_source(&edit->source, buf_span(&edit->draft));
+    queued_add_source(&edit->source, buf_span(&edit->draft));
     return editor_start(&edit->editor, buf_span(&edit->source), edit->key != NULL, error);
 }
 

@@ -1,12 +1,12 @@
 #include "draft/addressing.h"
 
 #include "article/build.h"
+#include "article/marks.h"
 #include "base/limits.h"
 #include "catalog/who.h"
 #include "draft/hostname.h"
 #include "draft/sealing.h"
 #include "private/mailbox.h"
-#include "render/marks.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 #include "draft/compose.h"
 
 #include "article/build.h"
+#include "article/marks.h"
 #include "base/text.h"
 #include "catalog/group_name.h"
 #include "draft/guarding.h"
@@ -16,7 +17,6 @@
 #include "render/access.h"
 #include "render/header.h"
 #include "render/hiding.h"
-#include "render/marks.h"
 #include "rules/edits.h"
 
 #include <ctype.h>

@@ -1,13 +1,13 @@
 #include "draft/guarding.h"
 
 #include "article/build.h"
+#include "article/marks.h"
 #include "files/type.h"
 #include "guard/contact_names.h"
 #include "guard/forwarded.h"
 #include "guard/guard.h"
 #include "guard/own_address.h"
 #include "guard/portal.h"
-#include "render/marks.h"
 
 static struct fingerprint stand_in_for(const struct viewer *viewer)
 {

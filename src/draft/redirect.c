@@ -1,8 +1,8 @@
 #include "draft/redirect.h"
 
+#include "article/marks.h"
 #include "base/commands.h"
 #include "draft/managing.h"
-#include "render/marks.h"
 #include "timeline/timeline.h"
 
 #include <stdio.h>

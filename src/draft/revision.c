@@ -2,43 +2,6 @@
 
 #include "article/attachment.h"
 #include "article/build.h"
-#include "render/marks.h"
-
-/* A subject that looks like an encoded word must be encoded, or it would be decoded. */
-static void add_subject(struct buf *out, const struct article *draft)
-{
-    buf_add_text(out, "Subject: ");
-    if (draft->kind == KIND_CHAT) {
-        buf_add(out, span_trim(SPAN(MARK_CHAT)));
-    } else if (draft->subject.len && memmem(draft->subject.data, draft->subject.len, "=?", 2)) {
-        buf_add_text(out, "=?utf-8?Q?");
-        for (const char *at = draft->subject.data; at < draft->subject.data + draft->subject.len;
-             at++)
-            buf_printf(out, span_has(SPAN("=?_"), *at) ? "=%02X" : "%c", *at);
-        buf_add_text(out, "?=");
-    } else {
-        buf_add(out, draft->subject);
-    }
-    buf_add_char(out, '\n');
-}
-
-void revision_add_source(struct buf *out, struct span text)
-{
-    static const char *const names[] = {"References", "Supersedes", "Tags", "Content-Language"};
-    struct article draft = article_ours(text);
-    buf_printf(out, "Newsgroups: %.*s\n", SPAN_ARG(draft.group));
-    add_subject(out, &draft);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct span value = article_header(&draft, names[i]);
-        if (value.len)
-            buf_printf(out, "%s: %.*s\n", names[i], SPAN_ARG(value));
-    }
-    if (span_starts(article_header(&draft, "Content-Type"), "text/markdown"))
-        buf_add_text(out, "Content-Type: text/markdown\n");
-    buf_add_char(out, '\n');
-    for (struct span rest = draft.body, line; span_next_line(&rest, &line);)
-        buf_printf(out, "%.*s\n", SPAN_ARG(line));
-}
 
 static bool is_about_files(struct span name)
 {

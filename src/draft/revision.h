@@ -13,9 +13,6 @@ struct revision {
     struct span portals; /* as stored with it */
 };
 
-/* Adds a draft's text as the post that would be composed to the same again, with LF. */
-void revision_add_source(struct buf *out, struct span text);
-
 /* Gives the composed draft the old one's files.  Refuses with EX_DATAERR to make a private draft
  * public, or to move files, which were prepared for one group, to another. */
 MUST_CHECK bool revision_apply(const struct revision *revision, struct composition *c,

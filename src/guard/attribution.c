@@ -1,9 +1,9 @@
 #include "guard/attribution.h"
 
+#include "article/marks.h"
 #include "base/text.h"
 #include "guard/moment.h"
 #include "guard/wording.h"
-#include "render/marks.h"
 
 #include <ctype.h>
 

@@ -1,9 +1,9 @@
 #include "guard/forwarded.h"
 
+#include "article/marks.h"
 #include "guard/undo.h"
 #include "mime/decode.h"
 #include "render/header.h"
-#include "render/marks.h"
 
 enum { LONGEST_HEADER = 4096 };
 

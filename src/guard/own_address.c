@@ -1,8 +1,8 @@
 #include "guard/own_address.h"
 
+#include "article/marks.h"
 #include "guard/wording.h"
 #include "render/header.h"
-#include "render/marks.h"
 
 #include <ctype.h>
 

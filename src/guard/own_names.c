@@ -1,10 +1,10 @@
 #include "guard/own_names.h"
 
+#include "article/marks.h"
 #include "base/commands.h"
 #include "base/fold.h"
 #include "base/text.h"
 #include "render/header.h"
-#include "render/marks.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 #include "guard/undo.h"
 
+#include "article/marks.h"
 #include "render/cover.h"
-#include "render/marks.h"
 
 #include <ctype.h>
 #include <string.h>

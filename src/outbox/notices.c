@@ -46,7 +46,7 @@ struct notice notices_of_refusal(uint32_t draft, const struct queued *queued)
                "To send it again:  %s queue retry %" PRIu32 "\n"
                "To discard it:     %s queue drop %" PRIu32 "\n\n",
                draft, buf_text(&queued->note), commands_ctl(), draft, commands_ctl(), draft);
-    queued_add_source(&notice.body, queued, "\n");
+    queued_add_source(&notice.body, buf_span(&queued->text));
     return notice;
 }
 
@@ -70,7 +70,7 @@ struct notice notices_of_submission(const struct queued *queued)
                "A moderator who turns it down may say why by private mail, which you get\n"
                "after \"%s private on\", or may say nothing.  This is what you wrote:\n\n",
                SPAN_ARG(post.group), commands_ctl());
-    queued_add_source(&notice.body, queued, "\n");
+    queued_add_source(&notice.body, buf_span(&queued->text));
     return notice;
 }
 

@@ -2,6 +2,7 @@
 
 #include "article/article.h"
 #include "article/json.h"
+#include "article/marks.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -31,15 +32,15 @@ void queued_note(struct queued *queued, struct span note)
     queued->locked = false;
 }
 
-static struct article view_of(const struct queued *queued)
+static struct article split(struct span text)
 {
     struct article draft;
-    return verdict_ok(article_split(buf_span(&queued->text), &draft)) ? draft : (struct article){0};
+    return verdict_ok(article_split(text, &draft)) ? draft : (struct article){0};
 }
 
 struct span queued_header(const struct queued *queued, const char *name)
 {
-    struct article draft = view_of(queued);
+    struct article draft = split(buf_span(&queued->text));
     return article_header(&draft, name);
 }
 
@@ -51,7 +52,7 @@ bool queued_is_post(const struct queued *queued)
 
 void queued_add_title(struct buf *out, const struct queued *queued)
 {
-    struct article draft = view_of(queued);
+    struct article draft = split(buf_span(&queued->text));
     struct span action = article_header(&draft, "Action");
     struct span title = action.len           ? action
                         : queued->sealed.len ? SPAN("private")
@@ -60,23 +61,42 @@ void queued_add_title(struct buf *out, const struct queued *queued)
     text_add_line(out, title.len ? title : text_head(text_trim(draft.body), TITLE_CHARACTERS));
 }
 
-void queued_add_source(struct buf *out, const struct queued *queued, const char *newline)
+/* A subject that looks like an encoded word must be encoded, or it would be decoded. */
+static void add_subject(struct buf *out, const struct article *draft)
 {
-    static const char *const names[] = {"Newsgroups", "Subject", "References",      "Supersedes",
-                                        "Control",    "Tags",    "Content-Language"};
-    struct article draft = view_of(queued);
+    buf_add_text(out, "Subject: ");
+    if (draft->kind == KIND_CHAT) {
+        buf_add(out, span_trim(SPAN(MARK_CHAT)));
+    } else if (draft->subject.len && memmem(draft->subject.data, draft->subject.len, "=?", 2)) {
+        buf_add_text(out, "=?utf-8?Q?");
+        for (const char *at = draft->subject.data; at < draft->subject.data + draft->subject.len;
+             at++)
+            buf_printf(out, span_has(SPAN("=?_"), *at) ? "=%02X" : "%c", *at);
+        buf_add_text(out, "?=");
+    } else {
+        buf_add(out, draft->subject);
+    }
+    buf_add_char(out, '\n');
+}
+
+void queued_add_source(struct buf *out, struct span text)
+{
+    static const char *const names[] = {"References", "Supersedes", "Control", "Tags",
+                                        "Content-Language"};
+    struct article draft = split(text);
+    buf_printf(out, "Newsgroups: %.*s\n", SPAN_ARG(draft.group));
+    if (draft.subject.data || draft.kind == KIND_CHAT)
+        add_subject(out, &draft);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct span value = article_header(&draft, names[i]);
-        if (!value.data)
-            continue;
-        buf_printf(out, "%s: ", names[i]);
-        text_add_line(out, value);
-        buf_add_text(out, newline);
+        if (value.len)
+            buf_printf(out, "%s: %.*s\n", names[i], SPAN_ARG(value));
     }
     if (span_starts(article_header(&draft, "Content-Type"), "text/markdown"))
-        buf_printf(out, "Content-Type: text/markdown%s", newline);
-    buf_add_text(out, newline);
-    text_add_lines(out, draft.body, newline);
+        buf_add_text(out, "Content-Type: text/markdown\n");
+    buf_add_char(out, '\n');
+    for (struct span rest = draft.body, line; span_next_line(&rest, &line);)
+        buf_printf(out, "%.*s\n", SPAN_ARG(line));
 }
 
 json_t *queued_to_json(const struct queued *queued)

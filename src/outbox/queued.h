@@ -43,8 +43,9 @@ bool queued_is_post(const struct queued *queued);
 /* Adds one clean line that tells the draft from others: its subject, or what stands for one. */
 void queued_add_title(struct buf *out, const struct queued *queued);
 
-/* Adds the draft as unseen-ctl post would take it again, with newline after each line. */
-void queued_add_source(struct buf *out, const struct queued *queued, const char *newline);
+/* Adds a draft's text as the post that would be composed to the same again, but for its files.  The
+ * lines end in LF, and are not cleaned. */
+void queued_add_source(struct buf *out, struct span text);
 
 json_t *queued_to_json(const struct queued *queued);
 

@@ -1,11 +1,11 @@
 #include "render/about.h"
 
 #include "article/json.h"
+#include "article/marks.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "people/standing.h"
 #include "render/markdown.h"
-#include "render/marks.h"
 #include "rules/councils.h"
 #include "spool/overview.h"
 

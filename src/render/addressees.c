@@ -1,9 +1,9 @@
 #include "render/addressees.h"
 
 #include "article/build.h"
+#include "article/marks.h"
 #include "base/encoding.h"
 #include "render/header.h"
-#include "render/marks.h"
 
 #define LINE MARK_FOOTER_LINE " "
 

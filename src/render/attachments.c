@@ -1,10 +1,10 @@
 #include "render/attachments.h"
 
+#include "article/marks.h"
 #include "base/commands.h"
 #include "base/text.h"
 #include "files/name.h"
 #include "files/store.h"
-#include "render/marks.h"
 
 #include <openssl/evp.h>
 

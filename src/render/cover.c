@@ -1,8 +1,8 @@
 #include "render/cover.h"
 
+#include "article/marks.h"
 #include "article/warning.h"
 #include "render/hidden_text.h"
-#include "render/marks.h"
 
 /* tin, slrn and Gnus stop at a form feed.  Other readers do not, and need a screenful of lines. */
 enum { SPACER_LINES = 30 };

@@ -1,5 +1,5 @@
 /* What stands before a text that has content warnings.  Newsreaders send it back in follow-ups, so
- * it is made of the marks in render/marks.h. */
+ * it is made of the marks in article/marks.h. */
 #ifndef UNSEEN_RENDER_COVER_H
 #define UNSEEN_RENDER_COVER_H
 

@@ -1,6 +1,7 @@
 #include "render/footer.h"
 
 #include "article/emoji.h"
+#include "article/marks.h"
 #include "base/clock.h"
 #include "base/commands.h"
 #include "base/map.h"
@@ -14,7 +15,6 @@
 #include "render/hidden_text.h"
 #include "render/hiding.h"
 #include "render/markdown.h"
-#include "render/marks.h"
 #include "rules/edits.h"
 #include "spool/relations.h"
 

@@ -1,7 +1,7 @@
 #include "render/imitation.h"
 
+#include "article/marks.h"
 #include "base/text.h"
-#include "render/marks.h"
 
 #include <ctype.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-/* Keeps an author from copying our marks (render/marks.h).  Unicode has too many look-alikes to
+/* Keeps an author from copying our marks (article/marks.h).  Unicode has too many look-alikes to
  * list, so the test is the reverse: what is invisible is passed over, and a character outside ASCII
  * is taken to look like whichever one the mark has in its place, unless it plainly cannot. */
 #ifndef UNSEEN_RENDER_IMITATION_H

@@ -1,8 +1,8 @@
 /* local.commands: the article that lists the commands, and the answer to each. */
 #include "render/local.h"
 
+#include "article/marks.h"
 #include "base/clock.h"
-#include "render/marks.h"
 
 static const struct answer_list *answers_of(struct local_reader *reader)
 {

@@ -2,9 +2,9 @@
 #include "render/local.h"
 
 #include "article/article.h"
+#include "article/marks.h"
 #include "base/text.h"
 #include "private/sealed.h"
-#include "render/marks.h"
 
 #include <inttypes.h>
 
@@ -104,7 +104,10 @@ static void describe(struct buf *body, const struct outbox_item *item, const str
     if (queued->blobs.len)
         buf_add_text(body, "It has attached files, which are not shown here.\r\n");
     buf_add_text(body, "\r\n");
-    queued_add_source(body, queued, "\r\n");
+    struct buf source = {0};
+    queued_add_source(&source, buf_span(&queued->text));
+    text_add_lines(body, buf_span(&source), "\r\n");
+    buf_free(&source);
 }
 
 static bool make_view(struct local_reader *reader, struct local_ref *ref, struct view *view)

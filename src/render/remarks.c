@@ -1,11 +1,11 @@
 #include "render/remarks.h"
 
 #include "article/date.h"
+#include "article/marks.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "render/layout.h"
-#include "render/marks.h"
 #include "rules/pins.h"
 
 enum { VALUE_CHARACTERS = 300, URL_OCTETS = 2048 };

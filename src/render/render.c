@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "article/marks.h"
 #include "base/text.h"
 #include "private/team.h"
 #include "render/about.h"
@@ -13,7 +14,6 @@
 #include "render/imitation.h"
 #include "render/local.h"
 #include "render/markdown.h"
-#include "render/marks.h"
 #include "render/remarks.h"
 #include "render/sharers.h"
 #include "rules/pins.h"

@@ -1,6 +1,6 @@
 #include "render/sharers.h"
 
-#include "render/marks.h"
+#include "article/marks.h"
 #include "timeline/timeline.h"
 
 enum { MOST_NAMED = 8 };

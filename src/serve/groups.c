@@ -1,10 +1,10 @@
 /* The commands that select and list groups (RFC 3977 sections 6.1, 7.3, 7.4 and 7.6). */
 #include "serve/commands.h"
 
+#include "article/marks.h"
 #include "base/clock.h"
 #include "catalog/starters.h"
 #include "nntp/wildmat.h"
-#include "render/marks.h"
 #include "serve/arguments.h"
 #include "serve/lookup.h"
 

@@ -96,3 +96,28 @@ def test_what_has_no_text_is_not_opened(leaf):
     leaf.ctl("manage", "new", "min.gruppe")
     assert "no text" in edit(leaf, "true", status=65).err
     assert len(queue(leaf)) == 1
+
+
+def test_post_takes_what_show_prints_of_every_editable_kind(leaf, node):
+    start(leaf, ADA)
+    chat = BO.manifest("dk.chat", view="chat")
+    node.load(chat, mine := ADA.post(GROUP))
+    leaf.ctl("manage", "new", "dk.klub", "type=closed")
+    leaf.push()
+    leaf.pull()
+    odd = "=?utf-8?q?Om_=3D=3Fx=3Fq=3Fy=3F=3D?="
+    posts = [
+        source(GROUP, "# Øl\n", Subject=odd, Keywords="spoiler", Content_Type="text/markdown"),
+        source(chat, "En linje.\n", Subject="[chat]"),
+        source(GROUP, "Rettet.\n", Supersedes=mine.id),
+        source(inbox_of(BO), "Hemmelig.\n"),
+        source("dk.klub", "Kun for os.\n"),
+    ]
+    for text in posts:
+        first = leaf.ctl("post", "--json", input=text).json["number"]
+        shown, before = leaf.ctl("queue", "show", first).out, queue(leaf)[-1]
+        assert shown.endswith(text.partition("\n\n")[2])
+        leaf.ctl("queue", "drop", first)
+        again = leaf.ctl("post", "--json", input=shown).json["number"]
+        assert leaf.ctl("queue", "show", again).out == shown
+        assert queue(leaf)[-1]["kind"] == before["kind"]

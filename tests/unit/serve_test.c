@@ -84,7 +84,8 @@ START_TEST(any_words_get_one_reply)
         struct span rest = buf_span(&client.out), first;
         struct reply reply;
         ck_assert(span_next_line(&rest, &first) && wire_parse_reply(first, &reply));
-        ck_assert(reply.code < 400 ? span_is(rest, ".\r\n") : !rest.len);
+        ck_assert(reply.code < 400 ? span_is(rest, ".\r\n") || span_ends(rest, "\n.\r\n")
+                                   : !rest.len);
         ck_assert(!client.done);
         buf_truncate(&client.out, 0);
         buf_free(&line);

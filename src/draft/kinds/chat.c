@@ -2,8 +2,8 @@
  * user's own words: no attribution, quotation or signature. */
 #include "draft/kinds.h"
 
+#include "article/marks.h"
 #include "guard/undo.h"
-#include "render/marks.h"
 
 static struct span words_after_mark(const struct composition *c)
 {

@@ -2,9 +2,9 @@
 #include "draft/kinds.h"
 
 #include "article/build.h"
+#include "article/marks.h"
 #include "draft/targets.h"
 #include "guard/undo.h"
-#include "render/marks.h"
 
 static bool matches(struct composition *c)
 {

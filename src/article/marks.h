@@ -1,7 +1,7 @@
 /* What the rendering adds to an article.  Newsreaders send it back in follow-ups and edits, so
  * whoever takes a post removes it again.  All of it is ASCII, which survives any reader. */
-#ifndef UNSEEN_RENDER_MARKS_H
-#define UNSEEN_RENDER_MARKS_H
+#ifndef UNSEEN_ARTICLE_MARKS_H
+#define UNSEEN_ARTICLE_MARKS_H
 
 /* An author's address is their fingerprint, "@" and this. */
 #define MARK_DOMAIN "unseenet.invalid"
