@@ -1,5 +1,6 @@
 #include "action/action.h"
 
+#include "base/commands.h"
 #include "choices/choices.h"
 #include "render/view.h"
 #include "spool/lineage.h"
@@ -56,8 +57,8 @@ static bool change(void *context, struct choices *choices, struct error *error)
     const char *id = request->whole_thread ? request->thread.text : request->first.text;
     if (!request->archives)
         return choices_remove(choices, list, id) ||
-               error_set(error, EX_DATAERR,
-                         "%s is not archived; " CTL_PROGRAM " archive lists those that are", id);
+               error_set(error, EX_DATAERR, "%s is not archived; %s archive lists those that are",
+                         id, commands_ctl());
     if (!request->held)
         return output_not_held(id, error);
     choices_set(choices, list, id, buf_span(&request->label));

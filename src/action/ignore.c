@@ -1,5 +1,6 @@
 #include "action/action.h"
 
+#include "base/commands.h"
 #include "catalog/who.h"
 #include "choices/choices.h"
 #include "render/view.h"
@@ -77,9 +78,8 @@ static bool change(void *context, struct choices *choices, struct error *error)
     const struct ignore_request *end = all->items + all->count;
     for (const struct ignore_request *each = all->items; each < end; each++)
         if (!each->ignores && !choices_get(choices, each->list, buf_text(&each->key)))
-            return error_set(error, EX_DATAERR,
-                             "%s is not ignored; " CTL_PROGRAM " ignore lists what is",
-                             buf_text(&each->key));
+            return error_set(error, EX_DATAERR, "%s is not ignored; %s ignore lists what is",
+                             buf_text(&each->key), commands_ctl());
     for (const struct ignore_request *each = all->items; each < end; each++)
         if (each->ignores)
             choices_set(choices, each->list, buf_text(&each->key), buf_span(&each->label));

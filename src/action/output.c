@@ -1,6 +1,7 @@
 #include "action/output.h"
 
 #include "article/link.h"
+#include "base/commands.h"
 #include "base/text.h"
 #include "spool/mail.h"
 
@@ -29,14 +30,14 @@ void output_add(struct output_list *list, json_t *object, const char *format, ..
 bool output_read_id(const char *argument, struct msgid *id, struct error *error)
 {
     return link_read_id(span_of(argument), id) ||
-           error_set(error, EX_DATAERR,
-                     "\"%s\" is no Message-ID; unseen-ctl list prints those held", argument);
+           error_set(error, EX_DATAERR, "\"%s\" is no Message-ID; %s list prints those held",
+                     argument, commands_ctl());
 }
 
 bool output_not_held(const char *id, struct error *error)
 {
     return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'", id,
-                     CTL_PROGRAM, id);
+                     commands_ctl(), id);
 }
 
 bool output_check_not_mail(struct spool *spool, const struct msgid *id, struct error *error)

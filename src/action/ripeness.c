@@ -47,13 +47,11 @@ void ripeness_print(const struct invocation *run, const struct key *key, const s
     int level = chain_level(chain_iterations(chain));
     struct buf line = {0};
     if (level == CHAIN_UNRIPE)
-        commands_printf(
-            &line, "unripe, %d%% of the way to level 0; \"unseen-ctl ripen\" takes some minutes",
-            ripeness_percent(run, key, chain));
+        buf_printf(&line, "unripe, %d%% of the way to level 0; \"%s ripen\" takes some minutes",
+                   ripeness_percent(run, key, chain), commands_ctl());
     else if (level < CHAIN_TOP_LEVEL)
-        commands_printf(&line,
-                        "ripe at level %d; \"unseen-ctl ripen --level %d\" makes postage cheaper",
-                        level, level + 1);
+        buf_printf(&line, "ripe at level %d; \"%s ripen --level %d\" makes postage cheaper", level,
+                   commands_ctl(), level + 1);
     else
         buf_printf(&line, "ripe at level %d, the highest", level);
     puts(buf_text(&line));

@@ -13,7 +13,7 @@ void status_add_key(struct status_report *report)
         identity_public(report->run->config.state_dir, IDENTITY_AUTHOR, &key, &error);
     if (found == IDENTITY_MISSING) {
         status_set(report, "key", NULL);
-        commands_printf(&report->screen, "Key      none; to post, run \"unseen-ctl key new\"\n");
+        buf_printf(&report->screen, "Key      none; to post, run \"%s key new\"\n", commands_ctl());
         return;
     }
     if (found == IDENTITY_FAILED || !ripeness_load(report->run, &key, &chain, &error)) {
@@ -28,8 +28,8 @@ void status_add_key(struct status_report *report)
                          (json_int_t)iterations));
     buf_printf(&report->screen, "Key      %s, ", key_fingerprint(&key).text);
     if (level == CHAIN_UNRIPE)
-        commands_printf(&report->screen, "unripe, %d%% of the way; \"unseen-ctl ripen\" goes on\n",
-                        ripeness_percent(report->run, &key, &chain));
+        buf_printf(&report->screen, "unripe, %d%% of the way; \"%s ripen\" goes on\n",
+                   ripeness_percent(report->run, &key, &chain), commands_ctl());
     else
         buf_printf(&report->screen, "ripe at level %d\n", level);
 }

@@ -1,6 +1,7 @@
 #include "action/status.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "outbox/outbox.h"
 
 static void check_drafts(struct status_report *report, const struct outbox_list *list)
@@ -19,8 +20,8 @@ static void check_drafts(struct status_report *report, const struct outbox_list 
             error_set(&problem, EX_NOPERM, "the last push could not unlock the key: %s",
                       buf_text(&queued.note));
         else if (overdue)
-            error_set(&problem, EX_TEMPFAIL, "a draft has waited for %s; see \"unseen-ctl queue\"",
-                      clock_format_duration(report->now - queued.written).text);
+            error_set(&problem, EX_TEMPFAIL, "a draft has waited for %s; see \"%s queue\"",
+                      clock_format_duration(report->now - queued.written).text, commands_ctl());
         /* Waiting will not mend this, so it outranks what may pass. */
         if (locked && report->status == EX_TEMPFAIL)
             report->status = EX_NOPERM;
@@ -29,7 +30,7 @@ static void check_drafts(struct status_report *report, const struct outbox_list 
         queued_free(&queued);
     }
     if (list->refused) {
-        error_set(&problem, EX_DATAERR, "a draft was refused; see \"unseen-ctl queue\"");
+        error_set(&problem, EX_DATAERR, "a draft was refused; see \"%s queue\"", commands_ctl());
         status_problem(report, &problem);
     }
 }

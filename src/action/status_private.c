@@ -20,7 +20,7 @@ void status_private_text(struct buf *out, const struct reading_state *reader,
                          const struct private_counts *counts)
 {
     if (!reader->started) {
-        commands_printf(out, "off; \"unseen-ctl private on\" lets others write to you");
+        buf_printf(out, "off; \"%s private on\" lets others write to you", commands_ctl());
         return;
     }
     buf_printf(out, "%s; %s, %" PRIu32 " new, %" PRIu64 " unopened",
@@ -38,8 +38,8 @@ static void check_password_file(struct status_report *report)
     struct reading_key *key = opening_unlock_by_file(&report->run->config, &problem);
     if (!key && problem.status == EX_NOPERM)
         error_set(&problem, EX_CONFIG,
-                  "reader_password_file no longer opens private mail; run: unseen-ctl private "
-                  "password");
+                  "reader_password_file no longer opens private mail; run: %s private password",
+                  commands_ctl());
     if (!key)
         status_problem(report, &problem);
     reading_key_free(key);
@@ -85,8 +85,9 @@ void status_add_private(struct status_report *report)
     status_private_text(&report->screen, &reader, &counts);
     buf_add_char(&report->screen, '\n');
     if (counts.unopened) {
-        error_set(&error, EX_TEMPFAIL, "%s still sealed; run: unseen-ctl private open",
-                  plural_of(counts.unopened, "private article is", "private articles are").text);
+        error_set(&error, EX_TEMPFAIL, "%s still sealed; run: %s private open",
+                  plural_of(counts.unopened, "private article is", "private articles are").text,
+                  commands_ctl());
         status_problem(report, &error);
     }
     if (counts.files_waiting && reader.wants_mail) {

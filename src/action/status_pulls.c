@@ -117,12 +117,14 @@ void status_add_pulls(struct status_report *report)
     struct error problem;
     if (report->completed && imaxabs(report->now - report->completed) <= report->max_age)
         return;
-    if (!report->tried)
-        error_set(&problem, EX_TEMPFAIL, "nothing has been pulled yet; %s",
-                  access(SYSTEM_STATE, F_OK) == 0 &&
-                          strcmp(report->run->config.state_dir, SYSTEM_STATE) != 0
-                      ? "for the system's leaf, run \"unseen-admin status\""
-                      : commands_in("run unseen-pull, or wait for its timer").text);
+    if (!report->tried && access(SYSTEM_STATE, F_OK) == 0 &&
+        strcmp(report->run->config.state_dir, SYSTEM_STATE) != 0)
+        error_set(
+            &problem, EX_TEMPFAIL,
+            "nothing has been pulled yet; for the system's leaf, run \"unseen-admin status\"");
+    else if (!report->tried)
+        error_set(&problem, EX_TEMPFAIL,
+                  "nothing has been pulled yet; run %s, or wait for its timer", commands_pull());
     else if (!report->completed)
         error_set(&problem, EX_TEMPFAIL, "no pull has completed yet");
     else if (report->completed > report->now)

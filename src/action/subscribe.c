@@ -2,6 +2,7 @@
 
 #include "action/selection.h"
 #include "article/link.h"
+#include "base/commands.h"
 #include "catalog/group_name.h"
 #include "choices/choices.h"
 #include "config/value.h"
@@ -32,8 +33,8 @@ static bool check_not_own_inbox(const char *state_dir, struct span id, struct er
     struct key user;
     enum identity_status status = identity_public(state_dir, IDENTITY_AUTHOR, &user, error);
     if (status == IDENTITY_FOUND && group_id_belongs_to(id, &user))
-        return error_set(error, EX_DATAERR,
-                         "that is your inbox; use unseen-ctl private on, or private off");
+        return error_set(error, EX_DATAERR, "that is your inbox; use %s private on, or private off",
+                         commands_ctl());
     return status != IDENTITY_FAILED;
 }
 

@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include "base/commands.h"
-
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,7 +17,7 @@ bool error_set(struct error *error, int status, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    commands_vsnprintf(error->text, sizeof error->text, format, args);
+    vsnprintf(error->text, sizeof error->text, format, args);
     va_end(args);
     error->status = status;
     return false;
@@ -30,7 +28,7 @@ bool error_system(struct error *error, int status, const char *format, ...)
     int cause = errno;
     va_list args;
     va_start(args, format);
-    commands_vsnprintf(error->text, sizeof error->text, format, args);
+    vsnprintf(error->text, sizeof error->text, format, args);
     va_end(args);
     error->status = status;
     append(error, strerror(cause));
@@ -43,7 +41,7 @@ bool error_wrap(struct error *error, const char *format, ...)
     struct error cause = *error;
     va_list args;
     va_start(args, format);
-    commands_vsnprintf(error->text, sizeof error->text, format, args);
+    vsnprintf(error->text, sizeof error->text, format, args);
     va_end(args);
     append(error, cause.text);
     return false;

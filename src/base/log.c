@@ -34,13 +34,13 @@ __attribute__((format(printf, 3, 0))) static void emit(const struct log *log, en
     if (log->level < level)
         return;
     char text[2048];
-    commands_vsnprintf(text, sizeof text, format, args);
+    vsnprintf(text, sizeof text, format, args);
     struct buf line = {0};
     if (goes_to_journal())
         buf_printf(&line, "%s%s: ", level == LOG_LEVEL_ERROR ? JOURNAL_ERROR : "", log->program);
     else
         buf_printf(&line, "%s%s: ", log_shows_progress(log) ? ERASE_LINE : "",
-                   commands_in(log->program).text);
+                   commands_name(log->program));
     text_add_line(&line, span_of(text));
     buf_add_char(&line, '\n');
     fputs(buf_text(&line), stderr);

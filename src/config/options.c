@@ -173,7 +173,7 @@ static void print_help(const struct program *program, const char *title,
     printf("Usage: %s [OPTION...]%s%s\n", title, program->arguments ? " " : "",
            program->arguments ? program->arguments : "");
     if (program->summary)
-        puts(commands_in(program->summary).text);
+        puts(program->summary);
     puts("\nOptions:");
     for (const struct option_row *row = table->rows; row < table->rows + table->count; row++) {
         char *form = mem_printf("%s %s", row->name, row->argument ? row->argument : "");
@@ -184,14 +184,14 @@ static void print_help(const struct program *program, const char *title,
         free(form);
     }
     if (program->epilogue)
-        printf("\n%s\n", commands_in(program->epilogue).text);
+        printf("\n%s\n", program->epilogue);
 }
 
 /* False if that is all there is to do. */
 static bool read_command_line(const struct program *program, const struct option_table *table,
                               int argc, char **argv, struct invocation *run)
 {
-    char *title = mem_printf("%s%s%s", commands_in(program->name).text, program->command ? " " : "",
+    char *title = mem_printf("%s%s%s", commands_name(program->name), program->command ? " " : "",
                              program->command ? program->command : "");
     struct error error;
     bool understood = read_words(table, argc, argv, run, &error);

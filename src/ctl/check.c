@@ -79,8 +79,8 @@ static void report_damaged(const char *state_dir, const struct log *log, const c
     if (spool)
         file_uses_walk(spool, id, note_user, &article);
     if (spool && spool_close(spool, &unreported) && *article.text)
-        log_error(log, "%s is damaged; remove it, and run: unseen-pull --article '%s'", path,
-                  article.text);
+        log_error(log, "%s is damaged; remove it, and run: %s --article '%s'", path,
+                  commands_pull(), article.text);
     else
         log_error(log, "%s is damaged; remove it", path);
 }

@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "base/commands.h"
 #include "base/file.h"
 #include "base/plural.h"
 #include "nntp/rnews.h"
@@ -124,7 +125,7 @@ int ctl_export(int argc, char **argv)
     if (!options_start(&program, argc, argv, &run))
         return run.status;
     if (isatty(STDOUT_FILENO)) {
-        log_error(&run.log, "a batch is not for a terminal; try: " CTL_PROGRAM " export > FILE");
+        log_error(&run.log, "a batch is not for a terminal; try: %s export > FILE", commands_ctl());
         return options_finish(&run, EX_USAGE);
     }
     return options_finish(&run, export_spool(run.config.state_dir, &run.log));

@@ -2,6 +2,7 @@
 
 #include "base/caller.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/plural.h"
@@ -64,8 +65,8 @@ static bool open_input(struct import *import, const char *path, const struct con
     if (S_ISDIR(status.st_mode))
         return error_set(&import->error, EX_DATAERR,
                          "cannot import %s: it is a folder; of a backup, first make a batch with "
-                         "\"" CTL_PROGRAM " -d DIR export\"",
-                         import->name);
+                         "\"%s -d DIR export\"",
+                         import->name, commands_ctl());
     import->start = lseek(import->fd, 0, SEEK_CUR);
     import->size = status.st_size;
     return config_make_state_dir(config, &import->error) &&

@@ -2,6 +2,7 @@
 
 #include "action/ripeness.h"
 #include "article/json.h"
+#include "base/commands.h"
 #include "base/plural.h"
 #include "base/text.h"
 #include "ctl/output.h"
@@ -103,9 +104,9 @@ static bool store(struct key_request *request, struct imported *imported, struct
         return error_wrap(error, "the key is imported, but not its sent mail and group secrets");
     if (taken.groups || taken.messages)
         log_notice(&request->run->log,
-                   "brought %s and the secrets of %s; read them after: unseen-ctl private on",
+                   "brought %s and the secrets of %s; read them after: %s private on",
                    plural(taken.messages, "sent message").text,
-                   plural(taken.groups, "closed group").text);
+                   plural(taken.groups, "closed group").text, commands_ctl());
     return true;
 }
 

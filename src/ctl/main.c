@@ -57,7 +57,7 @@ static const struct ctl_command {
     {"key", ctl_key, .summary = "make, show, import or export a key"},
     {"name", ctl_name, .summary = "claim, release or list your certified names"},
     {"ripen", ctl_ripen, .summary = "do the work that lets a key post"},
-    {"post", ctl_post, .summary = "queue a draft for unseen-push"},
+    {"post", ctl_post, .summary = "queue a draft for the next push"},
     {"queue", ctl_queue, .summary = "list, show, edit, retry or drop drafts"},
     {"allow", NULL, "let through what a guard has stopped", &action_allow},
     {"disallow", NULL, "have it stopped again", &action_disallow},

@@ -1,5 +1,6 @@
 #include "ctl/manage.h"
 
+#include "base/commands.h"
 #include "ctl/ctl.h"
 #include "draft/draft.h"
 #include "identity/identity.h"
@@ -72,7 +73,7 @@ static bool find_user(struct manage *manage, struct error *error)
     enum identity_status status =
         identity_public(manage->run->config.state_dir, IDENTITY_AUTHOR, &manage->user, error);
     if (status != IDENTITY_FOUND && status != IDENTITY_FAILED)
-        error_set(error, EX_CONFIG, "you have no key yet; run: " CTL_PROGRAM " key new");
+        error_set(error, EX_CONFIG, "you have no key yet; run: %s key new", commands_ctl());
     return status == IDENTITY_FOUND;
 }
 
@@ -85,8 +86,8 @@ static bool act(struct manage *manage, struct error *error)
         action++;
     if (action == actions + COUNT_OF(actions))
         return error_set(error, EX_USAGE,
-                         "manage has no action \"%s\"; " CTL_PROGRAM " manage --help lists them",
-                         run->args[0]);
+                         "manage has no action \"%s\"; %s manage --help lists them", run->args[0],
+                         commands_ctl());
     if (count < action->min_args || count > action->max_args)
         return error_set(error, EX_USAGE, "\"manage %s\" takes %s", action->verb,
                          *action->arguments ? action->arguments : "no argument");
@@ -125,7 +126,7 @@ int ctl_manage(int argc, char **argv)
                  "\n" CTL_WHO_HELP);
     const struct program program = {
         CTL_PROGRAM,      "manage",
-        buf_text(&usage), "Runs your groups.  Each action is queued for unseen-push.",
+        buf_text(&usage), "Runs your groups.  Each action is queued for the next push.",
         buf_text(&help),  options,
         .min_args = 1,    .max_args = SIZE_MAX};
     struct error error;

@@ -1,6 +1,7 @@
 #include "ctl/ctl.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "ctl/output.h"
 #include "peer/nodes.h"
 
@@ -94,8 +95,9 @@ static bool refresh_list(struct nodes *nodes, struct error *error)
 {
     if (nodes->config->bootstrap)
         return nodes_fetch(nodes, error) && nodes_save(nodes, error);
-    log_notice(nodes->log, "bootstrap is builtin, so there is nothing to fetch; signed lists come "
-                           "with unseen-pull");
+    log_notice(nodes->log,
+               "bootstrap is builtin, so there is nothing to fetch; signed lists come with %s",
+               commands_pull());
     return true;
 }
 

@@ -51,7 +51,7 @@ int ctl_post(int argc, char **argv)
         CTL_PROGRAM,
         "post",
         "[FILE]",
-        "Queues a draft for unseen-push: Newsgroups and Subject lines, an empty line, the text.",
+        "Queues a draft for the next push: Newsgroups and Subject lines, an empty line, the text.",
         "GUARD is signature, identity, metadata or portal.",
         .options = options,
         .max_args = 1};

@@ -311,7 +311,7 @@ int ctl_feed(int argc, char **argv)
 {
     const struct program program = {
         CTL_PROGRAM, "feed", "new [FIELD=VALUE...]",
-        "Starts your feed, which is public.  It is queued for unseen-push.",
+        "Starts your feed, which is public.  It is queued for the next push.",
         .epilogue =
             "FIELD is a manifest's, such as title.  An empty comments= turns comments off."};
     return run_command(program, argc, argv);
@@ -321,7 +321,7 @@ int ctl_profile(int argc, char **argv)
 {
     const struct program program = {
         CTL_PROGRAM, "profile", "set|remove [FIELD=VALUE...]",
-        "Publishes or withdraws your profile, which is public.  It is queued for unseen-push.",
+        "Publishes or withdraws your profile, which is public.  It is queued for the next push.",
         .epilogue = "Fields, of which those that you leave out stay as they are:\n"
                     "  about=TEXT            about_type=plain|markdown\n"
                     "  links=KIND:ADDRESS    once for each; or a web address alone\n"

@@ -1,6 +1,7 @@
 #include "ctl/queue_edit.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "ctl/editor.h"
@@ -32,8 +33,8 @@ struct outbox_item *queue_edit_find(const char *state_dir, uint32_t number, bool
         return NULL;
     struct outbox_item *item = outbox_find(drafts, number);
     if (!item)
-        error_set(error, EX_DATAERR, "there is no draft %" PRIu32 "; unseen-ctl queue lists them",
-                  number);
+        error_set(error, EX_DATAERR, "there is no draft %" PRIu32 "; %s queue lists them", number,
+                  commands_ctl());
     else if (to_change && outbox_is_held(state_dir, item))
         error_set(error, EX_TEMPFAIL, "draft %" PRIu32 " is open in an editor", number);
     else
@@ -47,10 +48,11 @@ static bool check_unsent(const struct outbox_item *item, const struct queued *qu
 {
     bool may_be_out = queued->offered.len || queued->parked || queued->inboxes.len;
     return !may_be_out || item->place == OUTBOX_REFUSED ||
-           error_set(error, EX_DATAERR,
-                     "draft %" PRIu32 " has been offered, so a node may have it; let unseen-push "
-                     "finish, and then edit the post",
-                     item->number);
+           error_set(
+               error, EX_DATAERR,
+               "draft %" PRIu32
+               " has been offered, so a node may have it; let %s finish, and then edit the post",
+               item->number, commands_push());
 }
 
 static bool take_hold(struct draft_edit *edit, struct error *error)

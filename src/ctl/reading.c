@@ -30,11 +30,13 @@ static bool ask_if_private(const char *state_dir, const struct msgid *id, bool *
     if (!opening_state(state_dir, id, is_private, &state, error))
         return false;
     *is_private = *is_private && state != MAIL_DELETED;
+    if (*is_private && state == MAIL_WAITING)
+        return error_set(error, EX_DATAERR, "%s is private and still sealed; run: %s private open",
+                         msgid_format(id).text, commands_ctl());
     if (*is_private && state != MAIL_OPENED)
-        return error_set(error, EX_DATAERR, "%s is private and %s", msgid_format(id).text,
-                         state == MAIL_WAITING
-                             ? commands_in("still sealed; run: " CTL_PROGRAM " private open").text
-                             : "unreadable: it is noise, or its sender is forged");
+        return error_set(error, EX_DATAERR,
+                         "%s is private and unreadable: it is noise, or its sender is forged",
+                         msgid_format(id).text);
     return true;
 }
 

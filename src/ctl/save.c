@@ -2,6 +2,7 @@
 
 #include "article/json.h"
 #include "base/caller.h"
+#include "base/commands.h"
 #include "base/plural.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
@@ -47,8 +48,9 @@ static int save_all(const struct invocation *run, const struct msgid *id,
     struct error error;
     int status = EX_OK;
     if (rendering->unfetched_count) {
-        log_error(&run->log, "%s not been fetched; run: unseen-pull --article '%s'",
-                  plural_of(rendering->unfetched_count, "file has", "files have").text, name.text);
+        log_error(&run->log, "%s not been fetched; run: %s --article '%s'",
+                  plural_of(rendering->unfetched_count, "file has", "files have").text,
+                  commands_pull(), name.text);
         status = EX_DATAERR;
     } else if (!rendering->file_count) {
         log_error(&run->log, "%s has no files", name.text);

@@ -51,10 +51,10 @@ static void tell_held(struct story *story)
 {
     struct held held;
     if (articles_load(story->spool, &story->id, &held))
-        commands_printf(next_sentence(story, "held"),
-                        "It is held, in %.*s (%s, dated %s); \"unseen-ctl show\" prints it.",
-                        SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
-                        clock_format_brief(held.entry.date).text);
+        buf_printf(next_sentence(story, "held"),
+                   "It is held, in %.*s (%s, dated %s); \"%s show\" prints it.",
+                   SPAN_ARG(held.article.group), article_kind_name(held.entry.kind),
+                   clock_format_brief(held.entry.date).text, commands_ctl());
     articles_release(&held);
     tell_hidden(story);
 }
@@ -132,6 +132,7 @@ static bool tell_deferral(void *context, const struct deferral *deferral)
     return true;
 }
 
+/* NULL where the remedy is to ask the peers again. */
 static const char *remedy(const struct refusal *refusal)
 {
     if (refusal->by_newer_manifest)
@@ -143,16 +144,13 @@ static const char *remedy(const struct refusal *refusal)
     case REASON_RIPENING:
         return "\"min_ripe = -\" takes unripe keys that have paid 6 bits more than min_pow, and "
                "old_groups takes what a group had before key ripening";
-    case REASON_DATE:
-        return "if the clock or retention_days was wrong, mend it and run \"unseen-pull "
-               "--retry-refused\"";
     case REASON_GROUP:
         return "if a setting was the cause, the pull after you change it fetches it again";
     case REASON_PERMISSION:
     case REASON_RATE:
         return "every node that gets it now refuses it too, so nothing can be done";
     default:
-        return "another peer may have a sound copy, and \"unseen-pull --retry-refused\" asks again";
+        return NULL;
     }
 }
 
@@ -165,10 +163,10 @@ static void tell_refusal(void *context, const struct refusal *refusal)
         story->skipped = skipped;
     }
     if (skipped) {
-        commands_printf(next_sentence(story, "refused"),
-                        "It was skipped from %.*s because %.*s; after \"unseen-ctl subscribe\" "
-                        "the next pull fetches it.",
-                        SPAN_ARG(refusal->origin), SPAN_ARG(refusal->detail));
+        buf_printf(next_sentence(story, "refused"),
+                   "It was skipped from %.*s because %.*s; after \"%s subscribe\" the next pull "
+                   "fetches it.",
+                   SPAN_ARG(refusal->origin), SPAN_ARG(refusal->detail), commands_ctl());
         return;
     }
     buf_printf(next_sentence(story, "refused"), "It was refused from %.*s (%s) because %.*s; ",
@@ -176,25 +174,33 @@ static void tell_refusal(void *context, const struct refusal *refusal)
     struct group_id old;
     if (futile_old_of(story->spool, &story->id, &old))
         add_old_group_advice(&story->text, old.text);
+    else if (remedy(refusal))
+        buf_printf(&story->text, "%s.", remedy(refusal));
+    else if (refusal->reason == REASON_DATE)
+        buf_printf(
+            &story->text,
+            "if the clock or retention_days was wrong, mend it and run \"%s --retry-refused\".",
+            commands_pull());
     else
-        buf_printf(&story->text, "%s.", commands_in(remedy(refusal)).text);
+        buf_printf(&story->text,
+                   "another peer may have a sound copy, and \"%s --retry-refused\" asks again.",
+                   commands_pull());
 }
 
 static void tell_mail(struct story *story, enum mail_state state)
 {
-    static const struct {
-        const char *state, *text;
-    } states[] = {
-        [MAIL_WAITING] = {"held", "It is a private message that is still sealed; \"unseen-ctl "
-                                  "private open\" opens it."},
-        [MAIL_OPENED] = {"held", "It is held as a private message; \"unseen-ctl show\" prints it."},
-        [MAIL_UNREADABLE] = {"held", "It came to your inbox, but cannot be opened or has a false "
-                                     "signature; nothing can be done."},
-        [MAIL_DELETED] = {"removed", "It was a private message, and is deleted."},
-    };
-    if (state < COUNT_OF(states))
-        buf_add_text(next_sentence(story, states[state].state),
-                     commands_in(states[state].text).text);
+    struct buf *out = next_sentence(story, state == MAIL_DELETED ? "removed" : "held");
+    if (state == MAIL_WAITING)
+        buf_printf(out,
+                   "It is a private message that is still sealed; \"%s private open\" opens it.",
+                   commands_ctl());
+    else if (state == MAIL_OPENED)
+        buf_printf(out, "It is held as a private message; \"%s show\" prints it.", commands_ctl());
+    else if (state == MAIL_UNREADABLE)
+        buf_add_text(out, "It came to your inbox, but cannot be opened or has a false signature; "
+                          "nothing can be done.");
+    else
+        buf_add_text(out, "It was a private message, and is deleted.");
 }
 
 static void tell(struct story *story)
@@ -221,10 +227,10 @@ static void tell(struct story *story)
             next_sentence(story, "unknown"),
             "It was never seen here, but a cancel of it was, so peers have likely dropped it.");
     else
-        commands_printf(
-            next_sentence(story, "unknown"),
-            "It was never seen here, or is long forgotten; if its group is in \"groups\", "
-            "\"unseen-pull --full\" looks for it.");
+        buf_printf(next_sentence(story, "unknown"),
+                   "It was never seen here, or is long forgotten; if its group is in \"groups\", "
+                   "\"%s --full\" looks for it.",
+                   commands_pull());
 }
 
 static void print(const struct story *story, bool json)

@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "article/marks.h"
+#include "base/commands.h"
 #include "base/limits.h"
 #include "catalog/who.h"
 #include "draft/hostname.h"
@@ -103,8 +104,9 @@ bool addressing_check(const struct composition *c, struct error *error)
         return false;
     if (c->post->control.len || c->post->supersedes.len)
         return error_set(error, EX_DATAERR,
-                         "a private message cannot be edited or withdrawn; \"unseen-ctl private "
-                         "delete\" removes your copy");
+                         "a private message cannot be edited or withdrawn; \"%s private delete\" "
+                         "removes your copy",
+                         commands_ctl());
     return true;
 }
 

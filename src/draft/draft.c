@@ -131,13 +131,15 @@ static bool store_with_receipt(struct queueing *queueing, struct draft_receipt *
     const struct composition *c = &queueing->composition;
     if (!store(queueing, &receipt->number, error))
         return false;
-    const char *advice = !queueing->has_key ? "; it waits for a key: run unseen-ctl key new"
-                         : c->level == CHAIN_UNRIPE
-                             ? "; a new key must ripen first: run unseen-ctl ripen"
-                             : "";
+    char advice[80] = "";
+    if (!queueing->has_key)
+        snprintf(advice, sizeof advice, "; it waits for a key: run %s key new", commands_ctl());
+    else if (c->level == CHAIN_UNRIPE)
+        snprintf(advice, sizeof advice, "; a new key must ripen first: run %s ripen",
+                 commands_ctl());
     snprintf(receipt->text, sizeof receipt->text, "%s queued%s as draft %" PRIu32 "%s%.80s%s",
              c->label, c->to_moderators ? " for the moderators" : "", receipt->number,
-             buf_text(&c->remarks), commands_in(advice).text,
+             buf_text(&c->remarks), advice,
              is_nameless(c) ? "; you have no name, so it will be from \"" NAME_NONE
                               "\": set name in unseen.conf"
                             : "");

@@ -1,6 +1,7 @@
 #include "draft/sealing.h"
 
 #include "article/build.h"
+#include "base/commands.h"
 #include "base/encoding.h"
 #include "outbox/notices.h"
 #include "private/mailbox.h"
@@ -81,7 +82,8 @@ bool sealing_tell_refusal(const char *state_dir, const struct key_pair *author, 
 bool sealing_check_allowed(const struct composition *c, struct error *error)
 {
     if (!c->viewer->has_private)
-        return error_set(error, EX_DATAERR, "private mail is not on; run: unseen-ctl private on");
+        return error_set(error, EX_DATAERR, "private mail is not on; run: %s private on",
+                         commands_ctl());
     return c->viewer->reading_key || !c->from_reader ||
            error_set(error, EX_NOPERM, "log in with AUTHINFO to write in private");
 }

@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/limits.h"
 #include "catalog/group_name.h"
 #include "render/access.h"
@@ -24,20 +25,20 @@ bool vet_public_group(const struct composition *c, struct error *error)
     if (group_id_named(name, "inbox") || (manifest && manifest->type == GROUP_INBOX))
         return error_set(error, EX_DATAERR,
                          "%s is an inbox, and private messages cannot be sent from here until you "
-                         "run: unseen-ctl private on",
-                         name.data);
+                         "run: %s private on",
+                         name.data, commands_ctl());
     struct group_id id;
     if (!group && group_name_resolve(spool, name, GROUPS_OFFERED, &id, error) > 1)
         return error_wrap(error, "no one group here is called %s", c->name);
     if (!group || !manifest)
         return error_set(error, EX_DATAERR,
-                         "no one group here is called %s; give a Group ID from unseen-ctl groups",
-                         name.data);
+                         "no one group here is called %s; give a Group ID from %s groups",
+                         name.data, commands_ctl());
     if (manifest->type == GROUP_CLOSED)
         return error_set(error, EX_DATAERR,
                          "%s is a closed group, and encrypted posts cannot be sent from here until "
-                         "you run: unseen-ctl private on",
-                         group->id.text);
+                         "you run: %s private on",
+                         group->id.text, commands_ctl());
     return true;
 }
 
@@ -78,9 +79,8 @@ bool vet_fees(const struct manifest *manifest, int level, struct error *error)
 {
     if (manifest->min_ripe > 0 && level < manifest->min_ripe)
         return error_set(error, EX_DATAERR,
-                         "the group asks for a key ripened to level %d; run: unseen-ctl ripen "
-                         "--level %d",
-                         manifest->min_ripe, manifest->min_ripe);
+                         "the group asks for a key ripened to level %d; run: %s ripen --level %d",
+                         manifest->min_ripe, commands_ctl(), manifest->min_ripe);
     int bits = fees_postage(0, manifest->min_pow, level);
     return bits <= LIMIT_POSTAGE_BITS ||
            error_set(error, EX_DATAERR, "the group asks for %d bits of postage; the limit is %d",

@@ -1,5 +1,6 @@
 #include "identity/identity.h"
 
+#include "base/commands.h"
 #include "base/encoding.h"
 #include "crypto/vault.h"
 #include "identity/keyfile.h"
@@ -34,9 +35,8 @@ static enum identity_status load(const char *path, enum identity_role role,
     json_t *object;
     enum file_status status = keyfile_read(path, &object, &stored->public, error);
     if (status == FILE_MISSING) {
-        error_set(error, EX_CONFIG,
-                  "there is no %s key yet; make one with \"unseen-ctl key new%s\"",
-                  roles[role].name, roles[role].option);
+        error_set(error, EX_CONFIG, "there is no %s key yet; make one with \"%s key new%s\"",
+                  roles[role].name, commands_ctl(), roles[role].option);
         return IDENTITY_MISSING;
     }
     if (status != FILE_READ)

@@ -1,5 +1,6 @@
 #include "identity/reading_key.h"
 
+#include "base/commands.h"
 #include "base/encoding.h"
 #include "crypto/box.h"
 #include "identity/keyfile.h"
@@ -82,7 +83,8 @@ static bool load(const char *path, struct reading_state *state, json_t **fields,
 bool reading_key_require(const struct reading_state *state, struct error *error)
 {
     return state->started ||
-           error_set(error, EX_CONFIG, "private mail is not on; run: unseen-ctl private on");
+           error_set(error, EX_CONFIG, "private mail is not on; run: %s private on",
+                     commands_ctl());
 }
 
 static char *path_in(const char *state_dir)

@@ -1,6 +1,7 @@
 #include "outbox/outbox.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "base/pack.h"
@@ -246,9 +247,8 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
     }
     if (list->count >= limit)
         return error_set(error, EX_TEMPFAIL,
-                         "the outbox is full, at %d drafts; run unseen-push, or drop some with "
-                         "unseen-ctl queue",
-                         LIMIT_DRAFTS);
+                         "the outbox is full, at %d drafts; run %s, or drop some with %s queue",
+                         LIMIT_DRAFTS, commands_push(), commands_ctl());
     bool summarised = admitted || summary_rebuild(summary, list);
     addition->item = (struct outbox_item){++list->last_draft, OUTBOX_NEW, tag};
     addition->is_new =

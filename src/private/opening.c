@@ -1,5 +1,6 @@
 #include "private/opening.h"
 
+#include "base/commands.h"
 #include "identity/identity.h"
 #include "private/closed.h"
 #include "private/submission_index.h"
@@ -18,8 +19,9 @@ bool opening_run(const char *state_dir, const struct key_pair *user, struct open
     /* With another key, all that waits would be taken for noise. */
     if (user && !key_equal(&user->public, &reader.owner))
         return error_set(error, EX_CONFIG,
-                         "private mail was started with another author key; put that key back, "
-                         "or run: unseen-ctl private on");
+                         "private mail was started with another author key; put that key back, or "
+                         "run: %s private on",
+                         commands_ctl());
     struct reading_key *key = user ? reading_key_of(user) : NULL;
     bool done = closed_search(state_dir, &reader, error) &&
                 (!user || (mailbox_open_waiting(state_dir, user, &opening->mail, error) &&

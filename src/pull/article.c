@@ -1,5 +1,6 @@
 #include "pull/article.h"
 
+#include "base/commands.h"
 #include "peer/nodes.h"
 #include "pull/visit.h"
 #include "rules/edits.h"
@@ -48,9 +49,8 @@ static bool explain_absence(const struct article_request *request, size_t first_
             status = visit->error.status;
     }
     if (came)
-        return error_set(error, EX_DATAERR,
-                         "%s is not held; for the reason, run: unseen-ctl why '%s'", name.text,
-                         name.text);
+        return error_set(error, EX_DATAERR, "%s is not held; for the reason, run: %s why '%s'",
+                         name.text, commands_ctl(), name.text);
     return error_set(error, status, "no peer %shas %s",
                      status == EX_UNAVAILABLE ? "" : "that answered ", name.text);
 }

@@ -95,9 +95,9 @@ static bool open_waiting(struct pull *pull, struct error *error)
     if (!unlocked) {
         pull->private.unopened = counts.unopened;
         log_notice(
-            pull->log, "%s to be opened (%s); run: unseen-ctl private open",
+            pull->log, "%s to be opened (%s); run: %s private open",
             plural_of(counts.unopened, "private article waits", "private articles wait").text,
-            cause.text);
+            cause.text, commands_ctl());
     }
     return sound;
 }

@@ -1,6 +1,7 @@
 #include "pull/report.h"
 
 #include "article/json.h"
+#include "base/commands.h"
 #include "base/plural.h"
 #include "base/text.h"
 #include "files/attached.h"
@@ -158,8 +159,8 @@ static void tell_of_old_groups(const struct pull *pull)
     for (size_t i = 0; i < pull->visit_count; i++)
         count += pull->visits[i]->source->tally.old_groups;
     if (count)
-        log_notice(pull->log, "left out %s from before key ripening; see \"unseen-ctl status\"",
-                   plural(count, "group").text);
+        log_notice(pull->log, "left out %s from before key ripening; see \"%s status\"",
+                   plural(count, "group").text, commands_ctl());
 }
 
 void report_print(const struct pull *pull, uint64_t expired)

@@ -2,6 +2,7 @@
 
 #include "article/build.h"
 #include "base/clock.h"
+#include "base/commands.h"
 #include "identity/ripening.h"
 #include "ingest/ingest.h"
 #include "push/outgoing.h"
@@ -160,7 +161,7 @@ static enum send_result publish(struct sender *sender, struct error *error)
 enum send_result publish_again(struct sender *sender, struct error *error)
 {
     if (level_of(&sender->chain) == CHAIN_UNRIPE)
-        return SEND_WAITING(error, "the key is not ripened; run: unseen-ctl ripen");
+        return SEND_WAITING(error, "the key is not ripened; run: %s ripen", commands_ctl());
     return publish(sender, error);
 }
 
@@ -178,9 +179,8 @@ enum send_result publish_ensure(struct sender *sender, int min_ripe, struct erro
         return SEND_STOP;
     int level = level_of(&sender->chain), demanded = level_demanded(sender, min_ripe);
     if (level < demanded)
-        return SEND_WAITING(error,
-                            "the key must be ripened to level %d; run: unseen-ctl ripen --level %d",
-                            demanded, demanded);
+        return SEND_WAITING(error, "the key must be ripened to level %d; run: %s ripen --level %d",
+                            demanded, commands_ctl(), demanded);
     int64_t now = upstream_now(&sender->upstream);
     if (sender->expires <= now)
         sender->published.count = 0;

@@ -2,6 +2,7 @@
 
 #include "article/article.h"
 #include "article/json.h"
+#include "base/commands.h"
 #include "base/plural.h"
 #include "base/text.h"
 
@@ -63,8 +64,8 @@ void report_draft(struct report *report, uint32_t number, const struct queued *q
     add_title(&title, queued, STDERR_FILENO);
     if (outcome == OUTCOME_REFUSED) {
         note_status(report, EX_DATAERR);
-        log_error(report->log, "draft %" PRIu32 " was refused%s: %s; see unseen-ctl queue", number,
-                  buf_text(&title), buf_text(&queued->note));
+        log_error(report->log, "draft %" PRIu32 " was refused%s: %s; see %s queue", number,
+                  buf_text(&title), buf_text(&queued->note), commands_ctl());
     } else if (outcome == OUTCOME_WAITING) {
         note_status(report, EX_TEMPFAIL);
         log_notice(report->log, "draft %" PRIu32 " waits%s: %s", number, buf_text(&title),

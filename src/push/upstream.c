@@ -33,13 +33,14 @@ static bool read_reply(struct upstream *upstream, const char *step, struct reply
     return peer_read_reply(&upstream->peer, step, reply) || upstream_give_up(upstream, error);
 }
 
-static bool cannot_stream(struct upstream *upstream, const char *cause, struct error *error)
+/* The error holds the remedy. */
+static bool cannot_stream(struct upstream *upstream, struct error *error)
 {
     error_set(&upstream->peer.error, EX_CONFIG, "%s; %s",
               upstream->node->push == CONFIG_PUSH_STREAM
                   ? "push = stream needs a node key"
                   : "it takes no POST, and so needs a node key",
-              commands_in(cause).text);
+              error->text);
     return upstream_give_up(upstream, error);
 }
 
@@ -57,14 +58,16 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
     upstream->streaming |= upstream->node->push == CONFIG_PUSH_STREAM && !upstream->anonymous;
     upstream->wants_node_key = upstream->streaming && upstream->anonymous;
     if (upstream->wants_node_key)
-        return cannot_stream(upstream,
-                             "that would tell it who sends a private message or a submission, so "
-                             "name a peer that takes POST",
-                             error);
+        return error_set(error, EX_CONFIG,
+                         "that would tell it who sends a private message or a submission, so "
+                         "name a peer that takes POST") ||
+               cannot_stream(upstream, error);
     if (upstream->streaming && upstream->node->listed)
-        return cannot_stream(upstream, "name another peer in the configuration", error);
+        return error_set(error, EX_CONFIG, "name another peer in the configuration") ||
+               cannot_stream(upstream, error);
     if (upstream->streaming && !upstream->node_key)
-        return cannot_stream(upstream, "make one with unseen-ctl key new --node", error);
+        return error_set(error, EX_CONFIG, "make one with %s key new --node", commands_ctl()) ||
+               cannot_stream(upstream, error);
     const struct peer_options options = {upstream->streaming ? upstream->node_key : NULL, true};
     if (upstream->owes_gap)
         gap_leave(upstream->node);
@@ -77,9 +80,10 @@ bool upstream_dial(struct upstream *upstream, struct error *error)
         return upstream->peer.offer.post || start_streaming(upstream, error);
     /* Else its bare 439 would pass for a verdict on the article. */
     if (!upstream->peer.authenticated)
-        return cannot_stream(
-            upstream, "ask its operator to list ours, which unseen-ctl key show --node prints",
-            error);
+        return error_set(error, EX_CONFIG,
+                         "ask its operator to list ours, which %s key show --node prints",
+                         commands_ctl()) ||
+               cannot_stream(upstream, error);
     peer_send(&upstream->peer, "MODE STREAM");
     return peer_expect(&upstream->peer, "MODE STREAM", 203) || upstream_give_up(upstream, error);
 }

@@ -72,8 +72,8 @@ void attachments_add_footer(struct buf *footer, struct rendering *rendering,
         }
     }
     if (any_missing)
-        commands_printf(footer, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
-                        msgid_format(&view->row.id).text);
+        buf_printf(footer, LINE "To fetch, run: %s --article '%s'\r\n", commands_pull(),
+                   msgid_format(&view->row.id).text);
 }
 
 static void add_boundary(struct buf *out, const struct rendering *rendering, const char *end)
@@ -155,10 +155,10 @@ static void add_objection(struct buf *out, const struct attached *file, const st
 {
     buf_add_text(out, LINE "Attachment withheld: ");
     add_name(out, file);
-    buf_printf(out, ": %s.",
-               error->status == EX_IOERR
-                   ? commands_in("it cannot be read here; run unseen-ctl check").text
-                   : error->text);
+    if (error->status == EX_IOERR)
+        buf_printf(out, ": it cannot be read here; run %s check.", commands_ctl());
+    else
+        buf_printf(out, ": %s.", error->text);
 }
 
 void attachments_add_body(struct buf *out, const struct rendering *rendering)

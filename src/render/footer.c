@@ -246,8 +246,8 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
         add_line(out, "Shared from ", group_id);
         add_line(out, why_missing(spool, group, &id), SPAN(""));
         if (msgid_parse(named, &id) && !articles_find(spool, &id, &(struct entry){0}))
-            commands_printf(out, LINE "To fetch, run: unseen-pull --article '%s'\r\n",
-                            msgid_format(&id).text);
+            buf_printf(out, LINE "To fetch, run: %s --article '%s'\r\n", commands_pull(),
+                       msgid_format(&id).text);
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     }
     view_release(&target);

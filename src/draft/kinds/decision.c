@@ -81,8 +81,9 @@ static bool compose(struct composition *c, struct error *error)
                                           "\"approve\" or \"reject\"");
     if (!c->viewer->reading_key)
         return error_set(error, EX_DATAERR,
-                         "the submission cannot be opened without the passphrase; use unseen-ctl "
-                         "manage approve or reject");
+                         "the submission cannot be opened without the passphrase; use %s manage "
+                         "approve or reject",
+                         commands_ctl());
     c->label = approves ? "approval" : "rejection";
     return decision_add_draft(&c->draft, c->spool, c->viewer->reading_key, c->author, &post,
                               approves, note, error);

@@ -4,6 +4,7 @@
 #include "draft/managing.h"
 
 #include "base/clock.h"
+#include "base/commands.h"
 #include "manage/change.h"
 
 static void add_head(struct buf *text, struct span group)
@@ -26,8 +27,8 @@ static bool check_ripe_enough(const struct composition *c, const struct article 
     json_decref(change);
     return !level || level <= c->level ||
            error_set(error, EX_DATAERR,
-                     "that would shut out your own key; first run: unseen-ctl ripen --level %d",
-                     level);
+                     "that would shut out your own key; first run: %s ripen --level %d",
+                     commands_ctl(), level);
 }
 
 static bool check_against(const struct composition *c, const struct article *draft,
@@ -141,8 +142,8 @@ static enum send_result sign_next(const struct manifest_look *look, struct buf *
     if (!load_base(look, body, error))
         return SEND_STOP;
     if (change_is_new(look->change) && body->len)
-        return SEND_REFUSED(error, "%.*s exists already; change it with unseen-ctl manage set",
-                            SPAN_ARG(group));
+        return SEND_REFUSED(error, "%.*s exists already; change it with %s manage set",
+                            SPAN_ARG(group), commands_ctl());
     if (!body->len && json_object_get(look->change, "only_if_held"))
         return SEND_NEEDLESS;
     if ((body->len || !change_suits(look->change, false)) &&
