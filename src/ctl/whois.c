@@ -243,8 +243,10 @@ int ctl_whois(int argc, char **argv)
 {
     bool json = false;
     const char *avatar_path = NULL;
+    bool fetches = false;
     const struct option_row options[] = {
         {"avatar", "FILE", "save the key's picture as this new file", .text = &avatar_path},
+        {"fetch", .flag = &fetches, .help = "have the next pull ask for its profile and avatar"},
         OUTPUT_JSON_OPTION(&json),
         {0}};
     const struct program program = {
@@ -269,8 +271,8 @@ int ctl_whois(int argc, char **argv)
     } else if (done) {
         print_screen(&dossier);
     }
-    done = done && whois_public_finish(&run, &dossier.viewer.choices, dossier.object,
-                                       buf_span(&dossier.picture), avatar_path, &error);
+    done = done && whois_public_finish(&run, dossier.object, buf_span(&dossier.picture),
+                                       avatar_path, fetches, &error);
     buf_free(&dossier.picture);
     json_decref(dossier.object);
     json_decref(dossier.claimed);

@@ -49,32 +49,19 @@ static bool note_due(void *fingerprint, struct choices *choices, struct error *e
     return true;
 }
 
-/* A followed person's profile is kept fresh anyway, and so is the user's own. */
-static bool is_worth_asking(const json_t *object, const struct choices *choices, bool for_avatar)
-{
-    const char *who = json_string_value(json_object_get(object, "fingerprint"));
-    int64_t asked;
-    bool is_held = !json_is_null(json_object_get(object, for_avatar ? "avatar" : "profile"));
-    bool is_fresh = clock_parse_iso(span_of(choices_get(choices, CHOICE_LOOKED_UP, who)), &asked) &&
-                    llabs(clock_now() - asked) < DAY;
-    if (is_held && (is_fresh || json_is_true(json_object_get(object, "you"))))
-        return false;
-    return for_avatar || !json_is_true(json_object_get(object, "followed"));
-}
-
-bool whois_public_finish(const struct invocation *run, const struct choices *choices,
-                         const json_t *object, struct span picture, const char *path,
-                         struct error *error)
+bool whois_public_finish(const struct invocation *run, const json_t *object, struct span picture,
+                         const char *path, bool fetches, struct error *error)
 {
     char *who = span_dup(json_member_span(object, "fingerprint"));
-    bool asks = is_worth_asking(object, choices, path != NULL);
-    struct error trouble;
-    /* What is held has been shown, so a state folder that cannot be written is no failure. */
-    if (asks && !choices_change(run->config.state_dir, note_due, who, &trouble))
-        log_notice(&run->log, "the next pull will not ask for the profile: %s", trouble.text);
-    else if (asks && !path && json_is_null(json_object_get(object, "profile")))
-        log_notice(&run->log, "no profile is held; the next pull asks for one, among others");
+    bool asks = fetches || (path && !picture.len);
+    bool noted = !asks || choices_change(run->config.state_dir, note_due, who, error);
     free(who);
+    if (!noted)
+        return false;
+    if (fetches)
+        log_notice(&run->log, "the next pull asks for the profile and the avatar, among others");
+    else if (!path && json_is_null(json_object_get(object, "profile")))
+        log_notice(&run->log, "no profile is held; --fetch has the next pull ask for one");
     if (!path)
         return true;
     if (!picture.len)

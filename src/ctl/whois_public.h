@@ -10,11 +10,11 @@
 void whois_public_describe(json_t *object, struct buf *picture, struct spool *spool,
                            const struct choices *choices, const struct fingerprint *who);
 
-/* Call it after the session.  Writes the picture to path, unless that is NULL, and has the next
- * pull ask for what is missing or over a day old.  Without the picture it then fails with
- * EX_TEMPFAIL. */
-MUST_CHECK bool whois_public_finish(const struct invocation *run, const struct choices *choices,
-                                    const json_t *object, struct span picture, const char *path,
+/* Call it after the session.  Writes the picture to path, unless that is NULL; if there is none, it
+ * fails with EX_TEMPFAIL.  Only then, or if fetches, is the next pull to ask for the key's profile
+ * and avatar: merely looking somebody up changes nothing that a node sees. */
+MUST_CHECK bool whois_public_finish(const struct invocation *run, const json_t *object,
+                                    struct span picture, const char *path, bool fetches,
                                     struct error *error);
 
 #endif

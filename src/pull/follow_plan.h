@@ -1,7 +1,7 @@
 /* What the broad pull does not bring of whom the user follows or has looked up:
  *
  *     once, for a new follow    the profile, the avatar, and the feed's manifest and old pins
- *     for "whois"               the profile and the avatar
+ *     for "whois --fetch"       the profile and the avatar
  *     for a share               the shared post, if it has not come
  *     once a day                a followed person's profile, if "groups" leaves it out
  *

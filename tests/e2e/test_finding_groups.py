@@ -51,10 +51,13 @@ def test_the_standing_of_a_name(peer, leaf, group):
     squatter, usenet, alone = BO.manifest("dk.snak"), BO.manifest("comp.c"), BO.manifest("alt.en")
     twins = [author.manifest("alt.to", title="Twins") for author in (BO, CY)]
     listing = dk.list(groups=[{"group": group.group}])
-    peer.add(*dk.start(), listing, squatter, usenet, alone, *twins, feed(BO), feed(CY))
+    peer.add(usenet)
+    leaf.pull()
+    assert groups(leaf)[usenet.group]["standing"] == "reserved"  # by the built-in root list
+    peer.add(*dk.start(), listing, squatter, alone, *twins, feed(BO), feed(CY))
     leaf.configure(peer, **dk.settings)
     leaf.pull()
-    expected = {group: "endorsed", squatter: "reserved", usenet: "reserved", alone: "free"}
+    expected = {group: "endorsed", squatter: "reserved", alone: "free"}
     expected |= {twins[0]: "shared", twins[1]: "shared", feed(BO): "free"}
     found = groups(leaf)
     assert {each: found[each.group]["standing"] for each in expected} == expected

@@ -61,7 +61,10 @@ def test_whois_has_the_next_pull_ask_for_a_profile(peer, leaf, group):
     peer.add(BO.post(group))
     peer.add(profile(BO, about="Bo"), listed=False)
     leaf.pull()
-    assert "next pull" in leaf.ctl("whois", BO.fingerprint).err
+    assert "--fetch" in leaf.ctl("whois", BO.fingerprint).err
+    leaf.pull()
+    assert about(leaf, BO) is None
+    leaf.ctl("whois", "--fetch", BO.fingerprint)
     peer.on("XUN-MANIFESTS", lambda session: session.hang_up())
     assert "profiles and pins" in leaf.pull().err
     peer.behave()
