@@ -41,8 +41,10 @@ static void want_manifest(struct planning *p, struct span id)
     struct manifest *skipped = known_manifest(p->spool, id);
     struct manifest_request request = {.has_last = skipped || (held && held->has_manifest)};
     snprintf(request.group.text, sizeof request.group.text, "%.*s", SPAN_ARG(id));
-    if (request.has_last)
-        request.last = skipped ? skipped->id : held->manifest_id;
+    if (skipped)
+        request.last = skipped->id;
+    else if (held)
+        request.last = held->manifest_id;
     manifest_free(skipped);
     plan->manifests = mem_grow(plan->manifests, plan->manifest_count, sizeof request);
     plan->manifests[plan->manifest_count++] = request;
