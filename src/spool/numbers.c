@@ -35,6 +35,7 @@ void numbers_skip_ahead(struct spool *spool, int64_t seconds)
         highest = larger(highest, lists_size(spool, list).high);
     highest = larger(highest, mail_list_high(spool, MAIL_MESSAGES));
     highest = larger(highest, mail_list_high(spool, MAIL_SUBMISSIONS));
+    highest = larger(highest, mail_list_high(spool, MAIL_NOTICES));
     highest += numbers_gap(seconds);
     spool->counters[COUNTER_NUMBER_FLOOR] = highest < MOST_FLOOR ? highest : MOST_FLOOR;
 }
