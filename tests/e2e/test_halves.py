@@ -83,8 +83,8 @@ def choose(leaf, world, chance):
     author = chance.choice(AUTHORS)
     command = chance.choice([
         ("subscribe", group), ("unsubscribe", group), ("unsubscribe", group),
-        ("subscribe", f"profile@{author.fingerprint}"),
-        ("ignore", author.key),
+        ("subscribe", f"profile@{author.fingerprint}"), ("follow", group), ("unfollow", group),
+        ("follow", author.key), ("ignore", author.key),
     ])  # fmt: skip
     # Some are refused, such as ignoring oneself, or leaving a group that is not followed.
     assert leaf.ctl(*command, status=None).status in (0, 65)
@@ -107,7 +107,9 @@ def test_the_public_pull_is_the_same_whatever_is_chosen(peer, make_leaf, seed):
         if chance.random() < 0.6:
             choosy.pull("--private")
     choosy.configure(peer)
-    choosy.ctl("subscribe", *(each.group for each in world.groups))
+    for each in world.groups:
+        said = choosy.ctl("subscribe", each.group, status=None)
+        assert said.status == 0 or "removed" in said.err
     choosy.pull()
     assert choosy.held() >= plain.held()
     choosy.ctl("check")
