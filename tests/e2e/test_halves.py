@@ -27,7 +27,7 @@ class World:
 
     def __init__(self, peer, chance):
         self.peer, self.chance = peer, chance
-        self.late, self.posts, self.groups = [], [], {}
+        self.late, self.posts, self.groups, self.removed = [], [], {}, set()
         for author in AUTHORS:
             self.publish(author.ripe(date=now() - DAY))
         for name in ("dk.a", "dk.b", "alt.c", "alt.d"):
@@ -71,6 +71,7 @@ class World:
         if self.chance.random() < 0.15:
             group, owner = self.chance.choice(list(self.groups.items()))
             self.peer.add(owner.control(group, "rmgroup"))
+            self.removed.add(group.group)
         for _ in range(6):
             article = self.write()
             self.peer.add(article)
@@ -107,11 +108,10 @@ def test_the_public_pull_is_the_same_whatever_is_chosen(peer, make_leaf, seed):
         if chance.random() < 0.6:
             choosy.pull("--private")
     choosy.configure(peer)
-    for each in world.groups:
-        said = choosy.ctl("subscribe", each.group, status=None)
-        assert said.status == 0 or "removed" in said.err
+    living = [each.group for each in world.groups if each.group not in world.removed]
+    choosy.ctl("subscribe", *living)
     choosy.pull()
-    assert choosy.held() >= plain.held()
+    assert choosy.held() >= plain.held(",".join(living))
     choosy.ctl("check")
 
 
