@@ -163,10 +163,9 @@ def test_three_years_alone_with_a_month_switched_off(leaf, peer, group, off_from
         assert min(expiry(peer, name) for name in ("inbox", "profile", "ripe")) > today + 500 * DAY
 
     assert len(decided) == 3
-    assert [sent(peer).count("profile"), fields_at(peer, "profile")["profile"]] == [
-        5,
-        PROFILE["profile"],
-    ]
+    # Ada's chain was 80 days old, so the renewals come on day 105 and every 186 days after.
+    assert sent(peer).count("profile") == 6
+    assert fields_at(peer, "profile")["profile"] == PROFILE["profile"]
     assert leaf.ctl("whois", "--json", "@ada").json["key"] == ADA.key
     assert leaf.ctl("status", "--json").json["problems"] == []
     post(leaf, group)
