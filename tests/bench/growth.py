@@ -13,7 +13,7 @@ from harness import ADA, BO, Article, Peer
 from harness.files import ANY_FILES, headers_for, noise
 from harness.private import counts, message
 
-FILES, FILES_PER_POST = 40_000, 8
+FILES, FILES_PER_POST = 40_000, 4
 LINE = "Et afsnit af almindelig laengde, som folk skriver dem i et brev.\n"
 
 
