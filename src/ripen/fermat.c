@@ -49,14 +49,14 @@ static inline WITH_AVX2 void add_product(lanes *sum, const lanes block[BLOCK],
 static inline WITH_AVX2 void add_square(lanes sum[2 * DIGITS], const lanes x[PADDED])
 {
     for (int at = 0; at < DIGITS; at += BLOCK) {
-        lanes doubled[BLOCK];
+        lanes doubled[BLOCK], *own = sum + at + at;
 #pragma GCC unroll 4
         for (int i = 0; i < BLOCK; i++) {
             doubled[i] = x[at + i] + x[at + i];
-            sum[2 * (at + i)] += times(x[at + i], x[at + i]);
+            own[i + i] += times(x[at + i], x[at + i]);
 #pragma GCC unroll 4
             for (int j = i + 1; j < BLOCK; j++)
-                sum[2 * at + i + j] += times(doubled[i], x[at + j]);
+                own[i + j] += times(doubled[i], x[at + j]);
         }
         add_product(sum + at, doubled, x, at + BLOCK);
     }

@@ -40,7 +40,7 @@ static struct hash next_block(struct search *search)
 
 static void next_number(struct search *search, mpz_t number)
 {
-    uint8_t octets[PRIME_DISCRIMINANT_BITS / 8];
+    uint8_t octets[PRIME_DISCRIMINANT_BITS / 8] = {0};
     size_t len = search->bits / 8;
     for (size_t at = 0; at < len; at += HASH_SIZE) {
         struct hash block = next_block(search);
