@@ -5,8 +5,8 @@
 #include "config/options.h"
 #include "ripen/chain.h"
 
-/* Loads the chain, after taking over what the key's ripe@ manifest in the spool adds.  Trouble with
- * the spool is only a warning. */
+/* Loads the chain.  If the key's ripe@ manifest in the spool has more of it, that is stored first.
+ * Trouble with the spool is only a warning. */
 bool ripeness_load(const struct invocation *run, const struct key *key, struct chain *chain,
                    struct error *error);
 

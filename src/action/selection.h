@@ -6,12 +6,12 @@
 #include "config/options.h"
 #include "spool/spool.h"
 
-/* GROUP, among the groups that are held or known.  Where a name fits just one group that readers
- * are offered, it means that one, as it does to them.  Fails with EX_DATAERR. */
+/* GROUP, among the groups that are held or known.  If just one of the groups that newsreaders are
+ * offered has the name, it means that one, as it does in a newsreader.  Fails with EX_DATAERR. */
 MUST_CHECK bool selection_find_group(struct spool *spool, struct span typed, struct group_id *id,
                                      struct error *error);
 
-/* What a name that several groups have does in a wildmat. */
+/* What to do when a wildmat has a name that fits several groups. */
 enum selection_shared_name { SELECTION_REFUSE, SELECTION_TAKE_ALL };
 
 /* Reads a wildmat in which any pattern may be a GROUP.  Warns of a pattern that can match nothing,

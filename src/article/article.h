@@ -67,7 +67,8 @@ MUST_CHECK struct verdict article_check_versions(const struct article *article);
 
 bool article_versions_have(const struct versions *versions, const struct msgid *id);
 
-/* The ID of the post that it is an edit of, by its own word; else its own. */
+/* For an edit, the ID of the first version that its Supersedes names, unchecked.  For any other
+ * article, its own ID. */
 struct msgid article_first_version(const struct article *article);
 
 #endif

@@ -35,7 +35,7 @@ MUST_CHECK bool blob_id_from_digits(struct span digits, struct blob_id *id);
 /* The ID without its prefix, which is safe as the name of a file. */
 const char *blob_id_digits(const struct blob_id *id);
 
-/* It must look random, and serve one file alone. */
+/* What a private file is encrypted with.  It must look random, and never be used for two files. */
 struct blob_cipher {
     uint8_t key[BLOB_KEY_SIZE], nonce[BLOB_NONCE_SIZE];
 };

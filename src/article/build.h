@@ -20,7 +20,7 @@ void build_add_header(struct buf *head, const char *name, struct span value);
 void build_set_header(struct buf *raw, const char *name, struct span value);
 
 /* Adds the signed article for a draft, which starts with Newsgroups.  name is for From, and may be
- * NULL.  The time is rounded down, and the stamp is worth nothing yet. */
+ * NULL.  The time is rounded down to ten minutes.  It has no postage until build_stamp. */
 void build_sign(struct buf *raw, struct span draft, const char *name, int64_t time,
                 const struct key_pair *author);
 

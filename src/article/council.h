@@ -44,10 +44,11 @@ const struct member *council_member(const struct council *council, const struct 
 /* Whether the Group ID's fingerprint is this manifest's. */
 bool council_names_group(const struct council *genesis, struct span group);
 
-/* In these, before is NULL if next is a genesis. */
+/* In the calls below, before is the current manifest, or NULL if next is the group's first (its
+ * genesis). */
 
-/* Whether next counts once a quorum has posted it.  Until before, the last to be admitted, or
- * the genesis, had the date last_admission. */
+/* Whether next may follow before, provided that a quorum posts it.  last_admission is the date of
+ * the last manifest up to before that admitted a member, or else of the genesis. */
 bool council_may_follow(const struct council *before, const struct council *next,
                         int64_t last_admission);
 bool council_admits(const struct council *before, const struct council *next);

@@ -31,7 +31,7 @@ bool article_kind_is_text(enum article_kind kind);
 /* One of those, or a plain share: a newsreader shows it as an article of its own. */
 bool article_kind_is_readable(enum article_kind kind);
 
-/* Whether two articles may be of one kind, for all that can be seen from outside. */
+/* Whether two articles may be of the same kind, given that an encrypted one hides its kind. */
 bool article_kind_may_equal(enum article_kind a, enum article_kind b);
 
 #endif

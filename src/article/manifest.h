@@ -22,7 +22,7 @@ struct key_list {
     size_t count;
 };
 
-/* No count of days exceeds this in size, so that they can be turned into seconds. */
+/* Every count of days is clamped to this, so that it cannot overflow when turned into seconds. */
 #define MANIFEST_FOREVER INT64_C(10000000)
 
 enum { MANIFEST_MAX_PINS = 25 };

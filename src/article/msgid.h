@@ -18,8 +18,8 @@ struct msgid_text {
 /* Only the exact form above. */
 bool msgid_parse(struct span text, struct msgid *id);
 
-/* The ID that text spells.  Any other text, such as a Group ID or a foreign reference, gets an ID
- * of its own that no article has. */
+/* Parses a Message-ID.  Any other text, such as a Group ID or a foreign reference, is hashed to an
+ * ID that no article has, so that it can serve as a key too. */
 struct msgid msgid_of(struct span text);
 
 struct msgid_text msgid_format(const struct msgid *id);

@@ -7,13 +7,13 @@
 
 #include "base/file.h"
 
-/* Makes the caller the saved user, so that no program that we start inherits those rights, nor
- * the passphrase file. */
+/* Moves the caller from the real to the saved user ID.  A program that we start then inherits
+ * neither the caller's rights nor the passphrase file. */
 bool caller_start(struct error *error) MUST_CHECK;
 
-/* Whether this thread's file operations are from now on the caller's or the service's.  Returns
- * what was so before, to be put back.  Leaves errno as it was.  The state folder, and so a spool
- * that is open, may not be touched as the caller. */
+/* Switches this thread's file operations to the caller's rights, or back to the service's.  Returns
+ * the previous setting, so that it can be restored.  Leaves errno as it was.  The state folder, and
+ * so a spool that is open, may not be touched as the caller. */
 bool caller_act(bool as_caller);
 
 /* Opens for reading what either the service or the caller may read.  Returns -1 with errno set. */

@@ -26,7 +26,8 @@ int lock_run_after(const char *state_dir, const char *job, struct error *error);
 
 enum lock_place { LOCK_PLACE_TAKEN, LOCK_PLACES_FULL, LOCK_PLACES_UNKNOWN };
 
-/* Takes one of so many places for a job, which the process holds until it ends. */
+/* Limits how many processes do a job at once: takes one of that many places, and holds it until the
+ * process ends. */
 MUST_CHECK enum lock_place lock_take_place(const char *state_dir, const char *job, int places);
 
 #endif

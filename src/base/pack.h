@@ -15,8 +15,8 @@ void pack_octets(struct buf *out, const void *octets, size_t len);
 /* Adds text of at most 65,535 octets, after its length. */
 void pack_text(struct buf *out, struct span text);
 
-/* Each takes from *record what its twin above added.  Past the end they give zeros and nothing, so
- * a field added to a record later reads as zero from older records. */
+/* Each takes from *record what the matching pack call added.  Past the end they give zeros and
+ * nothing, so a field added to a record later reads as zero from older records. */
 uint64_t unpack_number(struct span *record, size_t width);
 int64_t unpack_time(struct span *record);
 void unpack_octets(struct span *record, void *octets, size_t len);

@@ -8,7 +8,8 @@
 #include "render/filters.h"
 #include "render/render.h"
 
-/* One person's access.  Set the fields above the gap, zero the rest, and end with catalog_close. */
+/* One person's access.  Set the fields up to commands, zero the rest, and end with
+ * catalog_close. */
 struct catalog {
     const struct config *config;
     const struct log *log;

@@ -4,11 +4,11 @@
  * the state folder lists the articles that we have written there.  So one that the user has deleted
  * or filed elsewhere is not written again, and no file is removed that the record does not list.
  *
- * An article can come to look different, as when a label covers it.  Its caller numbers those
- * looks, and any but 0 is in the name, as ",L=NUMBER" before the flags.
+ * An article can come to look different, as when a label covers it.  The caller gives each such
+ * look a number.  Unless that is 0, it is part of the file's name, as ",L=NUMBER" before the flags.
  *
- * The record is saved last.  So that a run which stops earlier leaves no file unaccounted for, it
- * first saves a plan beside the record: the articles that it is about to write. */
+ * The record is saved last.  A run that stops earlier must leave no file unaccounted for, so it
+ * first saves a plan beside the record, which lists the articles that it is about to write. */
 #ifndef UNSEEN_CATALOG_MAILDIR_H
 #define UNSEEN_CATALOG_MAILDIR_H
 

@@ -4,9 +4,9 @@
 
 #include "catalog/catalog.h"
 
-/* Of what catalog_list has just given, leaves the local groups, the user's subscriptions and the
- * network's starter groups.  Subscriptions that were imported stand in for the starter groups,
- * since the user may have left those. */
+/* Narrows a list from catalog_list to the local groups, the user's subscriptions and the network's
+ * starter groups.  If subscriptions were imported, the starter groups are left out, since the user
+ * may have left them on purpose. */
 void starters_narrow(const struct catalog *catalog, struct group_summaries *groups);
 
 #endif

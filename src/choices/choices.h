@@ -38,8 +38,8 @@ struct choices {
     struct stat loaded;               /* of the file when it was read */
 };
 
-/* Reads the file, unless it is as at the last call.  No file is no choices.  One that is damaged or
- * of a later version fails with EX_IOERR, and never reads as empty. */
+/* Reads the file, unless it has not changed since the last call.  A missing file reads as empty.
+ * One that is damaged or of a later version fails with EX_IOERR, and never reads as empty. */
 MUST_CHECK bool choices_load(struct choices *choices, const char *state_dir, struct error *error);
 void choices_free(struct choices *choices);
 
@@ -71,7 +71,8 @@ typedef bool choices_changer(void *context, struct choices *choices, struct erro
 MUST_CHECK bool choices_change(const char *state_dir, choices_changer *change, void *context,
                                struct error *error);
 
-/* For a changer.  Each says whether anything changed.  value is cleaned to one line. */
+/* For use within a choices_changer.  Each says whether anything changed.  value is cleaned to one
+ * line. */
 bool choices_set(struct choices *choices, enum choice_list list, const char *key,
                  struct span value);
 bool choices_remove(struct choices *choices, enum choice_list list, const char *key);

@@ -16,7 +16,7 @@
 
 enum { CONFIG_UNRIPE = -1 }; /* min_ripe = - */
 
-/* A peer with a greater value has the better claim to the user's posts. */
+/* The user's posts go to the peer with the greatest value. */
 enum config_push { CONFIG_PUSH_NO = -1, CONFIG_PUSH_UNSET, CONFIG_PUSH_POST, CONFIG_PUSH_STREAM };
 
 /* A peer, with what it inherits from [leaf] filled in.  Its strings belong to the config. */

@@ -18,7 +18,7 @@ struct cipher_key {
 
 void box_key_of(struct box_key *key, const struct key_pair *pair);
 
-/* False if reader is not a key that anybody can have. */
+/* False if reader is not a valid public key. */
 MUST_CHECK bool box_seal(struct buf *out, struct span message, const struct key *reader);
 MUST_CHECK bool box_open(struct buf *out, struct span box, const struct box_key *key);
 

@@ -1,6 +1,6 @@
-/* The files "cursor" and "cursor-private", one for each half of a pull.  Each entry is a claim: all
- * that this peer received before that time, in that scope, has been handled.  Times are from the
- * peer's clock alone. */
+/* The files "cursor" and "cursor-private", one for each half of a pull.  An entry says that every
+ * article which the peer received before that time has been handled, under the settings that scope
+ * stands for.  Times are from the peer's clock alone. */
 #ifndef UNSEEN_CURSOR_CURSOR_H
 #define UNSEEN_CURSOR_CURSOR_H
 
@@ -24,8 +24,8 @@ struct cursor {
 bool cursor_parse(struct cursor *cursor, struct span text);
 void cursor_format(const struct cursor *cursor, struct buf *out);
 
-/* As cursor_parse.  No file is an empty cursor; one that cannot be read is a doubt, not a failure.
- */
+/* As cursor_parse.  A missing file is an empty cursor.  After false, *doubt says what was wrong,
+ * and the pull can go on with a longer listing. */
 bool cursor_load(struct cursor *cursor, const char *path, struct error *doubt);
 bool cursor_save(const struct cursor *cursor, const char *path, struct error *error);
 void cursor_free(struct cursor *cursor);

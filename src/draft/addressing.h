@@ -1,4 +1,4 @@
-/* Where a private message goes: to those whom it names, else back along its thread. */
+/* Where a private message goes: to those whom it names, or else to whoever is being answered. */
 #ifndef UNSEEN_DRAFT_ADDRESSING_H
 #define UNSEEN_DRAFT_ADDRESSING_H
 

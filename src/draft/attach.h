@@ -1,5 +1,5 @@
-/* The files of a post, on their way into its draft.  Re-encoding and writing are slow, so only the
- * step between them has a spool session.  Refusals are EX_DATAERR. */
+/* The files of a post, on their way into its draft.  There are three steps.  The first and the last
+ * are slow, so only attach_describe runs in a spool session.  Refusals are EX_DATAERR. */
 #ifndef UNSEEN_DRAFT_ATTACH_H
 #define UNSEEN_DRAFT_ATTACH_H
 

@@ -8,12 +8,12 @@
 #include "people/claims.h"
 
 /* Begins the renewal of each of the user's names that is due, and queues a draft for each claim
- * whose next step is.  For a changer of people/upkeep.h. */
+ * whose next step is due.  For a changer of people/upkeep.h. */
 MUST_CHECK bool claiming_queue_due(const struct config *config, struct upkeep *upkeep,
                                    struct error *error);
 
-/* Finds the claim that a draft of this sort is for, and its stage by the peer's time.  Sends the
- * draft to where claims now go.  SEND_NEEDLESS if no such step is left to take. */
+/* Finds the claim that a draft of this sort is for, and its stage by the peer's time.  Addresses
+ * the draft to the group that now takes claims.  SEND_NEEDLESS if no such step is left to take. */
 MUST_CHECK enum send_result claiming_look_up(struct sending *sending, enum claim_draft sort,
                                              struct claim *claim, enum claim_stage *stage,
                                              struct error *error);

@@ -1,4 +1,5 @@
-/* From a decoded post to a draft: finds its group and its kind, and has what the kinds share. */
+/* Makes a draft of a decoded post, by finding its group and its kind.  It also has the helpers that
+ * the kinds share. */
 #ifndef UNSEEN_DRAFT_COMPOSE_H
 #define UNSEEN_DRAFT_COMPOSE_H
 
@@ -7,7 +8,7 @@
 #include "render/addressees.h"
 #include "render/view.h"
 
-/* Set the first seven, zero the rest, and call compose_free in the end. */
+/* Set the fields up to aliases, zero the rest, and call compose_free in the end. */
 struct composition {
     const struct config *config;
     struct spool *spool;
@@ -65,7 +66,7 @@ MUST_CHECK bool compose_keep_private(const struct composition *c, struct error *
 /* Adds the network's own Message-IDs in a header.  Any other may name the user's machine. */
 void compose_add_ids(struct msgid_list *ids, struct span header);
 
-/* Sets references to these, or of too many to the first and the last ones. */
+/* Sets references to these IDs.  If they are too many, it keeps the first and the last ones. */
 void compose_set_references(struct composition *c, const struct msgid_list *ids);
 
 /* Loads as related the post that the first ID in header names.  action is for the refusal. */
@@ -86,7 +87,7 @@ bool compose_has_own_subject(const struct composition *c);
 void compose_add_head(struct composition *c, struct span subject, bool markdown,
                       struct span message_kind);
 
-/* Adds Tags, Content-Language and the text, which only files may stand in for. */
+/* Adds Tags, Content-Language and the text, which may be empty only if there are files. */
 MUST_CHECK bool compose_add_text(struct composition *c, struct error *error);
 
 #endif

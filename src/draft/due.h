@@ -1,4 +1,5 @@
-/* The drafts that nobody asks for: they fall due, to keep the user's groups and names alive. */
+/* The drafts that the leaf queues by itself, to renew the user's groups and names before they
+ * expire. */
 #ifndef UNSEEN_DRAFT_DUE_H
 #define UNSEEN_DRAFT_DUE_H
 

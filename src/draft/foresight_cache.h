@@ -7,7 +7,7 @@
 
 #include "outbox/outbox.h"
 
-/* What the foresight starts from. */
+/* What the cached manifest was worked out from. */
 struct foresight_basis {
     const char *state_dir;
     struct span group;

@@ -1,5 +1,5 @@
-/* Passes a composition through the folder guard: what the leaf itself put into the reader is taken
- * out, and whatever else would give the user away is refused. */
+/* Applies the modules of src/guard to a composition: what the leaf itself put into the reader is
+ * taken out, and whatever else would give the user away is refused. */
 #ifndef UNSEEN_DRAFT_GUARDING_H
 #define UNSEEN_DRAFT_GUARDING_H
 
@@ -22,7 +22,8 @@ MUST_CHECK bool guarding_check(const struct composition *c, const struct attachi
                                const struct revision *revision, struct span name,
                                struct error *error);
 
-/* The set of portals that only this one draft may pass, to be stored with it; or empty. */
+/* The set of portals that the user has allowed for this one draft, to be stored with it; or
+ * empty. */
 struct span guarding_waived_portals(const struct composition *c, const struct revision *revision);
 
 #endif

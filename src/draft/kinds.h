@@ -40,7 +40,7 @@ enum draft_signer {
     SIGNER_ONE_TIME, /* such a kind also goes apart */
 };
 
-/* A call that is left NULL does what its comment says last. */
+/* Where a call may be NULL, its comment gives the default after "NULL:". */
 
 /* How a draft is written and checked.  The calls run in a reading session of the spool, with no
  * secret at hand.  A refusal is EX_DATAERR.  A kind that neither claims nor matches is queued only

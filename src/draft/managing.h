@@ -5,8 +5,8 @@
 
 #include "draft/kinds.h"
 
-/* A draft's header Action says in a few words what it does, and is not sent.  As a row's seal, this
- * leaves that header in the clear, so it must hold nothing private. */
+/* For draft_kind.seal.  A draft's header Action says in a few words what it does, and is not sent.
+ * This leaves that header in the clear, so it must hold nothing private. */
 MUST_CHECK bool managing_seal(const struct config *config, const struct reading_key *key,
                               struct span text, struct queued *queued, struct error *error);
 
@@ -34,7 +34,8 @@ void managing_foresee_change(struct buf *body, const struct article *draft);
 MUST_CHECK bool managing_check_owner(struct span body, struct span group, const struct key *user,
                                      struct error *error);
 
-/* Judges a draft's text as the user's, by the rules of arrival.  Fails with EX_DATAERR. */
+/* Judges a draft's text as the user's, by the rules that judge an article on arrival.  Fails with
+ * EX_DATAERR. */
 MUST_CHECK bool managing_check_rules(const struct composition *c, struct span text,
                                      struct error *error);
 

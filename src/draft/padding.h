@@ -10,8 +10,8 @@
  * of the manifest of the group that they go to. */
 uint64_t padding_limit(const struct sending *sending, const json_t *rule, struct span article);
 
-/* For the make of a sealed kind.  If a file is not padded to suit that limit, this encrypts the
- * files anew, and changes both sending->text and the stored draft. */
+/* For draft_kind.make of a private kind.  If a file is not padded to suit that limit, this encrypts
+ * the files anew, and changes both sending->text and the stored draft. */
 MUST_CHECK enum send_result padding_fit(struct sending *sending, const json_t *rule,
                                         struct error *error);
 

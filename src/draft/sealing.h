@@ -5,7 +5,7 @@
 
 #include "draft/kinds.h"
 
-/* For the rows' seal and unseal.  Without key, no two texts count as the same. */
+/* For draft_kind.seal and unseal.  If key is NULL, a repeated text is not recognised. */
 MUST_CHECK bool sealing_seal(const struct config *config, const struct reading_key *key,
                              struct span text, struct queued *queued, struct error *error);
 MUST_CHECK enum send_result sealing_unseal(struct sending *sending, struct error *error);

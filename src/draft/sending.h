@@ -1,5 +1,5 @@
-/* What unseen-push lends a kind of draft while one is being sent.  The network is behind a function
- * pointer, so that the programs that only queue drafts need not link it. */
+/* What unseen-push gives to the calls of a draft_kind while it sends a draft.  The network is
+ * behind a function pointer, so that the programs that only queue drafts need not link it. */
 #ifndef UNSEEN_DRAFT_SENDING_H
 #define UNSEEN_DRAFT_SENDING_H
 
@@ -41,9 +41,8 @@ struct sending {
 };
 
 /* Signs text as the author into the empty buf raw, with From unless it is a control or encrypted,
- * and with any Name-Certificate that is due.
- * The same text under the same coarse Date is the same article, so it takes a later Date where
- * nodes would answer "duplicate" and show nothing new. */
+ * and with any Name-Certificate that is due.  The same text within the same ten minutes would be
+ * the same article, which nodes drop as a duplicate.  In that case it takes a later Date. */
 MUST_CHECK enum send_result sending_sign(const struct sending *sending, struct span text,
                                          struct buf *raw, struct error *error);
 

@@ -12,9 +12,9 @@ MUST_CHECK bool store_draft(const struct config *config, const struct draft_kind
                             const struct reading_key *key, struct span text, uint32_t *number,
                             struct error *error);
 
-/* The same for a draft of the user's, within the limit, and with the set of portals that it alone
- * may pass.  It takes the place and the number of
- * replaced, unless that is NULL; the caller then holds the run lock "push". */
+/* The same for a draft of the user's, within the limit, and with the set of portals that the user
+ * has allowed for it alone.  It takes the place and the number of replaced, unless that is NULL;
+ * the caller then holds the run lock "push". */
 MUST_CHECK bool store_guarded(const struct config *config, const struct draft_kind *kind,
                               const struct reading_key *key, struct span text, struct span portals,
                               struct outbox_item *replaced, uint32_t *number, struct error *error);
@@ -27,8 +27,8 @@ MUST_CHECK bool store_all(const struct config *config, const struct draft_kind *
 /* STORE_JUST_REFUSED is within the last week. */
 enum store_presence { STORE_ABSENT, STORE_REFUSED, STORE_JUST_REFUSED, STORE_WAITING };
 
-/* How the outbox has a draft of that kind with that value in a header, going by the last of these
- * that holds for any. */
+/* Looks for drafts of that kind with that value in a header.  If there are several, *presence is
+ * the highest value that applies to any. */
 MUST_CHECK bool store_look_for(const char *state_dir, const struct draft_kind *kind,
                                const char *header, const char *value, enum store_presence *presence,
                                struct error *error);

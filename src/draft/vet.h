@@ -1,4 +1,4 @@
-/* What a group will refuse is refused at once, while the user still has the text at hand. */
+/* Refuses at once what the group would refuse later, while the user still has the text at hand. */
 #ifndef UNSEEN_DRAFT_VET_H
 #define UNSEEN_DRAFT_VET_H
 

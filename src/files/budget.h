@@ -1,7 +1,7 @@
-/* Keeps the store to what held articles use, and fetched files within the setting file_budget. They
- * get less where the disk is small, so that they always leave room for articles.  Those fetched
- * longest ago go first, but never a letter's or an archived article's.  Removing works on a full
- * disk. */
+/* Removes the files that no held article uses, and keeps fetched files within the setting
+ * file_budget.  They get less room where the disk is small, so that they always leave room for
+ * articles.  Those fetched longest ago go first, but never a letter's or an archived article's.
+ * Removing works on a full disk. */
 #ifndef UNSEEN_FILES_BUDGET_H
 #define UNSEEN_FILES_BUDGET_H
 
@@ -27,17 +27,18 @@ MUST_CHECK bool budget_open(struct budget *budget, const struct config *config,
                             struct error *error);
 void budget_close(struct budget *budget);
 
-/* Both of those. */
+/* budget_open and then budget_close. */
 MUST_CHECK bool budget_sweep(const struct config *config, struct error *error);
 
 /* The same, but only if the disk has less room than fetched files are to leave. */
 MUST_CHECK bool budget_sweep_if_cramped(const struct config *config, struct error *error);
 
-/* How much can be added, if all that may make way does: of public files, and of letters' files. */
+/* How much could be added if every removable file were removed: for public files, and for letters'
+ * files. */
 uint64_t budget_room(const struct budget *budget);
 uint64_t budget_room_for_letters(const struct budget *budget);
 
-/* Has a held file stay for as long as the budget is open. */
+/* Keeps a held file from being removed while the budget is open. */
 void budget_spare(struct budget *budget, const struct blob_id *id);
 
 /* Makes room for a checked blob and stores it.  It too stays while the budget is open. */

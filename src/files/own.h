@@ -5,8 +5,8 @@
 
 #include "files/store.h"
 
-/* Keeps the sweep away between the storing of a file and of the draft that names it.  Zeroed, it
- * holds nothing. */
+/* A lock that keeps own_sweep from removing a file before the draft that names it is stored.
+ * Zeroed, it holds nothing. */
 struct own_hold {
     bool held;
     int fd;

@@ -11,7 +11,8 @@
 MUST_CHECK bool reencode_picture(struct buf *out, struct span original, uint64_t limit,
                                  struct picture *picture, struct error *error);
 
-/* The same for a still WebP of pixels by pixels and at most limit octets, cut from the middle. */
+/* The same for a still, square WebP that is `pixels` wide and has at most limit octets, cut from
+ * the middle. */
 MUST_CHECK bool reencode_square(struct buf *out, struct span original, unsigned pixels,
                                 size_t limit, struct error *error);
 

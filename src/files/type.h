@@ -1,5 +1,5 @@
-/* What a file is, by its content.  No type here is one that a reader runs or loads more for: HTML
- * and SVG are plain text. */
+/* What a file is, by its content.  No type here makes a reader run code or fetch anything, so HTML
+ * and SVG count as plain text. */
 #ifndef UNSEEN_FILES_TYPE_H
 #define UNSEEN_FILES_TYPE_H
 
@@ -28,13 +28,13 @@ struct file_type type_of(struct span octets);
  * what is neither UTF-8 nor UTF-16 is read as ISO-8859-1. */
 bool type_add_text(struct buf *out, struct span octets);
 
-/* What type_of will say of a file that is what it is stated to be. */
+/* What type_of would return if the stated media type is true. */
 struct file_type type_as_stated(struct span stated);
 
 /* Whether it is one of the four that the network uses for pictures. */
 bool type_is_picture(struct file_type type);
 
-/* Whether a file that is stated to be a picture is none. */
+/* Whether the file is stated to be a picture, but is not one. */
 bool type_belies(struct file_type type, struct span stated);
 
 #endif

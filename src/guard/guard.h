@@ -10,7 +10,7 @@
 #include "mime/decode.h"
 #include "outbox/aliases.h"
 
-/* A draft that the user is to sign, and that is no control. */
+/* What the guards search: a draft that the user is to sign, other than a control article. */
 struct guarded {
     const struct config *config;
     struct article draft;

@@ -1,6 +1,6 @@
 /* A group's posts are copied out of Tor if its manifest has portals, or a gateway that exports
- * (UN-RFC 0023).  The user agrees to one group's set of them, and is asked again when it changes.
- */
+ * (UN-RFC 0023).  The user allows one group's set of portals at a time, and is asked again when it
+ * changes. */
 #ifndef UNSEEN_GUARD_PORTAL_H
 #define UNSEEN_GUARD_PORTAL_H
 
@@ -11,7 +11,7 @@
 void portal_add_set(struct buf *out, struct span group, const struct manifest *manifest);
 
 /* For the push.  Fails with EX_DATAERR and the guard's refusal unless the set is empty, is allowed,
- * or equals waived, which is the one that X-Allow let this draft past. */
+ * or equals waived.  That is the set which X-Allow has allowed for this one draft. */
 MUST_CHECK bool portal_check(const char *state_dir, struct span set, struct span waived,
                              struct error *error);
 

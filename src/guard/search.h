@@ -16,7 +16,7 @@ struct guard {
                    const struct own_names *names, struct error *error);
 };
 
-/* Whether the user has allowed the thing that these octets are. */
+/* Whether the user has allowed this find.  thing is the octets by which it is recognised. */
 bool guard_is_allowed(const struct guard_search *search, struct span thing);
 
 /* Whether the draft or the post that this one replaces had that text. */

@@ -1,4 +1,5 @@
-/* Newsreaders send our rendering back, in subjects, quotations and edits.  These take it out. */
+/* Removes what the leaf has added to a served article, when a newsreader sends it back in a
+ * subject, a quotation or an edit. */
 #ifndef UNSEEN_GUARD_UNDO_H
 #define UNSEEN_GUARD_UNDO_H
 
@@ -8,8 +9,8 @@
  * that is known.  What looks like a mark within that, or amid other words, stays. */
 void undo_marks(struct buf *subject, struct span written);
 
-/* The words after mark, if the subject starts with it, "Re:" and the other marks aside.  Else
- * absent. */
+/* The words after mark, if the subject starts with it once "Re:" and the other marks are skipped.
+ * Else absent. */
 struct span undo_after_mark(struct span subject, const char *mark);
 
 /* Removes our footers, quoted or not, from lines that end in LF. */

@@ -1,4 +1,4 @@
-/* The newsreader's password, as the state folder keeps it: by a seed that only it opens.
+/* The newsreader's password is not stored.  It locks a seed, and is right if it opens that.
  *
  * With private mail, that seed is the reading key's.  Before then it is a random one, in
  * keys/password.key.  "private on" seals the reading key to that one's public half, so the password

@@ -1,6 +1,6 @@
 /* The reading key, under which all private text is stored.  It can read but not sign, so it is what
- * unseen-serve is given.  It follows from the author's key by a hash, and keys/reading.key keeps a
- * copy under the reader's password: either of the two gives it. */
+ * unseen-serve is given.  It is derived from the author's key by a hash, and keys/reading.key keeps
+ * a copy under the reader's password.  So either the passphrase or the password unlocks it. */
 #ifndef UNSEEN_IDENTITY_READING_KEY_H
 #define UNSEEN_IDENTITY_READING_KEY_H
 
@@ -22,7 +22,8 @@ struct reading_key;
 MUST_CHECK bool reading_key_state(const char *state_dir, struct reading_state *state,
                                   struct error *error);
 
-/* Whether it is started.  A file that cannot be read counts, so that nothing private is let out. */
+/* Whether "private on" has been run.  A file that cannot be read counts, so that nothing private is
+ * let out. */
 bool reading_key_exists(const char *state_dir);
 
 /* Fails with EX_CONFIG, saying what to run, unless it is started. */
@@ -50,7 +51,8 @@ void reading_key_seal(struct buf *out, struct span text, const struct reading_st
 MUST_CHECK bool reading_key_open(struct buf *out, struct span stored,
                                  const struct reading_key *key);
 
-/* A hash by which equal texts are known, and which confirms no guess without the key. */
+/* A keyed hash, for recognising equal texts.  Without the key, nobody can test a guess against
+ * it. */
 struct hash reading_key_digest(const struct reading_key *key, struct span text);
 
 #endif

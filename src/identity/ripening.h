@@ -25,8 +25,8 @@ bool ripening_level(const char *state_dir, const struct key *key, int *level,
 bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,
                     enum ripening_origin origin, struct error *error) MUST_CHECK;
 
-/* Makes a published chain ours, for *ours as ripening_load gave it.  It verifies nothing if ours
- * starts with it already.  After a failure *ours is as it was. */
+/* Adopts a published chain.  *ours comes from ripening_load, and is brought up to date.  It
+ * verifies nothing if ours starts with it already.  After a failure *ours is as it was. */
 bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *ours,
                     const struct chain *published, struct error *error) MUST_CHECK;
 

@@ -17,10 +17,12 @@ struct commit_mode {
     int64_t clock_lead;
     /* The articles were counted when they first came, and now count only as `released`. */
     bool counted_before;
-    /* The articles do not come by the public pull, which is to fetch them too: spool/aside.h. */
+    /* The articles have not come by the public pull, which must still fetch them: see
+     * spool/aside.h. */
     bool aside;
     bool own; /* the user has just posted them, so each gets a spare copy */
-    /* But the public pull never lists them, so only what they need is marked. */
+    /* With aside: the public pull never lists these articles, so only the manifests that they need
+     * are marked. */
     bool outside_groups;
     bool takes_last_posts; /* as in struct trial; never in the public pull */
     /* A wildmat that the group of each listed article must match; or NULL. */
@@ -29,7 +31,8 @@ struct commit_mode {
     enum restoring restoring;
 };
 
-/* Judges an examined batch, and all that it wakes, durably.  Frees the batch. */
+/* Judges an examined batch and the deferred articles that waited for it, and stores the outcomes
+ * durably.  Frees the batch. */
 MUST_CHECK bool commit_batch(struct source *source, struct batch *batch, struct commit_mode mode,
                              struct error *error);
 

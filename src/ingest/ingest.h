@@ -13,8 +13,8 @@
 /* A batch of this size is worth a transaction, and keeps readers waiting a fraction of a second. */
 enum { INGEST_ARTICLES = 4096, INGEST_OCTETS = 8 << 20, INGEST_WEIGHT = 9 << 20 };
 
-/* What became of a source's articles in this run.  One that is deferred and then woken counts as
- * what it ends as. */
+/* What became of a source's articles in this run.  One that is deferred, and judged again in the
+ * same run, counts only under its final outcome. */
 struct tally {
     uint64_t stored, deferred, refused[REASON_COUNT];
     uint64_t skipped;     /* of those refused for their group: the user does not keep it */
@@ -27,7 +27,7 @@ struct tally {
     uint64_t manifests;   /* fetched on request and stored */
 };
 
-/* The refusals that people are told of as such, which leaves out what was skipped. */
+/* The count of refusals to show.  It leaves out articles that were only skipped. */
 static inline uint64_t ingest_refused(const struct tally *tally, enum reason reason)
 {
     return tally->refused[reason] - (reason == REASON_GROUP ? tally->skipped : 0);
@@ -90,8 +90,8 @@ struct commit_part;
 MUST_CHECK bool ingest_prove(struct ingest *ingest, const struct commit_part *parts, size_t count,
                              struct error *error);
 
-/* Both steps for one article of our own, which a node has accepted.  Taking it twice is harmless.
- */
+/* Examines and commits one article of our own, which a node has accepted.  Taking it twice is
+ * harmless. */
 MUST_CHECK bool ingest_own(const struct config *config, struct span raw, struct verdict *verdict,
                            struct error *error);
 

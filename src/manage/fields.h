@@ -1,4 +1,4 @@
-/* From what the user types to a change of a manifest.  Refusals are EX_DATAERR. */
+/* Turns what the user types into a change of a manifest.  Refusals are EX_DATAERR. */
 #ifndef UNSEEN_MANAGE_FIELDS_H
 #define UNSEEN_MANAGE_FIELDS_H
 

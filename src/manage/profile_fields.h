@@ -1,4 +1,4 @@
-/* From what the user types to a change of their profile (UN-RFC 0022 section 4). */
+/* Turns what the user types into a change of their profile (UN-RFC 0022 section 4). */
 #ifndef UNSEEN_MANAGE_PROFILE_FIELDS_H
 #define UNSEEN_MANAGE_PROFILE_FIELDS_H
 

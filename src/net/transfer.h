@@ -6,8 +6,8 @@
 
 #include <curl/curl.h>
 
-/* Waits come in slices.  One that runs out counts in full whatever the clock says, so a clock that
- * stands still cannot make us wait for ever. */
+/* A wait is made of short slices.  A slice that times out counts in full whatever the clock says,
+ * so a clock that stands still cannot make us wait for ever. */
 enum { TRANSFER_SLICE_MS = 100 };
 
 /* The milliseconds to count for a slice that began at the given ticks. */

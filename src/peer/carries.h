@@ -19,7 +19,7 @@ enum coverage { COVERS_NOTHING, COVERS_PART, COVERS_ALL };
 /* Fills a zeroed carries from a node's information.  What cannot be read says nothing. */
 void carries_from_json(struct carries *carries, const json_t *information);
 
-/* In the form that those read. */
+/* In the form that carries_from_json reads. */
 json_t *carries_to_json(const struct carries *carries);
 
 /* Leaves it zeroed. */
@@ -27,7 +27,8 @@ void carries_free(struct carries *carries);
 
 bool carries_group(const struct carries *carries, struct span group_id);
 
-/* For a pattern of wildmat.  One that asks for nothing, such as a "!" pattern, is all covered. */
+/* For one of the patterns in wildmat.  A pattern that asks for nothing, such as one with "!", gives
+ * COVERS_ALL. */
 enum coverage carries_coverage(const struct carries *carries, struct span wildmat,
                                struct span pattern);
 

@@ -1,7 +1,7 @@
 /* Finding nodes when no peer is configured.  The list in use is the newest signed one, else the one
  * last fetched from the bootstrap URL, else the built-in one.  We keep to two of its nodes from run
- * to run, so that cursors pay off, and replace one that keeps failing or lacks our groups.  All
- * this is remembered in the file "nodes" of the state folder. */
+ * to run, so that each pull can go on from its cursor, and replace one that keeps failing or lacks
+ * our groups.  All this is remembered in the file "nodes" of the state folder. */
 #ifndef UNSEEN_PEER_NODES_H
 #define UNSEEN_PEER_NODES_H
 
@@ -69,10 +69,10 @@ MUST_CHECK bool nodes_fetch(struct nodes *nodes, struct error *error);
  * further call adds only nodes that this run has not tried, so perhaps none. */
 MUST_CHECK bool nodes_choose(struct nodes *nodes, struct peer_list *peers, struct error *error);
 
-/* Learns how a chosen node did.  Leave out a failure that was our_fault. */
+/* Records how a chosen node did.  Leave out a failure that was our_fault. */
 void nodes_note(struct nodes *nodes, const struct config_peer *peer, enum peer_failure failure);
 
-/* Learns what it carries. */
+/* Records what it carries. */
 void nodes_note_carries(struct nodes *nodes, const struct config_peer *peer,
                         const struct carries *carries);
 
@@ -80,8 +80,8 @@ void nodes_note_carries(struct nodes *nodes, const struct config_peer *peer,
  * against none of them, and the run's first choice stands. */
 void nodes_conclude(struct nodes *nodes);
 
-/* Adds to patterns, with ", " between them, those of the setting "groups" of which no chosen node
- * carries more than `coverage`, and one carries that much. */
+/* Adds to patterns, with ", " between them, each pattern of the setting "groups" for which the best
+ * of the chosen nodes has exactly this coverage. */
 void nodes_add_covered(const struct nodes *nodes, enum coverage coverage, struct buf *patterns);
 
 /* For a caller that only needs peers: adds the configured ones or, with none, the chosen nodes.

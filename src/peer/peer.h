@@ -1,7 +1,7 @@
 /* A conversation with a node, for one thread.  Commands are queued and go out while we wait for
  * replies, so any number may be pipelined.  A call that fails sets failure and error; the
- * conversation is then over, and peer_close is all that is left.  Each step names, for that error,
- * what we were at: "NEWNEWS". */
+ * conversation is then over, and peer_close is all that is left.  The argument step names the
+ * command under way, such as "NEWNEWS", for that error's text. */
 #ifndef UNSEEN_PEER_PEER_H
 #define UNSEEN_PEER_PEER_H
 
@@ -91,7 +91,8 @@ void peer_flush(struct peer *peer);
 void peer_give_up_when(struct peer *peer, const atomic_bool *flag);
 int64_t peer_waited(const struct peer *peer);
 
-/* The next reply, valid until the next read.  A 400 is the node taking its leave. */
+/* The next reply, valid until the next read.  A 400 means that the node is hanging up, and is a
+ * failure. */
 MUST_CHECK bool peer_read_reply(struct peer *peer, const char *step, struct reply *reply);
 
 /* The same, but 400 is a reply like any other, as it is to XUN-MANIFESTS. */
@@ -117,8 +118,8 @@ MUST_CHECK bool peer_read_octets(struct peer *peer, const char *step, size_t len
 MUST_CHECK bool peer_upload(struct peer *peer, const char *step, struct span octets,
                             struct reply *reply);
 
-/* Fails once the time spent waiting has run two time-outs ahead of what came at LIMIT_PEER_RATE.
- * Call it after each of many answers, which may else come each just in time. */
+/* Fails if the peer has fallen two time-outs behind LIMIT_PEER_RATE.  Call it after each of many
+ * answers: otherwise a peer could stall us by sending each just before its time-out. */
 MUST_CHECK bool peer_keeps_pace(struct peer *peer, const char *step);
 
 /* The next line of a block of any size, valid until the next read.  The block must keep pace, and

@@ -13,7 +13,7 @@ struct signed_list {
     int64_t serial; /* the highest seen of that group's manifest */
 };
 
-/* Follows the way as far as the spool has the manifests. */
+/* The groups of the node list: see list_channel_follow. */
 struct list_groups signed_list_groups(struct spool *spool, const char *pinned);
 
 /* A new wildmat that also matches these groups.  Every peer is asked for them and they are kept,

@@ -45,7 +45,8 @@ bool key_groups_is_fresh(int64_t expires, int64_t now);
 MUST_CHECK bool key_groups_start(const char *state_dir, const struct key *user, bool imported,
                                  struct error *error);
 
-/* Whether it is time to ask the peers which groups the key has, and the mark that it is done. */
+/* Whether it is time to ask the peers which groups the key has.  The second call records that they
+ * were asked. */
 bool key_groups_must_ask(const struct upkeep *upkeep, int64_t now);
 void key_groups_set_asked(struct upkeep *upkeep, int64_t now);
 

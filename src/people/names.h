@@ -28,7 +28,7 @@ const struct key *names_registrar_key(const struct names *names, size_t index);
 MUST_CHECK bool names_find(const struct names *names, struct span name, struct certificate *found);
 
 /* Fills found with at most room of the key's names, and says how many.  The first is the one to
- * show: the one that the key sent last, or else the best by its kind. */
+ * show.  That is the one that the key sent last, or else the best by its kind. */
 size_t names_of(const struct names *names, const struct fingerprint *holder,
                 struct certificate *found, size_t room);
 

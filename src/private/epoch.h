@@ -1,4 +1,6 @@
-/* The keys of one epoch of a closed group, and what is made with them (UN-RFC 0004 section 6). */
+/* The keys of one epoch of a closed group, and what is made with them (UN-RFC 0004 section 6).  An
+ * epoch is the time for which the group uses one secret.  An envelope is that secret, sealed to one
+ * member. */
 #ifndef UNSEEN_PRIVATE_EPOCH_H
 #define UNSEEN_PRIVATE_EPOCH_H
 

@@ -1,8 +1,8 @@
-/* The members of the user's own closed groups, and the key updates and grants that make them so.
+/* The members of the user's own closed groups, and the key updates and grants that let them in.
  *
- * The members are those with an envelope for the newest epoch, whichever program sent it.  Its tag
- * can be tested against any key, so a member who was invited elsewhere is found among the keys that
- * the leaf knows. */
+ * The members are those with an envelope for the newest epoch, whichever program sent it.  An
+ * envelope's tag can be tested against any key, so a member who was invited elsewhere is found
+ * among the keys that the leaf knows. */
 #ifndef UNSEEN_PRIVATE_MEMBERS_H
 #define UNSEEN_PRIVATE_MEMBERS_H
 
@@ -32,8 +32,8 @@ enum members_control {
     MEMBERS_CLOSING_UPDATE, /* which ends the epoch before it */
 };
 
-/* Adds the draft that gives keys to the owner and to members.  False if one of those is not a key
- * that anybody can have. */
+/* Adds the draft that gives keys to the owner and to members.  False if one of those is not a valid
+ * public key. */
 MUST_CHECK bool members_add_draft(struct buf *draft, enum members_control control,
                                   struct span group, const struct epoch_keys *keys,
                                   const struct key *owner, const struct key_list *members);

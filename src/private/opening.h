@@ -1,4 +1,4 @@
-/* Brings all that is private up to date with the spool, and says how things stand. */
+/* Opens the mail and the closed groups' posts that have come, and counts them. */
 #ifndef UNSEEN_PRIVATE_OPENING_H
 #define UNSEEN_PRIVATE_OPENING_H
 

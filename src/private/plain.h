@@ -1,4 +1,4 @@
-/* What a private article opens as: one unsigned article in the clear, in which the rest of the
+/* The opened form of a private article: one unsigned article in the clear, in which the rest of the
  * program finds the usual headers.  It is stored only under the reading key.
  *
  * Message-ID, Newsgroups, Date and Blobs are the outer article's, so a message's Newsgroups is the

@@ -24,15 +24,15 @@ MUST_CHECK bool submission_load(struct spool *spool, const struct reading_key *k
 MUST_CHECK bool submission_next(struct spool *spool, const struct reading_key *key,
                                 struct submission *submission);
 
-/* Finds that of a post.  Of several it takes the author's own, since only that vouches for files.
- */
+/* Finds the submission of a post.  Of several it takes the author's own, since only that vouches
+ * for files. */
 MUST_CHECK bool submission_find(struct spool *spool, const struct reading_key *key,
                                 const struct msgid *post, struct submission *submission);
 
 bool submission_is_from_author(const struct submission *submission);
 
-/* Why it does not wait for this user, as a constant clause; NULL if it does.  It calls groups_trim.
- */
+/* NULL if the submission waits for this user's decision.  Otherwise the reason why not, as a string
+ * constant.  It calls groups_trim. */
 const char *submission_obstacle(struct spool *spool, const struct submission *submission,
                                 const struct key *user);
 

@@ -1,4 +1,5 @@
-/* What the broad pull does not bring of whom the user follows or has looked up:
+/* What must be fetched about the people whom the user follows or has looked up, because the public
+ * pull does not bring it:
  *
  *     once, for a new follow    the profile, the avatar, and the feed's manifest and old pins
  *     for "whois --fetch"       the profile and the avatar

@@ -94,7 +94,7 @@ struct share {
 
 /* In order.c */
 
-/* Whether the fetcher has waited long enough for another to get on with the job. */
+/* Whether the job's holder has taken so long that this fetcher may take it over. */
 bool order_is_overdue(const struct fetcher *fetcher, const struct fetch_job *job);
 
 /* The same for something that the holder has had in hand since then. */
@@ -135,7 +135,7 @@ void intake_add(struct fetcher *sender, struct candidate *copy, struct fetch_job
 /* Whether more copies may be delivered now. */
 bool intake_has_room(const struct share *share);
 
-/* Has what it holds committed without delay. */
+/* Makes the committer store what the intake holds without delay. */
 void intake_hurry(struct share *share);
 
 #endif

@@ -1,13 +1,14 @@
-/* The posts of a closed group that bear the very date of the key update that ended their epoch.
- * Dates are rounded, so these are the last ones before a removal.  A node lists the update ahead of
- * them, and the public pull refuses them as a node would.  It must do so for a member too, who
- * therefore fetches them again, aside and on a connection of its own. */
+/* The last posts in a closed group before a member was removed.  Dates are rounded, so such a post
+ * can have the same date as the key update that ended its epoch.  A node lists the update first,
+ * and the public pull then refuses the post, as a node would.  A member's public pull must not
+ * differ from anybody else's, so a member fetches these posts again on a connection of its own. */
 #ifndef UNSEEN_PULL_LAST_POSTS_H
 #define UNSEEN_PULL_LAST_POSTS_H
 
 #include "pull/pull.h"
 
-/* For the public half, before what it stored is searched for envelopes: notes such posts. */
+/* Notes such posts.  Call it in the public half, before the new articles are searched for
+ * envelopes. */
 MUST_CHECK bool last_posts_note(struct pull *pull, struct error *error);
 
 /* For the private half: fetches those that are noted.  A peer's failure is only reported, and the

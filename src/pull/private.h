@@ -1,4 +1,4 @@
-/* A pull's work on mail and closed groups, which comes after the public half and before expiry. */
+/* A pull's work on mail and closed groups, which is part of its private half. */
 #ifndef UNSEEN_PULL_PRIVATE_H
 #define UNSEEN_PULL_PRIVATE_H
 
@@ -10,7 +10,7 @@
  * this machine. */
 MUST_CHECK bool private_pull(struct pull *pull, struct error *error);
 
-/* Only the opening. */
+/* Opens what waits, and fetches nothing. */
 MUST_CHECK bool private_open(struct pull *pull, struct error *error);
 
 #endif

@@ -1,5 +1,5 @@
-/* From when a peer is asked for articles, and where its cursor moves once all are handled.
- * Doubt costs a longer listing, never an article. */
+/* From when a peer is asked for articles, and where its cursor moves once all are handled.  When in
+ * doubt it lists further back, so that no article is missed. */
 #ifndef UNSEEN_PULL_RESUME_H
 #define UNSEEN_PULL_RESUME_H
 

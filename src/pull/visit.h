@@ -50,12 +50,13 @@ struct visit *visit_new(struct pull *pull, const struct config_peer *node, struc
                         enum visit_purpose purpose);
 void visit_free(struct visit *visit);
 
-/* Keeps a failure.  A configured peer's is also reported, as it happens. */
+/* Pulls from the peer.  A failure is kept in the visit, and for a configured peer it is also
+ * reported at once. */
 void visit_run(struct visit *visit);
 
 /* Makes and runs a visit aside from the public pull.  It fetches those of the IDs that the spool
  * has not had, and the manifests that they lack, with no listing and no cursor.  A failure is kept
- * in the visit, and not reported.  Not while other visits run. */
+ * in the visit, and not reported.  Do not call it while other visits run. */
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids);
 
@@ -90,7 +91,7 @@ struct side_visits {
 };
 
 /* Visits first's peer again, if it is usable, and adds the counts to first's.  A failure is
- * reported.  Not while other visits run. */
+ * reported.  Do not call it while other visits run. */
 void visit_again(struct visit *first, struct side_visit side, struct side_visits *visits);
 
 /* Fails if some were tried, and all failed. */
@@ -100,8 +101,9 @@ MUST_CHECK bool visit_require_any(const struct side_visits *visits, const char *
 /* Replaces the connection with a new one. */
 MUST_CHECK bool visit_redial(struct visit *visit);
 
-/* Ends the visit for the connection's failure, or for ours.  The first failure is kept, unless ours
- * follows.  Both return false. */
+/* End the visit: the first because the connection has failed, the second for a cause on this
+ * machine.  The earliest failure is kept, but one on this machine replaces it.  Both return
+ * false. */
 bool visit_fail(struct visit *visit);
 bool visit_fail_here(struct visit *visit, const struct error *error);
 

@@ -1,5 +1,6 @@
-/* The manifests that articles lack, their groups' and their authors' chains, and asking a peer for
- * them with XUN-MANIFESTS (UN-RFC 0041).  Each group is asked for once in a run. */
+/* Asks a peer for the manifests that articles lack: those of their groups, and the ripe@ ones with
+ * their authors' chains.  It uses XUN-MANIFESTS (UN-RFC 0041).  Each group is asked for once in a
+ * run. */
 #ifndef UNSEEN_PULL_WANTS_H
 #define UNSEEN_PULL_WANTS_H
 
@@ -30,8 +31,9 @@ void wants_free(struct wants *wants);
 MUST_CHECK bool wants_add_lacked(struct wants *wants, const struct batch *batch,
                                  struct error *error);
 
-/* Adds what deferred articles from any run still wait for: this peer's, and then some of the
- * others', whose floods must not use up what it allows us. */
+/* Adds what deferred articles from any run still wait for.  This peer's articles come first, and
+ * only some of the other peers', so that a flood from another cannot use up the requests that this
+ * one allows. */
 void wants_add_deferred(struct wants *wants, struct spool *spool);
 
 /* Whether manifests are still to come from other peers.  Any that those have failed to bring are
@@ -41,8 +43,8 @@ bool wants_await_others(struct wants *wants);
 /* Whether a last round would ask for anything. */
 bool wants_pending(const struct wants *wants);
 
-/* Queues requests and says whether there were any.  A peer allows only so many, and unless
- * this is a last round, some are held back for that. */
+/* Queues requests and says whether there were any.  A peer allows only so many requests, so some
+ * are saved for the last round. */
 bool wants_ask(struct wants *wants, bool last_round);
 
 /* Reads the answers to those requests, and adds the manifests to batch. */

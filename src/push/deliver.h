@@ -1,4 +1,4 @@
-/* From one draft to an article that the peer holds. */
+/* Sends one draft: makes its article, and offers that to the peer. */
 #ifndef UNSEEN_PUSH_DELIVER_H
 #define UNSEEN_PUSH_DELIVER_H
 

@@ -1,5 +1,5 @@
-/* A node from the list need not carry every group, nor any files.  So when it refuses a draft for
- * its group or its files, that is not the last word. */
+/* A node from the list need not carry every group, nor any files.  So if it refuses a draft for its
+ * group or its files, other nodes are tried. */
 #ifndef UNSEEN_PUSH_FALLBACK_H
 #define UNSEEN_PUSH_FALLBACK_H
 

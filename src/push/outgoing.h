@@ -29,7 +29,8 @@ MUST_CHECK enum send_result outgoing_offer(const struct outgoing *outgoing, stru
 MUST_CHECK enum send_result outgoing_settle(const struct outgoing *outgoing,
                                             const struct answer *answer, struct error *error);
 
-/* Has a draft wait for the rest of the day on which it met "441 quota".  The peer is connected. */
+/* Makes a draft wait if the peer has answered it with "441 quota" today.  The peer must be
+ * connected. */
 MUST_CHECK enum send_result outgoing_check_quota(const struct job *job, struct error *error);
 
 /* Empties raw, which is the draft's article or its envelope, and forgets where it was offered. */

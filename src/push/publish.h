@@ -4,8 +4,9 @@
 
 #include "push/sender.h"
 
-/* Sees to it that the peer holds a chain that will do for it and for a group with this min_ripe.  A
- * chain published from elsewhere is adopted.  While the key is not ripe enough, the draft waits. */
+/* Makes sure that the peer holds our chain, at a level that satisfies both the peer and a group
+ * with this min_ripe.  A chain published from elsewhere is adopted.  While the key is not ripe
+ * enough, the draft waits. */
 MUST_CHECK enum send_result publish_ensure(struct sender *sender, int min_ripe,
                                            struct error *error);
 

@@ -1,5 +1,5 @@
-/* Whose word may hide or cover posts in a group: its owner's bans, its hierarchies' blocks, and the
- * reports and labels of issuers.  render/hiding.h applies them to a post. */
+/* What may hide posts in a group, or cover them with a warning: its owner's bans, its hierarchies'
+ * blocks, and the reports and labels of issuers.  render/hiding.h applies them to a post. */
 #ifndef UNSEEN_RENDER_FILTERS_H
 #define UNSEEN_RENDER_FILTERS_H
 
@@ -44,8 +44,8 @@ struct filter_channels {
 
 void filter_channels_free(struct filter_channels *channels);
 
-/* Has a new cache use channels that outlast it, so that one request of many reads a channel again
- * only if that has changed. */
+/* Makes a new cache keep its channels in *channels, which outlasts it.  A later request then reads
+ * a channel again only if that has changed. */
 void filter_cache_borrow(struct filter_cache *cache, struct filter_channels *channels);
 
 /* The filters of a group, which may be NULL, as they were when this viewer first asked.  They last

@@ -1,8 +1,9 @@
-/* The one place that decides whether a viewer is spared a post, or warned before its text.  It is
- * worked out at each reading and deletes nothing, so a post is back as soon as its cause has gone.
+/* The one place that decides whether a post is hidden from a viewer, or covered by a warning before
+ * its text.  It is worked out at each reading and deletes nothing, so a post is back as soon as its
+ * cause has gone.
  *
- * The ignore list, bans and blocks spare nobody.  Reports and warnings spare the user's own posts,
- * a contact's, and mail.  What describes a group is never hidden. */
+ * The ignore list, bans and blocks apply to every author.  Reports and warnings do not apply to the
+ * user's own posts, a contact's, or mail.  What describes a group is never hidden. */
 #ifndef UNSEEN_RENDER_HIDING_H
 #define UNSEEN_RENDER_HIDING_H
 

@@ -1,6 +1,6 @@
 /* Keeps an author from copying our marks (article/marks.h).  Unicode has too many look-alikes to
- * list, so the test is the reverse: what is invisible is passed over, and a character outside ASCII
- * is taken to look like whichever one the mark has in its place, unless it plainly cannot. */
+ * list, so every character is suspect.  Invisible ones are skipped.  Any other outside ASCII counts
+ * as a match for the mark's character at that place, unless it plainly cannot look like it. */
 #ifndef UNSEEN_RENDER_IMITATION_H
 #define UNSEEN_RENDER_IMITATION_H
 

@@ -8,8 +8,8 @@
 #include "render/rendering.h"
 #include "render/view.h"
 
-/* Set style and zero the rest.  It may outlast a session, but it remembers where references lead,
- * so make a new one for each request. */
+/* Set style and zero the rest.  It may outlast a session, but it caches which posts were edited, so
+ * make a new one for each request. */
 struct renderer {
     const struct style *style;
     struct rendering rendering; /* the last that was made */

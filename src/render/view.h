@@ -76,7 +76,7 @@ MUST_CHECK bool view_of_local(struct view *view, const struct viewer *viewer, st
                               const char *newsgroup, uint32_t number, struct held *held);
 
 /* The loaded view of an opened private message of any list, under that number in local.mail.  False
- * if the viewer cannot open it or it is not shown; with the number 0, only the first. */
+ * if the viewer cannot open it.  Unless number is 0, also false if it is not shown. */
 MUST_CHECK bool view_of_mail(struct view *view, const struct viewer *viewer, struct spool *spool,
                              const struct msgid *id, uint32_t number);
 

@@ -20,7 +20,8 @@ MUST_CHECK bool wanted_remove(const char *state_dir, const struct msgid *id, str
 /* Adds their IDs to ids. */
 MUST_CHECK bool wanted_list(const char *state_dir, struct msgid_list *ids, struct error *error);
 
-/* A damaged file gives a request that is too old to be repeated, and that tells nobody. */
+/* A damaged file reads as an old request that no reader made, so it is not repeated and nobody is
+ * told the outcome. */
 MUST_CHECK enum file_status wanted_load(const char *state_dir, const struct msgid *id,
                                         struct wanted *wanted, struct error *error);
 

@@ -5,8 +5,8 @@
 #include "people/names.h"
 
 /* Adds the words by which others can mention a key, each with a space after it: its fingerprint,
- * the ending that the reader shows after its name, and its certified names.  A name that anyone may
- * claim is none. */
+ * the ending that the reader shows after its name, and its certified names.  The name in From is
+ * left out, since anyone may claim it. */
 void for_you_add_handles(struct buf *out, const struct names *names, const struct key *user);
 
 /* Whether another's post follows one of the user's in its thread, shares one, or has one of the

@@ -1,6 +1,6 @@
-/* Which articles are the user's own data, and so get a spare copy: those that expiry spares, since
- * nodes drop them sooner or later, and those of the user's closed groups, whose old epochs nodes
- * may no longer serve. */
+/* Which articles get a spare copy, because they may never be fetched again.  These are the ones
+ * that expiry keeps, which nodes drop sooner or later, and the posts of the user's closed groups,
+ * whose old epochs nodes may no longer serve. */
 #ifndef UNSEEN_REVIEW_OWN_DATA_H
 #define UNSEEN_REVIEW_OWN_DATA_H
 

@@ -10,8 +10,8 @@ void cancels_apply(struct trial *trial);
 /* Refuses a post that was cancelled before it came. */
 MUST_CHECK struct verdict cancels_check_target(struct trial *trial);
 
-/* Whether a cancel held in the group is valid for a target by this author.  While the author is
- * unknown, and NULL, any cancel may be. */
+/* Whether a cancel held in the group is valid for a target by this author.  If the author is not
+ * known yet, pass NULL, and any cancel counts. */
 bool cancels_withdraw(struct spool *spool, struct group *group, const struct msgid *target,
                       const struct key *author);
 

@@ -14,7 +14,7 @@ MUST_CHECK struct verdict comments_check_thread(struct trial *trial);
 /* Call it while the versions that the post replaces are still held. */
 void comments_apply(struct trial *trial);
 
-/* Whether the article on trial comes later after this root than the group allows. */
+/* Whether the group's time for comments on this root had run out before the article on trial. */
 bool comments_have_closed(const struct trial *trial, const struct entry *root);
 
 MUST_CHECK struct verdict comments_check_marker(struct trial *trial);

@@ -21,7 +21,7 @@ void councils_add_lacked(struct buf *out, const struct article *copy);
 /* Whether two manifests count after the group's current one, so that neither is applied. */
 bool councils_disputed(struct spool *spool, struct group *group);
 
-/* Adds the copies that count or yet may, which never expire. */
+/* Adds the copies that count, or that may still come to count.  They never expire. */
 void councils_add_kept(struct spool *spool, struct group *group, struct msgid_list *kept);
 
 #endif

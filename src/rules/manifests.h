@@ -16,9 +16,10 @@ bool manifests_is_shown(const struct trial *trial);
 /* Makes it the current one if it is the newest, and wakes what waited for the group. */
 void manifests_apply(struct trial *trial);
 
-/* Makes a held manifest of the trial's group the current one.  If it has other moderators, other
- * markers count.  A few are gone through at once.  With many it sets trial->undecided, and the
- * caller of the rules goes through them once, before the session ends. */
+/* Makes a held manifest of the trial's group the current one.  If its moderators differ, the
+ * group's pins and closed threads must be decided again.  With few markers that is done at once.
+ * With many it sets trial->undecided, and the caller of the rules must call manifests_decide_anew
+ * before the session ends. */
 void manifests_make_current(struct trial *trial, const struct manifest *manifest);
 void manifests_decide_anew(struct spool *spool, struct group *group);
 

@@ -1,4 +1,5 @@
-/* Pins, which keep a post past the window (UN-RFC 0033).  A pin or an unpin is a marker. */
+/* Pins, which keep a post past its group's retention (UN-RFC 0033).  A pin or an unpin is a
+ * marker. */
 #ifndef UNSEEN_RULES_PINS_H
 #define UNSEEN_RULES_PINS_H
 

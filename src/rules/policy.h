@@ -40,7 +40,7 @@ MUST_CHECK bool policy_load_user(struct policy *policy, const char *state_dir, s
 bool policy_archives(const struct policy *policy, struct span group);
 bool policy_spares(const struct policy *policy, struct spool *spool, const struct article *article);
 
-/* The first part of that, which needs no more than a row of history. */
+/* Whether it is spared because the user wrote it.  A row of history is enough to tell. */
 bool policy_spares_own(const struct policy *policy, const struct key *author,
                        enum article_kind kind);
 
@@ -54,7 +54,8 @@ bool policy_keeps(const struct policy *policy, struct span group);
  * reports, labels or a hierarchy's list, which may hide posts in a group that is kept. */
 bool policy_stores(const struct policy *policy, struct spool *spool, struct span group);
 
-/* The earliest date inside the group's window, or with NULL inside the leaf's. */
+/* The earliest date that is within the group's retention, or with NULL within the leaf's.  That
+ * span of time is called the window. */
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now);
 
 /* Until when to remember an ID that is gone or refused now: as long as a listing may have it. */

@@ -4,7 +4,8 @@
 
 #include "article/manifest.h"
 
-/* Whether a manifest that has an owner is that owner's, and proves the group to be so too. */
+/* For a manifest with an owner: checks that the owner has signed it, and founded the group or was
+ * handed it. */
 MUST_CHECK struct verdict transfers_check(const struct article *article,
                                           const struct manifest *manifest);
 

@@ -1,5 +1,6 @@
-/* One article before the rules.  Each family of rules has calls of two sorts: checks, which give a
- * verdict and change nothing in the spool, and effects, which follow once the article is stored. */
+/* One article that the rules are judging, which is said to be "on trial".  Each family of rules has
+ * calls of two sorts: checks, which give a verdict and change nothing in the spool, and effects,
+ * which follow once the article is stored. */
 #ifndef UNSEEN_RULES_TRIAL_H
 #define UNSEEN_RULES_TRIAL_H
 

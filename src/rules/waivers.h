@@ -7,7 +7,7 @@
 
 #include "rules/trial.h"
 
-/* The verdict of check, as far as trial->restoring lets it stand. */
+/* Runs check, and passes the article if it fails only a rule that trial->restoring waives. */
 MUST_CHECK struct verdict waivers_check(struct trial *trial,
                                         struct verdict (*check)(struct trial *trial));
 

@@ -28,7 +28,7 @@ struct service {
     struct hash password;
 };
 
-/* Set the fields above the gap and zero the rest.  For a pipe, the first three are enough. */
+/* Set the fields up to visitor, and zero the rest.  For a pipe, the first three are enough. */
 struct client {
     const struct service *service;
     int in_fd, out_fd;
@@ -64,7 +64,7 @@ MUST_CHECK bool client_start(struct client *client);
 void client_reply(struct client *client, const char *format, ...) PRINTF_LIKE(2);
 
 /* Replaces the reply that has been begun with a 403, and logs the error.  If some of it has gone
- * already, the only honest thing left is to hang up. */
+ * already, it hangs up instead. */
 void client_fail(struct client *client, const struct error *error);
 
 /* Sends what has been added.  Never call this or those below in a spool session.  False if the

@@ -11,7 +11,8 @@ MUST_CHECK bool login_load(struct service *service, struct error *error);
 bool login_is_owed(const struct client *client);
 void login_demand(struct client *client);
 
-/* Counts one that owes no login among the readers.  If there are too many, it is sent away. */
+/* Counts the client among the readers, once it has logged in or need not.  If there are too many,
+ * it is sent away. */
 MUST_CHECK bool login_take_place(struct client *client);
 
 /* Whether a login would give this reader more than it has. */

@@ -1,7 +1,7 @@
-/* Articles that came aside from the public pull: the user's own posts, one that was asked for by
- * its ID, and what a private connection needed.  A peer must not be able to tell that we have them,
- * or it would learn whose leaf this is.  So they are marked, and the public pull goes by the spool
- * as it would be without them, until it has fetched each once itself. */
+/* An article is "aside" if it was stored in any other way than by the public pull: the user's own
+ * post, one that was asked for by its ID, or one that the private half fetched.  If the public pull
+ * skipped such an article, a node could tell whose leaf this is.  So it is marked, and the public
+ * pull fetches it once anyway. */
 #ifndef UNSEEN_SPOOL_ASIDE_H
 #define UNSEEN_SPOOL_ASIDE_H
 
@@ -20,10 +20,10 @@ bool aside_is_marked(struct spool *spool, const struct msgid *id);
 /* Whether there is any mark, for a caller that would look up many. */
 bool aside_any(struct spool *spool);
 
-/* Whether the spool has had or skipped the article, other than aside. */
+/* Whether the spool has had or skipped the article, and it is not marked. */
 bool aside_known_publicly(struct spool *spool, const struct msgid *id);
 
-/* Whether the group has a manifest, other than aside.  *iterations gets the length of the ripening
+/* Whether the group has a manifest that is not marked.  *iterations gets the length of the ripening
  * chain in it; that is looked up only if it is not NULL. */
 bool aside_manifest_known_publicly(struct spool *spool, struct span id, uint64_t *iterations);
 

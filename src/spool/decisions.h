@@ -47,8 +47,8 @@ MUST_CHECK bool decisions_find_closing(struct spool *spool, const struct entry *
 bool decisions_would_decide(struct spool *spool, const struct group *group,
                             const struct marker *pin, const struct versions *replaced);
 
-/* A deciding pin is standing unless the rules say otherwise, as they do if its target is cancelled.
- */
+/* Records whether a deciding pin is in force.  It is unless the rules say otherwise, as when its
+ * target is cancelled. */
 void decisions_set_standing(struct spool *spool, const struct group *group,
                             const struct marker *pin, bool standing);
 

@@ -46,16 +46,18 @@ void deferred_remove(struct spool *spool, const struct deferral *deferral);
 void deferred_walk(struct spool *spool, const struct msgid *id,
                    bool (*visit)(void *context, const struct deferral *deferral), void *context);
 
-/* Whether any waits for what msgid_of gives this ID. */
+/* Whether any article waits for that.  lacked is what msgid_of gives for the Message-ID or the
+ * Group ID. */
 bool deferred_awaits(struct spool *spool, const struct msgid *lacked);
 
-/* Wakes those that do.  Being awake is stored, so the work may be spread over sessions. */
+/* Wakes the articles that wait for it, which means that they are to be judged again.  That is
+ * stored, so the work may be spread over sessions. */
 void deferred_wake(struct spool *spool, const struct msgid *lacked);
 
 /* The same, but they are taken ahead of the others that are awake. */
 void deferred_wake_first(struct spool *spool, const struct msgid *lacked);
 
-/* Those that are awake for this are taken after all others, and only by a caller who asks. */
+/* Puts off the articles that this has woken: they are taken last, and only with also_put_off. */
 void deferred_put_off(struct spool *spool, const struct msgid *lacked);
 
 /* Whether any is awake; and whether any is, leaving out what was put off. */

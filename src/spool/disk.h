@@ -1,4 +1,4 @@
-/* Berkeley DB's access to the disk, which we watch for three things.
+/* Wraps Berkeley DB's access to the disk, to guard against three things that the library does.
  *
  * After a failed write the library goes on: it may ignore the failure, repeat a sync whose data
  * Linux has already dropped, or write pages whose log records were lost, and that ruins the

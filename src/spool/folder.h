@@ -59,7 +59,8 @@ bool folder_reserve(struct folder *folder, size_t octets, struct error *error);
 uint64_t folder_free_octets(const struct folder *folder);
 bool folder_is_cramped(const struct folder *folder);
 
-/* What a step of compaction may log beside the rows that it moves: the list of free pages. */
+/* How many octets a step of compaction may log for the list of free pages, beside the rows that it
+ * moves. */
 uint64_t folder_compaction_octets(const struct folder *folder);
 
 /* If little room is left on the disk, gives up the reserve and returns true. */

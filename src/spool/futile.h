@@ -17,7 +17,8 @@ bool futile_last_answer(struct spool *spool, const struct origin *origin, struct
 void futile_note_site(struct spool *spool, struct span group, int64_t remember_until);
 bool futile_is_site(struct spool *spool, struct span group);
 
-/* The group's manifest was refused for being from before key ripening.  True if that is news. */
+/* The group's manifest was refused for being from before key ripening.  True if that was not known
+ * before. */
 bool futile_note_old(struct spool *spool, struct span group, const struct msgid *manifest,
                      int64_t remember_until);
 

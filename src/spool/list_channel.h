@@ -8,15 +8,15 @@
 
 #define LIST_CHANNEL_PROJECT_KEY "ed25519:det5dxevwbk36eds2indrzlazyri3fq3bgdzw6kx4ems3o267sya"
 
-/* The way from the pinned channel to the council's.  What is not known is empty. */
+/* The groups that lead from the pinned channel to the council's.  What is not known is empty. */
 struct list_groups {
     struct group_id pinned;
     struct group_id council;   /* the pinned channel's moved_to */
     struct group_id successor; /* the channel that the council keeps for this list */
 };
 
-/* Follows the way as far as the spool has the manifests.  name is the list's in the council's
- * "lists", such as "nodes". */
+/* Follows the hand-overs from the pinned channel, as far as the spool has the manifests.  name is
+ * the list's in the council's "lists", such as "nodes". */
 struct list_groups list_channel_follow(struct spool *spool, const char *pinned, const char *name);
 
 /* The group's manifest if it is a channel, or else NULL. */
@@ -35,7 +35,8 @@ bool list_channel_read(struct spool *spool, const struct group_id *id,
                        void *context);
 
 /* Whether any held post names the group as a hierarchy's list channel.  Anybody can write such a
- * post, so this only spares the reading of the true lists for most groups. */
+ * post, so true proves nothing.  But false saves reading the real lists, and is the answer for most
+ * groups. */
 bool list_channel_may_be_named(struct spool *spool, struct span group);
 
 /* For this folder: notes the channels that an article names in that way. */

@@ -11,7 +11,7 @@ uint32_t numbers_next(const struct spool *spool, uint32_t high);
 /* More than a group can have used up in so many seconds. */
 uint32_t numbers_gap(int64_t seconds);
 
-/* Has every number from now on lie that gap above all that the spool has given. */
+/* Makes every later number at least that gap higher than any that the spool has given. */
 void numbers_skip_ahead(struct spool *spool, int64_t seconds);
 
 #endif

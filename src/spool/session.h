@@ -95,7 +95,7 @@ void session_damaged(struct spool *spool, const char *what);
 /* Writes changed groups back, and releases all. */
 void session_flush_groups(struct spool *spool);
 
-/* Has a row deleted once time has passed. */
+/* Schedules a row to be deleted at that time. */
 void session_forget_at(struct spool *spool, int64_t time, enum table table, struct span key);
 
 #endif

@@ -21,7 +21,7 @@ bool skips_find(struct spool *spool, const struct msgid *id, uint64_t *scope);
 void skips_note_pinned(struct spool *spool, const struct msgid *post, int64_t remember_until);
 bool skips_is_pinned(struct spool *spool, const struct msgid *post);
 
-/* A group of which something was not stored. */
+/* A group in which at least one article was skipped. */
 struct skipped_group {
     struct group_id id;
     uint64_t stamp; /* changes with each further article */

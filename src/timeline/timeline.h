@@ -1,5 +1,6 @@
 /* What belongs in local.timeline (UN-RFC 0034 section 6, UN-RFC 0060 section 5.4): all posts of the
- * followed groups, and each post that one of them has plainly shared, with its comments. */
+ * followed groups, and each post that one of them has shared without a comment, with the replies to
+ * it. */
 #ifndef UNSEEN_TIMELINE_TIMELINE_H
 #define UNSEEN_TIMELINE_TIMELINE_H
 
