@@ -37,6 +37,10 @@ UNSEEN_TRY_FLAGS([HARDENING_LDFLAGS], [LDFLAGS], [-Wl,-z,stack-size=8388608])
 # Each program gets only those functions of the library that it can reach.
 UNSEEN_TRY_FLAGS([SECTION_CFLAGS], [CFLAGS], [-ffunction-sections -fdata-sections])
 UNSEEN_TRY_FLAGS([SECTION_LDFLAGS], [LDFLAGS], [-Wl,--gc-sections])
+# Nothing unwinds our stack while it runs, and the tables for that are a seventh of unseen-push.
+# Debuggers find theirs in the debugging information, but the sanitizers do not.
+AS_CASE([$CFLAGS], [*-fsanitize=*], [],
+    [UNSEEN_TRY_FLAGS([SECTION_CFLAGS], [CFLAGS], [-fno-asynchronous-unwind-tables])])
 
 # Fortified calls need optimisation, and they hide accesses from the sanitizers.
 AS_CASE([" $CPPFLAGS $CFLAGS "],

@@ -6,10 +6,11 @@
 
 enum { SELECTOR = 0xfe0f, JOINER = 0x200d, FIRST_TONE = 0x1f3fb, LAST_TONE = 0x1f3ff };
 
-/* Sorted when it is generated. */
-static const char *const table[] = {
+/* One sorted line for each emoji.  An array of pointers would take three times the room. */
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+static const char table[] =
 #include "article/emoji_table.inc"
-};
+    ;
 
 static bool next_code(struct span *text, int32_t *code)
 {
@@ -20,9 +21,22 @@ static bool next_code(struct span *text, int32_t *code)
     return false;
 }
 
-static int by_codes(const void *codes, const void *entry)
+static bool is_in_table(struct span codes)
 {
-    return strcmp(codes, *(const char *const *)entry);
+    for (const char *low = table, *high = table + sizeof table - 1; low < high;) {
+        const char *line = low + (high - low) / 2;
+        while (line > low && line[-1] != '\n')
+            line--;
+        const char *end = strchr(line, '\n');
+        int order = span_compare(codes, span_make(line, (size_t)(end - line)));
+        if (!order)
+            return true;
+        if (order < 0)
+            high = line;
+        else
+            low = end + 1;
+    }
+    return false;
 }
 
 bool emoji_is_one(struct span text)
@@ -37,7 +51,7 @@ bool emoji_is_one(struct span text)
         else
             buf_printf(&codes, "%04X ", (unsigned)code);
     }
-    bool known = bsearch(buf_text(&codes), table, COUNT_OF(table), sizeof *table, by_codes);
+    bool known = is_in_table(buf_span(&codes));
     buf_free(&codes);
     return known && (tones <= 1 || joined);
 }
