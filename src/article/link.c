@@ -32,7 +32,7 @@ static void add_parameter(struct buf *out, struct span query, const char *name)
         uint8_t octet;
         bool escaped =
             *value.data == '%' && encoding_from_hex(span_head(span_skip(value, 1), 2), &octet, 1);
-        buf_add_char(out, escaped ? (char)octet : *value.data);
+        buf_add(out, escaped ? span_make(&octet, 1) : span_head(value, 1));
         value = span_skip(value, escaped ? 3 : 1);
     }
 }

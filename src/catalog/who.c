@@ -11,6 +11,8 @@
 #include "render/header.h"
 #include "render/view.h"
 
+#include <stdio.h>
+
 enum { QUOTED_CHARACTERS = 100, CANDIDATES_SHOWN = 4 };
 
 /* A search for the people whom a name fits. */
@@ -32,7 +34,7 @@ static struct who of_key(const struct key *key)
 static struct who of_fingerprint(struct span digits)
 {
     struct who who = {0};
-    memcpy(who.fingerprint.text, digits.data, span_head(digits, FINGERPRINT_LENGTH).len);
+    snprintf(who.fingerprint.text, sizeof who.fingerprint.text, "%.*s", SPAN_ARG(digits));
     return who;
 }
 

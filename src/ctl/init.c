@@ -25,6 +25,8 @@ static const char sample[] =
     "\n"
     "; The most that fetched files take on disk.\n"
     ";file_budget = 1G\n"
+    "; And the most that the files of strangers' letters take.\n"
+    ";stranger_file_budget = 128M\n"
     "\n"
     "; The least postage, and ripeness of an author's key (0 to 4, or - for none).\n"
     ";min_pow = 18\n"

@@ -6,6 +6,7 @@
 #include "nntp/wildmat.h"
 #include "rules/replies.h"
 #include "rules/rulebook.h"
+#include "spool/aside.h"
 #include "spool/compaction.h"
 #include "spool/deferred.h"
 #include "spool/envelopes.h"
@@ -47,12 +48,14 @@ static bool has_lapsed(const struct sweep *sweep, const struct group *group)
            (!group->has_manifest || group->expires <= sweep->now - KEY_BOUND_GRACE_DAYS * DAY);
 }
 
-/* The posts of the user's closed groups stay, since they may not be had again. */
+/* The posts of the user's closed groups stay, since they may not be had again.  So do those of a
+ * group that only came because the user asked for a post of it. */
 static bool is_left_out(const struct sweep *sweep, const struct group *group)
 {
     struct span id = span_of(group->id.text);
     return !wildmat_match(span_of(sweep->policy.keep), id) &&
-           !policy_stores(&sweep->policy, sweep->spool, id) && !envelopes_any(sweep->spool, id);
+           !policy_stores(&sweep->policy, sweep->spool, id) && !envelopes_any(sweep->spool, id) &&
+           !aside_is_marked(sweep->spool, &group->manifest_id);
 }
 
 static void find_kept(const struct sweep *sweep, struct group *group, struct msgid_list *kept)

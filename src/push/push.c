@@ -157,7 +157,7 @@ static bool send_draft(struct push *push, struct job *job, struct error *error)
         return leave_waiting(push, job, false, error);
     enum send_result result = deliver_in_order(push, job, &cause);
     push->report.peer = push->sender.upstream.node->name;
-    if (result == SEND_OK && job->kind->is_upkeep && !job->queued.article.len)
+    if (result == SEND_OK && job->kind && job->kind->is_upkeep && !job->queued.article.len)
         return outbox_remove(state_dir, job->item, error);
     if (result == SEND_OK) {
         report_draft(&push->report, job->item->number, &job->queued,

@@ -79,6 +79,7 @@ def test_after_a_weeks_use_the_reader_shows_the_same(make_node, make_leaf, tmp_p
                 for id, name in shown.items()
                 if id not in (talk.id, cats.id, feed.id)
             }
+    assert ours.pop("local.timeline") == ours[feed.group]  # the import brought the follow
     assert ours == theirs
     assert leaf.ctl("whois", "--json", dan.key).json["posts"] == 14
 

@@ -114,7 +114,7 @@ def test_suck_copies_the_group(talk, tmp_path):
 
 def test_nntplib_copies_the_group(talk):
     with nntplib.NNTP(LOOPBACK, talk.port, readermode=True) as server:
-        assert server.descriptions("*")[1] == {talk.group: "Snak på dansk"}
+        assert server.descriptions("*,!local.*")[1] == {talk.newsgroup: "Snak på dansk"}
         _, _, low, high, _ = server.group(talk.group)
         rows = dict(server.over((low, high))[1])
         raws = [b"\n".join(server.article(number)[1].lines) + b"\n" for number in rows]

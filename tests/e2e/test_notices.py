@@ -118,7 +118,8 @@ def test_events_and_refusals_share_the_numbers(peer, leaf, group):
 
 def test_a_notice_goes_when_its_cause_does(peer, leaf, group):
     password = start(leaf, BO)
-    peer.add(ADA.manifest("dk.snak", serial=2, banned=[BO.key]))
+    leaf.pull()
+    peer.add(ADA.manifest("dk.snak", serial=2, banned=[{"key": BO.key}]))
     leaf.pull()
     assert subjects(leaf) == [f"Banned from {group.group}"]
     peer.add(ADA.manifest("dk.snak", serial=3))

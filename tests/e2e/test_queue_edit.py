@@ -101,7 +101,7 @@ def test_what_has_no_text_is_not_opened(leaf):
 def test_post_takes_what_show_prints_of_every_editable_kind(leaf, node):
     start(leaf, ADA)
     chat = BO.manifest("dk.chat", view="chat")
-    node.load(chat, mine := ADA.post(GROUP))
+    node.load(ADA.ripe(), chat, mine := ADA.post(GROUP))
     leaf.ctl("manage", "new", "dk.klub", "type=closed")
     leaf.push()
     leaf.pull()

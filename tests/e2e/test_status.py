@@ -29,7 +29,7 @@ def test_a_working_leaf_on_one_screen(peer, leaf, group, stack):
 
     assert problems(leaf, 0) == ""
     found = leaf.ctl("status", "--json").json
-    size = (leaf.spool / "news.db").stat().st_size
+    size = sum((leaf.spool / name).stat().st_size for name in ("news.db", "spare.db"))
     assert found["spool"] == {"articles": 4, "octets": size, "deferred": 1, "refused": 1}
     assert found["outbox"] == {"waiting": 1, "refused": 0}
     assert (found["key"]["fingerprint"], found["key"]["level"]) == (ADA.fingerprint, 0)

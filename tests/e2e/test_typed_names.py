@@ -29,7 +29,7 @@ def shown_name(leaf, article):
 
 def test_a_person_is_taken_in_every_form_that_is_shown(peer, leaf, group):
     articles = [BO.post(group), CY.but(name="Søren Ø. 李 ~@").post(group), group]
-    articles.append(ADA.post(group, headers={"From": None}))
+    articles.append(ADA.but(name="@").post(group))
     peer.add(*articles)
     leaf.pull()
     for article, author in zip(articles, (BO, CY, ADA, ADA), strict=True):
@@ -95,7 +95,7 @@ def test_a_group_and_an_article_are_taken_in_every_form(peer, leaf, group):
 
     web = f"https://any.example/a/{link.partition(':')[2]}"
     for command, typed in itertools.product(("show", "why", "archive"), (link, web)):
-        assert article.id in leaf.ctl(command, typed).out
+        assert leaf.ctl(command, typed).out == leaf.ctl(command, article.id).out
     leaf.ctl("show", f"unseenet:{group.group}", status=65)
 
 
