@@ -88,7 +88,7 @@ static void try_shown(struct who_search *search, struct who who, bool is_contact
     struct buf shown = {0};
     buf_add_text(&shown, is_contact ? "~" : "");
     (is_contact ? header_add_chosen_name : header_add_name)(&shown, name, &who.fingerprint);
-    if (folds_to(buf_span(&shown), search->folded))
+    if (folds_to(text_trim(buf_span(&shown)), search->folded))
         add(search, who);
     buf_free(&shown);
 }

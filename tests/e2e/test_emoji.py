@@ -11,7 +11,7 @@ from harness.paths import SOURCE
 
 def test_our_emoji_are_the_references():
     lines = program("src/article/emoji_table.inc").read_text().splitlines()
-    ours = ["".join(chr(int(code, 16)) for code in line.strip('",').split()) for line in lines]
+    ours = ["".join(chr(int(code, 16)) for code in line.split('"')[1].split()) for line in lines]
     assert set(ours) == {emoji.replace("\ufe0f", "") for emoji in emoji_table().values()}
     assert lines == sorted(lines)
 

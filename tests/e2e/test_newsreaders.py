@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import ADA, BO, CY
+from harness import ADA, BO, CY, dotted
 from harness.newsreaders import Gnus, NeoMutt, Slrn, Tin, environment
 from harness.reader import Service
 from harness.server import LOOPBACK
@@ -114,7 +114,7 @@ def test_suck_copies_the_group(talk, tmp_path):
 
 def test_nntplib_copies_the_group(talk):
     with nntplib.NNTP(LOOPBACK, talk.port, readermode=True) as server:
-        assert server.descriptions("*,!local.*")[1] == {talk.newsgroup: "Snak på dansk"}
+        assert server.descriptions("*,!local.*")[1] == {dotted(talk.group): "Snak på dansk"}
         _, _, low, high, _ = server.group(talk.group)
         rows = dict(server.over((low, high))[1])
         raws = [b"\n".join(server.article(number)[1].lines) + b"\n" for number in rows]

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.sanitized
 def notices(leaf):
     """The subject and the text of each, oldest first."""
     with Reader.spawn(leaf) as reader:
-        if "local.notices" not in reader.groups():
+        if not reader.group("local.notices")[0]:
             return []
         found = [reader.article(number) for number in reader.overview("local.notices")]
         assert all(reader.article(each["Message-ID"])["Date"] == each["Date"] for each in found)

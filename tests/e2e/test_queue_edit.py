@@ -114,10 +114,11 @@ def test_post_takes_what_show_prints_of_every_editable_kind(leaf, node):
         source("dk.klub", "Kun for os.\n"),
     ]
     for text in posts:
-        first = leaf.ctl("post", "--json", input=text).json["number"]
-        shown, before = leaf.ctl("queue", "show", first).out, queue(leaf)[-1]
+        receipt = leaf.ctl("post", input=text).out
+        first = queue(leaf)[-1]["number"]
+        shown = leaf.ctl("queue", "show", first).out
         assert shown.endswith(text.partition("\n\n")[2])
         leaf.ctl("queue", "drop", first)
-        again = leaf.ctl("post", "--json", input=shown).json["number"]
-        assert leaf.ctl("queue", "show", again).out == shown
-        assert queue(leaf)[-1]["kind"] == before["kind"]
+        again = leaf.ctl("post", input=shown).out
+        assert again.partition(" queued")[0] == receipt.partition(" queued")[0]
+        assert leaf.ctl("queue", "show", first + 1).out == shown
