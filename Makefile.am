@@ -13,6 +13,10 @@ CORE_LIBS = libunseen.a $(DB_LIBS) $(SODIUM_LIBS) $(CRYPTO_LIBS) $(GMP_LIBS) $(J
 	$(UTF8PROC_LIBS)
 READER_LIBS = $(GMIME_LIBS) $(MD4C_LIBS)
 NET_LIBS = $(CURL_LIBS) $(SSL_LIBS) $(CRYPTO_LIBS)
+# ASan refers to every table, so the linker keeps code that the program cannot reach.
+if SANITIZED
+CORE_LIBS += $(READER_LIBS) $(NET_LIBS)
+endif
 
 noinst_LIBRARIES = libunseen.a
 libunseen_a_SOURCES =

@@ -47,6 +47,9 @@ AS_CASE([" $CPPFLAGS $CFLAGS "],
     [*-fsanitize=*|*_FORTIFY_SOURCE*|*" -O0 "*], [],
     [*" -O"*], [HARDENING_CFLAGS="$HARDENING_CFLAGS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"])
 
+AS_CASE([$CFLAGS], [*-fsanitize=*], [sanitized=yes], [sanitized=no])
+AM_CONDITIONAL([SANITIZED], [test $sanitized = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 

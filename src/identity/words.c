@@ -278,7 +278,7 @@ const char *words_at(const uint8_t seed[KEY_SEED_SIZE], size_t place)
     size_t index = 0;
     for (size_t at = place * BITS_PER_WORD; at < (place + 1) * BITS_PER_WORD; at++) {
         uint8_t octet = at / 8 < KEY_SEED_SIZE ? seed[at / 8] : check_octet(seed);
-        index = index << 1 | (octet >> (7 - at % 8) & 1U);
+        index = index << 1 | ((unsigned)octet >> (7 - at % 8) & 1U);
     }
     return list[index];
 }

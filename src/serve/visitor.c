@@ -72,7 +72,7 @@ uint16_t visitor_source(int fd)
 {
     struct end theirs = end_of(fd, false);
     struct hash hash = hash_of(span_make(&theirs.address, IPV6_NETWORK_OCTETS));
-    return is_tcp(&theirs) ? (uint16_t)(hash.octets[0] << 8 | hash.octets[1] | 1) : 0;
+    return (uint16_t)(is_tcp(&theirs) ? hash.octets[0] << 8 | hash.octets[1] | 1 : 0);
 }
 
 /* Asks the kernel for the socket whose own end is `theirs`; see sock_diag(7).  False with errno
