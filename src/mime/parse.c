@@ -13,9 +13,9 @@ __attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
 static void start_gmime(void)
 {
     static const char *const messages[] = {"rfc822", "rfc2822", "global", "news"};
-    g_mime_init();
     if (__lsan_disable)
         __lsan_disable();
+    g_mime_init();
     /* An attached message is a file like any other. */
     for (size_t i = 0; i < COUNT_OF(messages); i++)
         g_mime_object_register_type("message", messages[i], GMIME_TYPE_PART);
