@@ -19,7 +19,8 @@ bool inquiry_should_pause(const struct inquiry *inquiry)
 bool inquiry_run(struct catalog *catalog, struct inquiry_work work, struct error *error)
 {
     const char *state_dir = catalog->config->state_dir;
-    struct inquiry inquiry = {.catalog = catalog, .local = {&inquiry.viewer, catalog->commands}};
+    struct inquiry inquiry = {.catalog = catalog,
+                              .local = {.viewer = &inquiry.viewer, .commands = catalog->commands}};
     bool sound =
         viewer_load_again(&inquiry.viewer, &catalog->choices, catalog->config, catalog->log, error);
     if (sound)

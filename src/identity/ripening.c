@@ -86,7 +86,8 @@ bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *
 {
     if (chain_shared(ours, published) == published->count)
         return true;
-    struct chain offered = *published;
+    struct chain offered = {0};
+    chain_copy(&offered, published);
     if (!ripening_offer(state_dir, key, &offered, RIPENING_PUBLISHED, error))
         return false;
     *ours = offered;

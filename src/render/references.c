@@ -90,7 +90,7 @@ static void add_run(struct buf *out, struct references_cache *cache, const struc
         return;
     if ((row.run.data || !view->loaded ||
          overview_find(view->spool, view->group, row.number, &row, &record)) &&
-        row.run.len == MSGID_SIZE && !span_equal(row.run, msgid_span(&row.id))) {
+        row.run.data && row.run.len == MSGID_SIZE && !span_equal(row.run, msgid_span(&row.id))) {
         struct msgid first;
         memcpy(&first, row.run.data, MSGID_SIZE);
         struct msgid_text text = msgid_format(&first);
