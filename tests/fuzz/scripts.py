@@ -47,7 +47,8 @@ class Script:
     def council(self, voters: str, type: str, age: str, **council: Any) -> str:
         """Each voter's copy.  Returns the placeholder for the next manifest's prev."""
         body = {"v": 1, "name": "dk.raad", "type": type, "serial": council["seq"], "min_pow": 0}
-        body |= {"council": council | {"date": f"$T{age}"}, "log": "dk.log@$Fa"}
+        # With a log beside it, in dk.*, the group would be machinery, and no reader would see it.
+        body |= {"council": council | {"date": f"$T{age}"}, "log": "se.log@$Fa"}
         copies = [self.control(by, "manifest", body, age=age) for by in voters]
         return copies[0].replace("I", "H")
 
