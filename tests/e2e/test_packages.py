@@ -68,7 +68,7 @@ def test_from_a_git_url(clone, tmp_path, check_installed):
     check_installed(prefix)
     for variant in ("system", "user"):
         unit = prefix / "lib/systemd" / variant / "unseen-pull.service"
-        assert f"ExecStart={prefix}/bin/unseen-pull\n" in unit.read_text()
+        assert f"ExecStart={prefix}/bin/unseen-pull --public\n" in unit.read_text()
 
 
 def test_from_the_tarball_that_passed_distcheck(clone, tmp_path, check_installed):
@@ -99,5 +99,5 @@ def test_from_the_debian_package(clone, tmp_path, check_installed):
     assert not (root / "DEBIAN/preinst").exists()  # which would stop the timer on an upgrade
     assert not (root / "etc").exists()
     (service,) = root.glob("**/systemd/system/unseen-push.service")
-    assert "ExecStart=/usr/bin/unseen-push\n" in service.read_text()
+    assert "ExecStart=/usr/bin/unseen-push --min-age 120\n" in service.read_text()
     assert "passphrase:/etc/unseen.passphrase\n" in service.read_text()

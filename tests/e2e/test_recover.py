@@ -95,8 +95,14 @@ def test_the_spare_copies_are_made_again(life, assert_all_is_back):
     assert_all_is_back()
 
 
+def pass_over_leaks(leaf):
+    """Berkeley DB does not free an environment that has failed."""
+    leaf.env["ASAN_OPTIONS"] = leaf.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+
+
 @pytest.mark.parametrize("name", ["format", "log.*"])
 def test_the_other_files_may_be_ruined(life, assert_all_is_back, name):
+    pass_over_leaks(life.leaf)
     for path in life.leaf.spool.glob(name):
         path.write_bytes(b"\xff" * 90)
     (life.leaf.spool / "lock").write_bytes(b"d")
@@ -223,6 +229,7 @@ def test_a_kill_or_a_failing_disk_at_any_step(peer, leaf, group, fault):
 
 def test_a_real_disk_without_room_for_two_spools(stack, life, make_leaf, tmp_path):
     leaf, held = make_leaf(), life.leaf.held()
+    pass_over_leaks(leaf)
     disk = stack.enter_context(SmallDisk(tmp_path / "disk", 16 << 20))
     leaf.state = shutil.copytree(life.saved, disk.path / "unseen")
     leaf.env["XDG_STATE_HOME"] = str(disk.path)

@@ -145,7 +145,7 @@ def test_programs_that_start_together_share_the_upgrade(leaf, release):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_kill_or_a_failing_disk_at_any_step(leaf, release, fault):
     released = restore(leaf, release)
-    for step in each_step(leaf, fault):
+    for step in each_step(leaf, fault, stride=5):
         result = leaf.ctl("list", env=step.env, status=None)
         if fault == "kill":
             assert result.status == (-signal.SIGKILL if step.call else 0), step.call

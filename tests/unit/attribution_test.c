@@ -90,7 +90,7 @@ START_TEST(only_the_local_time_goes)
 /* Each quarter of an hour from UTC-12 to UTC+14 */
 START_TEST(every_zone_gives_the_same_text)
 {
-    time_t local = (time_t)(KNOWN + (_i - 48) * 15 * MINUTE);
+    time_t local = (time_t)(KNOWN + 15 * MINUTE * (_i - 48));
     struct tm parts;
     char line[100];
     strftime(line, sizeof line, "On %a, %d %b %Y %I:%M:%S %p, Bo~dvi6 wrote:\n> Post\n",
