@@ -11,8 +11,6 @@ import pytest
 from harness import ADA, BO, CY, DAY, HOUR, MINUTE, WEEK, Article, ids, now
 from harness.private import counts, message, start
 
-pytestmark = pytest.mark.sanitized
-
 
 def set_time(time, *clocks):
     for each in clocks:

@@ -7,8 +7,6 @@ from harness import ADA, BO, CY, DAY, Author, ids, now
 from harness.hostile import unpaid
 from harness.limits import LIMITS
 
-pytestmark = pytest.mark.sanitized
-
 FILLER = "x" * 60_000
 
 

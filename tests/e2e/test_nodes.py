@@ -10,8 +10,6 @@ from harness import ADA, BO, CY, DAY, HOUR, Peer, now, onion
 from harness.councils import Council
 from harness.web import Tls, Web
 
-pytestmark = pytest.mark.sanitized
-
 URL = "http://lists.invalid/nodes.json"
 CHANNEL = f"nodes@{ADA.fingerprint}"
 

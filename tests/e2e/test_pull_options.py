@@ -6,8 +6,6 @@ import pytest
 
 from harness import ADA, DAY, Author, ids, now
 
-pytestmark = pytest.mark.sanitized
-
 
 def test_a_pull_needs_no_configuration_file(peer, leaf):
     leaf.config.unlink()

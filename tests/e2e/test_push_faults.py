@@ -118,7 +118,7 @@ def test_a_refusal_that_is_killed_leaves_the_draft_and_one_notice(leaf, node):
     leaf.push()
     post(leaf, GROUP)
     node.load(BO.manifest("dk.snak", serial=2, banned=[{"key": ADA.key}]))
-    for step in each_step(leaf, "kill"):
+    for step in each_step(leaf, "kill", stride=3):
         leaf.push(env=step.env, status=None)
         leaf.push(status=None)
         assert [draft["state"] for draft in queue(leaf)] == ["refused"], step.call

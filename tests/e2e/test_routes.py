@@ -6,8 +6,6 @@ from harness import ADA, Port, Server, Socks, ids, onion
 from harness.clock import faked_clocks
 from harness.web import Tls
 
-pytestmark = pytest.mark.sanitized
-
 NAME = onion("node")
 
 

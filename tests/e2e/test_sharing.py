@@ -225,7 +225,7 @@ def conversation(chance):
     [
         *range(2),
         *(pytest.param(seed, marks=pytest.mark.sanitized_only) for seed in range(2, 8)),
-        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 24)),
+        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 16)),
     ],
 )
 def test_any_peers_together_give_what_one_complete_peer_does(

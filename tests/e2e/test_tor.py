@@ -11,8 +11,6 @@ from harness import ADA, Session, Socks, ids, onion
 from harness.posting import adopt, post
 from harness.server import Server
 
-pytestmark = pytest.mark.sanitized
-
 NAME = onion("node")
 MISTYPED = {"key": "b" + NAME[1:], "version": NAME[:55] + "e.onion"}
 
