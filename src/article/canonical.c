@@ -52,7 +52,10 @@ static void add_body(struct buf *out, struct span body)
 void canonical_add(struct buf *out, const struct article *article)
 {
     struct canonical_header *headers = NULL, next;
-    size_t count = 0;
+    size_t count = 0, before = out->len;
+    /* Room for all of it at once saves a pull several reallocations for each article. */
+    buf_extend(out, article->raw.len);
+    buf_truncate(out, before);
     for (struct span head = article->head; article_next_header(&head, &next.name, &next.value);)
         if (is_signed(next.name)) {
             headers = mem_grow(headers, count, sizeof next);

@@ -19,6 +19,7 @@ enum {
     BATCH_ARTICLES = 1024,
     BATCH_OCTETS = 2 << 20, /* shared out among the peers, if there are more than two */
     BATCH_TICKS = 2000,
+    FIRST_BATCH_TICKS = 600, /* the cores have nothing to do until the first chains have come */
 };
 
 static size_t on_their_way(const struct pipeline *line)
@@ -203,10 +204,11 @@ static size_t own_part(const struct pipeline *line, size_t for_each_of_two)
 static bool batch_is_due(const struct pipeline *line)
 {
     const struct batch *open = &line->open;
+    int64_t patience = line->received == open->count ? FIRST_BATCH_TICKS : BATCH_TICKS;
     return open->count && !line->asking && !line->parked.count &&
            (open->count >= BATCH_ARTICLES || open->octets >= own_part(line, BATCH_OCTETS) ||
             open->weight >= INGEST_WEIGHT || !on_their_way(line) ||
-            clock_ticks() - line->open_since >= BATCH_TICKS);
+            clock_ticks() - line->open_since >= patience);
 }
 
 /* A peer that is never done would keep every later run from starting. */

@@ -20,7 +20,6 @@ enum {
     DIGIT_MASK = (1 << DIGIT_BITS) - 1,
     DIGITS = 36,
     BLOCK = 4, /* digits that are multiplied in at a time, so that they stay in registers */
-    PADDED = DIGITS + BLOCK, /* the last of these are zero */
 };
 
 /* Of the low 32 bits of each lane. */
@@ -31,11 +30,11 @@ static inline WITH_AVX2 lanes times(lanes a, lanes b)
 
 /* Adds to sum the product of a block and the digits of a number from `first` on. */
 static inline WITH_AVX2 void add_product(lanes *sum, const lanes block[BLOCK],
-                                         const lanes number[PADDED], int first)
+                                         const lanes number[DIGITS], int first)
 {
     lanes back1 = {0}, back2 = {0}, back3 = {0};
 #pragma GCC unroll 4
-    for (int i = first; i < PADDED; i++) {
+    for (int i = first; i < DIGITS; i++) {
         lanes digit = number[i];
         sum[i] += times(digit, block[0]) + times(back1, block[1]) + times(back2, block[2]) +
                   times(back3, block[3]);
@@ -43,10 +42,13 @@ static inline WITH_AVX2 void add_product(lanes *sum, const lanes block[BLOCK],
         back2 = back1;
         back1 = digit;
     }
+    sum[DIGITS] += times(back1, block[1]) + times(back2, block[2]) + times(back3, block[3]);
+    sum[DIGITS + 1] += times(back1, block[2]) + times(back2, block[3]);
+    sum[DIGITS + 2] += times(back1, block[3]);
 }
 
 /* A product of two different digits is found once, and doubled. */
-static inline WITH_AVX2 void add_square(lanes sum[2 * DIGITS], const lanes x[PADDED])
+static inline WITH_AVX2 void add_square(lanes sum[2 * DIGITS], const lanes x[DIGITS])
 {
     for (int at = 0; at < DIGITS; at += BLOCK) {
         lanes doubled[BLOCK], *own = sum + at + at;
@@ -63,7 +65,7 @@ static inline WITH_AVX2 void add_square(lanes sum[2 * DIGITS], const lanes x[PAD
 }
 
 /* Adds the multiple of n that makes the low half of sum zero.  inverse is -1 / n modulo a digit. */
-static inline WITH_AVX2 void clear_low_half(lanes sum[2 * DIGITS], const lanes n[PADDED],
+static inline WITH_AVX2 void clear_low_half(lanes sum[2 * DIGITS], const lanes n[DIGITS],
                                             lanes inverse)
 {
     for (lanes *low = sum; low < sum + DIGITS; low += BLOCK) {
@@ -81,7 +83,7 @@ static inline WITH_AVX2 void clear_low_half(lanes sum[2 * DIGITS], const lanes n
 }
 
 /* Sets x to x^2 / R modulo n, and doubles it in the lanes where bit is 1. */
-static WITH_AVX2 void square(lanes x[PADDED], lanes bit, const lanes n[PADDED], lanes inverse)
+static WITH_AVX2 void square(lanes x[DIGITS], lanes bit, const lanes n[DIGITS], lanes inverse)
 {
     lanes sum[2 * DIGITS] = {{0}}, carry = {0};
     add_square(sum, x);
@@ -99,7 +101,7 @@ static WITH_AVX2 void square(lanes x[PADDED], lanes bit, const lanes n[PADDED], 
     }
 }
 
-static WITH_AVX2 void put_digits(lanes to[PADDED], int lane, const mpz_t number)
+static WITH_AVX2 void put_digits(lanes to[DIGITS], int lane, const mpz_t number)
 {
     uint64_t digits[DIGITS] = {0};
     mpz_export(digits, NULL, -1, sizeof *digits, 0, 64 - DIGIT_BITS, number);
@@ -107,7 +109,7 @@ static WITH_AVX2 void put_digits(lanes to[PADDED], int lane, const mpz_t number)
         to[i][lane] = digits[i];
 }
 
-static WITH_AVX2 void get_digits(mpz_t number, const lanes from[PADDED], int lane)
+static WITH_AVX2 void get_digits(mpz_t number, const lanes from[DIGITS], int lane)
 {
     uint64_t digits[DIGITS];
     for (int i = 0; i < DIGITS; i++)
@@ -117,7 +119,7 @@ static WITH_AVX2 void get_digits(mpz_t number, const lanes from[PADDED], int lan
 
 static WITH_AVX2 void test_all(mpz_t numbers[FERMAT_LANES], bool composite[FERMAT_LANES])
 {
-    lanes n[PADDED] = {{0}}, x[PADDED] = {{0}};
+    lanes n[DIGITS] = {{0}}, x[DIGITS] = {{0}};
     mpz_t r, value;
     mpz_inits(r, value, NULL);
     mpz_setbit(r, (mp_bitcnt_t)DIGITS * DIGIT_BITS);

@@ -2,13 +2,17 @@
 
 #include "ripen/fermat.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* With this many rounds GMP runs the Baillie-PSW test and nothing more. */
 enum { BAILLIE_PSW = 24 };
 
 /* Factors up to these are sieved out.  Going further costs more than the tests that it saves. */
-enum { DISCRIMINANT_SIEVE = 8192, CHALLENGE_SIEVE = 2048 };
+enum { DISCRIMINANT_SIEVE = 16384, CHALLENGE_SIEVE = 2048 };
+
+/* The first sieve takes the smallest odd primes, as many as fit in so many words. */
+enum { SIEVE_WORDS = 6 };
 
 _Static_assert((int)FERMAT_BITS == (int)PRIME_DISCRIMINANT_BITS, "fermat.c is for discriminants");
 
@@ -17,11 +21,25 @@ struct search {
     uint8_t *counter;
     size_t len, bits;
     uint8_t low_bits;
+    unsigned long tiny_primes[SIEVE_WORDS]; /* each a product */
     mpz_t small_primes, common;
 };
 
+static bool is_odd_prime(unsigned long odd)
+{
+    for (unsigned long factor = 3; factor * factor <= odd; factor += 2)
+        if (odd % factor == 0)
+            return false;
+    return true;
+}
+
 static void search_init(struct search *search, unsigned long largest_small_prime)
 {
+    unsigned long odd = 3;
+    for (unsigned long *word = search->tiny_primes; word < search->tiny_primes + SIEVE_WORDS;
+         word++)
+        for (*word = 1; *word <= ULONG_MAX / odd; odd += 2)
+            *word *= is_odd_prime(odd) ? odd : 1;
     mpz_inits(search->small_primes, search->common, NULL);
     mpz_primorial_ui(search->small_primes, largest_small_prime);
 }
@@ -55,10 +73,12 @@ static void next_number(struct search *search, mpz_t number)
  * cheaply than the full test, whose own trial division stops much earlier. */
 static void next_candidate(struct search *search, mpz_t candidate)
 {
-    const unsigned long tiny_primes = 3UL * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29;
     for (;;) {
         next_number(search, candidate);
-        if (mpz_gcd_ui(NULL, candidate, tiny_primes) != 1)
+        size_t word = 0;
+        while (word < SIEVE_WORDS && mpz_gcd_ui(NULL, candidate, search->tiny_primes[word]) == 1)
+            word++;
+        if (word < SIEVE_WORDS)
             continue;
         mpz_gcd(search->common, search->small_primes, candidate);
         if (mpz_cmp_ui(search->common, 1) == 0)

@@ -12,7 +12,9 @@ ARTICLE_OCTETS = 1600
 GROUPS = 50
 AUTHORS = 500
 NETWORK_POSTS, NETWORK_AUTHORS = 10_000, 1000
-SHORT_LEVEL0_BITS = 9  # for RIPEN_LEVEL0_BITS, so that the network's short chains are ripe
+# For RIPEN_LEVEL0_BITS, so that the network's short chains are ripe.  A segment must have well over
+# 264 iterations, or its proof is trivial and cheaper to check than a real one.
+SHORT_LEVEL0_BITS = 11
 
 
 def kept(name: str, make: Callable[[], list[Article]]) -> list[Article]:
@@ -99,5 +101,5 @@ def _network() -> list[Article]:
 
 def network() -> tuple[list[Article], list[Article]]:
     """The chains of 1,000 authors; and 50 groups with 10,000 Markdown posts, ten by each."""
-    articles = kept("network", _network)
+    articles = kept(f"network-{SHORT_LEVEL0_BITS}", _network)
     return articles[:NETWORK_AUTHORS], articles[NETWORK_AUTHORS:]
