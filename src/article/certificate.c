@@ -67,7 +67,7 @@ static bool read_name(const json_t *object, struct certificate *certificate)
     struct span name = json_member_span(object, "name"), kind = json_member_span(object, "kind");
     if (!certificate_name_is_valid(name))
         return false;
-    snprintf(certificate->name, sizeof certificate->name, "%.*s", SPAN_ARG(name));
+    SPAN_COPY(certificate->name, name);
     if (span_is(kind, kinds[CERTIFICATE_SUB].name)) {
         certificate->kind = CERTIFICATE_SUB;
         return span_has(name, '@') &&
@@ -124,7 +124,7 @@ bool certificate_parse(struct span json, struct certificate *certificate)
     if (json.len > CERTIFICATE_OCTETS || span_has(json, '\0'))
         return false;
     *certificate = (struct certificate){0};
-    snprintf(certificate->json, sizeof certificate->json, "%.*s", SPAN_ARG(json));
+    SPAN_COPY(certificate->json, json);
     char *body = mem_printf("%s\r\n", certificate->json);
     json_t *object = json_load_canonical(span_of(body));
     bool valid = object && read_fields(object, certificate) && is_signed(object, certificate);

@@ -23,6 +23,14 @@ char *span_dup(struct span span)
     return copy;
 }
 
+void span_copy(char *text, size_t size, struct span span)
+{
+    span = span_head(span, size - 1);
+    if (span.len)
+        memmove(text, span.data, span.len);
+    text[span.len] = '\0';
+}
+
 struct span span_trim(struct span span)
 {
     while (span.len && is_space(span.data[0]))

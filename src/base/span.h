@@ -31,6 +31,10 @@ static inline struct span span_of(const char *text)
 /* A copy as a C string.  Free it. */
 char *span_dup(struct span span) __attribute__((returns_nonnull));
 
+/* Copies as much as fits into an array, as a C string. */
+#define SPAN_COPY(array, span) span_copy(array, sizeof(array), span)
+void span_copy(char *text, size_t size, struct span span);
+
 /* The first len octets, and all after them.  A len past the end counts as the end. */
 static inline struct span span_head(struct span span, size_t len)
 {

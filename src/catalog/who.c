@@ -11,8 +11,6 @@
 #include "render/header.h"
 #include "render/view.h"
 
-#include <stdio.h>
-
 enum { QUOTED_CHARACTERS = 100, CANDIDATES_SHOWN = 4 };
 
 /* A search for the people whom a name fits. */
@@ -34,7 +32,7 @@ static struct who of_key(const struct key *key)
 static struct who of_fingerprint(struct span digits)
 {
     struct who who = {0};
-    snprintf(who.fingerprint.text, sizeof who.fingerprint.text, "%.*s", SPAN_ARG(digits));
+    SPAN_COPY(who.fingerprint.text, digits);
     return who;
 }
 

@@ -124,8 +124,7 @@ static bool queue_batch(struct manage *manage, const struct manage_batch *batch,
         buf_free(&manage->draft);
         manage->draft = drafts[i];
         if (queued && !i)
-            snprintf(manage->group.text, sizeof manage->group.text, "%.*s",
-                     SPAN_ARG(article_ours(buf_span(&manage->draft)).group));
+            SPAN_COPY(manage->group.text, article_ours(buf_span(&manage->draft)).group);
         queued = queued && manage_queue_draft(manage, batch->kind, batch->what, error);
     }
     free(drafts);

@@ -6,8 +6,11 @@
 #include "base/text.h"
 #include "ctl/output.h"
 #include "ctl/queue_edit.h"
+#include "draft/sealing.h"
 #include "files/budget.h"
 #include "outbox/outbox.h"
+#include "private/mailbox.h"
+#include "private/opening.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,6 +20,8 @@ struct queue_request {
     const struct invocation *run;
     struct output_list output;
     struct outbox_list drafts;
+    struct reading_key *key;
+    bool has_tried_key;
 };
 
 static const char *state_of(const struct outbox_item *item)
@@ -29,7 +34,7 @@ static json_t *describe(const struct outbox_item *item, const struct queued *que
     return mem_checked(json_pack(
         "{sI ss ss so so so?}", "number", (json_int_t)item->number, "state", state_of(item),
         "written", clock_format_iso(queued->written).text, "group",
-        json_clean_string(queued_header(queued, "Newsgroups")), "subject",
+        json_clean_string(queued_group(queued)), "subject",
         json_clean_string(queued->sealed.len ? SPAN("private") : queued_header(queued, "Subject")),
         "reason", queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
@@ -43,8 +48,23 @@ static void add_draft(struct output_list *output, const struct outbox_item *item
         buf_printf(&about, " (%s)", buf_text(&queued->note));
     output_add(output, output->json ? describe(item, queued) : NULL, "%" PRIu32 " %s %s %.*s %s",
                item->number, state_of(item), clock_format_iso(queued->written).text,
-               SPAN_ARG(queued_header(queued, "Newsgroups")), buf_text(&about));
+               SPAN_ARG(queued_group(queued)), buf_text(&about));
     buf_free(&about);
+}
+
+/* A listing asks for no passphrase.  Without the key, a letter is shown as going to local.mail. */
+static void find_recipient(struct queue_request *request, struct queued *queued)
+{
+    struct error unreported;
+    struct buf text = {0};
+    if (!span_is(queued_group(queued), MAILBOX_GROUP))
+        return;
+    if (!request->has_tried_key)
+        request->key = opening_unlock(&request->run->config, false, &unreported);
+    request->has_tried_key = true;
+    if (request->key)
+        (void)!sealing_open(&text, queued, request->key);
+    buf_free(&text);
 }
 
 /* A damaged draft hides no other. */
@@ -56,10 +76,12 @@ static int list(struct queue_request *request)
         struct queued queued;
         struct error error;
         enum file_status read = outbox_load(request->run->config.state_dir, item, &queued, &error);
-        if (read == FILE_READ)
+        if (read == FILE_READ) {
+            find_recipient(request, &queued);
             add_draft(&request->output, item, &queued);
-        else if (read != FILE_MISSING)
+        } else if (read != FILE_MISSING) {
             status = log_failure(&request->run->log, &error);
+        }
         queued_free(&queued);
     }
     output_finish(&request->output, true);
@@ -70,9 +92,8 @@ static bool show(struct queue_request *request, struct outbox_item *item, struct
 {
     struct queued queued;
     struct buf text = {0}, typed = {0}, source = {0};
-    struct reading_key *key = NULL;
     bool read = outbox_load(request->run->config.state_dir, item, &queued, error) == FILE_READ &&
-                queue_edit_open(request->run, item->number, &queued, &text, &key, error);
+                queue_edit_open(request->run, item->number, &queued, &text, &request->key, error);
     queued_add_source(&typed, buf_span(&text));
     text_add_lines(&source, buf_span(&typed), "\n");
     if (read && request->output.json) {
@@ -86,7 +107,6 @@ static bool show(struct queue_request *request, struct outbox_item *item, struct
             log_notice(&request->run->log, "its attached files are not part of this text");
         output_span(buf_span(&source));
     }
-    reading_key_free(key);
     buf_free(&text);
     buf_free(&typed);
     buf_free(&source);
@@ -108,7 +128,7 @@ static bool drop(struct queue_request *request, struct outbox_item *item, struct
 {
     const char *state_dir = request->run->config.state_dir;
     struct queued queued;
-    if (outbox_load(state_dir, item, &queued, error) == FILE_READ && queued.article.len &&
+    if (outbox_load(state_dir, item, &queued, error) == FILE_READ && queued_is_signed(&queued) &&
         item->place != OUTBOX_REFUSED)
         log_notice(&request->run->log, "draft %" PRIu32 " has been offered, so a node may have it",
                    item->number);
@@ -179,5 +199,6 @@ int ctl_queue(int argc, char **argv)
                               : outbox_list(run.config.state_dir, &request.drafts, &error);
     int status = !done ? log_failure(&run.log, &error) : run.arg_count ? EX_OK : list(&request);
     outbox_list_free(&request.drafts);
+    reading_key_free(request.key);
     return options_finish(&run, status);
 }

@@ -71,7 +71,7 @@ static bool take_hold(struct draft_edit *edit, struct error *error)
     return edit->hold >= 0;
 }
 
-bool queue_edit_open(const struct invocation *run, uint32_t number, const struct queued *queued,
+bool queue_edit_open(const struct invocation *run, uint32_t number, struct queued *queued,
                      struct buf *text, struct reading_key **key, struct error *error)
 {
     const struct draft_kind *kind = kinds_of(queued);

@@ -16,8 +16,8 @@ MUST_CHECK struct outbox_item *queue_edit_find(const char *state_dir, uint32_t n
 /* Adds a draft's text.  If that is the user's own private text, it unlocks *key, for which it may
  * ask for the passphrase.  The caller frees the key. */
 MUST_CHECK bool queue_edit_open(const struct invocation *run, uint32_t number,
-                                const struct queued *queued, struct buf *text,
-                                struct reading_key **key, struct error *error);
+                                struct queued *queued, struct buf *text, struct reading_key **key,
+                                struct error *error);
 
 MUST_CHECK bool queue_edit(const struct invocation *run, uint32_t number, bool json,
                            struct error *error);

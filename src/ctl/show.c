@@ -3,30 +3,21 @@
 #include "base/text.h"
 #include "ctl/output.h"
 #include "ctl/reading.h"
+#include "private/originals.h"
 #include "render/attachments.h"
-#include "spool/mail.h"
 
 #include <unistd.h>
 
-static bool add_signed(struct spool *spool, const struct msgid *id, struct buf *out)
-{
-    struct held held;
-    bool found = articles_load(spool, id, &held);
-    buf_add(out, buf_span(&held.raw));
-    articles_release(&held);
-    struct mail mail;
-    if (!found && mail_find(spool, id, &mail) && mail.origin != MAIL_IMPORTED &&
-        mail.origin != MAIL_NOTICE)
-        buf_add(out, mail_original(spool, id));
-    return out->len > 0;
-}
-
-static bool show_signed(const char *state_dir, const struct msgid *id, struct buf *out,
+static bool show_signed(const struct config *config, const struct msgid *id, struct buf *out,
                         struct error *error)
 {
-    struct spool *spool = spool_open_to_read(state_dir, error);
-    bool found = spool && add_signed(spool, id, out);
-    if (!spool || !spool_close(spool, error))
+    struct spool *spool = spool_open_to_read(config->state_dir, error);
+    struct held held = {0};
+    if (spool && articles_load(spool, id, &held))
+        buf_add(out, buf_span(&held.raw));
+    articles_release(&held);
+    if (!spool || !spool_close(spool, error) ||
+        (!out->len && !originals_load(config, true, id, out, error)))
         return false;
     if (isatty(STDOUT_FILENO)) {
         struct buf clean = {0};
@@ -34,7 +25,7 @@ static bool show_signed(const char *state_dir, const struct msgid *id, struct bu
         buf_free(out);
         *out = clean;
     }
-    return found || output_not_held(msgid_format(id).text, error);
+    return out->len || output_not_held(msgid_format(id).text, error);
 }
 
 static bool show_rendered(const struct invocation *run, const struct msgid *id, struct buf *out,
@@ -70,7 +61,7 @@ int ctl_show(int argc, char **argv)
         return run.status;
     struct msgid id;
     bool done = output_read_id(run.args[0], &id, &error) &&
-                (raw ? show_signed(run.config.state_dir, &id, &out, &error)
+                (raw ? show_signed(&run.config, &id, &out, &error)
                      : show_rendered(&run, &id, &out, &error));
     if (done)
         output_span(buf_span(&out));

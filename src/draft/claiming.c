@@ -6,8 +6,6 @@
 #include "people/own_name.h"
 #include "people/registrar.h"
 
-#include <stdio.h>
-
 /* The official client renews in the last 30 days.  A council may take 8 days to decide, so there we
  * begin early enough that a month with the machine off leaves no gap. */
 enum { OWNER_DAYS_LEFT = 30, COUNCIL_DAYS_LEFT = 45 };
@@ -25,7 +23,7 @@ static struct destination find_destination(const struct names *names)
                                           *registrar.council_id.text ? CLAIM_POST : CLAIM_LETTER};
     struct span group = registrar_claims_group(&registrar);
     if (group.len)
-        snprintf(destination.group.text, sizeof destination.group.text, "%.*s", SPAN_ARG(group));
+        SPAN_COPY(destination.group.text, group);
     return destination;
 }
 

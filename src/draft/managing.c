@@ -14,8 +14,6 @@
 #include "people/keys.h"
 #include "rules/rules.h"
 
-#include <stdio.h>
-
 bool managing_seal(const struct config *config, const struct reading_key *key, struct span text,
                    struct queued *queued, struct error *error)
 {
@@ -192,7 +190,7 @@ enum send_result managing_find_key(const struct sending *sending, struct span fi
     struct fingerprint wanted = {""};
     if (key_parse(fingerprint, key))
         return SEND_OK;
-    snprintf(wanted.text, sizeof wanted.text, "%.*s", SPAN_ARG(fingerprint));
+    SPAN_COPY(wanted.text, fingerprint);
     bool found, sound = find_key_here(sending->config, &wanted, key, &found, error);
     for (const char *const *name = keys_own_groups; sound && !found && *name; name++) {
         char *group = mem_printf("%s@%s", *name, wanted.text);

@@ -35,7 +35,7 @@ bool sealing_seal(const struct config *config, const struct reading_key *key, st
     return true;
 }
 
-bool sealing_open(struct buf *text, const struct queued *queued, const struct reading_key *key)
+bool sealing_open(struct buf *text, struct queued *queued, const struct reading_key *key)
 {
     struct buf sealed = {0};
     struct article draft;
@@ -43,11 +43,13 @@ bool sealing_open(struct buf *text, const struct queued *queued, const struct re
     bool opened = sealed_read_armour(&sealed, buf_span(&queued->sealed)) &&
                   reading_key_open(text, buf_span(&sealed), key) &&
                   verdict_ok(article_split(buf_span(text), &draft)) && group_id_valid(draft.group);
+    if (opened && span_is(queued_header(queued, "Newsgroups"), MAILBOX_GROUP))
+        SPAN_COPY(queued->recipient.text, draft.group);
     buf_free(&sealed);
     return opened;
 }
 
-static bool open_as(struct buf *text, const struct queued *queued, const struct key_pair *author)
+static bool open_as(struct buf *text, struct queued *queued, const struct key_pair *author)
 {
     struct reading_key *key = reading_key_of(author);
     bool opened = sealing_open(text, queued, key);
@@ -63,7 +65,7 @@ enum send_result sealing_unseal(struct sending *sending, struct error *error)
 }
 
 bool sealing_tell_refusal(const char *state_dir, const struct key_pair *author, uint32_t number,
-                          const struct queued *queued, struct error *error)
+                          struct queued *queued, struct error *error)
 {
     struct reading_state reader;
     if (!reading_key_state(state_dir, &reader, error) || !reading_key_require(&reader, error))

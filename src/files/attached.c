@@ -29,7 +29,7 @@ struct attached attached_of(const struct attachments *found, size_t index)
     struct buf name = {0};
     attachment_add_text(&name, from->name);
     snprintf(file.stated_name, sizeof file.stated_name, "%s", buf_text(&name));
-    snprintf(file.stated_type, sizeof file.stated_type, "%.*s", SPAN_ARG(from->type));
+    SPAN_COPY(file.stated_type, from->type);
     buf_free(&name);
     return file;
 }

@@ -4,7 +4,6 @@
 #include "nntp/address.h"
 #include "outbox/record.h"
 
-#include <stdio.h>
 #include <string.h>
 
 bool aliases_add(struct aliases *aliases, struct span address)
@@ -15,7 +14,7 @@ bool aliases_add(struct aliases *aliases, struct span address)
     while (newer < ALIASES_KEPT - 1 && !span_is(address, aliases->addresses[newer]))
         newer++;
     memmove(aliases->addresses + 1, aliases->addresses, newer * sizeof aliases->addresses[0]);
-    snprintf(aliases->addresses[0], sizeof aliases->addresses[0], "%.*s", SPAN_ARG(address));
+    SPAN_COPY(aliases->addresses[0], address);
     return true;
 }
 

@@ -4,7 +4,11 @@
 #include "article/json.h"
 #include "article/marks.h"
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/text.h"
+#include "crypto/box.h"
+
+#include <sodium.h>
 
 enum { TITLE_CHARACTERS = 60 };
 
@@ -21,6 +25,7 @@ void queued_free(struct queued *queued)
     buf_free(&queued->inboxes);
     buf_free(&queued->offered);
     buf_free(&queued->note);
+    buf_free(&queued->sealed_article);
     *queued = (struct queued){0};
 }
 
@@ -42,6 +47,35 @@ struct span queued_header(const struct queued *queued, const char *name)
 {
     struct article draft = split(buf_span(&queued->text));
     return article_header(&draft, name);
+}
+
+struct span queued_group(const struct queued *queued)
+{
+    return *queued->recipient.text ? span_of(queued->recipient.text)
+                                   : queued_header(queued, "Newsgroups");
+}
+
+bool queued_is_signed(const struct queued *queued)
+{
+    return queued->article.len || queued->sealed_article.len;
+}
+
+bool queued_open_article(struct queued *queued, const struct key_pair *author)
+{
+    struct buf *sealed = &queued->sealed_article;
+    uint8_t *box = mem_alloc(sealed->len, 1);
+    size_t len;
+    struct box_key key;
+    box_key_of(&key, author);
+    bool opened = !sealed->len || (encoding_from_base64(buf_span(sealed), box, sealed->len, &len) &&
+                                   box_open(&queued->article, span_make(box, len), &key));
+    if (opened) {
+        buf_free(sealed);
+        queued->sealed_to = &author->public;
+    }
+    sodium_memzero(&key, sizeof key);
+    free(box);
+    return opened;
 }
 
 bool queued_is_post(const struct queued *queued)
@@ -99,6 +133,18 @@ void queued_add_source(struct buf *out, struct span text)
         buf_printf(out, "%.*s\n", SPAN_ARG(line));
 }
 
+static void seal_article(json_t *object, const struct queued *queued)
+{
+    struct buf box = {0}, text = {0};
+    if (!box_seal(&box, buf_span(&queued->article), queued->sealed_to))
+        abort(); /* the key is that of a pair */
+    encoding_add_base64(&text, box.data, box.len);
+    json_object_set_new(object, "article", json_string(""));
+    json_object_set_new(object, "sealed_article", json_string(buf_text(&text)));
+    buf_free(&box);
+    buf_free(&text);
+}
+
 json_t *queued_to_json(const struct queued *queued)
 {
     json_t *object = mem_checked(
@@ -113,6 +159,10 @@ json_t *queued_to_json(const struct queued *queued)
                   "portals", queued->portals.len ? queued->portals.data : NULL));
     if (queued->over_quota)
         json_object_set_new(object, "over_quota", json_integer(queued->over_quota));
+    if (queued->sealed_article.len)
+        json_object_set_new(object, "sealed_article", json_string(queued->sealed_article.data));
+    else if (queued->sealed_to && queued->article.len)
+        seal_article(object, queued);
     return object;
 }
 
@@ -143,6 +193,7 @@ bool queued_from_json(const json_t *object, struct queued *queued)
                               .locked = json_is_true(json_object_get(object, "locked"))};
     buf_add(&queued->kind, json_member_span(object, "kind"));
     buf_add(&queued->sealed, json_member_span(object, "sealed"));
+    buf_add(&queued->sealed_article, json_member_span(object, "sealed_article"));
     buf_add(&queued->blobs, json_member_span(object, "blobs"));
     buf_add(&queued->portals, json_member_span(object, "portals"));
     return read_text(object, "text", &queued->text) &&

@@ -2,6 +2,7 @@
 #ifndef UNSEEN_OUTBOX_QUEUED_H
 #define UNSEEN_OUTBOX_QUEUED_H
 
+#include "article/group_id.h"
 #include "base/buf.h"
 
 #include <jansson.h>
@@ -27,6 +28,12 @@ struct queued {
     struct buf note; /* why it waits or was refused, as one clean line */
     int64_t noted;
     bool locked; /* the note is that the passphrase was wrong, or not to be had */
+
+    /* No file may say to whom a letter goes.  So its text names only local.mail, and its article is
+     * stored as a sealed box to the author. */
+    struct buf sealed_article;   /* ASCII; until queued_open_article */
+    const struct key *sealed_to; /* from then on; not stored */
+    struct group_id recipient;   /* the inbox, once the sealed text has been opened; not stored */
 };
 
 void queued_free(struct queued *queued);
@@ -36,6 +43,16 @@ void queued_note(struct queued *queued, struct span note);
 
 /* Any header of the text; absent if there is none. */
 struct span queued_header(const struct queued *queued, const char *name);
+
+/* Where it goes: the recipient if that is known, and else the text's Newsgroups. */
+struct span queued_group(const struct queued *queued);
+
+/* Whether it has an article, sealed or not. */
+bool queued_is_signed(const struct queued *queued);
+
+/* Opens the sealed article, if there is one, and has the article sealed whenever it is stored from
+ * now on.  author must outlive queued.  False if it is damaged. */
+MUST_CHECK bool queued_open_article(struct queued *queued, const struct key_pair *author);
 
 /* Whether it is a post or a letter, sealed or not, and no chat line, reaction or control. */
 bool queued_is_post(const struct queued *queued);

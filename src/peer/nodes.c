@@ -7,8 +7,6 @@
 #include "base/stored.h"
 #include "net/fetch.h"
 
-#include <stdio.h>
-
 enum { MAX_FAILURES = 1000000 };
 
 /* Room for two lists, and for the most that each of their nodes can say that it carries. */
@@ -40,7 +38,7 @@ static void load_lists(struct nodes *nodes, const json_t *file)
     struct signed_list *best = &nodes->signed_list;
     if (span_is(json_member_span(saved, "pinned"), nodes->config->node_list_group) &&
         node_list_from_json(&best->list, json_object_get(saved, "list"), &unreported)) {
-        snprintf(best->group.text, sizeof best->group.text, "%.*s", SPAN_ARG(group));
+        SPAN_COPY(best->group.text, group);
         best->date = time_member(saved, "date");
         best->serial = number_member(saved, "serial");
     }

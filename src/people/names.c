@@ -3,8 +3,6 @@
 #include "article/json.h"
 #include "people/registrar.h"
 
-#include <stdio.h>
-
 /* A key that may give a name. */
 struct issuer {
     const struct key *key;
@@ -131,7 +129,7 @@ static void note_recent(void *context, struct span name, int64_t sent)
     for (; at && recent->items[at - 1].sent < sent; at--)
         recent->items[at] = recent->items[at - 1];
     recent->items[at].sent = sent;
-    snprintf(recent->items[at].text, sizeof recent->items[at].text, "%.*s", SPAN_ARG(name));
+    SPAN_COPY(recent->items[at].text, name);
 }
 
 static bool is_held_by(const struct certificate *certificate, const struct fingerprint *holder)

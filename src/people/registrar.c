@@ -3,8 +3,6 @@
 #include "article/json.h"
 #include "base/clock.h"
 
-#include <stdio.h>
-
 struct registrar registrar_find(struct spool *spool, const char *names_group)
 {
     struct registrar found = {.moved_on = INT64_MAX};
@@ -20,7 +18,7 @@ struct registrar registrar_find(struct spool *spool, const char *names_group)
         if (!clock_parse_iso(json_member_span(first->json, "moved_on"), &found.moved_on))
             found.moved_on = first->date;
     }
-    snprintf(found.council_id.text, sizeof found.council_id.text, "%.*s", SPAN_ARG(council_id));
+    SPAN_COPY(found.council_id.text, council_id);
     const struct manifest *target = groups_manifest(spool, groups_find(spool, council_id));
     found.council = target && target->council ? target : NULL;
     return found;

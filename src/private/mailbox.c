@@ -12,7 +12,7 @@
 #include "private/plain.h"
 #include "private/rejections.h"
 #include "private/sealed.h"
-#include "spool/articles.h"
+#include "spool/file_uses.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -149,11 +149,15 @@ static void open_one(void *context, size_t index)
 {
     const struct mailbox_batch *batch = context;
     struct waiting *item = &batch->items[index];
-    struct buf text = {0};
+    struct buf text = {0}, sent = {0};
+    struct span original = buf_span(&item->original);
+    if (item->mail.origin == MAIL_SENT && reading_key_open(&sent, original, batch->key))
+        original = buf_span(&sent);
     if (item->mail.origin != MAIL_IMPORTED)
-        add_received(&text, buf_span(&item->original), &batch->user);
-    else if (!box_open(&text, buf_span(&item->original), &batch->user))
+        add_received(&text, original, &batch->user);
+    else if (!box_open(&text, original, &batch->user))
         buf_free(&text);
+    buf_free(&sent);
     item->filing = filing_of(buf_span(&text), batch->key);
     buf_free(&text);
 }
@@ -288,15 +292,18 @@ bool mailbox_keep_sent(const char *state_dir, const struct key_pair *user,
     struct mail mail;
     if (!mail_find(spool, &outer->id, &mail)) {
         struct reading_key *key = reading_key_of(user);
-        struct buf text = {0};
+        struct buf text = {0}, original = {0};
         plain_add(&text, outer, inner, &user->public);
         struct filing filing = filing_of(buf_span(&text), key);
         bool to_self = span_is(outer->group, group_id_make("inbox", &user->public).text);
-        mail = mail_add(spool, &outer->id, to_self ? MAIL_RECEIVED : MAIL_SENT, outer->raw,
-                        clock_now());
+        reading_key_encrypt(&original, outer->raw, key);
+        mail = mail_add(spool, &outer->id, to_self ? MAIL_RECEIVED : MAIL_SENT,
+                        to_self ? outer->raw : buf_span(&original), clock_now());
+        file_uses_add(spool, FILE_USE_MAIL, outer);
         file(spool, &mail, &filing);
         free_filing(&filing);
         buf_free(&text);
+        buf_free(&original);
         reading_key_free(key);
     }
     return spool_close(spool, error);

@@ -3,6 +3,7 @@
 #include "base/commands.h"
 #include "identity/identity.h"
 #include "private/closed.h"
+#include "private/originals.h"
 #include "private/submission_index.h"
 #include "rules/edits.h"
 #include "spool/envelopes.h"
@@ -23,7 +24,8 @@ bool opening_run(const char *state_dir, const struct key_pair *user, struct open
                          "run: %s private on",
                          commands_ctl());
     struct reading_key *key = user ? reading_key_of(user) : NULL;
-    bool done = closed_search(state_dir, &reader, error) &&
+    bool done = originals_seal_old(state_dir, &reader, error) &&
+                closed_search(state_dir, &reader, error) &&
                 (!user || (mailbox_open_waiting(state_dir, user, &opening->mail, error) &&
                            closed_open_waiting(state_dir, user, &opening->posts, error) &&
                            submission_index_update(state_dir, key, error))) &&

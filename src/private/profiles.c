@@ -6,7 +6,6 @@
 #include "private/mailbox.h"
 #include "private/plain.h"
 #include "spool/envelopes.h"
-#include "spool/mail_unlisted.h"
 
 enum { MOST_PICTURE_OCTETS = 11264 };
 
@@ -58,13 +57,15 @@ static void consider(struct search *search, const struct article *opened, uint64
 static void search_mail(struct search *search)
 {
     struct msgid_list ids = {0};
-    mail_unlisted(search->spool, &ids);
-    search->candidates += ids.count;
-    for (size_t i = 0; search->key && i < ids.count; i++) {
+    mail_all(search->spool, &ids);
+    for (size_t i = 0; i < ids.count; i++) {
         struct mail mail;
         struct held letter = {0};
-        if (mail_find(search->spool, &ids.items[i], &mail) && mail.origin == MAIL_RECEIVED &&
-            mailbox_load(search->spool, search->key, &mail.id, &letter))
+        if (!mail_find(search->spool, &ids.items[i], &mail) || mail.origin != MAIL_RECEIVED ||
+            mail.state != MAIL_OPENED || mail.list != MAIL_UNLISTED)
+            continue;
+        search->candidates++;
+        if (mailbox_load(search->spool, search->key, &mail.id, &letter))
             consider(search, &letter.article, mail.sequence);
         articles_release(&letter);
     }

@@ -4,8 +4,6 @@
 #include "spool/groups.h"
 #include "spool/known.h"
 
-#include <stdio.h>
-
 bool team_find(struct spool *spool, const struct article *letter, struct team *team)
 {
     struct span id = article_header(letter, "Sender-Team");
@@ -19,9 +17,8 @@ bool team_find(struct spool *spool, const struct article *letter, struct team *t
                  manifest_lists(&manifest->readers, &letter->author);
     if (found) {
         struct span name = json_member_span(manifest->json, "team_name");
-        snprintf(team->inbox.text, sizeof team->inbox.text, "%.*s", SPAN_ARG(id));
-        snprintf(team->name, sizeof team->name, "%.*s",
-                 SPAN_ARG(name.len ? name : group_id_name(id)));
+        SPAN_COPY(team->inbox.text, id);
+        SPAN_COPY(team->name, name.len ? name : group_id_name(id));
     }
     manifest_free(unkept);
     return found;

@@ -2,6 +2,7 @@
 
 #include "base/commands.h"
 #include "peer/nodes.h"
+#include "private/originals.h"
 #include "pull/visit.h"
 #include "rules/edits.h"
 #include "spool/mail.h"
@@ -11,7 +12,6 @@ struct article_request {
     struct msgid id;
     struct held held; /* its newest version, if raw is not empty */
     bool was_here;    /* it is remembered as gone */
-    bool is_mail;
 };
 
 static bool look_up(struct article_request *request, struct error *error)
@@ -20,17 +20,17 @@ static bool look_up(struct article_request *request, struct error *error)
     if (!spool)
         return false;
     struct entry entry;
-    struct mail mail;
-    request->is_mail = mail_find(spool, &request->id, &mail);
-    request->was_here = request->is_mail || articles_find(spool, &request->id, &entry);
-    if (request->is_mail) {
-        buf_add(&request->held.raw, mail_original(spool, &request->id));
-        if (!verdict_ok(article_parse(buf_span(&request->held.raw), &request->held.article)))
-            buf_free(&request->held.raw);
-    } else if (edits_resolve(spool, 0, &request->id, &entry) == STANDING_HELD) {
-        request->was_here = !articles_load(spool, &entry.id, &request->held);
-    }
-    return spool_close(spool, error);
+    bool is_mail = mail_find(spool, &request->id, &(struct mail){0});
+    struct held *held = &request->held;
+    request->was_here = is_mail || articles_find(spool, &request->id, &entry);
+    if (!is_mail && edits_resolve(spool, 0, &request->id, &entry) == STANDING_HELD)
+        request->was_here = !articles_load(spool, &entry.id, held);
+    if (!spool_close(spool, error) ||
+        (is_mail && !originals_load(request->pull->config, true, &request->id, &held->raw, error)))
+        return false;
+    if (is_mail && !verdict_ok(article_parse(buf_span(&held->raw), &held->article)))
+        buf_free(&held->raw);
+    return true;
 }
 
 static bool explain_absence(const struct article_request *request, size_t first_visit,

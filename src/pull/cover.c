@@ -2,13 +2,11 @@
 
 #include "base/map.h"
 
-#include <stdio.h>
-
 void fingerprints_add(struct fingerprints *list, struct span fingerprint)
 {
     list->items = mem_grow(list->items, list->count, sizeof *list->items);
     struct fingerprint *added = &list->items[list->count++];
-    snprintf(added->text, sizeof added->text, "%.*s", SPAN_ARG(fingerprint));
+    SPAN_COPY(added->text, fingerprint);
 }
 
 static struct fingerprints owners_of(struct spool *spool, const char *name)

@@ -40,7 +40,7 @@ static void want_manifest(struct planning *p, struct span id)
     const struct group *held = groups_find(p->spool, id);
     struct manifest *skipped = known_manifest(p->spool, id);
     struct manifest_request request = {.has_last = skipped || (held && held->has_manifest)};
-    snprintf(request.group.text, sizeof request.group.text, "%.*s", SPAN_ARG(id));
+    SPAN_COPY(request.group.text, id);
     if (skipped)
         request.last = skipped->id;
     else if (held)

@@ -301,6 +301,15 @@ static enum send_result send_until_finished(struct job *job, struct error *error
     return SEND_WAITING(error, "the peer took it, but it had no effect");
 }
 
+/* The cause goes into the draft's file and the log, and a node's answer may name the inbox. */
+static void mask_recipient(const struct queued *queued, struct error *cause)
+{
+    struct span fingerprint = group_id_fingerprint(span_of(queued->recipient.text));
+    for (char *at = cause->text;
+         (at = memmem(at, strlen(at), fingerprint.data, fingerprint.len)) != NULL;)
+        memset(at, '*', fingerprint.len);
+}
+
 enum send_result deliver_draft(struct job *job, struct error *error)
 {
     struct sender *sender = job->sender;
@@ -325,6 +334,8 @@ enum send_result deliver_draft(struct job *job, struct error *error)
         buf_add(&job->sending.text, buf_span(&job->queued.text));
     if (result == SEND_OK)
         result = send_until_finished(job, error);
+    if (result != SEND_OK && result != SEND_NEEDLESS && *job->queued.recipient.text)
+        mask_recipient(&job->queued, error);
     if (sender->upstream.anonymous)
         upstream_set_anonymous(&sender->upstream, false);
     own_release(&job->hold);

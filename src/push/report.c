@@ -37,9 +37,8 @@ void report_count(struct report *report, uint32_t number, const struct queued *q
     json_array_append_new(
         report->drafts,
         json_pack("{sI so ss so? so?}", "number", (json_int_t)number, "group",
-                  json_clean_string(queued_header(queued, "Newsgroups")), "result",
-                  outcomes[outcome], "id", left ? json_clean_string(article.message_id) : NULL,
-                  "reason",
+                  json_clean_string(queued_group(queued)), "result", outcomes[outcome], "id",
+                  left ? json_clean_string(article.message_id) : NULL, "reason",
                   !left && queued->note.len ? json_clean_string(buf_span(&queued->note)) : NULL));
 }
 
@@ -50,7 +49,7 @@ static void add_title(struct buf *out, const struct queued *queued, int fd)
     if (!isatty(fd))
         return;
     buf_add_text(out, " (");
-    text_add_line(out, queued_header(queued, "Newsgroups"));
+    text_add_line(out, queued_group(queued));
     buf_add_text(out, ": ");
     queued_add_title(out, queued);
     buf_add_char(out, ')');

@@ -152,7 +152,7 @@ enum send_result submit_article(struct job *job, const struct inboxes *inboxes, 
     struct article pending;
     struct group_id first = {""};
     if (verdict_ok(article_split(buf_span(&job->queued.envelope), &pending)))
-        snprintf(first.text, sizeof first.text, "%.*s", SPAN_ARG(pending.group));
+        SPAN_COPY(first.text, pending.group);
     for (size_t i = 0; i <= inboxes->count; i++) {
         const char *inbox = i ? inboxes->ids[i - 1].text : first.text;
         if (!*inbox || has_had(&job->queued, inbox))

@@ -141,7 +141,7 @@ static void read_refusal(struct span words, struct answer *answer)
     struct span shown = buf_span(&clean);
     if (shown.len >= sizeof answer->text)
         shown = text_head(shown, QUOTED_CHARACTERS);
-    snprintf(answer->text, sizeof answer->text, "%.*s", SPAN_ARG(shown));
+    SPAN_COPY(answer->text, shown);
     buf_free(&clean);
 }
 

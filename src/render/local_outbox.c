@@ -99,7 +99,7 @@ static void describe(struct buf *body, const struct outbox_item *item, const str
                is_refused ? "was refused" : "waits to be sent", queued->note.len ? ": " : ".");
     text_add_line(body, buf_span(&queued->note));
     buf_add_text(body, "\r\nCancel this article to drop the draft.\r\n");
-    if (queued->article.len && !is_refused)
+    if (queued_is_signed(queued) && !is_refused)
         buf_add_text(body, "It has been offered, so a node may have it already.\r\n");
     if (queued->blobs.len)
         buf_add_text(body, "It has attached files, which are not shown here.\r\n");

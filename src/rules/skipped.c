@@ -8,8 +8,6 @@
 #include "spool/relations.h"
 #include "spool/skips.h"
 
-#include <stdio.h>
-
 #define NOT_KEPT "the setting \"keep\" leaves its group out"
 #define UNSUBSCRIBED "you have unsubscribed from its group"
 
@@ -88,7 +86,7 @@ struct verdict skipped_judge(struct trial *trial, struct verdict skipped,
     struct group as_if_kept = {.index = held ? held->index : UINT32_MAX,
                                .removed = known_is_removed(trial->spool, id),
                                .retention_days = known ? known->retention_days : 0};
-    snprintf(as_if_kept.id.text, sizeof as_if_kept.id.text, "%.*s", SPAN_ARG(id));
+    SPAN_COPY(as_if_kept.id.text, id);
     if (known || as_if_kept.removed)
         trial->group = &as_if_kept;
     if (known)

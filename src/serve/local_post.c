@@ -41,7 +41,7 @@ static bool drop(const struct client *client, const struct outbox_item *item, st
                    outbox_withdraw(config->state_dir, item, error);
     if (dropped)
         buf_printf(receipt, "draft %" PRIu32 " is dropped%s", item->number,
-                   queued.article.len && item->place != OUTBOX_REFUSED
+                   queued_is_signed(&queued) && item->place != OUTBOX_REFUSED
                        ? "; it has been offered, so a node may have it"
                        : "");
     /* The draft is gone, whatever becomes of its files; a pull sweeps them too. */

@@ -104,7 +104,7 @@ void certificates_walk_name(struct spool *spool, struct span name, const struct 
                             void *context)
 {
     struct certificate found = {.issuer = *issuer};
-    snprintf(found.name, sizeof found.name, "%.*s", SPAN_ARG(name));
+    SPAN_COPY(found.name, name);
     struct scan scan =
         table_scan(spool, TABLE_CERTIFICATES, buf_span(name_key(spool, name, issuer)));
     while (table_next(&scan)) {

@@ -4,8 +4,6 @@
 #include "base/pack.h"
 #include "spool/table.h"
 
-#include <stdio.h>
-
 /* The first octet of a key, then: */
 #define ROW_RECORD "r"  /* ID, origin: the deferral */
 #define ROW_BODY "b"    /* origin, sequence: the ID and the article */
@@ -69,10 +67,10 @@ static struct deferral decode(struct span key, struct span record)
     deferral.origin.tag = unpack_number(&key, 8);
     deferral.origin.scope = unpack_number(&record, 8);
     struct span name = unpack_text(&record);
-    snprintf(deferral.origin.name, sizeof deferral.origin.name, "%.*s", SPAN_ARG(name));
+    SPAN_COPY(deferral.origin.name, name);
     deferral.lack = (enum lack)unpack_number(&record, 1);
     struct span lacked = unpack_text(&record);
-    snprintf(deferral.lacked, sizeof deferral.lacked, "%.*s", SPAN_ARG(lacked));
+    SPAN_COPY(deferral.lacked, lacked);
     deferral.since = unpack_time(&record);
     deferral.run = unpack_number(&record, 8);
     deferral.sequence = unpack_number(&record, 6);

@@ -4,8 +4,6 @@
 #include "spool/groups.h"
 #include "spool/table.h"
 
-#include <stdio.h>
-
 /* Rows of the table "deferred", beside those of deferred.c.  A group stands as msgid_of its ID. */
 #define ROW_ANSWER "m"       /* group, origin: a Message-ID */
 #define ROW_SITE "s"         /* group */
@@ -87,7 +85,7 @@ bool futile_old_of(struct spool *spool, const struct msgid *manifest, struct gro
     if (!table_get(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)),
                    &id))
         return false;
-    snprintf(group->text, sizeof group->text, "%.*s", SPAN_ARG(id));
+    SPAN_COPY(group->text, id);
     return !groups_find(spool, span_of(group->text));
 }
 
@@ -97,7 +95,7 @@ bool futile_next_old(struct spool *spool, struct group_id *group)
     struct scan scan = table_scan_from(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD, after), 1);
     bool found = false;
     while (!found && table_next(&scan)) {
-        snprintf(group->text, sizeof group->text, "%.*s", SPAN_ARG(scan.key));
+        SPAN_COPY(group->text, scan.key);
         found = !groups_find(spool, span_of(group->text));
     }
     table_end(&scan);

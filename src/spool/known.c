@@ -52,7 +52,7 @@ bool known_next(struct spool *spool, struct group_id *id)
     while (table_next(&scan))
         if (scan.value.len && group_id_valid(scan.key) &&
             (!group_id_key_bound(scan.key) || group_id_named(scan.key, "feed"))) {
-            snprintf(id->text, sizeof id->text, "%.*s", SPAN_ARG(scan.key));
+            SPAN_COPY(id->text, scan.key);
             table_end(&scan);
             return true;
         }

@@ -4,8 +4,6 @@
 #include "spool/numbers.h"
 #include "spool/table.h"
 
-#include <stdio.h>
-
 /* A key is one of these and the list, and for the last three a number, a Message-ID or a
  * Group ID. */
 enum row { ROW_SIZE, ROW_ITEM, ROW_NUMBER, ROW_SOURCE };
@@ -153,7 +151,7 @@ static struct buf *source_key(struct spool *spool, enum list list, struct span g
 
 static void decode_source(struct span group, struct span record, struct list_source *source)
 {
-    snprintf(source->group.text, sizeof source->group.text, "%.*s", SPAN_ARG(group));
+    SPAN_COPY(source->group.text, group);
     source->read_to = (uint32_t)unpack_number(&record, 4);
     source->whole = unpack_number(&record, 1);
     source->asked_at = (int64_t)unpack_number(&record, 8);

@@ -2,7 +2,6 @@
 
 #include "base/pack.h"
 #include "spool/file_uses.h"
-#include "spool/mail_unlisted.h"
 #include "spool/numbers.h"
 #include "spool/table.h"
 
@@ -101,13 +100,18 @@ static void dequeue(struct spool *spool, const struct mail *mail)
         count(spool, ROW_IN_QUEUE, mail->state, -1);
 }
 
+void mail_set_original(struct spool *spool, const struct msgid *id, struct span original)
+{
+    table_put(spool, TABLE_MAIL, key_of(spool, ROW_ORIGINAL, msgid_span(id)), original);
+}
+
 struct mail mail_add(struct spool *spool, const struct msgid *id, enum mail_origin origin,
                      struct span original, int64_t now)
 {
     struct mail mail = {*id, MAIL_WAITING, origin, .arrived = now,
                         .sequence = count(spool, ROW_SEQUENCE, 0, 1)};
     if (original.len)
-        table_put(spool, TABLE_MAIL, key_of(spool, ROW_ORIGINAL, msgid_span(id)), original);
+        mail_set_original(spool, id, original);
     struct article outer;
     if (origin != MAIL_IMPORTED && verdict_ok(article_parse(original, &outer)))
         file_uses_add(spool, FILE_USE_MAIL, &outer);
@@ -244,14 +248,11 @@ bool mail_seek(struct spool *spool, enum mail_list list, uint32_t from, bool bac
     return spool_ok(spool);
 }
 
-void mail_unlisted(struct spool *spool, struct msgid_list *ids)
+void mail_all(struct spool *spool, struct msgid_list *ids)
 {
     struct scan scan = table_scan(spool, TABLE_MAIL, key_of(spool, ROW_MESSAGE, SPAN("")));
-    for (struct mail mail; table_next(&scan);) {
-        struct msgid id = id_in(scan.key);
-        if (mail_find(spool, &id, &mail) && mail.state == MAIL_OPENED && mail.list == MAIL_UNLISTED)
-            msgid_list_add(ids, id);
-    }
+    while (table_next(&scan))
+        msgid_list_add(ids, id_in(scan.key));
 }
 
 void mail_add_reaction(struct spool *spool, const struct msgid *target,

@@ -13,7 +13,7 @@ enum mail_state { MAIL_WAITING, MAIL_OPENED, MAIL_UNREADABLE, MAIL_DELETED };
 
 enum mail_origin {
     MAIL_RECEIVED, /* in the user's inbox */
-    MAIL_SENT,
+    MAIL_SENT,     /* its original is under the reading key, since that names the recipient */
     MAIL_IMPORTED, /* sent by the official client.  Its original is its text, sealed to the user */
     MAIL_NOTICE,   /* written by the leaf */
 };
@@ -45,6 +45,8 @@ MUST_CHECK bool mail_find(struct spool *spool, const struct msgid *id, struct ma
 struct mail mail_add(struct spool *spool, const struct msgid *id, enum mail_origin origin,
                      struct span original, int64_t now);
 
+void mail_set_original(struct spool *spool, const struct msgid *id, struct span original);
+
 /* These two end the waiting. */
 void mail_set_opened(struct spool *spool, struct mail *mail, enum mail_list list,
                      struct span opened);
@@ -63,6 +65,9 @@ struct span mail_opened(struct spool *spool, const struct msgid *id);
 /* The waiting or the unreadable: how many there are, and the oldest max of them. */
 uint64_t mail_count(struct spool *spool, enum mail_state state);
 void mail_oldest(struct spool *spool, enum mail_state state, size_t max, struct msgid_list *ids);
+
+/* Adds the IDs of all messages, in any state. */
+void mail_all(struct spool *spool, struct msgid_list *ids);
 
 /* How many messages a list has, and the last number given. */
 uint32_t mail_list_count(struct spool *spool, enum mail_list list);

@@ -3,8 +3,6 @@
 #include "base/pack.h"
 #include "spool/table.h"
 
-#include <stdio.h>
-
 /* Rows of the table "state" */
 #define ROW_ARTICLE "skip-article" /* then a Message-ID: the scope */
 #define ROW_PINNED "skip-pinned"   /* then a Message-ID */
@@ -64,7 +62,7 @@ bool skips_next_group(struct spool *spool, struct skipped_group *group)
         table_scan_from(spool, TABLE_STATE, row_key(spool, ROW_GROUP, after), strlen(ROW_GROUP));
     if (!table_next(&scan))
         return false;
-    snprintf(group->id.text, sizeof group->id.text, "%.*s", SPAN_ARG(scan.key));
+    SPAN_COPY(group->id.text, scan.key);
     group->stamp = unpack_number(&scan.value, 8);
     table_end(&scan);
     return true;

@@ -7,8 +7,6 @@
 #include "timeline/feeds_of.h"
 #include "timeline/timeline.h"
 
-#include <stdio.h>
-
 /* One transaction, which readers wait for. */
 enum { SESSION_ITEMS = 2000, ITEM_OCTETS = 768 };
 
@@ -93,7 +91,7 @@ static void read_if_new(struct gathering *g, struct map *seen, const char *group
     struct span id = span_of(group);
     if (!group_id_valid(id) || !map_add(seen, id) || !is_followed(g, id))
         return;
-    snprintf(source.group.text, sizeof source.group.text, "%.*s", SPAN_ARG(id));
+    SPAN_COPY(source.group.text, id);
     read_source(g, &source, true);
 }
 

@@ -20,6 +20,23 @@ static bool compose(struct composition *c, struct error *error)
     return true;
 }
 
+static bool seal(const struct config *config, const struct reading_key *key, struct span text,
+                 struct queued *queued, struct error *error)
+{
+    if (!sealing_seal(config, key, text, queued, error))
+        return false;
+    build_set_header(&queued->text, "Newsgroups", SPAN(MAILBOX_GROUP));
+    return true;
+}
+
+static enum send_result unseal(struct sending *sending, struct error *error)
+{
+    enum send_result result = sealing_unseal(sending, error);
+    if (result == SEND_OK && !queued_open_article(sending->queued, sending->author))
+        return SEND_REFUSED(error, "its signed article is damaged, and a node may have it");
+    return result;
+}
+
 /* The chain is the one in the spool: asking the peer for it would tell who is writing. */
 static bool add_inner(struct buf *inner, const struct sending *sending, const struct article *draft,
                       struct error *error)
@@ -66,7 +83,7 @@ static enum send_result seal_to(struct sending *sending, const char *inbox,
     key_pair_wipe(&one_time);
     buf_free(&inner);
     buf_free(&outer);
-    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the key of %s", inbox);
+    return sealed ? SEND_OK : SEND_REFUSED(error, "nothing can be sealed to the recipient's key");
 }
 
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
@@ -76,11 +93,9 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     struct manifest *manifest;
     enum send_result result = SEND_STOP;
     if (sending->fetch_manifest(sending->peer, inbox, &fetched, &manifest, error))
-        result =
-            manifest && manifest->type == GROUP_INBOX && manifest->expires > sending->now
-                ? seal_to(sending, inbox, manifest, raw, error)
-                : SEND_REFUSED(error, "the recipient has no inbox: the peer holds no current %s",
-                               inbox);
+        result = manifest && manifest->type == GROUP_INBOX && manifest->expires > sending->now
+                     ? seal_to(sending, inbox, manifest, raw, error)
+                     : SEND_REFUSED(error, "the recipient has no inbox, as far as the peer knows");
     manifest_free(manifest);
     buf_free(&fetched);
     free(inbox);
@@ -126,8 +141,8 @@ const struct draft_kind kind_mail = {
     .label = "private message",
     .signer = SIGNER_ONE_TIME,
     .goes_apart = true,
-    .seal = sealing_seal,
-    .unseal = sealing_unseal,
+    .seal = seal,
+    .unseal = unseal,
     .make = make,
     .reconsider = reconsider,
     .finish = finish,

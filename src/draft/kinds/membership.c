@@ -40,8 +40,7 @@ static struct membership_action read_action(struct span header)
     if (action.has_key)
         action.fingerprint = key_fingerprint(&action.key);
     else
-        snprintf(action.fingerprint.text, sizeof action.fingerprint.text, "%.*s",
-                 SPAN_ARG(action.person));
+        SPAN_COPY(action.fingerprint.text, action.person);
     return action;
 }
 
