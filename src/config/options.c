@@ -22,7 +22,7 @@ struct option_table {
     struct option *names;
     struct buf letters;
     const char *config, *state_dir;
-    bool quiet, verbose, help, version;
+    bool json, quiet, verbose, help, version;
 };
 
 static size_t count_rows(const struct option_row *rows)
@@ -33,10 +33,11 @@ static size_t count_rows(const struct option_row *rows)
     return count;
 }
 
-static void table_init(struct option_table *table, const struct option_row *own)
+static void table_init(struct option_table *table, const struct option_row *own, bool has_json)
 {
     *table = (struct option_table){0};
-    const struct option_row common[] = {
+    const struct option_row shared[] = {
+        {"json", .help = "print JSON", .flag = &table->json},
         {"config", "FILE", "read this configuration", .text = &table->config, .letter = 'c'},
         {"state-dir", "DIR", "use this state folder", .text = &table->state_dir, .letter = 'd'},
         {"quiet", .help = "report only errors", .flag = &table->quiet, .letter = 'q'},
@@ -44,8 +45,9 @@ static void table_init(struct option_table *table, const struct option_row *own)
         {"help", .help = "show this help", .flag = &table->help, .letter = 'h'},
         {"version", .help = "show the version", .flag = &table->version},
     };
+    const struct option_row *common = has_json ? shared : shared + 1;
     size_t own_count = count_rows(own);
-    table->count = own_count + COUNT_OF(common);
+    table->count = own_count + (size_t)(shared + COUNT_OF(shared) - common);
     table->rows = mem_alloc(table->count, sizeof *table->rows);
     table->names = mem_alloc(table->count + 1, sizeof *table->names);
     /* Arguments come back in order whatever POSIXLY_CORRECT says, and we word the complaints. */
@@ -207,6 +209,7 @@ static bool read_command_line(const struct program *program, const struct option
         run->status = EX_USAGE;
     }
     free(title);
+    run->json = table->json;
     if (table->quiet || table->verbose)
         run->log.level = table->verbose ? LOG_LEVEL_DETAIL : LOG_LEVEL_ERROR;
     return !table->help && !table->version && run->status == EX_OK;
@@ -228,38 +231,28 @@ static bool prepare(const struct program *program, const struct option_table *ta
     return found && config_locate_state(&run->config, table->state_dir, program->name, error);
 }
 
-bool options_start(const struct program *program, int argc, char **argv, struct invocation *run)
+int options_run(const struct program *program, int argc, char **argv, void *context)
 {
     mem_start();
-    *run = (struct invocation){.log = {program->name, LOG_LEVEL_NOTICE}};
-    config_init(&run->config);
+    struct invocation run = {.log = {program->name, LOG_LEVEL_NOTICE}, .context = context};
+    config_init(&run.config);
     struct option_table table;
-    table_init(&table, program->options);
+    table_init(&table, program->options, program->has_json);
     buf_add(&table.letters, span_of(program->ignored_letters));
     struct error error;
-    bool going = read_command_line(program, &table, argc, argv, run);
-    if (going && !prepare(program, &table, run, &error)) {
-        run->status = log_failure(&run->log, &error);
-        going = false;
-    }
+    if (read_command_line(program, &table, argc, argv, &run) &&
+        !(prepare(program, &table, &run, &error) && program->run(&run, &error)))
+        run.status = log_failure(&run.log, &error);
     table_free(&table);
-    if (!going)
-        run->status = options_finish(run, run->status);
-    return going;
-}
-
-int options_finish(struct invocation *run, int status)
-{
-    config_free(&run->config);
-    free(run->args);
-    run->args = NULL;
-    return log_finish(&run->log, status);
+    config_free(&run.config);
+    free(run.args);
+    return log_finish(&run.log, run.status);
 }
 
 const char *options_command(int argc, char **argv)
 {
     struct option_table table;
-    table_init(&table, NULL);
+    table_init(&table, NULL, false);
     int code;
     do
         code = next_option(&table, argc, argv);

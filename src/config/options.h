@@ -1,12 +1,11 @@
 /* The command line and start-up that all our programs share:
  *
- *     bool json = false;
- *     const struct option_row rows[] = {{"json", .flag = &json, .help = "print JSON"}, {0}};
- *     const struct program program = {"unseen-push", .summary = "Sends drafts.", .options = rows};
- *     struct invocation run;
- *     if (!options_start(&program, argc, argv, &run))
- *         return run.status;
- *     return options_finish(&run, push(&run.config, &run.log, json));
+ *     static bool push(struct invocation *run, struct error *error) { ... }
+ *
+ *     bool dry = false;
+ *     const struct option_row rows[] = {{"dry-run", .flag = &dry, .help = "send nothing"}, {0}};
+ *     const struct program program = {"unseen-push", .options = rows, .run = push};
+ *     return options_run(&program, argc, argv, &dry);
  */
 #ifndef UNSEEN_CONFIG_OPTIONS_H
 #define UNSEEN_CONFIG_OPTIONS_H
@@ -27,6 +26,8 @@ struct option_row {
     char letter;      /* its short form, if any */
 };
 
+struct invocation;
+
 struct program {
     const char *name;
     const char *command;              /* the subcommand, if any, which is left out of the args */
@@ -37,6 +38,10 @@ struct program {
     size_t min_args, max_args;
     const char *ignored_letters; /* short options that do nothing, as getopt(3) writes them */
     bool skips_config;           /* the file is located but not read */
+    bool has_json;               /* it takes --json */
+
+    /* Does the work.  A failure is reported, and its status is the program's. */
+    bool (*run)(struct invocation *run, struct error *error);
 };
 
 struct invocation {
@@ -44,20 +49,19 @@ struct invocation {
     struct config config;
     char **args; /* what is not an option, and then NULL */
     size_t arg_count;
-    int status; /* to exit with if options_start returned false */
+    bool json;
+    void *context; /* as given to options_run */
+    int status;    /* to exit with, unless the program's run fails; it starts as EX_OK */
 };
 
 /* Prepares the process (libsodium, signals, umask), reads the command line, in which options may
- * stand anywhere, and loads the configuration.  False if the program should exit with run->status:
- * after --help or --version, or a failure, which has been reported.  Nothing is then left to free.
- */
-bool options_start(const struct program *program, int argc, char **argv, struct invocation *run);
-
-/* Flushes standard output, frees run, and returns the status to exit with. */
-int options_finish(struct invocation *run, int status);
+ * stand anywhere, and loads the configuration.  Then it calls program->run, unless --help,
+ * --version or a failure has ended things, and flushes standard output.  Returns the status to exit
+ * with. */
+int options_run(const struct program *program, int argc, char **argv, void *context);
 
 /* The first word that is not an option or the value of a common one, or NULL: the subcommand, by
- * which the caller chooses what to give options_start. */
+ * which the caller chooses what to give options_run. */
 const char *options_command(int argc, char **argv);
 
 #endif

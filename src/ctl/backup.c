@@ -94,39 +94,32 @@ static bool is_writable(const char *path)
     return writable;
 }
 
-int ctl_backup(int argc, char **argv)
+static bool back_up(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM,
-        "backup",
-        "DIR",
-        "Copies the whole state, keys and drafts included, to a new or empty folder, and checks\n"
-        "the copy. It is safe during a pull. The copy is a state folder: use it with -d, or move\n"
-        "it into place.",
-        .min_args = 1,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    char *path = run.args[0];
+    char *path = run->args[0];
     for (size_t len = strlen(path); len > 1 && path[len - 1] == '/';)
         path[--len] = '\0';
-    if (!*path) {
-        log_error(&run.log, "backup needs the name of a folder");
-        return options_finish(&run, EX_USAGE);
-    }
+    if (!*path)
+        return error_set(error, EX_USAGE, "backup needs the name of a folder");
     struct check_counts counts = {0};
     /* Where it can, the copy stays the service's, so that it can be moved into place. */
     caller_act(!is_writable(path));
     struct stat status;
-    bool exists = lstat(path, &status) == 0;
-    if (!(exists ? fill_existing : make_new)(&run, path, &counts, &error)) {
-        error_wrap(&error, "cannot back up to %s", path);
-        return options_finish(&run, log_failure(&run.log, &error));
-    }
-    if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("Copied %s, with %s, to %s\n", run.config.state_dir,
+    if (!(lstat(path, &status) == 0 ? fill_existing : make_new)(run, path, &counts, error))
+        return error_wrap(error, "cannot back up to %s", path);
+    if (run->log.level >= LOG_LEVEL_NOTICE)
+        printf("Copied %s, with %s, to %s\n", run->config.state_dir,
                plural(counts.articles, "article").text, path);
-    return options_finish(&run, EX_OK);
+    return true;
 }
+
+const struct program ctl_backup = {
+    CTL_PROGRAM,
+    "backup",
+    "DIR",
+    "Copies the whole state, keys and drafts included, to a new or empty folder, and checks\n"
+    "the copy. It is safe during a pull. The copy is a state folder: use it with -d, or move\n"
+    "it into place.",
+    .min_args = 1,
+    .max_args = 1,
+    .run = back_up};

@@ -4,13 +4,12 @@
 #include "base/parallel.h"
 #include "base/plural.h"
 #include "ctl/ctl.h"
+#include "ctl/output.h"
 #include "files/store.h"
 #include "ingest/batch.h"
 #include "spool/articles.h"
 #include "spool/audit.h"
 #include "spool/file_uses.h"
-
-#include <stdio.h>
 
 /* By weight, since a manifest may take a hundred times its size once it is examined. */
 enum { BATCH_WEIGHT = 4 << 20 };
@@ -117,21 +116,19 @@ bool check_state(const char *state_dir, const struct log *log, struct check_coun
            check_files(state_dir, log, &counts->files, error);
 }
 
-int ctl_check(int argc, char **argv)
+static bool check(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "check",
-        .summary = "Checks every page of the spool, its indexes, every article's signature,\n"
-                   "and every attached file's hash."};
-    struct invocation run;
-    struct error error;
     struct check_counts counts;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (!check_state(run.config.state_dir, &run.log, &counts, &error))
-        return options_finish(&run, log_failure(&run.log, &error));
-    if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("%s%s%s, no damage\n", plural(counts.articles, "article").text,
-               counts.files ? " and " : "", counts.files ? plural(counts.files, "file").text : "");
-    return options_finish(&run, EX_OK);
+    bool sound = check_state(run->config.state_dir, &run->log, &counts, error);
+    if (sound)
+        output_say(run, "%s%s%s, no damage", plural(counts.articles, "article").text,
+                   counts.files ? " and " : "",
+                   counts.files ? plural(counts.files, "file").text : "");
+    return sound;
 }
+
+const struct program ctl_check = {
+    CTL_PROGRAM, "check",
+    .summary = "Checks every page of the spool, its indexes, every article's signature,\n"
+               "and every attached file's hash.",
+    .run = check};

@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/plural.h"
+#include "ctl/output.h"
 #include "cursor/cursor.h"
 #include "files/budget.h"
 #include "ingest/expiry.h"
 #include "peer/signed_list.h"
-
-#include <stdio.h>
 
 /* The latest time that a peer has stated at a completed pull; 0 if none has. */
 static int64_t time_of_peers(const struct invocation *run)
@@ -39,8 +38,7 @@ static void go_by_peers(struct expiry *expiry, const struct invocation *run)
                    clock_format_header(expiry->no_later_than).text);
 }
 
-/* A pull keeps the node list's groups whatever "keep" says. */
-static bool widen_keep(struct config *config, struct policy *policy, struct error *error)
+bool ctl_widen_keep(struct config *config, struct policy *policy, struct error *error)
 {
     struct spool *spool = spool_open_to_read(config->state_dir, error);
     if (!spool)
@@ -48,6 +46,22 @@ static bool widen_keep(struct config *config, struct policy *policy, struct erro
     struct list_groups groups = signed_list_groups(spool, config->node_list_group);
     policy->keep = config_own(config, signed_list_widen(&groups, config->keep));
     return spool_close(spool, error);
+}
+
+static bool expire(struct invocation *run, struct error *error)
+{
+    const bool *trusts_clock = run->context;
+    struct policy policy = policy_of(&run->config);
+    struct expiry expiry = {run->config.state_dir, &policy, .clock_trusted = true,
+                            .is_requested = true};
+    if (!*trusts_clock)
+        go_by_peers(&expiry, run);
+    if (!ctl_widen_keep(&run->config, &policy, error) || !expiry_run(&expiry, error) ||
+        !budget_sweep(&run->config, error))
+        return false;
+    output_say(run, "%s expired, %s given up", plural(expiry.articles, "article").text,
+               plural(expiry.given_up, "deferred one").text);
+    return true;
 }
 
 int ctl_expire(int argc, char **argv)
@@ -60,21 +74,6 @@ int ctl_expire(int argc, char **argv)
         .summary =
             "Removes what is past its retention or no longer kept, as a pull does, and gives\n"
             "the room back. It goes by the time that peers last stated.",
-        .options = options};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct policy policy = policy_of(&run.config);
-    struct expiry expiry = {run.config.state_dir, &policy, .clock_trusted = true,
-                            .is_requested = true};
-    if (!trusts_clock)
-        go_by_peers(&expiry, &run);
-    if (!widen_keep(&run.config, &policy, &error) || !expiry_run(&expiry, &error) ||
-        !budget_sweep(&run.config, &error))
-        return options_finish(&run, log_failure(&run.log, &error));
-    if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf("%s expired, %s given up\n", plural(expiry.articles, "article").text,
-               plural(expiry.given_up, "deferred one").text);
-    return options_finish(&run, EX_OK);
+        .options = options, .run = expire};
+    return options_run(&program, argc, argv, &trusts_clock);
 }

@@ -99,34 +99,28 @@ static void report_losses(const struct saving *saving, const struct log *log)
                   plural(saving->saved, "article").text);
 }
 
-static int export_spool(const char *state_dir, const struct log *log)
+static bool export_spool(struct invocation *run, struct error *error)
 {
-    struct saving saving = {.state_dir = state_dir};
-    struct error error, again;
-    int status = save_all(&saving, &error) ? EX_OK : log_failure(log, &error);
-    bool salvaged = status == EX_IOERR && recovery_read_articles(state_dir, saving.sequence,
-                                                                 save_if_whole, &saving, &again);
-    if (!finish(&saving))
-        return log_failure(log, &saving.output_error);
-    if (salvaged)
-        report_losses(&saving, log);
-    else if (status == EX_OK)
-        log_detail(log, "saved %s", plural(saving.saved, "article").text);
-    return status;
+    if (isatty(STDOUT_FILENO))
+        return error_set(error, EX_USAGE, "a batch is not for a terminal; try: %s export > FILE",
+                         commands_ctl());
+    struct saving saving = {.state_dir = run->config.state_dir};
+    if (!save_all(&saving, error))
+        run->status = log_failure(&run->log, error);
+    bool salvaged =
+        run->status == EX_IOERR &&
+        recovery_read_articles(saving.state_dir, saving.sequence, save_if_whole, &saving, error);
+    bool written = finish(&saving);
+    if (written && salvaged)
+        report_losses(&saving, &run->log);
+    else if (written && run->status == EX_OK)
+        log_detail(&run->log, "saved %s", plural(saving.saved, "article").text);
+    *error = saving.output_error;
+    return written;
 }
 
-int ctl_export(int argc, char **argv)
-{
-    const struct program program = {
-        CTL_PROGRAM, "export",
-        .summary = "Writes every article, as it was signed, to standard output as an rnews batch.\n"
-                   "Of a damaged spool it saves all that can be read, and exits 74."};
-    struct invocation run;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (isatty(STDOUT_FILENO)) {
-        log_error(&run.log, "a batch is not for a terminal; try: %s export > FILE", commands_ctl());
-        return options_finish(&run, EX_USAGE);
-    }
-    return options_finish(&run, export_spool(run.config.state_dir, &run.log));
-}
+const struct program ctl_export = {
+    CTL_PROGRAM, "export",
+    .summary = "Writes every article, as it was signed, to standard output as an rnews batch.\n"
+               "Of a damaged spool it saves all that can be read, and exits 74.",
+    .run = export_spool};

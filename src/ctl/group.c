@@ -153,11 +153,11 @@ static bool describe(struct description *group, struct spool *spool, struct span
            error_set(error, EX_DATAERR, "the manifest of %s is malformed", group->id.text);
 }
 
-static bool print_group(const struct invocation *run, bool json, struct error *error)
+static bool print_group(struct invocation *run, struct error *error)
 {
     const char *state_dir = run->config.state_dir;
     struct description group = {.policy = policy_of(&run->config),
-                                .json = json,
+                                .json = run->json,
                                 .root_list_group = run->config.root_list_group};
     struct spool *spool = NULL;
     if (policy_load_choices(&group.policy, state_dir, error) &&
@@ -176,23 +176,13 @@ static bool print_group(const struct invocation *run, bool json, struct error *e
     return done;
 }
 
-int ctl_group(int argc, char **argv)
-{
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "group",
-        "GROUP",
-        "Describes a group: its type, owner, rules and charter, and whether you may post.",
-        CTL_GROUP_HELP,
-        options,
-        .min_args = 1,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    return options_finish(&run,
-                          print_group(&run, json, &error) ? EX_OK : log_failure(&run.log, &error));
-}
+const struct program ctl_group = {
+    CTL_PROGRAM,
+    "group",
+    "GROUP",
+    "Describes a group: its type, owner, rules and charter, and whether you may post.",
+    CTL_GROUP_HELP,
+    .min_args = 1,
+    .max_args = 1,
+    .has_json = true,
+    .run = print_group};

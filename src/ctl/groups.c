@@ -31,6 +31,7 @@ struct listing {
     struct policy policy;
     struct viewer viewer;
     struct buf wildmat;
+    const char *order;
     bool all, subscribed, by_activity;
     struct group_id last;              /* that has been looked at */
     struct choices_entry subscription; /* the same, with --subscribed */
@@ -166,22 +167,35 @@ static bool list_groups(struct listing *listing, const struct config *config, st
     return true;
 }
 
-static bool read_order(struct listing *listing, const char *order, struct error *error)
+static bool list(struct invocation *run, struct error *error)
 {
-    listing->by_activity = strcmp(order, "active") == 0;
-    return listing->by_activity || strcmp(order, "name") == 0 ||
-           error_set(error, EX_USAGE, "--sort takes name or active");
+    struct listing *listing = run->context;
+    listing->by_activity = strcmp(listing->order, "active") == 0;
+    if (!listing->by_activity && strcmp(listing->order, "name") != 0)
+        return error_set(error, EX_USAGE, "--sort takes name or active");
+    listing->policy = policy_of(&run->config);
+    listing->output.json = run->json;
+    bool done = policy_load_choices(&listing->policy, run->config.state_dir, error) &&
+                viewer_load(&listing->viewer, &run->config, &run->log, error) &&
+                selection_read_wildmat(run, run->arg_count ? run->args[0] : DEFAULT_WILDMAT,
+                                       SELECTION_TAKE_ALL, &listing->wildmat, error) &&
+                list_groups(listing, &run->config, error);
+    output_finish(&listing->output, done);
+    empty_lines(listing);
+    viewer_free(&listing->viewer);
+    policy_free(&listing->policy);
+    buf_free(&listing->wildmat);
+    return done;
 }
 
 int ctl_groups(int argc, char **argv)
 {
-    struct listing listing = {0};
-    const char *order = "name";
+    struct listing listing = {.order = "name"};
     const struct option_row options[] = {
         {"all", .flag = &listing.all, .help = "also the groups that are known but not stored"},
         {"subscribed", .flag = &listing.subscribed, .help = "only those that you subscribe to"},
-        {"sort", "name|active", "active: those with the most recent authors first", .text = &order},
-        OUTPUT_JSON_OPTION(&listing.output.json),
+        {"sort", "name|active", "active: those with the most recent authors first",
+         .text = &listing.order},
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -190,22 +204,8 @@ int ctl_groups(int argc, char **argv)
         "Lists the groups stored: ID, type, posts, posts and authors of the last 30 days,\n"
         "the day of the last post, and title.",
         .options = options,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    listing.policy = policy_of(&run.config);
-    bool done = read_order(&listing, order, &error) &&
-                policy_load_choices(&listing.policy, run.config.state_dir, &error) &&
-                viewer_load(&listing.viewer, &run.config, &run.log, &error) &&
-                selection_read_wildmat(&run, run.arg_count ? run.args[0] : DEFAULT_WILDMAT,
-                                       SELECTION_TAKE_ALL, &listing.wildmat, &error) &&
-                list_groups(&listing, &run.config, &error);
-    output_finish(&listing.output, done);
-    empty_lines(&listing);
-    viewer_free(&listing.viewer);
-    policy_free(&listing.policy);
-    buf_free(&listing.wildmat);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .max_args = 1,
+        .has_json = true,
+        .run = list};
+    return options_run(&program, argc, argv, &listing);
 }

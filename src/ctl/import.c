@@ -10,7 +10,6 @@
 #include "ingest/commit.h"
 #include "ingest/expiry.h"
 #include "nntp/rnews.h"
-#include "peer/signed_list.h"
 #include "render/markdown.h"
 #include "review/review.h"
 #include "spool/articles.h"
@@ -25,7 +24,7 @@
 enum { READ_OCTETS = 1 << 20 };
 
 struct flags {
-    bool json, restore, strict;
+    bool restore, strict;
 };
 
 struct import {
@@ -211,19 +210,6 @@ static bool read_again_for_pins(struct import *import)
     return done;
 }
 
-static bool prepare(struct import *import, struct config *config, struct flags flags)
-{
-    struct spool *spool = spool_open_to_read(config->state_dir, &import->error);
-    if (!spool)
-        return false;
-    import->restoring = flags.restore;
-    /* A pull keeps the node list's groups whatever "keep" says. */
-    struct list_groups groups = signed_list_groups(spool, config->node_list_group);
-    import->source->ingest->policy.keep =
-        config_own(config, signed_list_widen(&groups, config->keep));
-    return spool_close(spool, &import->error);
-}
-
 static void print_summary(const struct import *import, bool json)
 {
     const struct tally *tally = &import->source->tally;
@@ -259,35 +245,41 @@ static void print_summary(const struct import *import, bool json)
     buf_free(&line);
 }
 
-static int import_file(struct invocation *run, struct flags flags)
+static bool import_file(struct invocation *run, struct error *error)
 {
+    const struct flags *flags = run->context;
+    if (flags->restore && flags->strict)
+        return error_set(error, EX_USAGE, "give --restore or --strict, not both");
     struct ingest ingest;
     ingest_init(&ingest, &run->config);
     ingest.add_outline = markdown_add_outline;
-    struct import import = {.log = &run->log, .copy = -1, .started = clock_ticks()};
-    if (!policy_load_choices(&ingest.policy, ingest.state_dir, &import.error) ||
-        !policy_load_user(&ingest.policy, ingest.state_dir, &import.error)) {
+    struct import import = {
+        .log = &run->log, .copy = -1, .started = clock_ticks(), .restoring = flags->restore};
+    if (!policy_load_choices(&ingest.policy, ingest.state_dir, error) ||
+        !policy_load_user(&ingest.policy, ingest.state_dir, error)) {
         ingest_free(&ingest);
-        return log_failure(&run->log, &import.error);
+        return false;
     }
     import.source = ingest_add_source(&ingest, "import", "import", "*");
     struct expiry removals = {.state_dir = ingest.state_dir, .policy = &ingest.policy};
     uint64_t replies = 0;
     bool done = open_input(&import, run->args[0], &run->config) &&
-                prepare(&import, &run->config, flags) && read_batch(&import) &&
-                read_again_for_pins(&import) &&
+                ctl_widen_keep(&run->config, &ingest.policy, &import.error) &&
+                read_batch(&import) && read_again_for_pins(&import) &&
                 review_run(&run->config, &run->log, &replies, &import.error) &&
                 expiry_run(&removals, &import.error);
     log_progress_end(&run->log);
     if (done)
-        print_summary(&import, flags.json);
+        print_summary(&import, run->json);
     if (import.fd >= 0)
         close(import.fd);
     if (import.copy >= 0)
         close(import.copy);
     batch_free(&import.batch);
     ingest_free(&ingest);
-    return !done ? log_failure(&run->log, &import.error) : import.faults ? EX_DATAERR : EX_OK;
+    run->status = import.faults ? EX_DATAERR : EX_OK;
+    *error = import.error;
+    return done;
 }
 
 int ctl_import(int argc, char **argv)
@@ -297,7 +289,6 @@ int ctl_import(int argc, char **argv)
         {"restore", .flag = &flags.restore,
          .help = "it is your own export: waive the rules whose evidence has expired"},
         {"strict", .flag = &flags.strict, .help = "waive no rule (the default)"},
-        OUTPUT_JSON_OPTION(&flags.json),
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -306,13 +297,8 @@ int ctl_import(int argc, char **argv)
         "Takes in an rnews batch, or with - standard input, and judges it as a pull would.",
         .options = options,
         .min_args = 1,
-        .max_args = 1};
-    struct invocation run;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (flags.restore && flags.strict) {
-        log_error(&run.log, "give --restore or --strict, not both");
-        return options_finish(&run, EX_USAGE);
-    }
-    return options_finish(&run, import_file(&run, flags));
+        .max_args = 1,
+        .has_json = true,
+        .run = import_file};
+    return options_run(&program, argc, argv, &flags);
 }

@@ -142,23 +142,19 @@ static bool write_sample(const char *path, struct error *error)
     return written;
 }
 
-int ctl_init(int argc, char **argv)
+static bool init(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "init",
-        .summary =
-            "Writes a commented configuration, unless there is one, and says what to do next.",
-        .skips_config = true};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    const char *path = run.config.path;
-    if (!run.config.has_file && !write_sample(path, &error))
-        return options_finish(&run, log_failure(&run.log, &error));
-    if (run.log.level >= LOG_LEVEL_NOTICE)
-        printf(run.config.has_file ? "There is already %s; it is left as it is.\n\n%s\n"
-                                   : "Wrote %s; it works as it stands.\n\n%s\n",
+    const char *path = run->config.path;
+    if (!run->config.has_file && !write_sample(path, error))
+        return false;
+    if (run->log.level >= LOG_LEVEL_NOTICE)
+        printf(run->config.has_file ? "There is already %s; it is left as it is.\n\n%s\n"
+                                    : "Wrote %s; it works as it stands.\n\n%s\n",
                path, commands_are_for_system() ? next_steps_for_system : next_steps);
-    return options_finish(&run, EX_OK);
+    return true;
 }
+
+const struct program ctl_init = {
+    CTL_PROGRAM, "init",
+    .summary = "Writes a commented configuration, unless there is one, and says what to do next.",
+    .skips_config = true, .run = init};

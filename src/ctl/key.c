@@ -24,7 +24,7 @@ struct key_request {
     const struct invocation *run;
     struct identity identity;
     enum identity_role role;
-    bool json, words;
+    bool node, words;
     const char *vault_identity, *vault_passphrase_file, *new_passphrase_file;
     struct key_pair pair; /* wiped at the end */
 };
@@ -52,7 +52,7 @@ static bool show(struct key_request *request, struct error *error)
             IDENTITY_FOUND ||
         (author && !ripeness_load(request->run, &key, &chain, error)))
         return false;
-    if (request->json) {
+    if (request->run->json) {
         print_json(&key, author ? &chain : NULL);
         return true;
     }
@@ -157,12 +157,12 @@ static bool export(struct key_request *request, struct error *error)
     if (identity_unlock(&request->identity, request->role, &request->pair, error) != IDENTITY_FOUND)
         return false;
     if (request->words) {
-        print_words(request->pair.secret, request->json);
+        print_words(request->pair.secret, request->run->json);
         return true;
     }
     struct secret seed = {0};
     const size_t room = 2 * KEY_SEED_SIZE + 1;
-    printf(request->json ? "{\"seed\": \"%s\"}\n" : "%s\n",
+    printf(request->run->json ? "{\"seed\": \"%s\"}\n" : "%s\n",
            sodium_bin2hex(secret_extend(&seed, room), room, request->pair.secret, KEY_SEED_SIZE));
     secret_free(&seed);
     return true;
@@ -204,13 +204,23 @@ static bool dispatch(struct key_request *request, struct error *error)
     return error_set(error, EX_USAGE, "\"key\" takes new, show, import FILE, export or passphrase");
 }
 
+static bool run_action(struct invocation *run, struct error *error)
+{
+    struct key_request *request = run->context;
+    request->run = run;
+    request->role = request->node ? IDENTITY_NODE : IDENTITY_AUTHOR;
+    request->identity = identity_of(&run->config);
+    bool done = dispatch(request, error);
+    identity_forget(&request->identity);
+    key_pair_wipe(&request->pair);
+    return done;
+}
+
 int ctl_key(int argc, char **argv)
 {
-    struct invocation run;
-    struct key_request request = {.run = &run};
-    bool node = false;
+    struct key_request request = {0};
     const struct option_row options[] = {
-        {"node", .flag = &node, .help = "the node key, not the author key"},
+        {"node", .flag = &request.node, .help = "the node key, not the author key"},
         {"identity", "NAME", "which identity to import from a vault",
          .text = &request.vault_identity},
         {"vault-passphrase-file", "FILE", "holds the passphrase of that vault",
@@ -218,7 +228,6 @@ int ctl_key(int argc, char **argv)
         {"new-passphrase-file", "FILE", "holds the new passphrase, which is otherwise typed",
          .text = &request.new_passphrase_file},
         {"words", .flag = &request.words, .help = "export the 24 recovery words, not the seed"},
-        OUTPUT_JSON_OPTION(&request.json),
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -230,14 +239,8 @@ int ctl_key(int argc, char **argv)
         "keys.",
         options,
         .min_args = 1,
-        .max_args = 2};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    request.role = node ? IDENTITY_NODE : IDENTITY_AUTHOR;
-    request.identity = identity_of(&run.config);
-    struct error error;
-    bool done = dispatch(&request, &error);
-    identity_forget(&request.identity);
-    key_pair_wipe(&request.pair);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .max_args = 2,
+        .has_json = true,
+        .run = run_action};
+    return options_run(&program, argc, argv, &request);
 }

@@ -1,5 +1,6 @@
 #include "ctl/ctl.h"
 
+#include "action/selection.h"
 #include "article/json.h"
 #include "base/clock.h"
 #include "ctl/output.h"
@@ -48,11 +49,23 @@ static bool list_articles(const char *state_dir, struct span wildmat, struct out
     return true;
 }
 
-int ctl_list(int argc, char **argv)
+static bool list(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "list", "[WILDMAT]",
-        "Lists the articles held, as they arrived: Message-ID, group, date, kind, author, subject.",
-        .max_args = 1};
-    return output_run_listing(program, list_articles, argc, argv);
+    struct output_list output = {.json = run->json};
+    struct buf wildmat = {0};
+    bool done = (!run->arg_count ||
+                 selection_read_wildmat(run, run->args[0], SELECTION_REFUSE, &wildmat, error)) &&
+                list_articles(run->config.state_dir, buf_span(&wildmat), &output, error);
+    output_finish(&output, done);
+    buf_free(&wildmat);
+    return done;
 }
+
+const struct program ctl_list = {
+    CTL_PROGRAM,
+    "list",
+    "[WILDMAT]",
+    "Lists the articles held, as they arrived: Message-ID, group, date, kind, author, subject.",
+    .max_args = 1,
+    .has_json = true,
+    .run = list};

@@ -6,19 +6,20 @@
 #include "ctl/output.h"
 #include "ctl/reading.h"
 
-static bool update(const struct invocation *run, bool with_private, bool json, struct error *error)
+static bool update(struct invocation *run, struct error *error)
 {
+    const bool *with_private = run->context;
     struct reading reading = {0};
     struct buf wildmat = {0};
     bool done =
         (*run->args[0] || error_set(error, EX_USAGE, "maildir needs the name of a folder")) &&
         selection_read_wildmat(run, run->arg_count > 1 ? run->args[1] : "*", SELECTION_REFUSE,
                                &wildmat, error) &&
-        reading_start(&reading, run, with_private, error);
+        reading_start(&reading, run, *with_private, error);
     reading.catalog.style = &(struct style){.with_files = true};
     struct mirror mirror = {&reading.catalog, .wildmat = buf_span(&wildmat)};
     done = done && mirror_run(&mirror, run->args[0], error);
-    if (done && json)
+    if (done && run->json)
         output_json(json_pack("{sI sI}", "added", (json_int_t)mirror.added, "removed",
                               (json_int_t)mirror.removed));
     else if (done)
@@ -31,9 +32,8 @@ static bool update(const struct invocation *run, bool with_private, bool json, s
 
 int ctl_maildir(int argc, char **argv)
 {
-    bool with_private = false, json = false;
-    const struct option_row options[] = {
-        READING_PRIVATE_OPTION(&with_private), OUTPUT_JSON_OPTION(&json), {0}};
+    bool with_private = false;
+    const struct option_row options[] = {READING_PRIVATE_OPTION(&with_private), {0}};
     const struct program program = {
         CTL_PROGRAM,
         "maildir",
@@ -41,11 +41,8 @@ int ctl_maildir(int argc, char **argv)
         "Brings a Maildir for each group up to date, for notmuch, mu, aerc and the like.",
         .options = options,
         .min_args = 1,
-        .max_args = 2};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    return options_finish(
-        &run, update(&run, with_private, json, &error) ? EX_OK : log_failure(&run.log, &error));
+        .max_args = 2,
+        .has_json = true,
+        .run = update};
+    return options_run(&program, argc, argv, &with_private);
 }

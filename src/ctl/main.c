@@ -10,68 +10,68 @@ static int help(int argc, char **argv);
 
 /* A row without a name is a heading in --help. */
 static const struct ctl_command {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *summary;
-    const struct action *action; /* in place of run */
+    const char *name, *summary;
+    const struct program *program; /* or one of the next two */
+    ctl_main *run;
+    const struct action *action;
 } commands[] = {
     {.summary = "Setting up and watching"},
-    {"init", ctl_init, .summary = "write a commented configuration"},
-    {"status", ctl_status, .summary = "say whether the leaf is working"},
-    {"nodes", ctl_nodes, .summary = "show the node list in use"},
-    {"tls", ctl_tls, .summary = "make a certificate for readers elsewhere"},
-    {"help", help, .summary = "explain a command"},
+    {"init", "write a commented configuration", .program = &ctl_init},
+    {"status", "say whether the leaf is working", .run = ctl_status},
+    {"nodes", "show the node list in use", .run = ctl_nodes},
+    {"tls", "make a certificate for readers elsewhere", .program = &ctl_tls},
+    {"help", "explain a command", .run = help},
     {.summary = "Choosing groups"},
-    {"groups", ctl_groups, .summary = "list the groups held"},
-    {"group", ctl_group, .summary = "describe one group"},
-    {"subscribe", NULL, "store a group, whatever \"keep\" says", &action_subscribe},
-    {"unsubscribe", NULL, "take a group out of the reader", &action_unsubscribe},
+    {"groups", "list the groups held", .run = ctl_groups},
+    {"group", "describe one group", .program = &ctl_group},
+    {"subscribe", "store a group, whatever \"keep\" says", .action = &action_subscribe},
+    {"unsubscribe", "take a group out of the reader", .action = &action_unsubscribe},
     {.summary = "Reading"},
-    {"list", ctl_list, .summary = "list the articles held"},
-    {"show", ctl_show, .summary = "print an article"},
-    {"fetch", NULL, "have the next pull fetch an article's files", &action_fetch},
-    {"save", ctl_save, .summary = "write an article's files to a folder"},
-    {"search", ctl_search, .summary = "find articles by their words"},
-    {"maildir", ctl_maildir, .summary = "keep Maildirs for notmuch and the like"},
-    {"archive", NULL, "keep an article past expiry", &action_archive},
-    {"unarchive", NULL, "let it expire again", &action_unarchive},
+    {"list", "list the articles held", .program = &ctl_list},
+    {"show", "print an article", .run = ctl_show},
+    {"fetch", "have the next pull fetch an article's files", .action = &action_fetch},
+    {"save", "write an article's files to a folder", .program = &ctl_save},
+    {"search", "find articles by their words", .run = ctl_search},
+    {"maildir", "keep Maildirs for notmuch and the like", .run = ctl_maildir},
+    {"archive", "keep an article past expiry", .action = &action_archive},
+    {"unarchive", "let it expire again", .action = &action_unarchive},
     {.summary = "Looking for a missing article"},
-    {"why", ctl_why, .summary = "say what has happened to an article"},
-    {"refused", ctl_refused, .summary = "list the refused articles"},
-    {"deferred", ctl_deferred, .summary = "list the articles that wait for something"},
+    {"why", "say what has happened to an article", .program = &ctl_why},
+    {"refused", "list the refused articles", .program = &ctl_refused},
+    {"deferred", "list the articles that wait for something", .program = &ctl_deferred},
     {.summary = "People and spam"},
-    {"whois", ctl_whois, .summary = "say what is known of a key"},
-    {"contact", NULL, "give keys names of your own", &action_contact},
-    {"ignore", NULL, "hide a key or a thread in every reader", &action_ignore},
-    {"unignore", NULL, "show it again", &action_unignore},
-    {"issuers", NULL, "choose whose spam reports and labels count", &action_issuers},
-    {"report", NULL, "publish a spam report of your own", &action_report},
-    {"unreport", NULL, "withdraw it", &action_unreport},
+    {"whois", "say what is known of a key", .run = ctl_whois},
+    {"contact", "give keys names of your own", .action = &action_contact},
+    {"ignore", "hide a key or a thread in every reader", .action = &action_ignore},
+    {"unignore", "show it again", .action = &action_unignore},
+    {"issuers", "choose whose spam reports and labels count", .action = &action_issuers},
+    {"report", "publish a spam report of your own", .action = &action_report},
+    {"unreport", "withdraw it", .action = &action_unreport},
     {.summary = "Following and being followed"},
-    {"follow", NULL, "gather a person or a group in local.timeline", &action_follow},
-    {"unfollow", NULL, "take it out again", &action_unfollow},
-    {"feed", ctl_feed, .summary = "start your own feed"},
-    {"profile", ctl_profile, .summary = "publish or withdraw your profile"},
-    {"share", NULL, "pass a post on to your followers", &action_share},
+    {"follow", "gather a person or a group in local.timeline", .action = &action_follow},
+    {"unfollow", "take it out again", .action = &action_unfollow},
+    {"feed", "start your own feed", .program = &ctl_feed},
+    {"profile", "publish or withdraw your profile", .program = &ctl_profile},
+    {"share", "pass a post on to your followers", .action = &action_share},
     {.summary = "Writing"},
-    {"key", ctl_key, .summary = "make, show, import or export a key"},
-    {"name", ctl_name, .summary = "claim, release or list your certified names"},
-    {"ripen", ctl_ripen, .summary = "do the work that lets a key post"},
-    {"post", ctl_post, .summary = "queue a draft for the next push"},
-    {"queue", ctl_queue, .summary = "list, show, edit, retry or drop drafts"},
-    {"allow", NULL, "let through what a guard has stopped", &action_allow},
-    {"disallow", NULL, "have it stopped again", &action_disallow},
+    {"key", "make, show, import or export a key", .run = ctl_key},
+    {"name", "claim, release or list your certified names", .program = &ctl_name},
+    {"ripen", "do the work that lets a key post", .run = ctl_ripen},
+    {"post", "queue a draft for the next push", .run = ctl_post},
+    {"queue", "list, show, edit, retry or drop drafts", .program = &ctl_queue},
+    {"allow", "let through what a guard has stopped", .action = &action_allow},
+    {"disallow", "have it stopped again", .action = &action_disallow},
     {.summary = "Private mail, and groups of your own"},
-    {"private", ctl_private, .summary = "look after private mail and closed groups"},
-    {"sendmail", ctl_sendmail, .summary = "queue a private message, for a newsreader"},
-    {"manage", ctl_manage, .summary = "start and run groups of your own"},
+    {"private", "look after private mail and closed groups", .program = &ctl_private},
+    {"sendmail", "queue a private message, for a newsreader", .run = ctl_sendmail},
+    {"manage", "start and run groups of your own", .run = ctl_manage},
     {.summary = "Care of the spool"},
-    {"check", ctl_check, .summary = "look for damage in the spool"},
-    {"recover", ctl_recover, .summary = "rebuild a damaged spool"},
-    {"expire", ctl_expire, .summary = "remove old articles now"},
-    {"backup", ctl_backup, .summary = "copy the whole state to a new folder"},
-    {"export", ctl_export, .summary = "write all articles as an rnews batch"},
-    {"import", ctl_import, .summary = "take in an rnews batch"},
+    {"check", "look for damage in the spool", .program = &ctl_check},
+    {"recover", "rebuild a damaged spool", .program = &ctl_recover},
+    {"expire", "remove old articles now", .run = ctl_expire},
+    {"backup", "copy the whole state to a new folder", .program = &ctl_backup},
+    {"export", "write all articles as an rnews batch", .program = &ctl_export},
+    {"import", "take in an rnews batch", .run = ctl_import},
 };
 
 /* The command that typed begins, or that is at most two slips of the hand away; else NULL. */
@@ -93,6 +93,15 @@ static const char *nearest_command(const char *typed)
     return nearest;
 }
 
+static bool refuse_command(struct invocation *run, struct error *error)
+{
+    const char *unknown = *(const char **)run->context, *nearest = nearest_command(unknown);
+    return nearest ? error_set(error, EX_USAGE, "there is no command \"%s\"; did you mean \"%s\"?",
+                               unknown, nearest)
+                   : error_set(error, EX_USAGE, "there is no command \"%s\"; %s --help lists them",
+                               unknown, commands_ctl());
+}
+
 /* Answers --help and --version, and complains of anything else. */
 static int without_command(int argc, char **argv, const char *unknown)
 {
@@ -110,19 +119,11 @@ static int without_command(int argc, char **argv, const char *unknown)
                                     .epilogue = buf_text(&list),
                                     .min_args = 1,
                                     .max_args = SIZE_MAX,
-                                    .skips_config = true};
-    struct invocation run;
-    bool started = options_start(&program, argc, argv, &run);
+                                    .skips_config = true,
+                                    .run = refuse_command};
+    int status = options_run(&program, argc, argv, &unknown);
     buf_free(&list);
-    if (!started)
-        return run.status;
-    if (nearest_command(unknown))
-        log_error(&run.log, "there is no command \"%s\"; did you mean \"%s\"?", unknown,
-                  nearest_command(unknown));
-    else
-        log_error(&run.log, "there is no command \"%s\"; %s --help lists them", unknown,
-                  commands_ctl());
-    return options_finish(&run, EX_USAGE);
+    return status;
 }
 
 static const struct ctl_command *command_named(const char *name)
@@ -135,6 +136,8 @@ static const struct ctl_command *command_named(const char *name)
 
 static int run_command(const struct ctl_command *command, int argc, char **argv)
 {
+    if (command->program)
+        return options_run(command->program, argc, argv, NULL);
     return command->run ? command->run(argc, argv) : ctl_run_action(command->action, argc, argv);
 }
 

@@ -45,7 +45,7 @@ bool manage_queue_draft(struct manage *manage, const struct draft_kind *kind, co
     span_eat(&rest, kind->label);
     if (strcmp(manage->verb, "new") == 0)
         log_notice(&manage->run->log, "%s%.*s", what, SPAN_ARG(rest));
-    else if (!manage->json)
+    else if (!manage->run->json)
         output_say(manage->run, "%s%.*s", what, SPAN_ARG(rest));
     return true;
 }
@@ -77,9 +77,9 @@ static bool find_user(struct manage *manage, struct error *error)
     return status == IDENTITY_FOUND;
 }
 
-static bool act(struct manage *manage, struct error *error)
+static bool act(struct invocation *run, struct error *error)
 {
-    const struct invocation *run = manage->run;
+    struct manage *manage = run->context;
     const struct manage_verb *action = actions;
     size_t count = run->arg_count - 1;
     while (action < actions + COUNT_OF(actions) && strcmp(action->verb, run->args[0]) != 0)
@@ -91,12 +91,13 @@ static bool act(struct manage *manage, struct error *error)
     if (count < action->min_args || count > action->max_args)
         return error_set(error, EX_USAGE, "\"manage %s\" takes %s", action->verb,
                          *action->arguments ? action->arguments : "no argument");
+    manage->run = run;
     manage->verb = action->verb;
     manage->object = run->args[1];
     manage->rest = run->args + (count ? 2 : 1);
     if (!find_user(manage, error) || !action->run(manage, error))
         return false;
-    if (manage->json && manage->number)
+    if (manage->run->json && manage->number)
         output_json(json_pack(
             "{sI ss so*}", "number", (json_int_t)manage->number, "group", manage->group.text,
             "queued", manage->queued > 1 ? json_integer((json_int_t)manage->queued) : NULL));
@@ -105,12 +106,10 @@ static bool act(struct manage *manage, struct error *error)
 
 int ctl_manage(int argc, char **argv)
 {
-    struct invocation run;
-    struct manage manage = {.run = &run};
+    struct manage manage = {0};
     const struct option_row options[] = {
         {"yes", .flag = &manage.yes,
          .help = "remove a group, clear posts, or send an unknown field"},
-        OUTPUT_JSON_OPTION(&manage.json),
         {0}};
     struct buf usage = {0}, help = {0};
     buf_add_text(&help, "Actions:\n");
@@ -128,14 +127,11 @@ int ctl_manage(int argc, char **argv)
         CTL_PROGRAM,      "manage",
         buf_text(&usage), "Runs your groups.  Each action is queued for the next push.",
         buf_text(&help),  options,
-        .min_args = 1,    .max_args = SIZE_MAX};
-    struct error error;
-    bool started = options_start(&program, argc, argv, &run);
+        .min_args = 1,    .max_args = SIZE_MAX,
+        .has_json = true, .run = act};
+    int status = options_run(&program, argc, argv, &manage);
     buf_free(&usage);
     buf_free(&help);
-    if (!started)
-        return run.status;
-    bool done = act(&manage, &error);
     buf_free(&manage.draft);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return status;
 }

@@ -7,7 +7,7 @@
 
 struct manage {
     const struct invocation *run;
-    bool json, yes;
+    bool yes;
     const char *verb;
     const char *object; /* the NAME, GROUP or ID after it */
     char **rest;        /* the words after that, and then NULL */

@@ -147,7 +147,7 @@ static bool make_group(struct manage *manage, json_t *change, struct error *erro
         log_notice(&run->log, "%s", lack.text);
     if (closed && (json_object_get(set, "title") || json_object_get(set, "description")))
         log_notice(&run->log, "anybody can read a closed group's name, title and description");
-    if (!manage->json)
+    if (!manage->run->json)
         printf("%s\n", manage->group.text);
     return true;
 }

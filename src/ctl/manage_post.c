@@ -240,7 +240,7 @@ static void add_submission(struct output_list *list, const struct article *post)
 
 bool manage_list_queue(struct manage *manage, struct error *error)
 {
-    struct output_list list = {.json = manage->json};
+    struct output_list list = {.json = manage->run->json};
     struct reading_key *key = unlock(manage, error);
     struct spool *spool = key ? spool_open_to_read(manage->run->config.state_dir, error) : NULL;
     struct submission each = {0};

@@ -141,27 +141,22 @@ static bool list(const struct config *config, bool json, struct error *error)
     return loaded;
 }
 
-int ctl_name(int argc, char **argv)
+static bool change_and_list(struct invocation *run, struct error *error)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "name",
-        "[claim NAME | release NAME]",
-        "Lists your certified names and how far each claim has come; claims or releases one.",
-        "NAME is such as @bodil.  A claim is public, even if it is refused.",
-        options,
-        .max_args = 2};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct name_request request = {.config = &run.config};
-    bool done = !run.arg_count || change(&request, &run, &error);
+    struct name_request request = {.config = &run->config};
+    bool done = !run->arg_count || change(&request, run, error);
     if (done && request.said)
-        fprintf(json ? stderr : stdout, "%s\n", request.said);
-    done = done && list(&run.config, json, &error);
+        fprintf(run->json ? stderr : stdout, "%s\n", request.said);
     buf_free(&request.name);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done && list(&run->config, run->json, error);
 }
+
+const struct program ctl_name = {
+    CTL_PROGRAM,
+    "name",
+    "[claim NAME | release NAME]",
+    "Lists your certified names and how far each claim has come; claims or releases one.",
+    "NAME is such as @bodil.  A claim is public, even if it is refused.",
+    .max_args = 2,
+    .has_json = true,
+    .run = change_and_list};

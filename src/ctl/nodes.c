@@ -101,26 +101,29 @@ static bool refresh_list(struct nodes *nodes, struct error *error)
     return true;
 }
 
+static bool show(struct invocation *run, struct error *error)
+{
+    const bool *refresh = run->context;
+    struct nodes nodes;
+    bool done = nodes_open(&nodes, &run->config, &run->log, error) &&
+                (!*refresh || refresh_list(&nodes, error));
+    if (done)
+        (run->json ? print_json : print_text)(&nodes);
+    nodes_close(&nodes);
+    return done;
+}
+
 int ctl_nodes(int argc, char **argv)
 {
-    bool json = false, refresh = false;
+    bool refresh = false;
     const struct option_row options[] = {
-        {"refresh", .flag = &refresh, .help = "first fetch the list at the bootstrap URL"},
-        OUTPUT_JSON_OPTION(&json),
-        {0}};
+        {"refresh", .flag = &refresh, .help = "first fetch the list at the bootstrap URL"}, {0}};
     const struct program program = {
-        CTL_PROGRAM, "nodes",
+        CTL_PROGRAM,
+        "nodes",
         .summary = "Shows the node list in use, where it came from and which nodes are chosen.",
-        .options = options};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct nodes nodes;
-    bool done = nodes_open(&nodes, &run.config, &run.log, &error) &&
-                (!refresh || refresh_list(&nodes, &error));
-    if (done)
-        (json ? print_json : print_text)(&nodes);
-    nodes_close(&nodes);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .options = options,
+        .has_json = true,
+        .run = show};
+    return options_run(&program, argc, argv, &refresh);
 }

@@ -1,6 +1,5 @@
 #include "ctl/output.h"
 
-#include "action/selection.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -47,22 +46,4 @@ void output_finish(struct output_list *list, bool complete)
     if (complete)
         output_flush(list);
     buf_free(&list->pending);
-}
-
-int output_run_listing(struct program program, output_lister *fill, int argc, char **argv)
-{
-    struct output_list list = {0};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&list.json), {0}};
-    struct invocation run;
-    struct error error;
-    struct buf wildmat = {0};
-    program.options = options;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = (!run.arg_count ||
-                 selection_read_wildmat(&run, run.args[0], SELECTION_REFUSE, &wildmat, &error)) &&
-                fill(run.config.state_dir, span_make(wildmat.data, wildmat.len), &list, &error);
-    output_finish(&list, done);
-    buf_free(&wildmat);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
 }

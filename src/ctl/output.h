@@ -5,11 +5,6 @@
 #include "action/output.h"
 #include "config/options.h"
 
-#define OUTPUT_JSON_OPTION(flag_address)                                                           \
-    {                                                                                              \
-        "json", .flag = (flag_address), .help = "print JSON"                                       \
-    }
-
 void output_span(struct span text);
 
 /* Prints what a command has done as one clean line, unless -q was given. */
@@ -23,12 +18,5 @@ bool output_flush(struct output_list *list);
 
 /* If complete, prints the rest and ends the list.  Frees it in any case. */
 void output_finish(struct output_list *list, bool complete);
-
-/* Fills a list.  wildmat is the command's optional argument, and absent if none was given. */
-typedef bool output_lister(const char *state_dir, struct span wildmat, struct output_list *list,
-                           struct error *error);
-
-/* All of a command that lists, with --json as its one option.  Returns the exit status. */
-int output_run_listing(struct program program, output_lister *fill, int argc, char **argv);
 
 #endif

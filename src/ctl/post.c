@@ -20,32 +20,40 @@ static bool read_post(const char *path, struct buf *raw, struct error *error)
     return status == FILE_READ || status == FILE_TOO_LARGE;
 }
 
-static bool post(const struct invocation *run, const struct draft_sender *sender,
-                 struct draft_receipt *receipt, struct error *error)
+static bool post(struct invocation *run, struct error *error)
 {
     const char *path = run->arg_count && strcmp(run->args[0], "-") != 0 ? run->args[0] : NULL;
     if (!path && isatty(STDIN_FILENO))
         log_notice(&run->log, "type Newsgroups: and Subject: lines, an empty line, the text, and "
                               "then Ctrl-D");
     struct buf raw = {0};
+    struct draft_receipt receipt;
     bool posted = read_post(path, &raw, error) &&
-                  (draft_submit(&run->config, sender, buf_span(&raw), receipt, error) ||
+                  (draft_submit(&run->config, run->context, buf_span(&raw), &receipt, error) ||
                    error_wrap(error, "cannot post %s", path ? path : "standard input"));
     buf_free(&raw);
-    return posted;
+    if (!posted)
+        return false;
+    /* One may be misspelt, or a first line of text with no empty line before it. */
+    if (*receipt.left_out)
+        log_notice(&run->log, "these header lines are not sent: %s", receipt.left_out);
+    if (run->json)
+        output_json(json_pack("{sI}", "number", (json_int_t)receipt.number));
+    else if (run->log.level >= LOG_LEVEL_NOTICE)
+        puts(receipt.text);
+    return true;
 }
 
 int ctl_post(int argc, char **argv)
 {
     enum { MOST_ALLOWED = 8 };
-    bool json = false;
     const char *files[ATTACHMENT_MAX + 1] = {0}, *allowed[MOST_ALLOWED + 1] = {0};
+    struct draft_sender sender = {DRAFT_FROM_FILE, .paths = files, .allowed = allowed};
     const struct option_row options[] = {{"attach", "FILE", "attach this file; may be repeated",
                                           .list = files, .max = ATTACHMENT_MAX},
                                          {"allow", "GUARD",
                                           "let it past this guard; may be repeated",
                                           .list = allowed, .max = MOST_ALLOWED},
-                                         OUTPUT_JSON_OPTION(&json),
                                          {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -54,21 +62,8 @@ int ctl_post(int argc, char **argv)
         "Queues a draft for the next push: Newsgroups and Subject lines, an empty line, the text.",
         "GUARD is signature, identity, metadata or portal.",
         .options = options,
-        .max_args = 1};
-    struct invocation run;
-    struct draft_receipt receipt;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (!post(&run, &(struct draft_sender){DRAFT_FROM_FILE, .paths = files, .allowed = allowed},
-              &receipt, &error))
-        return options_finish(&run, log_failure(&run.log, &error));
-    /* One may be misspelt, or a first line of text with no empty line before it. */
-    if (*receipt.left_out)
-        log_notice(&run.log, "these header lines are not sent: %s", receipt.left_out);
-    if (json)
-        output_json(json_pack("{sI}", "number", (json_int_t)receipt.number));
-    else if (run.log.level >= LOG_LEVEL_NOTICE)
-        puts(receipt.text);
-    return options_finish(&run, EX_OK);
+        .max_args = 1,
+        .has_json = true,
+        .run = post};
+    return options_run(&program, argc, argv, &sender);
 }

@@ -21,7 +21,6 @@
 
 struct presence {
     const struct invocation *run;
-    bool json;
     struct key user;
     struct group_id group; /* of the first draft */
     uint32_t number;
@@ -61,7 +60,7 @@ static bool queue(struct presence *presence, const char *name, const json_t *cha
     /* The receipt starts with the kind's label, for which we have a better word. */
     struct span rest = span_of(receipt.text);
     span_eat(&rest, kind_manifest.label);
-    if (!presence->json)
+    if (!presence->run->json)
         output_say(presence->run, "%s%.*s", what, SPAN_ARG(rest));
     return true;
 }
@@ -108,7 +107,7 @@ static bool new_feed(struct presence *presence, struct error *error)
     made = made && write_feed(presence, change, error) &&
            queue(presence, "feed", change, "new feed", error) &&
            choices_change(run->config.state_dir, follow_own_feed, presence, error);
-    if (made && !presence->json)
+    if (made && !presence->run->json)
         output_say(run, "Your feed is %s. A new post in " TIMELINE_GROUP " goes there",
                    presence->group.text);
     if (made)
@@ -270,63 +269,60 @@ static bool remove_profile(struct presence *presence, struct error *error)
            queue_avatar(presence, NULL, error);
 }
 
-typedef bool presence_step(struct presence *presence, struct error *error);
-
-/* The step that a command line asks for, or NULL. */
-static presence_step *step_for(const char *command, const struct invocation *run)
+/* step is NULL if the arguments fit none. */
+static bool take_step(struct invocation *run, bool (*step)(struct presence *, struct error *),
+                      const char *usage, struct error *error)
 {
-    struct span verb = span_of(run->args[0]);
-    if (strcmp(command, "feed") == 0)
-        return span_is(verb, "new") ? new_feed : NULL;
-    if (run->arg_count > 1)
-        return span_is(verb, "set") ? set_profile : NULL;
-    return span_is(verb, "remove") ? remove_profile : NULL;
-}
-
-static int run_command(struct program program, int argc, char **argv)
-{
-    struct invocation run;
-    struct presence presence = {.run = &run};
-    struct error error;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&presence.json), {0}};
-    program.options = options;
-    program.min_args = 1;
-    program.max_args = SIZE_MAX;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    presence_step *step = step_for(program.command, &run);
-    if (!step)
-        error_set(&error, EX_USAGE, "\"%s\" takes: %s", program.command, program.arguments);
-    bool done = step &&
-                identity_public(run.config.state_dir, IDENTITY_AUTHOR, &presence.user, &error) ==
+    struct presence presence = {.run = run};
+    bool done = (step || error_set(error, EX_USAGE, "%s", usage)) &&
+                identity_public(run->config.state_dir, IDENTITY_AUTHOR, &presence.user, error) ==
                     IDENTITY_FOUND &&
-                step(&presence, &error);
-    if (done && presence.json)
+                step(&presence, error);
+    if (done && run->json)
         output_json(json_pack("{sI ss}", "number", (json_int_t)presence.number, "group",
                               presence.group.text));
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
 }
 
-int ctl_feed(int argc, char **argv)
+static bool feed(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "feed", "new [FIELD=VALUE...]",
-        "Starts your feed, which is public.  It is queued for the next push.",
-        .epilogue =
-            "FIELD is a manifest's, such as title.  An empty comments= turns comments off."};
-    return run_command(program, argc, argv);
+    return take_step(run, strcmp(run->args[0], "new") == 0 ? new_feed : NULL,
+                     "\"feed\" takes: new [FIELD=VALUE...]", error);
 }
 
-int ctl_profile(int argc, char **argv)
+static bool profile(struct invocation *run, struct error *error)
 {
-    const struct program program = {
-        CTL_PROGRAM, "profile", "set|remove [FIELD=VALUE...]",
-        "Publishes or withdraws your profile, which is public.  It is queued for the next push.",
-        .epilogue = "Fields, of which those that you leave out stay as they are:\n"
-                    "  about=TEXT            about_type=plain|markdown\n"
-                    "  links=KIND:ADDRESS    once for each; or a web address alone\n"
-                    "  lang=TAG,...          feeds=GROUP,...\n"
-                    "  bot=true|false        avatar=FILE, and avatar_alt=TEXT\n"
-                    "An empty value removes a field.  A list also takes += and -=."};
-    return run_command(program, argc, argv);
+    bool sets = run->arg_count > 1, fits = strcmp(run->args[0], sets ? "set" : "remove") == 0;
+    return take_step(run,
+                     !fits  ? NULL
+                     : sets ? set_profile
+                            : remove_profile,
+                     "\"profile\" takes: set|remove [FIELD=VALUE...]", error);
 }
+
+const struct program ctl_feed = {
+    CTL_PROGRAM,
+    "feed",
+    "new [FIELD=VALUE...]",
+    "Starts your feed, which is public.  It is queued for the next push.",
+    .epilogue = "FIELD is a manifest's, such as title.  An empty comments= turns comments off.",
+    .has_json = true,
+    .run = feed,
+    .min_args = 1,
+    .max_args = SIZE_MAX};
+
+const struct program ctl_profile = {
+    CTL_PROGRAM,
+    "profile",
+    "set|remove [FIELD=VALUE...]",
+    "Publishes or withdraws your profile, which is public.  It is queued for the next push.",
+    .epilogue = "Fields, of which those that you leave out stay as they are:\n"
+                "  about=TEXT            about_type=plain|markdown\n"
+                "  links=KIND:ADDRESS    once for each; or a web address alone\n"
+                "  lang=TAG,...          feeds=GROUP,...\n"
+                "  bot=true|false        avatar=FILE, and avatar_alt=TEXT\n"
+                "An empty value removes a field.  A list also takes += and -=.",
+    .has_json = true,
+    .run = profile,
+    .min_args = 1,
+    .max_args = SIZE_MAX};

@@ -20,7 +20,6 @@ enum { PASSWORD_OCTETS = 15 }; /* 24 letters and digits, which every reader can 
 struct private_request {
     struct invocation *run;
     const struct config *config;
-    bool json;
     bool keeps_password; /* from before private mail was on */
     struct reading_state reader;
     struct key_pair user;   /* wiped at the end, as is the next */
@@ -43,7 +42,7 @@ static bool show(struct private_request *request, struct error *error)
         !opening_count(request->config->state_dir, &counts, error))
         return false;
     struct span password = secret_span(&request->password);
-    if (request->json) {
+    if (request->run->json) {
         json_t *object = status_private_json(&request->reader, &counts);
         if (password.len)
             json_object_set_new(object, "password", json_stringn(password.data, password.len));
@@ -191,7 +190,7 @@ static bool delete_message(struct private_request *request, struct error *error)
         mail_delete(spool, &mail);
     if (!spool || !spool_close(spool, error) || !budget_sweep(request->config, error))
         return false;
-    if (request->json)
+    if (request->run->json)
         output_json(json_pack("{ss so}", "deleted", msgid_format(&id).text, "draft",
                               receipt.number ? json_integer(receipt.number) : json_null()));
     else
@@ -223,27 +222,24 @@ static bool dispatch(struct private_request *request, struct error *error)
                      "\"private\" takes on, off, status, password, open or delete ID");
 }
 
-int ctl_private(int argc, char **argv)
+static bool run_action(struct invocation *run, struct error *error)
 {
-    struct invocation run;
-    struct private_request request = {.run = &run, .config = &run.config};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&request.json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "private",
-        "on | off | status | password | open | delete ID",
-        "Looks after private mail and closed groups.",
-        "on starts them and prints the newsreader's password, unless it has one.\n"
-        "password makes a new one, which also serves for unseen-serve --tls, and needs no key.\n"
-        "open opens what a pull without the passphrase has left. off stops asking for mail.",
-        options,
-        .min_args = 1,
-        .max_args = 2};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct error error;
-    bool done = dispatch(&request, &error);
+    struct private_request request = {.run = run, .config = &run->config};
+    bool done = dispatch(&request, error);
     key_pair_wipe(&request.user);
     secret_free(&request.password);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
 }
+
+const struct program ctl_private = {
+    CTL_PROGRAM,
+    "private",
+    "on | off | status | password | open | delete ID",
+    "Looks after private mail and closed groups.",
+    "on starts them and prints the newsreader's password, unless it has one.\n"
+    "password makes a new one, which also serves for unseen-serve --tls, and needs no key.\n"
+    "open opens what a pull without the passphrase has left. off stops asking for mail.",
+    .min_args = 1,
+    .max_args = 2,
+    .has_json = true,
+    .run = run_action};

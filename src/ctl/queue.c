@@ -167,7 +167,7 @@ static bool act(struct queue_request *request, struct error *error)
         return error_set(error, EX_USAGE,
                          "queue takes show, edit, retry or drop, and a draft's number");
     if (edits)
-        return queue_edit(run, (uint32_t)number, request->output.json, error);
+        return queue_edit(run, (uint32_t)number, error);
     if (!action->needs_run_lock)
         return act_on(request, action, (uint32_t)number, error);
     int lock = config_make_state_dir(&run->config, error)
@@ -180,25 +180,23 @@ static bool act(struct queue_request *request, struct error *error)
     return done;
 }
 
-int ctl_queue(int argc, char **argv)
+static bool list_or_act(struct invocation *run, struct error *error)
 {
-    struct invocation run;
-    struct queue_request request = {.run = &run};
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&request.output.json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "queue",
-        "[show|edit|retry|drop N]",
-        "Lists the drafts that wait or were refused; prints, edits, retries or discards one.",
-        .options = options,
-        .max_args = 2};
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = run.arg_count ? act(&request, &error)
-                              : outbox_list(run.config.state_dir, &request.drafts, &error);
-    int status = !done ? log_failure(&run.log, &error) : run.arg_count ? EX_OK : list(&request);
+    struct queue_request request = {run, .output.json = run->json};
+    bool done = run->arg_count ? act(&request, error)
+                               : outbox_list(run->config.state_dir, &request.drafts, error);
+    if (done && !run->arg_count)
+        run->status = list(&request);
     outbox_list_free(&request.drafts);
     reading_key_free(request.key);
-    return options_finish(&run, status);
+    return done;
 }
+
+const struct program ctl_queue = {
+    CTL_PROGRAM,
+    "queue",
+    "[show|edit|retry|drop N]",
+    "Lists the drafts that wait or were refused; prints, edits, retries or discards one.",
+    .max_args = 2,
+    .has_json = true,
+    .run = list_or_act};

@@ -18,7 +18,6 @@
 struct draft_edit {
     const struct invocation *run;
     uint32_t number;
-    bool json;
     int hold;
     struct queued queued;
     struct reading_key *key; /* for a private draft */
@@ -173,7 +172,7 @@ static bool edit_until_stored(struct draft_edit *edit, struct error *error)
     }
     if (*receipt.left_out)
         log_notice(&edit->run->log, "these header lines are not sent: %s", receipt.left_out);
-    if (edit->json)
+    if (edit->run->json)
         output_json(json_pack("{sI sb}", "number", (json_int_t)receipt.number, "changed",
                               is_changed(edit)));
     else if (edit->run->log.level >= LOG_LEVEL_NOTICE)
@@ -181,9 +180,9 @@ static bool edit_until_stored(struct draft_edit *edit, struct error *error)
     return true;
 }
 
-bool queue_edit(const struct invocation *run, uint32_t number, bool json, struct error *error)
+bool queue_edit(const struct invocation *run, uint32_t number, struct error *error)
 {
-    struct draft_edit edit = {run, number, json, .hold = -1};
+    struct draft_edit edit = {run, number, .hold = -1};
     bool opened = take_hold(&edit, error) && open_text(&edit, error);
     bool done = opened && edit_until_stored(&edit, error);
     bool keep = !done && is_changed(&edit) && text_trim(buf_span(&edit.edited)).len;

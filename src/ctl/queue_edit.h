@@ -19,7 +19,6 @@ MUST_CHECK bool queue_edit_open(const struct invocation *run, uint32_t number,
                                 struct queued *queued, struct buf *text, struct reading_key **key,
                                 struct error *error);
 
-MUST_CHECK bool queue_edit(const struct invocation *run, uint32_t number, bool json,
-                           struct error *error);
+MUST_CHECK bool queue_edit(const struct invocation *run, uint32_t number, struct error *error);
 
 #endif

@@ -60,34 +60,24 @@ static bool recover_between_pulls(const char *state_dir, struct recovery *recove
 }
 
 /* The review gives the user's own articles their spare copies, where those were lost. */
-static bool recover(const struct invocation *run, struct recovery *recovery, struct error *error)
+static bool recover(struct invocation *run, struct error *error)
 {
+    struct recovery recovery = {.state_dir = run->config.state_dir, .log = &run->log};
     uint64_t replies = 0;
-    return config_make_state_dir(&run->config, error) &&
-           recover_between_pulls(run->config.state_dir, recovery, error) &&
-           (review_run(&run->config, &run->log, &replies, error) ||
-            error_wrap(error, "the spool is rebuilt, but"));
-}
-
-int ctl_recover(int argc, char **argv)
-{
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM, "recover",
-        .summary = "Rebuilds a damaged spool from all that can still be read, and says what could\n"
-                   "not. Articles keep their numbers, and the damaged spool is kept.",
-        .options = options};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct recovery recovery = {.state_dir = run.config.state_dir, .log = &run.log};
-    bool done = recover(&run, &recovery, &error);
-    if (done && json)
+    bool done = config_make_state_dir(&run->config, error) &&
+                recover_between_pulls(run->config.state_dir, &recovery, error) &&
+                (review_run(&run->config, &run->log, &replies, error) ||
+                 error_wrap(error, "the spool is rebuilt, but"));
+    if (done && run->json)
         print_json(&recovery);
-    else if (done && run.log.level >= LOG_LEVEL_NOTICE)
+    else if (done && run->log.level >= LOG_LEVEL_NOTICE)
         print_text(&recovery);
     free(recovery.damaged);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
 }
+
+const struct program ctl_recover = {
+    CTL_PROGRAM, "recover",
+    .summary = "Rebuilds a damaged spool from all that can still be read, and says what could\n"
+               "not. Articles keep their numbers, and the damaged spool is kept.",
+    .has_json = true, .run = recover};

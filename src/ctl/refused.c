@@ -32,37 +32,33 @@ static bool add_deferral(void *list, const struct deferral *deferral)
     return true;
 }
 
-static bool list_refusals(const char *state_dir, struct span wildmat, struct output_list *list,
-                          struct error *error)
+static bool list_refusals(struct invocation *run, struct error *error)
 {
-    (void)wildmat;
-    struct spool *spool = spool_open_to_read(state_dir, error);
+    struct output_list list = {.json = run->json};
+    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     if (spool)
-        refusals_walk(spool, NULL, add_refusal, list);
-    return spool && spool_close(spool, error);
+        refusals_walk(spool, NULL, add_refusal, &list);
+    bool done = spool && spool_close(spool, error);
+    output_finish(&list, done);
+    return done;
 }
 
-static bool list_deferrals(const char *state_dir, struct span wildmat, struct output_list *list,
-                           struct error *error)
+static bool list_deferrals(struct invocation *run, struct error *error)
 {
-    (void)wildmat;
-    struct spool *spool = spool_open_to_read(state_dir, error);
+    struct output_list list = {.json = run->json};
+    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     if (spool)
-        deferred_walk(spool, NULL, add_deferral, list);
-    return spool && spool_close(spool, error);
+        deferred_walk(spool, NULL, add_deferral, &list);
+    bool done = spool && spool_close(spool, error);
+    output_finish(&list, done);
+    return done;
 }
 
-int ctl_refused(int argc, char **argv)
-{
-    const struct program program = {
-        CTL_PROGRAM, "refused", .summary = "Lists the refused articles: Message-ID, peer, reason."};
-    return output_run_listing(program, list_refusals, argc, argv);
-}
+const struct program ctl_refused = {
+    CTL_PROGRAM, "refused", .summary = "Lists the refused articles: Message-ID, peer, reason.",
+    .has_json = true, .run = list_refusals};
 
-int ctl_deferred(int argc, char **argv)
-{
-    const struct program program = {
-        CTL_PROGRAM, "deferred",
-        .summary = "Lists the articles that wait: Message-ID, peer, and what they lack."};
-    return output_run_listing(program, list_deferrals, argc, argv);
-}
+const struct program ctl_deferred = {
+    CTL_PROGRAM, "deferred",
+    .summary = "Lists the articles that wait: Message-ID, peer, and what they lack.",
+    .has_json = true, .run = list_deferrals};

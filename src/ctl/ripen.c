@@ -103,8 +103,16 @@ static bool adopt(const struct invocation *run, const struct key *key, const cha
     return true;
 }
 
-static bool ripen(const struct invocation *run, const char *from, int level, struct error *error)
+struct ripen_request {
+    int64_t level;
+    const char *from;
+};
+
+static bool ripen(struct invocation *run, struct error *error)
 {
+    const struct ripen_request *request = run->context;
+    const char *from = request->from;
+    int level = request->level == NO_LEVEL && !from ? 0 : (int)request->level;
     struct key key;
     struct chain chain;
     if (identity_public(run->config.state_dir, IDENTITY_AUTHOR, &key, error) != IDENTITY_FOUND)
@@ -123,24 +131,16 @@ static bool ripen(const struct invocation *run, const char *from, int level, str
 
 int ctl_ripen(int argc, char **argv)
 {
-    int64_t level = NO_LEVEL;
-    const char *from = NULL;
+    struct ripen_request request = {.level = NO_LEVEL};
     const struct option_row options[] = {
-        {"level", "N", "ripen to this level, from 0 (the default) to 4", .number = &level,
+        {"level", "N", "ripen to this level, from 0 (the default) to 4", .number = &request.level,
          .max = CHAIN_TOP_LEVEL},
-        {"from", "FILE", "adopt the chain in this JSON file", .text = &from},
+        {"from", "FILE", "adopt the chain in this JSON file", .text = &request.from},
         {0}};
     const struct program program = {
         CTL_PROGRAM, "ripen",
         .summary = "Does the work that nodes ask of a key before it posts. It can be stopped at "
                    "any time\nand goes on from there.",
-        .options = options};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (level == NO_LEVEL && !from)
-        level = 0;
-    bool done = ripen(&run, from, (int)level, &error);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .options = options, .run = ripen};
+    return options_run(&program, argc, argv, &request);
 }

@@ -17,37 +17,41 @@ static void print_answer(const struct action *action, struct action_call *call, 
         log_notice(&call->run->log, "%.*s", SPAN_ARG(line));
 }
 
-int ctl_run_action(const struct action *action, int argc, char **argv)
+struct action_request {
+    const struct action *action;
+    struct action_call call;
+};
+
+static bool run_and_print(struct invocation *run, struct error *error)
 {
-    struct invocation run;
-    struct action_call call = {.run = &run};
-    struct option_row options[ACTION_MAX_FLAGS + 2] = {{0}};
-    size_t count = 0;
-    for (; count < ACTION_MAX_FLAGS && action->flags[count].name; count++)
-        options[count] = (struct option_row){action->flags[count].name, .flag = &call.flags[count],
-                                             .help = action->flags[count].help};
-    if (action->list || action->has_result)
-        options[count] = (struct option_row)OUTPUT_JSON_OPTION(&call.list.json);
-    const struct program program = {.name = CTL_PROGRAM,
-                                    .command = action->name,
-                                    .arguments = action->arguments,
-                                    .summary = action->summary,
-                                    .epilogue = action->epilogue,
-                                    .options = options,
-                                    .min_args = action->min_args,
-                                    .max_args = action->max_args};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct error error;
-    bool done = action_run(action, &call, &error);
+    struct action_request *request = run->context;
+    struct action_call *call = &request->call;
+    call->run = run;
+    call->list.json = run->json;
+    bool done = action_run(request->action, call, error);
     /* Where a reader is asked to log in, the user is asked for the passphrase. */
     struct reading reading = {0};
-    if (!done && error.status == EX_NOPERM && reading_start(&reading, &run, true, &error)) {
-        call.key = reading.key;
-        done = action_run(action, &call, &error);
+    if (!done && error->status == EX_NOPERM && reading_start(&reading, run, true, error)) {
+        call->key = reading.key;
+        done = action_run(request->action, call, error);
     }
-    print_answer(action, &call, done);
-    action_call_free(&call);
+    print_answer(request->action, call, done);
+    action_call_free(call);
     reading_end(&reading);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
+}
+
+int ctl_run_action(const struct action *action, int argc, char **argv)
+{
+    struct action_request request = {.action = action};
+    struct option_row options[ACTION_MAX_FLAGS + 1] = {{0}};
+    for (size_t i = 0; i < ACTION_MAX_FLAGS; i++)
+        options[i] = (struct option_row){action->flags[i].name, .flag = &request.call.flags[i],
+                                         .help = action->flags[i].help};
+    const struct program program = {
+        CTL_PROGRAM,         action->name,     action->arguments,
+        action->summary,     action->epilogue, options,
+        action->min_args,    action->max_args, .has_json = action->list || action->has_result,
+        .run = run_and_print};
+    return options_run(&program, argc, argv, &request);
 }

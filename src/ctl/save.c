@@ -41,9 +41,9 @@ static bool save_one(const struct invocation *run, const struct attached *file,
 
 /* One bad file keeps no other from the user.  Returns the status of the last failure. */
 static int save_all(const struct invocation *run, const struct msgid *id,
-                    const struct rendering *rendering, bool json)
+                    const struct rendering *rendering)
 {
-    struct output_list list = {.json = json};
+    struct output_list list = {.json = run->json};
     struct msgid_text name = msgid_format(id);
     struct error error;
     int status = EX_OK;
@@ -63,32 +63,25 @@ static int save_all(const struct invocation *run, const struct msgid *id,
     return status;
 }
 
-int ctl_save(int argc, char **argv)
+static bool save(struct invocation *run, struct error *error)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "save",
-        "ID DIR",
-        "Writes an article's files to DIR, and prints their paths. Nothing is overwritten.",
-        .options = options,
-        .min_args = 2,
-        .max_args = 2};
-    struct invocation run;
-    struct error error;
     struct msgid id;
     struct renderer renderer = {0};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (!*run.args[1]) {
-        log_error(&run.log, "save needs the name of a folder");
-        return options_finish(&run, EX_USAGE);
-    }
-    bool read =
-        output_read_id(run.args[0], &id, &error) && reading_render(&run, &id, &renderer, &error);
-    int status =
-        read ? save_all(&run, &id, &renderer.rendering, json) : log_failure(&run.log, &error);
+    bool read = (*run->args[1] || error_set(error, EX_USAGE, "save needs the name of a folder")) &&
+                output_read_id(run->args[0], &id, error) &&
+                reading_render(run, &id, &renderer, error);
+    if (read)
+        run->status = save_all(run, &id, &renderer.rendering);
     render_free(&renderer);
-    return options_finish(&run, status);
+    return read;
 }
+
+const struct program ctl_save = {
+    CTL_PROGRAM,
+    "save",
+    "ID DIR",
+    "Writes an article's files to DIR, and prints their paths. Nothing is overwritten.",
+    .min_args = 2,
+    .max_args = 2,
+    .has_json = true,
+    .run = save};

@@ -13,7 +13,6 @@ enum { PENDING_OCTETS = 65536 };
 struct search_request {
     const char *group, *from, *since;
     bool with_private;
-    struct output_list output;
 };
 
 /* A day, or a time as listings print it. */
@@ -45,9 +44,10 @@ static bool print_hit(void *context, const struct search_hit *hit)
     return output->pending.len < PENDING_OCTETS || output_flush(output);
 }
 
-static bool search(const struct invocation *run, struct search_request *request,
-                   struct error *error)
+static bool search(struct invocation *run, struct error *error)
 {
+    const struct search_request *request = run->context;
+    struct output_list output = {.json = run->json};
     struct reading reading = {0};
     struct search_query query = {&reading.catalog, .since = INT64_MIN};
     struct buf words = {0}, wildmat = {0};
@@ -64,8 +64,8 @@ static bool search(const struct invocation *run, struct search_request *request,
     query.words = buf_span(&words);
     query.wildmat = buf_span(&wildmat);
     query.author = request->from ? who.fingerprint.text : NULL;
-    done = done && search_run(&query, print_hit, &request->output, error);
-    output_finish(&request->output, done);
+    done = done && search_run(&query, print_hit, &output, error);
+    output_finish(&output, done);
     reading_end(&reading);
     buf_free(&words);
     buf_free(&wildmat);
@@ -80,7 +80,6 @@ int ctl_search(int argc, char **argv)
         {"from", "WHO", "only by this key", .text = &request.from},
         {"since", "DATE", "only from this day on, such as 2026-12-24", .text = &request.since},
         READING_PRIVATE_OPTION(&request.with_private),
-        OUTPUT_JSON_OPTION(&request.output.json),
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -89,11 +88,8 @@ int ctl_search(int argc, char **argv)
         "Lists the articles that have all the words, in any letter case, newest first.",
         CTL_WHO_HELP,
         options,
-        .max_args = SIZE_MAX};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    return options_finish(&run,
-                          search(&run, &request, &error) ? EX_OK : log_failure(&run.log, &error));
+        .max_args = SIZE_MAX,
+        .has_json = true,
+        .run = search};
+    return options_run(&program, argc, argv, &request);
 }

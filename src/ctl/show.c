@@ -41,6 +41,20 @@ static bool show_rendered(const struct invocation *run, const struct msgid *id, 
     return read;
 }
 
+static bool show(struct invocation *run, struct error *error)
+{
+    const bool *raw = run->context;
+    struct buf out = {0};
+    struct msgid id;
+    bool done =
+        output_read_id(run->args[0], &id, error) &&
+        (*raw ? show_signed(&run->config, &id, &out, error) : show_rendered(run, &id, &out, error));
+    if (done)
+        output_span(buf_span(&out));
+    buf_free(&out);
+    return done;
+}
+
 int ctl_show(int argc, char **argv)
 {
     bool raw = false;
@@ -53,18 +67,7 @@ int ctl_show(int argc, char **argv)
         "Prints an article, in its newest version, as a newsreader shows it.",
         .options = options,
         .min_args = 1,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    struct buf out = {0};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct msgid id;
-    bool done = output_read_id(run.args[0], &id, &error) &&
-                (raw ? show_signed(&run.config, &id, &out, &error)
-                     : show_rendered(&run, &id, &out, &error));
-    if (done)
-        output_span(buf_span(&out));
-    buf_free(&out);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .max_args = 1,
+        .run = show};
+    return options_run(&program, argc, argv, &raw);
 }

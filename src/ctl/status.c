@@ -16,36 +16,40 @@ static json_t *whole_json(const struct status_report *report)
     return all;
 }
 
-static int print_status(const struct invocation *run, int64_t max_age, bool json)
+struct status_request {
+    bool check;
+    int64_t hours;
+};
+
+static bool print_status(struct invocation *run, struct error *error)
 {
-    struct status_report report = {.run = run, .max_age = max_age};
+    (void)error; /* a failure is part of the report */
+    const struct status_request *request = run->context;
+    struct status_report report = {.run = run, .max_age = request->hours * HOUR};
     struct buf text = {0};
     status_gather(&report);
     status_add_text(&text, &report);
-    if (json)
+    if (run->json)
         output_json(whole_json(&report));
     else
         output_span(buf_span(run->log.level < LOG_LEVEL_NOTICE ? &report.headline : &text));
     buf_free(&text);
     status_free(&report);
-    return report.status;
+    run->status = request->check || report.status == EX_IOERR ? report.status : EX_OK;
+    return true;
 }
 
 int ctl_status(int argc, char **argv)
 {
-    bool json = false, check = false;
-    int64_t hours = STATUS_MAX_AGE_HOURS;
+    struct status_request request = {.hours = STATUS_MAX_AGE_HOURS};
     const struct option_row options[] = {
-        {"check", .flag = &check, .help = "exit with another status than 0 if there is a problem"},
+        {"check", .flag = &request.check,
+         .help = "exit with another status than 0 if there is a problem"},
         {"max-age", "HOURS", "how long a pull or a draft may be wanting (default 6)",
-         .number = &hours, .min = 1, .max = 365 * DAY / HOUR},
-        OUTPUT_JSON_OPTION(&json),
+         .number = &request.hours, .min = 1, .max = 365 * DAY / HOUR},
         {0}};
-    const struct program program = {CTL_PROGRAM, "status", .summary = action_status.summary,
-                                    .options = options};
-    struct invocation run;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    int status = print_status(&run, hours * HOUR, json);
-    return options_finish(&run, check || status == EX_IOERR ? status : EX_OK);
+    const struct program program = {
+        CTL_PROGRAM,        "status",         .summary = action_status.summary,
+        .options = options, .has_json = true, .run = print_status};
+    return options_run(&program, argc, argv, &request);
 }

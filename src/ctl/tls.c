@@ -79,7 +79,7 @@ static bool show(const struct config *config, bool as_pem, bool json, struct err
     return read;
 }
 
-static bool dispatch(const struct invocation *run, bool json, struct error *error)
+static bool dispatch(struct invocation *run, struct error *error)
 {
     struct span action = span_of(run->arg_count ? run->args[0] : "show");
     bool is_new = span_is(action, "new") && run->arg_count > 1, as_pem = span_is(action, "export");
@@ -90,26 +90,16 @@ static bool dispatch(const struct invocation *run, bool json, struct error *erro
                          "%s names a certificate or key from elsewhere, which is left alone; first "
                          "remove tls_certificate and tls_key there",
                          run->config.path);
-    return (!is_new || make(run, error)) && show(&run->config, as_pem, json, error);
+    return (!is_new || make(run, error)) && show(&run->config, as_pem, run->json, error);
 }
 
-int ctl_tls(int argc, char **argv)
-{
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {
-        CTL_PROGRAM,
-        "tls",
-        "new HOST... | show | export",
-        "Looks after the certificate of unseen-serve --tls.",
-        "new makes a key and a certificate for the names or addresses that readers will use.\n"
-        "show prints its path and fingerprint, and export the certificate, for readers to trust.",
-        options,
-        .max_args = SIZE_MAX};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    bool done = dispatch(&run, json, &error);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
-}
+const struct program ctl_tls = {
+    CTL_PROGRAM,
+    "tls",
+    "new HOST... | show | export",
+    "Looks after the certificate of unseen-serve --tls.",
+    "new makes a key and a certificate for the names or addresses that readers will use.\n"
+    "show prints its path and fingerprint, and export the certificate, for readers to trust.",
+    .max_args = SIZE_MAX,
+    .has_json = true,
+    .run = dispatch};

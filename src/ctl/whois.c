@@ -19,6 +19,8 @@ enum { CLAIMED_NAMES = 8, SESSION_TICKS = 200 };
 /* What is known is gathered as JSON, and the screen is made from that. */
 struct dossier {
     const struct invocation *run;
+    const char *avatar_path;
+    bool fetches;
     struct viewer viewer;
     struct who who;
     json_t *object;
@@ -239,15 +241,35 @@ static void print_screen(const struct dossier *dossier)
     }
 }
 
+static bool tell(struct invocation *run, struct error *error)
+{
+    struct dossier *dossier = run->context;
+    dossier->run = run;
+    dossier->claimed = json_array();
+    bool done = gather(dossier, error);
+    if (done && run->json) {
+        /* A profile is a stranger's text, which must not steer a terminal. */
+        json_dumpf(dossier->object, stdout, JSON_ENSURE_ASCII);
+        putchar('\n');
+    } else if (done) {
+        print_screen(dossier);
+    }
+    done = done && whois_public_finish(run, dossier->object, buf_span(&dossier->picture),
+                                       dossier->avatar_path, dossier->fetches, error);
+    buf_free(&dossier->picture);
+    json_decref(dossier->object);
+    json_decref(dossier->claimed);
+    viewer_free(&dossier->viewer);
+    return done;
+}
+
 int ctl_whois(int argc, char **argv)
 {
-    bool json = false;
-    const char *avatar_path = NULL;
-    bool fetches = false;
+    struct dossier dossier = {0};
     const struct option_row options[] = {
-        {"avatar", "FILE", "save the key's picture as this new file", .text = &avatar_path},
-        {"fetch", .flag = &fetches, .help = "have the next pull ask for its profile and avatar"},
-        OUTPUT_JSON_OPTION(&json),
+        {"avatar", "FILE", "save the key's picture as this new file", .text = &dossier.avatar_path},
+        {"fetch", .flag = &dossier.fetches,
+         .help = "have the next pull ask for its profile and avatar"},
         {0}};
     const struct program program = {
         CTL_PROGRAM,
@@ -257,25 +279,8 @@ int ctl_whois(int argc, char **argv)
         CTL_WHO_HELP,
         options,
         .min_args = 1,
-        .max_args = 1};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    struct dossier dossier = {.run = &run, .claimed = json_array()};
-    bool done = gather(&dossier, &error);
-    if (done && json) {
-        /* A profile is a stranger's text, which must not steer a terminal. */
-        json_dumpf(dossier.object, stdout, JSON_ENSURE_ASCII);
-        putchar('\n');
-    } else if (done) {
-        print_screen(&dossier);
-    }
-    done = done && whois_public_finish(&run, dossier.object, buf_span(&dossier.picture),
-                                       avatar_path, fetches, &error);
-    buf_free(&dossier.picture);
-    json_decref(dossier.object);
-    json_decref(dossier.claimed);
-    viewer_free(&dossier.viewer);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+        .max_args = 1,
+        .has_json = true,
+        .run = tell};
+    return options_run(&program, argc, argv, &dossier);
 }

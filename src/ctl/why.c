@@ -247,31 +247,27 @@ static void print(const struct story *story, bool json)
         story->skipped ? json_true() : NULL, "hidden", story->hidden ? json_true() : NULL));
 }
 
-int ctl_why(int argc, char **argv)
+static bool explain(struct invocation *run, struct error *error)
 {
-    bool json = false;
-    const struct option_row options[] = {OUTPUT_JSON_OPTION(&json), {0}};
-    const struct program program = {CTL_PROGRAM,
-                                    "why",
-                                    "ID",
-                                    "Says what has happened to an article, and what you can do.",
-                                    .options = options,
-                                    .min_args = 1,
-                                    .max_args = 1};
-    struct invocation run;
-    struct error error;
     struct story story = {0};
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (output_read_id(run.args[0], &story.id, &error) &&
-        viewer_load(&story.viewer, &run.config, &run.log, &error))
-        story.spool = spool_open_to_read(run.config.state_dir, &error);
+    if (output_read_id(run->args[0], &story.id, error) &&
+        viewer_load(&story.viewer, &run->config, &run->log, error))
+        story.spool = spool_open_to_read(run->config.state_dir, error);
     if (story.spool)
         tell(&story);
-    bool done = story.spool && spool_close(story.spool, &error);
+    bool done = story.spool && spool_close(story.spool, error);
     if (done)
-        print(&story, json);
+        print(&story, run->json);
     buf_free(&story.text);
     viewer_free(&story.viewer);
-    return options_finish(&run, done ? EX_OK : log_failure(&run.log, &error));
+    return done;
 }
+
+const struct program ctl_why = {CTL_PROGRAM,
+                                "why",
+                                "ID",
+                                "Says what has happened to an article, and what you can do.",
+                                .min_args = 1,
+                                .max_args = 1,
+                                .has_json = true,
+                                .run = explain};

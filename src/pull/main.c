@@ -8,6 +8,8 @@
 struct choice {
     const char *peer, *key, *groups, *article;
     bool watch;
+    int64_t delay;
+    struct pull_options options;
 };
 
 static bool choose_peers(struct invocation *run, struct choice choice, struct error *error)
@@ -58,50 +60,56 @@ static bool choose_halves(struct choice choice, struct pull_options *options, st
     return true;
 }
 
+static bool pull(struct invocation *run, struct error *error)
+{
+    struct choice choice = *(struct choice *)run->context;
+    struct pull_options *options = &choice.options;
+    struct msgid article;
+    if (!choose_peers(run, choice, error) || !choose_article(choice, options, &article, error) ||
+        !choose_halves(choice, options, error))
+        return false;
+    options->groups_given = choice.groups != NULL;
+    options->peers_given = choice.peer || run->arg_count;
+    mem_share_between_threads();
+    if (choice.delay)
+        clock_sleep(randombytes_uniform((uint32_t)choice.delay * 1000));
+    run->status = (choice.watch ? watch_run : pull_run)(&run->config, &run->log, options);
+    return true;
+}
+
 int main(int argc, char **argv)
 {
-    struct choice choice = {0};
-    struct pull_options options = {.max_articles = INT64_MAX};
-    int64_t delay = 0;
-    struct msgid article;
-    const struct option_row rows[] = {
-        {"public", NULL, "only what is the same for every user", .flag = &options.public_half},
+    struct choice choice = {.options.max_articles = INT64_MAX};
+    const struct option_row options[] = {
+        {"public", NULL, "only what is the same for every user",
+         .flag = &choice.options.public_half},
         {"private", NULL, "only mail, files and what else you have chosen",
-         .flag = &options.private_half},
+         .flag = &choice.options.private_half},
         {"watch", NULL, "as --public, and again whenever a node has news", .flag = &choice.watch},
         {"peer", "ADDRESS", "pull from this node alone", .text = &choice.peer},
         {"key", "KEY", "the node key that --peer must state", .text = &choice.key},
         {"groups", "WILDMAT", "ask for these groups", .text = &choice.groups},
         {"article", "ID", "fetch only this article, and its files", .text = &choice.article},
         {"wanted", NULL, "fetch only what the command \"fetch\" has noted",
-         .flag = &options.wanted},
+         .flag = &choice.options.wanted},
         {"sent", "WHO", "fetch only what you have sent to WHO from elsewhere",
-         .text = &options.sent_to},
-        {"max-articles", "N", "fetch at most N from each peer", .number = &options.max_articles},
-        {"full", NULL, "list the whole retention period again", .flag = &options.full},
+         .text = &choice.options.sent_to},
+        {"max-articles", "N", "fetch at most N from each peer",
+         .number = &choice.options.max_articles},
+        {"full", NULL, "list the whole retention period again", .flag = &choice.options.full},
         {"retry-refused", NULL, "as --full, and fetch again what was refused",
-         .flag = &options.retry_refused},
-        {"dry-run", NULL, "only count; change nothing", .flag = &options.dry_run},
-        {"json", NULL, "print the summary as JSON", .flag = &options.json},
-        {"delay", "SECONDS", "first wait a random time up to this", .number = &delay, .max = DAY},
+         .flag = &choice.options.retry_refused},
+        {"dry-run", NULL, "only count; change nothing", .flag = &choice.options.dry_run},
+        {"json", NULL, "print the summary as JSON", .flag = &choice.options.json},
+        {"delay", "SECONDS", "first wait a random time up to this", .number = &choice.delay,
+         .max = DAY},
         {0}};
-    const struct program program = {"unseen-pull", .arguments = "[PEER...]",
+    const struct program program = {"unseen-pull",
+                                    .arguments = "[PEER...]",
                                     .summary =
                                         "Catches up from Unseenet nodes, and expires old articles.",
-                                    .options = rows, .max_args = SIZE_MAX};
-    struct invocation run;
-    struct error error;
-    if (!options_start(&program, argc, argv, &run))
-        return run.status;
-    if (!choose_peers(&run, choice, &error) ||
-        !choose_article(choice, &options, &article, &error) ||
-        !choose_halves(choice, &options, &error))
-        return options_finish(&run, log_failure(&run.log, &error));
-    options.groups_given = choice.groups != NULL;
-    options.peers_given = choice.peer || run.arg_count;
-    mem_share_between_threads();
-    if (delay)
-        clock_sleep(randombytes_uniform((uint32_t)delay * 1000));
-    return options_finish(&run,
-                          (choice.watch ? watch_run : pull_run)(&run.config, &run.log, &options));
+                                    .options = options,
+                                    .max_args = SIZE_MAX,
+                                    .run = pull};
+    return options_run(&program, argc, argv, &choice);
 }

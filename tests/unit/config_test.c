@@ -117,6 +117,23 @@ START_TEST(mistakes_name_the_line_and_the_cause)
 }
 END_TEST
 
+struct given_options {
+    const char *folder;
+    int64_t limit;
+};
+
+static bool check_options(struct invocation *run, struct error *error)
+{
+    (void)error;
+    const struct given_options *given = run->context;
+    ck_assert(run->json && given->limit == 4 && run->log.level == LOG_LEVEL_ERROR);
+    ck_assert_str_eq(run->config.state_dir, given->folder);
+    ck_assert_uint_eq(run->arg_count, 2);
+    ck_assert_str_eq(run->args[1], "-b");
+    run->status = EX_TEMPFAIL;
+    return true;
+}
+
 START_TEST(options_stand_on_either_side_of_a_subcommand)
 {
     char *folder = unit_folder();
@@ -125,17 +142,11 @@ START_TEST(options_stand_on_either_side_of_a_subcommand)
     int argc = (int)COUNT_OF(argv) - 1;
     ck_assert_str_eq(options_command(argc, argv), "list");
 
-    bool json = false;
-    int64_t limit = 0;
-    const struct option_row rows[] = {{"json", .flag = &json}, {"limit", .number = &limit}, {0}};
-    const struct program program = {"x", "list", .options = rows, .max_args = 2};
-    struct invocation run;
-    ck_assert(options_start(&program, argc, argv, &run));
-    ck_assert(json && limit == 4 && run.log.level == LOG_LEVEL_ERROR);
-    ck_assert_str_eq(run.config.state_dir, folder);
-    ck_assert_uint_eq(run.arg_count, 2);
-    ck_assert_str_eq(run.args[1], "-b");
-    ck_assert_int_eq(options_finish(&run, EX_OK), EX_OK);
+    struct given_options given = {.folder = folder};
+    const struct option_row rows[] = {{"limit", .number = &given.limit}, {0}};
+    const struct program program = {"x",           "list",           .options = rows,
+                                    .max_args = 2, .has_json = true, .run = check_options};
+    ck_assert_int_eq(options_run(&program, argc, argv, &given), EX_TEMPFAIL);
     free(folder);
 }
 END_TEST
