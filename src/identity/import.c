@@ -48,6 +48,8 @@ static bool read_seed(struct span text, struct key_pair *pair, struct error *err
     span_eat(&text, "\uFEFF");
     for (struct span rest = text, word; text_next_word(&rest, &word);)
         secret_add(&digits, word);
+    if (!digits.len)
+        return error_set(error, EX_DATAERR, "it is empty");
     bool read =
         encoding_from_hex(secret_span(&digits), seed, sizeof seed) ||
         (words_recognise(text)

@@ -84,9 +84,26 @@ static struct span without_label(struct span line)
     return rest.data ? span_skip(line, label.len) : line;
 }
 
-/* Adds a line's words, and says whether it did.  A line with a word that is not in the list is
- * prose.  With forgiving, it may have one such word, and one more for each four. */
-static bool add_line(struct word_page *page, struct span line, bool starts_block, bool forgiving)
+/* How a line is read that has words which are not in the list. */
+enum word_reading {
+    AS_PROSE,
+    AS_REMARK, /* it may start with a numbered word, or with several, and go on with a remark */
+    AS_TYPOS,  /* it may have one such word, and one more for each four */
+};
+
+/* How many of a line's words stand before its remark; 0 if it is all prose. */
+static size_t count_before_remark(const struct word_found *words)
+{
+    enum { SEVERAL = 3 };
+    size_t count = 0;
+    while (words[count].index != UNLISTED)
+        count++;
+    return count >= SEVERAL || words->number ? count : 0;
+}
+
+/* Adds a line's words, and says whether it did. */
+static bool add_line(struct word_page *page, struct span line, bool starts_block,
+                     enum word_reading reading)
 {
     size_t first = page->count, unlisted = 0, numbers = 0;
     for (struct span token; page->count < MOST_FOUND && next_token(&line, &token);) {
@@ -101,21 +118,21 @@ static bool add_line(struct word_page *page, struct span line, bool starts_block
         page->last_number = 0;
     }
     size_t words = page->count - first;
-    if (unlisted > (forgiving ? 1 + words / 4 : 0))
-        page->count = first;
+    if (unlisted > (reading == AS_TYPOS ? 1 + words / 4 : 0))
+        page->count = first + (reading == AS_REMARK ? count_before_remark(page->words + first) : 0);
     /* Only a number on a line of its own belongs to the next line's word. */
     if (numbers && (words || numbers > 1))
         page->last_number = 0;
     return page->count > first;
 }
 
-static void read_page(struct word_page *page, struct span text, bool forgiving)
+static void read_page(struct word_page *page, struct span text, enum word_reading reading)
 {
     *page = (struct word_page){0};
     bool in_block = false;
     for (struct span lines, line; span_next_line(&text, &lines);)
         while (span_next_field(&lines, '\r', &line))
-            in_block = add_line(page, without_label(line), !in_block, forgiving);
+            in_block = add_line(page, without_label(line), !in_block, reading);
 }
 
 /* Numbers that only count the lines are few, and rise. */
@@ -247,7 +264,7 @@ static void find_typo(struct word_page *page, struct span text, int indexes[WORD
                       struct error *error)
 {
     struct error second;
-    read_page(page, text, true);
+    read_page(page, text, AS_TYPOS);
     memset(indexes, 0, WORDS_COUNT * sizeof *indexes);
     if (!put_in_order(page, indexes, &second) && !check_listed(indexes, &second))
         *error = second;
@@ -258,8 +275,12 @@ bool words_to_seed(struct span text, uint8_t seed[KEY_SEED_SIZE], struct error *
     struct word_page page;
     int indexes[WORDS_COUNT] = {0};
     uint8_t octets[KEY_SEED_SIZE + 1] = {0};
-    read_page(&page, text, false);
+    read_page(&page, text, AS_PROSE);
     bool read = put_in_order(&page, indexes, error);
+    if (!read) {
+        read_page(&page, text, AS_REMARK);
+        read = put_in_order(&page, indexes, &(struct error){0}) && passes_check(indexes);
+    }
     if (!read)
         find_typo(&page, text, indexes, error);
     else if (!passes_check(indexes))

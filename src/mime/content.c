@@ -27,6 +27,20 @@ static void add_lines(struct buf *out, struct span text)
     }
 }
 
+/* Exports with fields of a fixed width end their lines in NULs, which are no part of the text. */
+static void drop_padding(struct buf *octets)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i <= octets->len; i++) {
+        bool ends_line = i == octets->len || span_has(SPAN("\r\n"), octets->data[i]);
+        while (ends_line && kept && !octets->data[kept - 1])
+            kept--;
+        if (i < octets->len)
+            octets->data[kept++] = octets->data[i];
+    }
+    buf_truncate(octets, kept);
+}
+
 static bool read_text(struct content_walk *walk, GMimeObject *part, struct span body)
 {
     struct decoded *post = walk->post;
@@ -36,8 +50,10 @@ static bool read_text(struct content_walk *walk, GMimeObject *part, struct span 
                          LIMIT_DRAFT_OCTETS);
     struct span charset = part_parameter(part, "charset");
     struct buf octets = {0}, text = {0}, lines = {0};
-    bool read = part_add_octets(&octets, part, body, "\n", walk->error) &&
-                encoded_add_text(&text, buf_span(&octets), charset, "it", walk->error);
+    bool read = part_add_octets(&octets, part, body, "\n", walk->error);
+    if (encoded_is_utf8(charset))
+        drop_padding(&octets);
+    read = read && encoded_add_text(&text, buf_span(&octets), charset, "it", walk->error);
     add_lines(&lines, buf_span(&text));
     if (span_is_nocase(part_parameter(part, "format"), "flowed"))
         flowed_add_joined(&post->text, buf_span(&lines),

@@ -31,6 +31,18 @@ static bool is_mbox_line(struct span line)
            span_is(first, "From") && !span_starts(text_trim(line), ":");
 }
 
+/* A file without any LF was saved with CR for its line ends, as old Macs did. */
+static void mend_line_ends(struct span *raw, struct buf *copy)
+{
+    if (span_has(*raw, '\n') || !span_has(*raw, '\r'))
+        return;
+    buf_add(copy, *raw);
+    for (char *at = copy->data; at < copy->data + copy->len; at++)
+        if (*at == '\r')
+            *at = '\n';
+    *raw = buf_span(copy);
+}
+
 /* Skips what editors and mail programs put before the headers.  Empties a line of spaces after the
  * headers, which GMime would take for part of the last one. */
 static bool find_head(struct span *raw, struct buf *copy, struct error *error)
@@ -45,14 +57,17 @@ static bool find_head(struct span *raw, struct buf *copy, struct error *error)
         if (span_has(line, '\0'))
             return error_set(error, EX_DATAERR, "it is UTF-16, or holds a NUL; save it as UTF-8");
         if (span_has(span_trim(line), '\r'))
-            return error_set(error, EX_DATAERR, "its lines end in a bare CR; save it with LF");
+            return error_set(error, EX_DATAERR, "a header has a bare CR in it; save it with LF");
         if (raw->len - rest.len > LIMIT_DRAFT_HEAD_OCTETS)
             return error_set(error, EX_DATAERR, "its headers are too large, at over %d octets",
                              LIMIT_DRAFT_HEAD_OCTETS);
     } while (span_next_line(&rest, &line) && span_trim(line).len);
     if (line.len && !span_trim(line).len) {
-        buf_add(copy, span_head(*raw, (size_t)(line.data - raw->data)));
-        buf_add(copy, span_skip(*raw, copy->len + line.len));
+        struct buf joined = {0};
+        buf_add(&joined, span_head(*raw, (size_t)(line.data - raw->data)));
+        buf_add(&joined, span_skip(*raw, joined.len + line.len));
+        buf_free(copy);
+        *copy = joined;
         *raw = buf_span(copy);
     }
     return true;
@@ -103,6 +118,7 @@ static void run_gmime(struct parsed *parsed)
 bool parse_post(struct span raw, struct parsed *parsed, struct error *error)
 {
     *parsed = (struct parsed){.raw = raw};
+    mend_line_ends(&parsed->raw, &parsed->copy);
     if (!find_head(&parsed->raw, &parsed->copy, error) || !check_part_heads(parsed->raw, error))
         return false;
     run_gmime(parsed);

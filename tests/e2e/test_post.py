@@ -100,6 +100,8 @@ def encoded(body, charset, transfer="8bit", subject=b"Bl\xc3\xa5"):
 
 CLEAN = source(OPEN, TEXT, Subject="Blå")
 SAME = {
+    "CR": CLEAN.replace("\n", "\r").encode(),
+    "padded with NULs": (CLEAN[:-1] + "\0\0\n\0").encode(),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "BOM": CLEAN.encode("utf-8-sig"),
     "no last newline": CLEAN[:-1].encode(),
@@ -255,7 +257,7 @@ REFUSED = {
     "no Subject": source(OPEN, Subject=None, Subjet="Hej"),
     "two Subject": source(OPEN, Subject="a\nSubject: b"),
     "line 3 is no header": source(OPEN).replace("\n\n", "\n"),
-    "bare CR": source(OPEN).replace("\n", "\r"),
+    "bare CR": source(OPEN).replace("\n", "\r", 1),
     "UTF-16": source(OPEN).encode("utf-16"),
     "NUL": source(OPEN, "a\0b"),
     "save it as UTF-8": source(OPEN, "blå").encode("latin-1"),

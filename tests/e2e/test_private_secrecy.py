@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from harness import ADA, BO, CY, DAY, Server, now, onion
+from harness import ADA, BO, CY, DAY, Article, Server, now, onion
 from harness.official import Official
-from harness.posting import adopt, source
+from harness.posting import adopt, queue, source
 from harness.private import counts, files_with, inbox_of, log_in, message, sealed, start
 from harness.reader import Reader, Service
 from harness.server import connect, shut_down
@@ -75,6 +75,47 @@ def test_no_private_word_is_on_disk_in_a_log_or_served_without_the_login(make_le
     assert files_with(tmp_path / "copies", club_in)
     with Reader.spawn(leaf, "-d", tmp_path / "copies" / "backup") as restored:
         assert len(log_in(restored, password).overview("local.mail")) == counts(leaf)["mail"]
+
+
+@pytest.mark.quick
+def test_no_file_or_log_says_to_whom_a_letter_goes(peer, leaf, tmp_path):
+    """Whether it waits, has been offered, was refused or was sent."""
+    start(leaf, ADA)
+    peer.add(BO.manifest("inbox", "inbox"), CY.manifest("inbox", "inbox"))
+    leaf.push()
+    logs = []
+
+    def step(answer, status):
+        peer.on("POST", answer)
+        logs.append(leaf.push("-v", status=status).err)
+        assert not files_with(leaf.state, BO.fingerprint, CY.fingerprint)
+        assert not re.search(f"{BO.fingerprint}|{CY.fingerprint}", logs[-1])
+
+    offered = []
+
+    def take(reply):
+        def answer(session):
+            session.reply("340 go on")
+            offered.append(Article.parse(session.read_block()))
+            session.reply(reply)
+
+        return answer
+
+    for to in (BO, CY):
+        leaf.ctl("sendmail", to.fingerprint, input="Subject: Hej\n\nText\n")
+    assert not files_with(leaf.state, BO.fingerprint, CY.fingerprint)
+    assert [draft["group"] for draft in queue(leaf)] == [inbox_of(BO), inbox_of(CY)]
+    step(take("441 rate: slow down"), 75)
+    step(take(f"441 size: too large for {inbox_of(BO)}"), None)
+    for draft in queue(leaf):
+        leaf.ctl("queue", "retry", draft["number"])
+    step(take("240 taken"), 0)
+    assert [article.id for article in offered] == [offered[0].id, offered[1].id] * 3
+    assert leaf.raw(offered[-1].id) == offered[-1].raw
+
+    leaf.ctl("sendmail", BO.fingerprint, input="Subject: Igen\n\nText\n")
+    leaf.configure(peer, passphrase_file=None)
+    assert [draft["group"] for draft in queue(leaf)] == ["local.mail"]
 
 
 def test_a_leaf_that_never_turned_it_on_offers_no_login_and_asks_for_no_inbox(peer, leaf):

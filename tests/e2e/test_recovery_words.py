@@ -49,6 +49,9 @@ PAGES = {
     "Latin-1": ("Gendannelsesord på papir\n" + columns(WORDS)).encode("latin-1"),
     "one line in a page": HEADING + "\nWords: " + " ".join(WORDS) + "\n" + PROSE,
     "lines in a page": "My key\n" + lines_of(WORDS, 6) + PROSE,
+    "a remark after one line": " ".join(WORDS) + " (Åses nøgle, 2026) ✅\n",
+    "a remark after one of the lines": lines_of(WORDS, 6).replace("\n", " <- blurred\n", 1),
+    "a remark after a numbered word": HEADING + columns(WORDS, 1).replace("\n", "(smudged)\n", 3),
     "numbered lines": "".join(f"{n + 1}. {' '.join(WORDS[8 * n :][:8])}\n" for n in range(3)),
 }
 
@@ -82,6 +85,8 @@ def test_columns_whose_lines_also_pass_the_check_never_give_another_key(leaf):
         (columns(WORDS, 1).replace(f" 7. {WORDS[6]}", ""), "word 7 is missing"),
         (columns(WORDS) + "\n" + columns(words_of(bytes(32))), "two recovery words have"),
         (columns(WORDS, form="{word}"), "down the columns"),
+        (" ".join([*WORDS[:23], "qqqq"]), "word 24 is not in the list"),
+        (" \n", "it is empty"),
     ],
     ids=lambda value: value if len(value) < 50 else "",
 )

@@ -59,7 +59,11 @@ def laptop(peer, leaf, group, stack, tmp_path):
     return SimpleNamespace(home=home, examples=examples, posted=posted, start=start)
 
 
-def test_tin(laptop):
+def test_tin(laptop, peer, leaf, group):
+    """The second session has an article of its own, since the first may or may not have saved its
+    read marks when it was hung up."""
+    peer.add(BO.post(group, "Toast", "With jam.\n"))
+    leaf.pull()
     settings, login, command = laptop.examples("tin")
     (laptop.home / ".tin/tinrc").write_text("# tin configuration file V1.3.18\n" + settings)
     (laptop.home / ".newsauth").touch(0o600)
@@ -69,8 +73,8 @@ def test_tin(laptop):
         tin.open_article("Porridge", "Without cream.")
         assert "Article posted" in tin.follow_up("Fra sofaen.")
     with laptop.start(Tin, command) as tin:
-        tin.open_group("Porridge")
-        tin.open_article("Porridge", "Without cream.")
+        tin.open_group("Toast")
+        tin.open_article("Toast", "With jam.")
         tin.reply_by_mail("Privat.")
         tin.wait_for("Command failed: false")
     assert "Fra sofaen." in laptop.posted()

@@ -7,10 +7,11 @@ from collections import Counter
 
 import pytest
 
-from harness import ADA, DAY, ids, onion
+from harness import ADA, BO, DAY, ids, onion
 from harness.articles import Article
 from harness.faults import FAULTS, SmallDisk, each_step
 from harness.posting import queue
+from harness.private import files_with, inbox_of
 from harness.released import RELEASES, SETTINGS, observe, restore
 
 pytestmark = pytest.mark.sanitized
@@ -110,6 +111,17 @@ def test_a_maildir_of_the_release_is_kept_up(leaf, release):
     after = message_ids()
     assert len(before) > 10
     assert {id: after[id] for id in before} == before
+
+
+def test_a_letter_that_was_sent_no_longer_names_its_recipient(leaf):
+    released = restore(leaf, "69b3ff6")
+    header = f"Newsgroups: {inbox_of(BO)}"
+    assert files_with(leaf.spool, header)
+    leaf.ctl("private", "open")
+    assert not files_with(leaf.spool, header)
+    rows = released.shown["reader"]["local.mail"].values()
+    (sent,) = [row["Message-ID"] for row in rows if row["Subject"] == "Re: Letter"]
+    assert Article.parse(leaf.raw(sent)).header("Newsgroups") == inbox_of(BO)
 
 
 def test_pins_still_keep_their_posts_from_expiry(leaf, release):

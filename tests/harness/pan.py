@@ -110,8 +110,11 @@ class Pan(Desktop):
         """Quotes the open article, adds text and sends.  "f" follows up and "r" replies by mail."""
         self.xdotool("key", key)
         self._focus("^Post Article")
-        x, y = self.wait_for("^Newsgroups")[0]
-        self.click((x + 200, y + 150))
+        self.wait_for("^Queue$")  # a tab that only this window has, so it has been drawn
+        # The text is at the bottom.  A label would be no guide: the window behind has the same.
+        shape = self.xdotool("getwindowfocus", "getwindowgeometry", "--shell")
+        size = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", shape)}
+        self.click((size["X"] + size["WIDTH"] // 2, size["Y"] + size["HEIGHT"] - 30))
         self.xdotool("key", "ctrl+End", "Return")
         self.xdotool("type", text)
         self.xdotool("key", "ctrl+Return")
