@@ -97,7 +97,7 @@ def test_no_file_or_log_says_to_whom_a_letter_goes(peer, leaf, tmp_path):
         def answer(session):
             session.reply("340 go on")
             offered.append(Article.parse(session.read_block()))
-            session.reply(reply)
+            session.reply(reply.format(offered[-1].header("Newsgroups")))
 
         return answer
 
@@ -106,7 +106,7 @@ def test_no_file_or_log_says_to_whom_a_letter_goes(peer, leaf, tmp_path):
     assert not files_with(leaf.state, BO.fingerprint, CY.fingerprint)
     assert [draft["group"] for draft in queue(leaf)] == [inbox_of(BO), inbox_of(CY)]
     step(take("441 rate: slow down"), 75)
-    step(take(f"441 size: too large for {inbox_of(BO)}"), None)
+    step(take("441 size: too large for {}"), None)
     for draft in queue(leaf):
         leaf.ctl("queue", "retry", draft["number"])
     step(take("240 taken"), 0)

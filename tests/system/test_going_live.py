@@ -417,7 +417,7 @@ def test_sendmail_and_the_answer_go_by_the_services(ada, node, tmp_path, stack):
     ada.root("systemctl start unseen-push.service")
     assert [got.body.strip() for got in bo.inbox()] == ["Kommer du?"]
     answer = bo.mail(ADA, "Re: Middag", "Ja tak.\n")
-    ada.root("systemctl start unseen-pull.service")
+    ada.root("systemctl start unseen-pull-private.service")
     with private.log_in(reader(), password) as news:
         assert news.article(answer).get_content().startswith("Ja tak.\n")
 
