@@ -160,12 +160,10 @@ static size_t delete_chunks(struct spool *spool, enum table table, struct span p
 
 size_t articles_keep_spare(struct spool *spool, const struct entry *entry, struct span raw)
 {
-    struct scan scan = table_scan(spool, TABLE_SPARE, spare_prefix(spool, entry->sequence));
-    bool has_one = table_next(&scan);
-    table_end(&scan);
-    if (!has_one)
-        put_chunks(spool, TABLE_SPARE, entry->sequence, raw);
-    return has_one ? 0 : raw.len;
+    if (table_has_prefix(spool, TABLE_SPARE, spare_prefix(spool, entry->sequence)))
+        return 0;
+    put_chunks(spool, TABLE_SPARE, entry->sequence, raw);
+    return raw.len;
 }
 
 static void put_body(struct spool *spool, const struct entry *entry, const struct article *article)
@@ -296,16 +294,16 @@ bool articles_readmit(struct spool *spool, const struct msgid *id)
            table_delete(spool, TABLE_HISTORY, msgid_span(id));
 }
 
-static struct scan scan_members(struct spool *spool, const struct group *group)
+static struct span members_prefix(struct spool *spool, const struct group *group)
 {
     pack_number(table_key(spool), group->index, 4);
-    return table_scan(spool, TABLE_MEMBERS, buf_span(&spool->key));
+    return buf_span(&spool->key);
 }
 
 void articles_dated_before(struct spool *spool, const struct group *group, int64_t before,
                            size_t max, struct msgid_list *ids)
 {
-    struct scan scan = scan_members(spool, group);
+    struct scan scan = table_scan(spool, TABLE_MEMBERS, members_prefix(spool, group));
     for (; max && table_next(&scan) && unpack_time(&scan.key) < before; max--) {
         struct msgid id;
         unpack_octets(&scan.value, &id, MSGID_SIZE);
@@ -322,7 +320,8 @@ void articles_arrived_after(struct spool *spool, const struct group *group, uint
     if (!table_next(&later))
         return;
     table_end(&later);
-    for (struct scan scan = scan_members(spool, group); table_next(&scan);) {
+    for (struct scan scan = table_scan(spool, TABLE_MEMBERS, members_prefix(spool, group));
+         table_next(&scan);) {
         struct msgid id;
         unpack_time(&scan.key);
         unpack_octets(&scan.value, &id, MSGID_SIZE);
@@ -333,10 +332,7 @@ void articles_arrived_after(struct spool *spool, const struct group *group, uint
 
 bool articles_any_in(struct spool *spool, const struct group *group)
 {
-    struct scan scan = scan_members(spool, group);
-    bool any = table_next(&scan);
-    table_end(&scan);
-    return any;
+    return table_has_prefix(spool, TABLE_MEMBERS, members_prefix(spool, group));
 }
 
 uint64_t articles_count(const struct spool *spool)

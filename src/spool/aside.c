@@ -10,26 +10,14 @@
 #define ROW_BEFORE "public" /* then a Group ID: its last manifest that was not marked, in brief */
 #define ROW_WANTED "wanted" /* then a Message-ID: the name of the peer that has it */
 
-static struct span row_key(struct spool *spool, const char *row, struct span name)
-{
-    struct buf *key = table_key(spool);
-    buf_add_text(key, row);
-    buf_add(key, name);
-    return buf_span(key);
-}
-
 bool aside_is_marked(struct spool *spool, const struct msgid *id)
 {
-    struct span nothing;
-    return table_get(spool, TABLE_STATE, row_key(spool, ROW_MARK, msgid_span(id)), &nothing);
+    return table_has(spool, TABLE_STATE, table_named_key(spool, ROW_MARK, msgid_span(id)));
 }
 
 bool aside_any(struct spool *spool)
 {
-    struct scan scan = table_scan(spool, TABLE_STATE, SPAN(ROW_MARK));
-    bool any = table_next(&scan);
-    table_end(&scan);
-    return any;
+    return table_has_prefix(spool, TABLE_STATE, SPAN(ROW_MARK));
 }
 
 static bool has_had(struct spool *spool, const struct msgid *id)
@@ -60,8 +48,7 @@ bool aside_manifest_known_publicly(struct spool *spool, struct span id, uint64_t
             *iterations = manifest && manifest->chain ? chain_iterations(manifest->chain) : 0;
         return true;
     }
-    struct span before = SPAN("");
-    table_get(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, id), &before);
+    struct span before = table_read(spool, TABLE_STATE, table_named_key(spool, ROW_BEFORE, id));
     bool known = unpack_number(&before, 1);
     if (iterations)
         *iterations = unpack_number(&before, 8);
@@ -76,7 +63,7 @@ static void note_manifest_before(struct spool *spool, struct span group)
     struct buf *record = table_value(spool);
     pack_number(record, known, 1);
     pack_number(record, iterations, 8);
-    table_put(spool, TABLE_STATE, row_key(spool, ROW_BEFORE, group), buf_span(record));
+    table_put(spool, TABLE_STATE, table_named_key(spool, ROW_BEFORE, group), buf_span(record));
 }
 
 void aside_mark(struct spool *spool, const struct article *article, int64_t remember_until)
@@ -86,7 +73,7 @@ void aside_mark(struct spool *spool, const struct article *article, int64_t reme
     bool is_manifest = article->kind == KIND_MANIFEST && group_id_valid(article->group);
     if (is_manifest)
         note_manifest_before(spool, article->group);
-    struct span key = row_key(spool, ROW_MARK, msgid_span(&article->id));
+    struct span key = table_named_key(spool, ROW_MARK, msgid_span(&article->id));
     table_put(spool, TABLE_STATE, key, SPAN(""));
     if (!is_manifest)
         session_forget_at(spool, remember_until, TABLE_STATE, key);
@@ -101,16 +88,15 @@ bool aside_unmark(struct spool *spool, const struct article *copy)
         !articles_load(spool, &copy->id, &held) || span_equal(held.article.stamp, copy->stamp);
     articles_release(&held);
     if (sound)
-        table_delete(spool, TABLE_STATE, row_key(spool, ROW_MARK, msgid_span(&copy->id)));
+        table_delete(spool, TABLE_STATE, table_named_key(spool, ROW_MARK, msgid_span(&copy->id)));
     return sound;
 }
 
 void aside_want(struct spool *spool, const struct msgid *id, struct span peer,
                 int64_t remember_until)
 {
-    struct span key = row_key(spool, ROW_WANTED, msgid_span(id));
-    table_put(spool, TABLE_STATE, key, peer);
-    session_forget_at(spool, remember_until, TABLE_STATE, key);
+    table_put_until(spool, TABLE_STATE, table_named_key(spool, ROW_WANTED, msgid_span(id)), peer,
+                    remember_until);
 }
 
 void aside_add_wanted(struct spool *spool, const char *peer, struct msgid_list *ids)
@@ -126,5 +112,5 @@ void aside_add_wanted(struct spool *spool, const char *peer, struct msgid_list *
 
 void aside_forget_wanted(struct spool *spool, const struct msgid *id)
 {
-    table_delete(spool, TABLE_STATE, row_key(spool, ROW_WANTED, msgid_span(id)));
+    table_delete(spool, TABLE_STATE, table_named_key(spool, ROW_WANTED, msgid_span(id)));
 }

@@ -48,19 +48,9 @@ static struct buf *list_key(struct spool *spool, enum row row, const struct key 
     return key;
 }
 
-static void put_until_expired(struct spool *spool, const struct buf *key, const struct buf *value,
-                              int64_t expires)
-{
-    struct buf copy = {0};
-    buf_add(&copy, buf_span(key));
-    table_put(spool, TABLE_CERTIFICATES, buf_span(&copy), buf_span(value));
-    session_forget_at(spool, expires + CERTIFICATES_GRACE_DAYS * DAY, TABLE_CERTIFICATES,
-                      buf_span(&copy));
-    buf_free(&copy);
-}
-
 void certificates_add(struct spool *spool, const struct certificate *certificate, int64_t sent)
 {
+    int64_t until = certificate->expires + CERTIFICATES_GRACE_DAYS * DAY;
     struct buf *key = name_key(spool, span_of(certificate->name), &certificate->issuer);
     pack_octets(key, &certificate->holder, KEY_SIZE);
     pack_number(key, (uint64_t)certificate->serial, 8);
@@ -70,7 +60,7 @@ void certificates_add(struct spool *spool, const struct certificate *certificate
     pack_time(value, certificate->issued);
     pack_text(value, span_of(certificate->claim));
     pack_text(value, span_of(certificate->json));
-    put_until_expired(spool, key, value, certificate->expires);
+    table_put_until(spool, TABLE_CERTIFICATES, buf_span(key), buf_span(value), until);
 
     struct fingerprint holder = key_fingerprint(&certificate->holder);
     struct span earlier;
@@ -82,21 +72,12 @@ void certificates_add(struct spool *spool, const struct certificate *certificate
         return;
     value = table_value(spool);
     pack_time(value, sent);
-    put_until_expired(spool, key, value, certificate->expires);
+    table_put_until(spool, TABLE_CERTIFICATES, buf_span(key), buf_span(value), until);
 }
 
 bool certificates_any(struct spool *spool)
 {
-    struct scan scan = table_scan(spool, TABLE_CERTIFICATES, buf_span(start_key(spool, BY_HOLDER)));
-    bool any = table_next(&scan);
-    table_end(&scan);
-    return any;
-}
-
-static void unpack_string(struct span *record, char *text, size_t size)
-{
-    struct span found = unpack_text(record);
-    snprintf(text, size, "%.*s", SPAN_ARG(found));
+    return table_has_prefix(spool, TABLE_CERTIFICATES, buf_span(start_key(spool, BY_HOLDER)));
 }
 
 void certificates_walk_name(struct spool *spool, struct span name, const struct key *issuer,
@@ -113,8 +94,8 @@ void certificates_walk_name(struct spool *spool, struct span name, const struct 
         found.expires = unpack_time(&scan.key);
         found.kind = (enum certificate_kind)unpack_number(&scan.value, 1);
         found.issued = unpack_time(&scan.value);
-        unpack_string(&scan.value, found.claim, sizeof found.claim);
-        unpack_string(&scan.value, found.json, sizeof found.json);
+        SPAN_COPY(found.claim, unpack_text(&scan.value));
+        SPAN_COPY(found.json, unpack_text(&scan.value));
         visit(context, &found);
     }
 }
@@ -162,9 +143,7 @@ void certificates_revoke(struct spool *spool, const struct key *issuer, enum rev
 bool certificates_is_revoked_by(struct spool *spool, const struct key *issuer,
                                 enum revocation_list list, const struct certificate *certificate)
 {
-    struct span nothing;
-    return table_get(
+    return table_has(
         spool, TABLE_CERTIFICATES,
-        revoked_key(spool, issuer, list, span_of(certificate->name), certificate->serial),
-        &nothing);
+        revoked_key(spool, issuer, list, span_of(certificate->name), certificate->serial));
 }

@@ -66,11 +66,9 @@ static struct deferral decode(struct span key, struct span record)
     unpack_octets(&key, &deferral.id, MSGID_SIZE);
     deferral.origin.tag = unpack_number(&key, 8);
     deferral.origin.scope = unpack_number(&record, 8);
-    struct span name = unpack_text(&record);
-    SPAN_COPY(deferral.origin.name, name);
+    SPAN_COPY(deferral.origin.name, unpack_text(&record));
     deferral.lack = (enum lack)unpack_number(&record, 1);
-    struct span lacked = unpack_text(&record);
-    SPAN_COPY(deferral.lacked, lacked);
+    SPAN_COPY(deferral.lacked, unpack_text(&record));
     deferral.since = unpack_time(&record);
     deferral.run = unpack_number(&record, 8);
     deferral.sequence = unpack_number(&record, 6);
@@ -97,9 +95,8 @@ bool deferred_find(struct spool *spool, const struct origin *origin, const struc
 
 static struct load read_load(struct spool *spool, uint64_t tag)
 {
-    struct span record = SPAN("");
+    struct span record = table_read(spool, TABLE_DEFERRED, tagged_key(spool, ROW_LOAD, NULL, tag));
     struct load load = {.tag = tag};
-    table_get(spool, TABLE_DEFERRED, tagged_key(spool, ROW_LOAD, NULL, tag), &record);
     load.bodies = unpack_number(&record, 8);
     load.octets = unpack_number(&record, 8);
     load.ids = unpack_number(&record, 8);

@@ -8,15 +8,9 @@
 #define ROW_MEMBER "m"   /* Group ID */
 #define ROW_SEARCHED "s" /* nothing */
 
-static struct span group_key(struct spool *spool, const char *row, struct span group)
-{
-    buf_printf(table_key(spool), "%s%.*s", row, SPAN_ARG(group));
-    return buf_span(&spool->key);
-}
-
 static struct span epoch_key(struct spool *spool, struct span group, uint64_t epoch)
 {
-    group_key(spool, ROW_EPOCH, group);
+    table_named_key(spool, ROW_EPOCH, group);
     buf_add_char(&spool->key, '\0');
     pack_number(&spool->key, epoch, 8);
     return buf_span(&spool->key);
@@ -24,9 +18,7 @@ static struct span epoch_key(struct spool *spool, struct span group, uint64_t ep
 
 void envelopes_load(struct spool *spool, struct span group, uint64_t epoch, struct buf *out)
 {
-    struct span value;
-    if (table_get(spool, TABLE_ENVELOPES, epoch_key(spool, group, epoch), &value))
-        buf_add(out, value);
+    buf_add(out, table_read(spool, TABLE_ENVELOPES, epoch_key(spool, group, epoch)));
 }
 
 void envelopes_add(struct spool *spool, struct span group, uint64_t epoch, struct span envelope)
@@ -42,19 +34,15 @@ void envelopes_add(struct spool *spool, struct span group, uint64_t epoch, struc
 
 bool envelopes_any(struct spool *spool, struct span group)
 {
-    group_key(spool, ROW_EPOCH, group);
+    table_named_key(spool, ROW_EPOCH, group);
     buf_add_char(&spool->key, '\0');
-    struct scan scan = table_scan(spool, TABLE_ENVELOPES, buf_span(&spool->key));
-    bool any = table_next(&scan);
-    table_end(&scan);
-    return any;
+    return table_has_prefix(spool, TABLE_ENVELOPES, buf_span(&spool->key));
 }
 
 bool envelopes_next(struct spool *spool, struct envelopes_place *place)
 {
-    epoch_key(spool, span_of(place->group.text), place->epoch);
-    buf_add_char(&spool->key, '\0'); /* the least key after that one */
-    struct scan scan = table_scan_from(spool, TABLE_ENVELOPES, buf_span(&spool->key), 1);
+    struct scan scan = table_scan_after(
+        spool, TABLE_ENVELOPES, epoch_key(spool, span_of(place->group.text), place->epoch), 1);
     struct span group;
     if (!table_next(&scan) || !span_next_field(&scan.key, '\0', &group))
         return false;
@@ -66,23 +54,21 @@ bool envelopes_next(struct spool *spool, struct envelopes_place *place)
 
 bool envelopes_told_member(struct spool *spool, struct span group)
 {
-    struct span value;
-    return table_get(spool, TABLE_ENVELOPES, group_key(spool, ROW_MEMBER, group), &value);
+    return table_has(spool, TABLE_ENVELOPES, table_named_key(spool, ROW_MEMBER, group));
 }
 
 void envelopes_set_told_member(struct spool *spool, struct span group, bool member)
 {
     if (member)
-        table_put(spool, TABLE_ENVELOPES, group_key(spool, ROW_MEMBER, group), SPAN(""));
+        table_put(spool, TABLE_ENVELOPES, table_named_key(spool, ROW_MEMBER, group), SPAN(""));
     else
-        table_delete(spool, TABLE_ENVELOPES, group_key(spool, ROW_MEMBER, group));
+        table_delete(spool, TABLE_ENVELOPES, table_named_key(spool, ROW_MEMBER, group));
 }
 
 uint64_t envelopes_searched(struct spool *spool)
 {
-    struct span value;
-    return table_get(spool, TABLE_ENVELOPES, SPAN(ROW_SEARCHED), &value) ? unpack_number(&value, 8)
-                                                                         : 0;
+    struct span value = table_read(spool, TABLE_ENVELOPES, SPAN(ROW_SEARCHED));
+    return unpack_number(&value, 8);
 }
 
 void envelopes_set_searched(struct spool *spool, uint64_t sequence)

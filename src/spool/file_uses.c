@@ -68,8 +68,7 @@ void file_uses_drop(struct spool *spool, uint32_t group, const struct msgid *art
 
 void file_uses_update(struct spool *spool, const struct file_use *use)
 {
-    struct span record;
-    if (table_get(spool, TABLE_FILES, use_key(spool, use), &record))
+    if (table_has(spool, TABLE_FILES, use_key(spool, use)))
         put(spool, use);
 }
 

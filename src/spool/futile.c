@@ -13,26 +13,18 @@
 static struct span row_key(struct spool *spool, const char *row, struct span group,
                            const struct origin *origin)
 {
-    struct buf *key = table_key(spool);
     struct msgid name = msgid_of(group);
-    buf_add_text(key, row);
-    buf_add(key, msgid_span(&name));
+    table_named_key(spool, row, msgid_span(&name));
     if (origin)
-        pack_number(key, origin->tag, 8);
-    return buf_span(key);
-}
-
-static void put_until(struct spool *spool, struct span key, struct span value, int64_t until)
-{
-    table_put(spool, TABLE_DEFERRED, key, value);
-    session_forget_at(spool, until, TABLE_DEFERRED, key);
+        pack_number(&spool->key, origin->tag, 8);
+    return buf_span(&spool->key);
 }
 
 void futile_note_answer(struct spool *spool, const struct origin *origin, struct span group,
                         const struct msgid *manifest, int64_t remember_until)
 {
-    put_until(spool, row_key(spool, ROW_ANSWER, group, origin), msgid_span(manifest),
-              remember_until);
+    table_put_until(spool, TABLE_DEFERRED, row_key(spool, ROW_ANSWER, group, origin),
+                    msgid_span(manifest), remember_until);
 }
 
 bool futile_last_answer(struct spool *spool, const struct origin *origin, struct span group,
@@ -47,43 +39,38 @@ bool futile_last_answer(struct spool *spool, const struct origin *origin, struct
 
 void futile_note_site(struct spool *spool, struct span group, int64_t remember_until)
 {
-    put_until(spool, row_key(spool, ROW_SITE, group, NULL), SPAN(""), remember_until);
+    table_put_until(spool, TABLE_DEFERRED, row_key(spool, ROW_SITE, group, NULL), SPAN(""),
+                    remember_until);
 }
 
 bool futile_is_site(struct spool *spool, struct span group)
 {
-    struct span nothing;
-    return table_get(spool, TABLE_DEFERRED, row_key(spool, ROW_SITE, group, NULL), &nothing);
-}
-
-static struct span old_key(struct spool *spool, const char *row, struct span name)
-{
-    buf_add_text(table_key(spool), row);
-    buf_add(&spool->key, name);
-    return buf_span(&spool->key);
+    return table_has(spool, TABLE_DEFERRED, row_key(spool, ROW_SITE, group, NULL));
 }
 
 bool futile_note_old(struct spool *spool, struct span group, const struct msgid *manifest,
                      int64_t remember_until)
 {
     bool known = futile_is_old(spool, group);
-    put_until(spool, old_key(spool, ROW_OLD, group), SPAN(""), remember_until);
-    put_until(spool, old_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)), group, remember_until);
+    table_put_until(spool, TABLE_DEFERRED, table_named_key(spool, ROW_OLD, group), SPAN(""),
+                    remember_until);
+    table_put_until(spool, TABLE_DEFERRED,
+                    table_named_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)), group,
+                    remember_until);
     return !known;
 }
 
 bool futile_is_old(struct spool *spool, struct span group)
 {
-    struct span nothing;
-    return table_get(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD, group), &nothing) &&
+    return table_has(spool, TABLE_DEFERRED, table_named_key(spool, ROW_OLD, group)) &&
            !groups_find(spool, group);
 }
 
 bool futile_old_of(struct spool *spool, const struct msgid *manifest, struct group_id *group)
 {
     struct span id;
-    if (!table_get(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)),
-                   &id))
+    if (!table_get(spool, TABLE_DEFERRED,
+                   table_named_key(spool, ROW_OLD_MANIFEST, msgid_span(manifest)), &id))
         return false;
     SPAN_COPY(group->text, id);
     return !groups_find(spool, span_of(group->text));
@@ -91,8 +78,8 @@ bool futile_old_of(struct spool *spool, const struct msgid *manifest, struct gro
 
 bool futile_next_old(struct spool *spool, struct group_id *group)
 {
-    struct span after = span_make(group->text, strlen(group->text) + 1);
-    struct scan scan = table_scan_from(spool, TABLE_DEFERRED, old_key(spool, ROW_OLD, after), 1);
+    struct scan scan = table_scan_after(spool, TABLE_DEFERRED,
+                                        table_named_key(spool, ROW_OLD, span_of(group->text)), 1);
     bool found = false;
     while (!found && table_next(&scan)) {
         SPAN_COPY(group->text, scan.key);

@@ -97,7 +97,7 @@ struct group *groups_add(struct spool *spool, struct span id, int64_t now)
 
 struct group *groups_next(struct spool *spool, const char *after)
 {
-    struct scan scan = table_scan_from(spool, TABLE_GROUPS, span_make(after, strlen(after) + 1), 0);
+    struct scan scan = table_scan_after(spool, TABLE_GROUPS, span_of(after), 0);
     if (!table_next(&scan))
         return NULL;
     struct group *group = map_get(&spool->groups, scan.key);

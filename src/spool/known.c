@@ -27,8 +27,7 @@ bool known_is_removed(struct spool *spool, struct span id)
 
 struct span known_article(struct spool *spool, struct span id)
 {
-    struct span raw;
-    return id.len && table_get(spool, TABLE_KNOWN, id, &raw) ? raw : SPAN("");
+    return id.len ? table_read(spool, TABLE_KNOWN, id) : SPAN("");
 }
 
 bool known_has(struct spool *spool, struct span id)
@@ -47,8 +46,7 @@ struct manifest *known_manifest(struct spool *spool, struct span id)
 
 bool known_next(struct spool *spool, struct group_id *id)
 {
-    struct scan scan =
-        table_scan_from(spool, TABLE_KNOWN, span_make(id->text, strlen(id->text) + 1), 0);
+    struct scan scan = table_scan_after(spool, TABLE_KNOWN, span_of(id->text), 0);
     while (table_next(&scan))
         if (scan.value.len && group_id_valid(scan.key) &&
             (!group_id_key_bound(scan.key) || group_id_named(scan.key, "feed"))) {

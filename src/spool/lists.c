@@ -30,14 +30,12 @@ static struct span number_key(struct spool *spool, enum list list, const struct 
 
 struct list_size lists_size(struct spool *spool, enum list list)
 {
-    struct list_size size = {0};
-    struct span record;
-    if (table_get(spool, TABLE_LISTS, buf_span(start_key(spool, ROW_SIZE, list)), &record)) {
-        size.count = (uint32_t)unpack_number(&record, 4);
-        size.high = (uint32_t)unpack_number(&record, 4);
-        size.created = unpack_time(&record);
-        size.is_stale = unpack_number(&record, 1);
-    }
+    struct span record = table_read(spool, TABLE_LISTS, buf_span(start_key(spool, ROW_SIZE, list)));
+    struct list_size size;
+    size.count = (uint32_t)unpack_number(&record, 4);
+    size.high = (uint32_t)unpack_number(&record, 4);
+    size.created = unpack_time(&record);
+    size.is_stale = unpack_number(&record, 1);
     return size;
 }
 
@@ -53,9 +51,7 @@ static void put_size(struct spool *spool, enum list list, struct list_size size)
 
 uint32_t lists_number(struct spool *spool, enum list list, const struct msgid *id)
 {
-    struct span record;
-    if (!table_get(spool, TABLE_LISTS, number_key(spool, list, id), &record))
-        return 0;
+    struct span record = table_read(spool, TABLE_LISTS, number_key(spool, list, id));
     return (uint32_t)unpack_number(&record, 4);
 }
 
@@ -143,10 +139,10 @@ void lists_remove(struct spool *spool, const struct msgid *id)
         lists_drop(spool, list, id);
 }
 
-static struct buf *source_key(struct spool *spool, enum list list, struct span group)
+static struct span source_key(struct spool *spool, enum list list, struct span group)
 {
     buf_add(start_key(spool, ROW_SOURCE, list), group);
-    return &spool->key;
+    return buf_span(&spool->key);
 }
 
 static void decode_source(struct span group, struct span record, struct list_source *source)
@@ -163,7 +159,7 @@ void lists_put_source(struct spool *spool, enum list list, const struct list_sou
     pack_number(record, source->read_to, 4);
     pack_number(record, source->whole, 1);
     pack_number(record, (uint64_t)source->asked_at, 8);
-    table_put(spool, TABLE_LISTS, buf_span(source_key(spool, list, span_of(source->group.text))),
+    table_put(spool, TABLE_LISTS, source_key(spool, list, span_of(source->group.text)),
               buf_span(record));
 }
 
@@ -171,7 +167,7 @@ bool lists_find_source(struct spool *spool, enum list list, struct span group,
                        struct list_source *source)
 {
     struct span record;
-    if (!table_get(spool, TABLE_LISTS, buf_span(source_key(spool, list, group)), &record))
+    if (!table_get(spool, TABLE_LISTS, source_key(spool, list, group), &record))
         return false;
     decode_source(group, record, source);
     return true;
@@ -179,9 +175,8 @@ bool lists_find_source(struct spool *spool, enum list list, struct span group,
 
 bool lists_next_source(struct spool *spool, enum list list, struct list_source *source)
 {
-    /* No key sorts between another and that one with a zero after it. */
-    buf_add_char(source_key(spool, list, span_of(source->group.text)), '\0');
-    struct scan scan = table_scan_from(spool, TABLE_LISTS, buf_span(&spool->key), 2);
+    struct scan scan = table_scan_after(spool, TABLE_LISTS,
+                                        source_key(spool, list, span_of(source->group.text)), 2);
     if (!table_next(&scan))
         return false;
     decode_source(scan.key, scan.value, source);

@@ -19,7 +19,8 @@ uint32_t numbers_next(const struct spool *spool, uint32_t high)
     return (uint32_t)larger(high, spool->counters[COUNTER_NUMBER_FLOOR]) + 1;
 }
 
-uint32_t numbers_gap(int64_t seconds)
+/* More than a group can have used up in so many seconds. */
+static uint32_t gap_for(int64_t seconds)
 {
     return LEAST_GAP + (uint32_t)(seconds < 0 ? 0 : seconds < MOST_GAP ? seconds : MOST_GAP);
 }
@@ -36,6 +37,6 @@ void numbers_skip_ahead(struct spool *spool, int64_t seconds)
     highest = larger(highest, mail_list_high(spool, MAIL_MESSAGES));
     highest = larger(highest, mail_list_high(spool, MAIL_SUBMISSIONS));
     highest = larger(highest, mail_list_high(spool, MAIL_NOTICES));
-    highest += numbers_gap(seconds);
+    highest += gap_for(seconds);
     spool->counters[COUNTER_NUMBER_FLOOR] = highest < MOST_FLOOR ? highest : MOST_FLOOR;
 }

@@ -8,10 +8,8 @@
 /* The number that follows `high`, in any group or list. */
 uint32_t numbers_next(const struct spool *spool, uint32_t high);
 
-/* More than a group can have used up in so many seconds. */
-uint32_t numbers_gap(int64_t seconds);
-
-/* Makes every later number at least that gap higher than any that the spool has given. */
+/* Makes every later number higher than any that the spool can have given, had it run on for
+ * so many seconds. */
 void numbers_skip_ahead(struct spool *spool, int64_t seconds);
 
 #endif

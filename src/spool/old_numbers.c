@@ -23,7 +23,6 @@ bool old_numbers_find(struct spool *spool, const struct group *group, uint32_t n
 
 void old_numbers_add(struct spool *spool, const struct entry *replaced, int64_t remember_until)
 {
-    struct span key = key_of(spool, replaced->group, replaced->number);
-    table_put(spool, TABLE_OLD_NUMBERS, key, msgid_span(&replaced->id));
-    session_forget_at(spool, remember_until, TABLE_OLD_NUMBERS, key);
+    table_put_until(spool, TABLE_OLD_NUMBERS, key_of(spool, replaced->group, replaced->number),
+                    msgid_span(&replaced->id), remember_until);
 }

@@ -37,9 +37,8 @@ static struct span token_key(struct spool *spool, const struct origin *origin)
 
 static struct tokens read_tokens(struct spool *spool, const struct origin *origin)
 {
-    struct span record = SPAN("");
+    struct span record = table_read(spool, TABLE_STATE, token_key(spool, origin));
     struct tokens tokens;
-    table_get(spool, TABLE_STATE, token_key(spool, origin), &record);
     tokens.latest = unpack_number(&record, 8);
     tokens.previous = unpack_number(&record, 8);
     tokens.generation = unpack_number(&record, 8);

@@ -145,8 +145,7 @@ static void account_for(struct group *group, uint32_t number, bool has_row)
 
 bool overview_recount(struct spool *spool, struct group *group, uint32_t number)
 {
-    struct span record;
-    bool has_row = table_get(spool, TABLE_OVERVIEW, row_key(spool, group, number), &record);
+    bool has_row = table_has(spool, TABLE_OVERVIEW, row_key(spool, group, number));
     account_for(group, number, has_row);
     return has_row;
 }
@@ -171,10 +170,10 @@ void overview_remove(struct spool *spool, struct group *group, uint32_t number)
     group->changed = true;
 }
 
-static struct overview decode(struct span key, struct span record)
+struct overview overview_unpack(struct span record, uint32_t number)
 {
     struct overview row;
-    row.number = (uint32_t)unpack_number(&key, 4);
+    row.number = number;
     unpack_octets(&record, &row.id, MSGID_SIZE);
     row.kind = (enum article_kind)unpack_number(&record, 1);
     unpack_octets(&record, &row.author, KEY_SIZE);
@@ -198,15 +197,8 @@ static struct overview decode(struct span key, struct span record)
 struct entry overview_decode_entry(struct span key, struct span record)
 {
     uint32_t group = (uint32_t)unpack_number(&key, 4);
-    struct overview row = decode(key, record);
+    struct overview row = overview_unpack(record, (uint32_t)unpack_number(&key, 4));
     return (struct entry){row.id, FATE_HELD, row.kind, row.author, row.date, group, row.number, 0};
-}
-
-struct overview overview_unpack(struct span record, uint32_t number)
-{
-    struct overview row = decode(SPAN(""), record);
-    row.number = number;
-    return row;
 }
 
 bool overview_find(struct spool *spool, const struct group *group, uint32_t number,
@@ -249,7 +241,7 @@ void overview_renew(struct spool *spool, const struct held *held)
     row.number = held->entry.number;
     if (!group || !table_get(spool, TABLE_OVERVIEW, row_key(spool, group, row.number), &record))
         return;
-    struct overview old = decode(SPAN(""), record);
+    struct overview old = overview_unpack(record, row.number);
     row.arrived = old.arrived;
     bool was_in_run = old.run.len > 0;
     struct msgid first;
@@ -263,7 +255,7 @@ static void walk(struct scan scan, bool (*step)(struct scan *), overview_visitor
                  void *context)
 {
     while (step(&scan)) {
-        struct overview row = decode(scan.key, scan.value);
+        struct overview row = overview_unpack(scan.value, (uint32_t)unpack_number(&scan.key, 4));
         if (!visit(context, &row))
             break;
     }

@@ -46,9 +46,8 @@ void refusals_add(struct spool *spool, const struct origin *origin, const struct
     pack_number(record, verdict.by_newer_manifest, 1);
     pack_number(record, verdict.skipped, 1);
     pack_number(record, verdict.in_last_second, 1);
-    struct span key = refusal_key(spool, origin, id);
-    table_put(spool, TABLE_REFUSALS, key, buf_span(record));
-    session_forget_at(spool, remember_until, TABLE_REFUSALS, key);
+    table_put_until(spool, TABLE_REFUSALS, refusal_key(spool, origin, id), buf_span(record),
+                    remember_until);
     spool->counters[COUNTER_GENERATION]++;
 }
 

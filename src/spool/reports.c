@@ -71,8 +71,8 @@ void reports_drop(struct spool *spool, const struct group *group, const struct e
 {
     if (report_is_channel(span_of(group->id.text)))
         for (unsigned part = 0; part < ALL_PARTS; part++) {
-            struct span key = row_key(spool, entry->group, part, entry->sequence), record;
-            if (table_get(spool, TABLE_REPORTS, key, &record))
+            struct span key = row_key(spool, entry->group, part, entry->sequence);
+            if (table_has(spool, TABLE_REPORTS, key))
                 table_delete(spool, TABLE_REPORTS, key);
         }
 }

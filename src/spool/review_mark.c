@@ -7,12 +7,9 @@
 
 struct review_mark review_mark_get(struct spool *spool)
 {
-    struct review_mark mark = {0};
-    struct span record;
-    if (table_get(spool, TABLE_STATE, ROW, &record)) {
-        mark.sequence = unpack_number(&record, 8);
-        unpack_octets(&record, mark.reader.octets, HASH_SIZE);
-    }
+    struct span record = table_read(spool, TABLE_STATE, ROW);
+    struct review_mark mark = {.sequence = unpack_number(&record, 8)};
+    unpack_octets(&record, mark.reader.octets, HASH_SIZE);
     return mark;
 }
 

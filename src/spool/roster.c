@@ -16,10 +16,9 @@ void roster_add(struct spool *spool, struct span group, uint64_t epoch, struct s
                 const struct key *key)
 {
     struct buf *row = group_key(spool, group);
-    struct span known;
     pack_number(row, epoch, 8);
     buf_add(row, tag);
-    if (key || !table_get(spool, TABLE_ENVELOPES, buf_span(row), &known))
+    if (key || !table_has(spool, TABLE_ENVELOPES, buf_span(row)))
         table_put(spool, TABLE_ENVELOPES, buf_span(row), key ? span_make(key, KEY_SIZE) : SPAN(""));
 }
 

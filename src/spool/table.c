@@ -187,6 +187,13 @@ struct buf *table_value(struct spool *spool)
     return &spool->value;
 }
 
+struct span table_named_key(struct spool *spool, const char *sort, struct span name)
+{
+    buf_add_text(table_key(spool), sort);
+    buf_add(&spool->key, name);
+    return buf_span(&spool->key);
+}
+
 static bool found(struct spool *spool, int result, const char *action)
 {
     return result != DB_NOTFOUND && session_check(spool, result, action);
@@ -202,6 +209,25 @@ bool table_get(struct spool *spool, enum table table, struct span key, struct sp
     return true;
 }
 
+struct span table_read(struct spool *spool, enum table table, struct span key)
+{
+    struct span value;
+    return table_get(spool, table, key, &value) ? value : SPAN("");
+}
+
+bool table_has(struct spool *spool, enum table table, struct span key)
+{
+    return table_get(spool, table, key, &(struct span){0});
+}
+
+bool table_has_prefix(struct spool *spool, enum table table, struct span prefix)
+{
+    struct scan scan = table_scan(spool, table, prefix);
+    bool any = table_next(&scan);
+    table_end(&scan);
+    return any;
+}
+
 void table_put(struct spool *spool, enum table table, struct span key, struct span value)
 {
     table_copy_to_spare(spool, table, key, value);
@@ -210,6 +236,13 @@ void table_put(struct spool *spool, enum table table, struct span key, struct sp
     spool->changed_octets += ROW_OVERHEAD + key.len + value.len;
     if (db)
         session_check(spool, db->put(db, spool->txn, &where, &data, 0), "write to");
+}
+
+void table_put_until(struct spool *spool, enum table table, struct span key, struct span value,
+                     int64_t until)
+{
+    table_put(spool, table, key, value);
+    session_forget_at(spool, until, table, key);
 }
 
 void table_append(struct spool *spool, enum table table, struct span key, struct span value)
@@ -275,6 +308,16 @@ struct scan table_scan_from(struct spool *spool, enum table table, struct span s
     DB *db = usable(spool, table);
     if (db && session_check(spool, db->cursor(db, spool->txn, &scan.cursor, 0), "read"))
         buf_add(&scan.start, start);
+    return scan;
+}
+
+struct scan table_scan_after(struct spool *spool, enum table table, struct span last,
+                             size_t prefix_len)
+{
+    /* No key sorts between another and that one with a zero after it. */
+    struct scan scan = table_scan_from(spool, table, last, prefix_len);
+    if (scan.cursor)
+        buf_add_char(&scan.start, '\0');
     return scan;
 }
 

@@ -40,10 +40,23 @@ void table_close_all(struct spool *spool);
 struct buf *table_key(struct spool *spool);
 struct buf *table_value(struct spool *spool);
 
+/* A key in the first of those: a word that says what sort of row it is, and then name. */
+struct span table_named_key(struct spool *spool, const char *sort, struct span name);
+
 /* *value is valid until the next call on that table. */
 bool table_get(struct spool *spool, enum table table, struct span key, struct span *value);
 
+/* The same, but a missing row gives an empty value, from which base/pack.h reads zeros. */
+struct span table_read(struct spool *spool, enum table table, struct span key);
+
+bool table_has(struct spool *spool, enum table table, struct span key);
+bool table_has_prefix(struct spool *spool, enum table table, struct span prefix);
+
 void table_put(struct spool *spool, enum table table, struct span key, struct span value);
+
+/* As table_put, and expiry deletes the row once that time has passed. */
+void table_put_until(struct spool *spool, enum table table, struct span key, struct span value,
+                     int64_t until);
 
 /* As table_put; faster when keys come in order. */
 void table_append(struct spool *spool, enum table table, struct span key, struct span value);
@@ -70,6 +83,11 @@ struct scan {
 /* Starts at the first key not below start, whose first prefix_len octets are the prefix. */
 struct scan table_scan_from(struct spool *spool, enum table table, struct span start,
                             size_t prefix_len);
+
+/* The same, from the first key above last. */
+struct scan table_scan_after(struct spool *spool, enum table table, struct span last,
+                             size_t prefix_len);
+
 struct scan table_scan(struct spool *spool, enum table table, struct span prefix);
 
 /* Steps to the next row.  When there is none, it ends the scan and returns false. */

@@ -61,10 +61,7 @@ static bool convert_article(struct spool *spool, const struct upgrade_step *step
 
 static bool convert_row(struct spool *spool, const struct upgrade_step *step, struct buf *position)
 {
-    /* No key sorts between another and that one with a zero after it. */
-    if (position->len)
-        buf_add_char(position, '\0');
-    struct scan scan = table_scan_from(spool, step->table, buf_span(position), 0);
+    struct scan scan = table_scan_after(spool, step->table, buf_span(position), 0);
     if (!table_next(&scan))
         return false;
     struct buf value = {0};
@@ -88,9 +85,7 @@ static double advance(struct spool *spool, size_t room, int64_t deadline)
 {
     const struct upgrade_step *step = &steps[spool->counters[COUNTER_UPGRADES]];
     struct buf position = {0};
-    struct span stored;
-    if (table_get(spool, TABLE_STATE, POSITION, &stored))
-        buf_add(&position, stored);
+    buf_add(&position, table_read(spool, TABLE_STATE, POSITION));
     bool more;
     do
         more = step->next ? step->next(spool, &position)

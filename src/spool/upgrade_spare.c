@@ -20,12 +20,7 @@ bool upgrade_spare_rows(struct spool *spool, struct buf *position)
 {
     struct span last = buf_span(position);
     enum table table = (enum table)unpack_number(&last, 1);
-    struct buf after = {0};
-    if (last.len) {
-        buf_add(&after, last);
-        buf_add_char(&after, '\0'); /* the least key after that one */
-    }
-    struct scan scan = table_scan_from(spool, table, buf_span(&after), 0);
+    struct scan scan = table_scan_after(spool, table, last, 0);
     bool found = table_has_spare(table) && table_next(&scan);
     buf_truncate(position, 0);
     pack_number(position, found ? table : table + 1, 1);
@@ -34,7 +29,6 @@ bool upgrade_spare_rows(struct spool *spool, struct buf *position)
         table_copy_to_spare(spool, table, scan.key, scan.value);
     }
     table_end(&scan);
-    buf_free(&after);
     return found || table + 1 < TABLE_COUNT;
 }
 
