@@ -83,7 +83,7 @@ static bool compact_once(const char *state_dir, bool spare, struct error *error)
     struct compaction_pass pass = {.of_spare = spare};
     bool sound = true;
     for (bool more = true; more && sound;) {
-        struct spool *spool = session_open_to_compact(state_dir, error);
+        struct spool *spool = session_open_with_reserve(state_dir, true, &(size_t){0}, error);
         more = spool && compact_some(spool, &pass);
         sound = spool && spool_close(spool, error);
     }

@@ -73,11 +73,10 @@ struct spool {
     struct buf key, value, spare_key;
 };
 
-/* As spool_open_to_shrink, but takes the spool in whatever format it has. */
-struct spool *session_open_to_upgrade(const char *state_dir, size_t *octets, struct error *error);
-
-/* One transaction of table_compact.  It works on a full disk. */
-struct spool *session_open_to_compact(const char *state_dir, struct error *error);
+/* As spool_open_to_shrink, so it works on a full disk, but takes the spool in whatever format it
+ * has.  Set moves_pages if the session is to call table_compact. */
+struct spool *session_open_with_reserve(const char *state_dir, bool moves_pages, size_t *octets,
+                                        struct error *error);
 
 /* One transaction of any size, in a spool that is thrown away after a failure. */
 struct spool *session_open_to_fill(const char *state_dir, struct error *error);

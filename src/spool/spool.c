@@ -260,13 +260,9 @@ static void lock_and_recover(struct spool *spool, const char *state_dir)
         recover_from_crash(spool);
 }
 
-/* Opens a session on the spool in whatever format it has. */
-typedef struct spool *opener(const char *state_dir, size_t *octets, struct error *error);
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is an opener */
-static struct spool *open_to_read(const char *state_dir, size_t *octets, struct error *error)
+/* The next three take the spool in whatever format it has. */
+static struct spool *open_to_read(const char *state_dir, struct error *error)
 {
-    (void)octets;
     struct spool *spool = mem_alloc(1, sizeof *spool);
     if (lock(spool, state_dir, LOCK_SHARED) != FOLDER_OPEN)
         return opened(spool, error);
@@ -280,19 +276,18 @@ static struct spool *open_to_read(const char *state_dir, size_t *octets, struct 
     return opened(spool, error);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is an opener */
-static struct spool *open_to_write(const char *state_dir, size_t *octets, struct error *error)
+static struct spool *open_to_write(const char *state_dir, size_t octets, struct error *error)
 {
     struct spool *spool = mem_alloc(1, sizeof *spool);
     lock_and_recover(spool, state_dir);
     if (spool_ok(spool))
-        folder_reserve(&spool->folder, *octets, &spool->error);
-    start_writing(spool, (struct writing){.octets = *octets});
+        folder_reserve(&spool->folder, octets, &spool->error);
+    start_writing(spool, (struct writing){.octets = octets});
     return opened(spool, error);
 }
 
-static struct spool *open_with_reserve(const char *state_dir, bool moves_pages, size_t *octets,
-                                       struct error *error)
+struct spool *session_open_with_reserve(const char *state_dir, bool moves_pages, size_t *octets,
+                                        struct error *error)
 {
     struct spool *spool = mem_alloc(1, sizeof *spool);
     lock_and_recover(spool, state_dir);
@@ -300,17 +295,6 @@ static struct spool *open_with_reserve(const char *state_dir, bool moves_pages, 
     *octets = cramped ? SHRINK_OCTETS_CRAMPED : SHRINK_OCTETS;
     start_writing(spool, (struct writing){*octets, moves_pages});
     return opened(spool, error);
-}
-
-static struct spool *open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
-{
-    return open_with_reserve(state_dir, false, octets, error);
-}
-
-struct spool *session_open_to_compact(const char *state_dir, struct error *error)
-{
-    size_t octets;
-    return open_with_reserve(state_dir, true, &octets, error);
 }
 
 struct spool *session_open_to_fill(const char *state_dir, struct error *error)
@@ -335,31 +319,28 @@ struct spool *session_open_to_replace(const char *state_dir, struct error *error
     return opened(spool, error);
 }
 
-/* It may use the reserve, or a full disk could never be freed by expiry after an update. */
-struct spool *session_open_to_upgrade(const char *state_dir, size_t *octets, struct error *error)
+/* If the spool has an old format, this closes *spool, sets it to NULL and upgrades.  True if the
+ * caller is to open it again. */
+static bool upgraded(struct spool **spool, const char *state_dir, struct error *error)
 {
-    return open_to_shrink(state_dir, octets, error);
-}
-
-static struct spool *open_current(opener *open_as_it_is, const char *state_dir, size_t *octets,
-                                  struct error *error)
-{
-    struct spool *spool = open_as_it_is(state_dir, octets, error);
-    if (!spool || !upgrade_is_due(spool))
-        return spool;
-    return spool_close(spool, error) && upgrade_run(state_dir, error)
-               ? open_as_it_is(state_dir, octets, error)
-               : NULL;
+    if (!*spool || !upgrade_is_due(*spool))
+        return false;
+    bool closed = spool_close(*spool, error);
+    *spool = NULL;
+    return closed && upgrade_run(state_dir, error);
 }
 
 struct spool *spool_open_to_read(const char *state_dir, struct error *error)
 {
-    return open_current(open_to_read, state_dir, NULL, error);
+    struct spool *spool = open_to_read(state_dir, error);
+    return upgraded(&spool, state_dir, error) ? open_to_read(state_dir, error) : spool;
 }
 
 struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct error *error)
 {
-    struct spool *spool = open_current(open_to_write, state_dir, &octets, error);
+    struct spool *spool = open_to_write(state_dir, octets, error);
+    if (upgraded(&spool, state_dir, error))
+        spool = open_to_write(state_dir, octets, error);
     if (spool)
         backup_mark_apply(spool);
     return spool;
@@ -367,7 +348,10 @@ struct spool *spool_open_to_write(const char *state_dir, size_t octets, struct e
 
 struct spool *spool_open_to_shrink(const char *state_dir, size_t *octets, struct error *error)
 {
-    return open_current(open_to_shrink, state_dir, octets, error);
+    struct spool *spool = session_open_with_reserve(state_dir, false, octets, error);
+    return upgraded(&spool, state_dir, error)
+               ? session_open_with_reserve(state_dir, false, octets, error)
+               : spool;
 }
 
 uint64_t spool_last_sequence(const struct spool *spool)

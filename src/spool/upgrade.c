@@ -128,8 +128,9 @@ bool upgrade_run(const char *state_dir, struct error *error)
     const struct log log = {program_invocation_short_name, LOG_LEVEL_NOTICE};
     bool ok = true;
     for (bool due = true; ok && due;) {
+        /* It may use the reserve, or a full disk could never be freed by expiry after an update. */
         size_t room;
-        struct spool *spool = session_open_to_upgrade(state_dir, &room, error);
+        struct spool *spool = session_open_with_reserve(state_dir, false, &room, error);
         if (spool) {
             log_progress(&log, "Upgrading the spool", work(spool, room), STEP_COUNT, -1);
             due = upgrade_is_due(spool);
