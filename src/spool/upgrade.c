@@ -3,19 +3,52 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/pack.h"
+#include "spool/file_uses.h"
+#include "spool/list_channel.h"
+#include "spool/machinery.h"
+#include "spool/overview.h"
+#include "spool/reports.h"
 #include "spool/table.h"
-#include "spool/upgrade_relations.h"
 
 #include <errno.h>
 
+/* Format 1 did not record which articles have files. */
+static void note_files(struct spool *spool, const struct held *held)
+{
+    file_uses_add(spool, held->entry.group, &held->article);
+}
+
+/* Format 1 served Markdown, long lines, origins and link cards as they were, so its overview does
+ * not say that they need their bodies.  Nor did it note the groups that councils name. */
+static void renew_for_reading(struct spool *spool, const struct held *held)
+{
+    if (held->entry.number)
+        overview_renew(spool, held);
+    machinery_note(spool, &held->entry, &held->article);
+}
+
+/* Format 2 did not note which chat lines make a run. */
+static void note_chat_runs(struct spool *spool, const struct held *held)
+{
+    if (held->entry.number && held->entry.kind == KIND_CHAT)
+        overview_renew(spool, held);
+}
+
+/* Format 2 held spam reports, labels and hierarchies' lists, but did not read them. */
+static void note_reports(struct spool *spool, const struct held *held)
+{
+    reports_add(spool, &held->entry, &held->article);
+    list_channel_note(spool, &held->entry, &held->article);
+}
+
 /* A spool counts the steps that it has been through, so add at the end and remove none. */
 static const struct upgrade_step steps[] = {
-    {.article = upgrade_note_files},
-    {.article = upgrade_for_reading},
+    {.article = note_files},
+    {.article = renew_for_reading},
     {.row = upgrade_relations_rank, .table = TABLE_RELATIONS},
     {.row = upgrade_relations_decide, .table = TABLE_GROUPS},
-    {.article = upgrade_chat_runs},
-    {.article = upgrade_note_reports},
+    {.article = note_chat_runs},
+    {.article = note_reports},
     {.article = upgrade_spare_manifests},
     {.next = upgrade_spare_rows},
     {.next = upgrade_clear_pages},

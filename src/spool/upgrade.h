@@ -1,7 +1,7 @@
 /* Brings a spool of an older format up to date.  Private to this folder: opening a spool does it.
  *
  * A new table needs only its name in table.c.  Any other change of what is stored needs a step: a
- * function in a file of its own, and a row at the end of the list in upgrade.c.  A step is called
+ * function, and a row at the end of the list in upgrade.c.  A step is called
  * once for each held article, or for each row of one table, over as many transactions as that
  * takes.  Each transaction stores how far it came, so after a kill or a full disk the next program
  * to open the spool goes on from there. */
@@ -25,13 +25,20 @@ struct upgrade_step {
     bool (*next)(struct spool *spool, struct buf *position);
 };
 
-/* The steps */
-void upgrade_note_files(struct spool *spool, const struct held *held);
+/* Format 1 kept edits, cancels, shares, epochs and markers as plain relations, which had to be read
+ * whole to answer any question.  The first step is for each relation, the second for each group. */
+void upgrade_relations_rank(struct spool *spool, struct span key, struct span value);
+void upgrade_relations_decide(struct spool *spool, struct span key, struct span value);
+
+/* In upgrade_spare.c */
 void upgrade_spare_manifests(struct spool *spool, const struct held *held);
 bool upgrade_spare_rows(struct spool *spool, struct buf *position);
 bool upgrade_clear_pages(struct spool *spool, struct buf *position);
+
+/* In format 2, only its sentence told some kinds of refusal from the rest. */
+void upgrade_refusal_codes(struct spool *spool, struct span key, struct span value);
+
 bool upgrade_take_notices(struct spool *spool, struct buf *position); /* in outbox/ */
-void upgrade_note_reports(struct spool *spool, const struct held *held);
 
 /* Records that the spool has every table and needs no step, as a new one does. */
 void upgrade_mark_current(struct spool *spool);
@@ -40,15 +47,5 @@ bool upgrade_is_due(const struct spool *spool);
 
 /* Takes the lock for one transaction at a time, and shows its progress on a terminal. */
 MUST_CHECK bool upgrade_run(const char *state_dir, struct error *error);
-
-/* Format 1 served Markdown, long lines, origins and link cards as they were, so its overview does
- * not say that they need their bodies.  Nor did it note the groups that councils name. */
-void upgrade_for_reading(struct spool *spool, const struct held *held);
-
-/* Format 2 did not note which chat lines make a run. */
-void upgrade_chat_runs(struct spool *spool, const struct held *held);
-
-/* In format 2, only its sentence told some kinds of refusal from the rest. */
-void upgrade_refusal_codes(struct spool *spool, struct span key, struct span value);
 
 #endif

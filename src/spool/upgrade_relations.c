@@ -1,4 +1,4 @@
-#include "spool/upgrade_relations.h"
+#include "spool/upgrade.h"
 
 #include "base/pack.h"
 #include "spool/decisions.h"
