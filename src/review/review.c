@@ -8,7 +8,8 @@
 #include "render/view.h"
 #include "review/for_you.h"
 #include "review/occasions.h"
-#include "review/own_data.h"
+#include "rules/policy.h"
+#include "spool/envelopes.h"
 #include "spool/lists.h"
 #include "spool/review_mark.h"
 #include "timeline/gather.h"
@@ -70,6 +71,23 @@ static size_t note(struct review *review, const struct held *held)
     return added + FINDING_OCTETS;
 }
 
+/* Whether the article gets a spare copy, because it may never be fetched again.  That is so for
+ * what expiry keeps, which nodes drop sooner or later, and for the posts of the user's closed
+ * groups, whose old epochs nodes may no longer serve. */
+static bool is_own_data(const struct review *review, const struct article *article)
+{
+    struct spool *spool = review->names.spool;
+    const struct viewer *viewer = &review->viewer;
+    const struct policy policy = {.archive = review->config->archive};
+    if ((viewer->has_user && key_equal(&article->author, &viewer->user)) ||
+        policy_archives(&policy, article->group) ||
+        (archived_any(&viewer->choices) && archived_has(&viewer->choices, spool, article)))
+        return true;
+    if (article->kind == KIND_ENCRYPTED || article_kind_is_control(article->kind))
+        return envelopes_any(spool, article->group);
+    return viewer->has_user && lists_number(spool, LIST_REPLIES, &article->id);
+}
+
 static bool read_some(struct review *review, struct error *error)
 {
     struct spool *spool = spool_open_to_write(review->config->state_dir, SESSION_OCTETS, error);
@@ -87,7 +105,8 @@ static bool read_some(struct review *review, struct error *error)
         if (more) {
             added += occasions_tell(spool, &review->viewer, &held.article);
             added += note(review, &held);
-            added += own_data_keep(spool, &review->viewer, review->config->archive, &held);
+            if (is_own_data(review, &held.article))
+                added += articles_keep_spare(spool, &held.entry, buf_span(&held.raw));
         }
         articles_release(&held);
         groups_trim(spool);
