@@ -8,14 +8,13 @@ enum { LEAST_PIXELS = 32 };
 bool avatar_add_picture(struct buf *out, const struct manifest *manifest)
 {
     const json_t *avatar = json_object_get(manifest->json, "avatar");
-    const json_t *alt = json_object_get(avatar, "alt");
     struct span type = json_member_span(avatar, "type");
     uint8_t octets[AVATAR_OCTETS];
     size_t len = 0;
     bool valid =
         json_is_within(json_object_get(avatar, "v"), 1, 1) &&
         json_is_within(json_object_get(avatar, "px"), LEAST_PIXELS, AVATAR_PIXELS) &&
-        (!alt || json_is_text(alt, AVATAR_ALT_CHARACTERS)) &&
+        json_is_optional_text(avatar, "alt", AVATAR_ALT_CHARACTERS) &&
         (span_is(type, "image/png") || span_is(type, "image/jpeg") ||
          span_is(type, "image/webp")) &&
         encoding_from_base64(json_member_span(avatar, "data"), octets, sizeof octets, &len) && len;

@@ -105,19 +105,6 @@ static bool read_fields(const json_t *object, struct certificate *certificate)
                kinds[certificate->kind].longest_days * DAY;
 }
 
-static bool is_signed(json_t *object, const struct certificate *certificate)
-{
-    struct signature signature;
-    if (!key_parse_signature(json_member_span(object, "sig"), &signature))
-        return false;
-    json_object_del(object, "sig");
-    char *text = mem_checked(json_dumps(object, JSON_COMPACT | JSON_SORT_KEYS));
-    bool holds = key_verify(&certificate->issuer, kinds[certificate->kind].purpose, span_of(text),
-                            &signature);
-    free(text);
-    return holds;
-}
-
 bool certificate_parse(struct span json, struct certificate *certificate)
 {
     json = span_trim(json);
@@ -127,7 +114,9 @@ bool certificate_parse(struct span json, struct certificate *certificate)
     SPAN_COPY(certificate->json, json);
     char *body = mem_printf("%s\r\n", certificate->json);
     json_t *object = json_load_canonical(span_of(body));
-    bool valid = object && read_fields(object, certificate) && is_signed(object, certificate);
+    bool valid =
+        object && read_fields(object, certificate) &&
+        json_take_signature(object, "sig", kinds[certificate->kind].purpose, &certificate->issuer);
     json_decref(object);
     free(body);
     return valid;

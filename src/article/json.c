@@ -188,6 +188,25 @@ bool json_is_text(const json_t *value, size_t max)
     return json_is_string(value) && text_length(json_span(value)) <= max;
 }
 
+bool json_is_optional_text(const json_t *object, const char *name, size_t max)
+{
+    const json_t *value = json_object_get(object, name);
+    return !value || json_is_text(value, max);
+}
+
+bool json_take_signature(json_t *object, const char *name, const char *purpose,
+                         const struct key *key)
+{
+    struct signature signature;
+    if (!key_parse_signature(json_member_span(object, name), &signature))
+        return false;
+    json_object_del(object, name);
+    char *rest = mem_checked(json_dumps(object, JSON_COMPACT | JSON_SORT_KEYS));
+    bool valid = key_verify(key, purpose, span_of(rest), &signature);
+    free(rest);
+    return valid;
+}
+
 bool json_is_within(const json_t *value, int64_t min, int64_t max)
 {
     return json_is_integer(value) && json_integer_value(value) >= min &&

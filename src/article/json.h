@@ -3,6 +3,7 @@
 #define UNSEEN_ARTICLE_JSON_H
 
 #include "base/span.h"
+#include "crypto/key.h"
 
 #include <jansson.h>
 
@@ -21,6 +22,13 @@ struct span json_member_span(const json_t *object, const char *name);
 
 /* Whether value is a string of at most max characters. */
 bool json_is_text(const json_t *value, size_t max);
+
+/* Whether the object lacks that member, or has such a string there. */
+bool json_is_optional_text(const json_t *object, const char *name, size_t max);
+
+/* Whether key signed the rest of the object, in the named member.  That member is removed. */
+bool json_take_signature(json_t *object, const char *name, const char *purpose,
+                         const struct key *key);
 
 /* Whether value is an integer from min to max. */
 bool json_is_within(const json_t *value, int64_t min, int64_t max);

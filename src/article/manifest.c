@@ -44,9 +44,8 @@ static bool read_identity(struct manifest *manifest)
 
 static struct span banned_key(const json_t *entry)
 {
-    const json_t *reason = json_object_get(entry, "reason");
-    return !reason || json_is_text(reason, MAX_BAN_REASON) ? json_member_span(entry, "key")
-                                                           : SPAN("");
+    return json_is_optional_text(entry, "reason", MAX_BAN_REASON) ? json_member_span(entry, "key")
+                                                                  : SPAN("");
 }
 
 static bool read_keys(const json_t *entries, struct span (*key_of)(const json_t *),
@@ -82,10 +81,10 @@ bool manifest_read_key_set(const json_t *entries, size_t max, struct key_list *l
 
 static bool read_team(struct manifest *manifest)
 {
-    const json_t *readers = field(manifest, "readers"), *name = field(manifest, "team_name");
+    const json_t *readers = field(manifest, "readers");
     if (manifest->type != GROUP_INBOX)
         return true;
-    return (!name || json_is_text(name, MAX_TEAM_NAME)) &&
+    return json_is_optional_text(manifest->json, "team_name", MAX_TEAM_NAME) &&
            (!readers ||
             (manifest_read_key_set(readers, MAX_READERS, &manifest->readers) &&
              manifest->readers.count && !manifest_lists(&manifest->readers, &manifest->owner)));

@@ -11,12 +11,6 @@
 enum { MAX_OCTETS = 8192, MAX_ABOUT = 2048, MAX_TYPE = 128, MAX_VALUE = 256, MAX_LABEL = 64 };
 enum { MAX_LINKS = 16, MAX_LANGUAGES = 8, MAX_FEEDS = 16 };
 
-static bool optional_text(const json_t *object, const char *name, size_t max)
-{
-    const json_t *value = json_object_get(object, name);
-    return !value || json_is_text(value, max);
-}
-
 static bool is_link_kind(struct span kind)
 {
     static const char *const kinds[] = {"web",     "onion",    "email",     "mastodon", "bluesky",
@@ -32,7 +26,8 @@ static bool is_link_kind(struct span kind)
 static bool is_link(const json_t *link)
 {
     return is_link_kind(json_member_span(link, "kind")) && json_member_span(link, "value").len &&
-           optional_text(link, "value", MAX_VALUE) && optional_text(link, "label", MAX_LABEL);
+           json_is_optional_text(link, "value", MAX_VALUE) &&
+           json_is_optional_text(link, "label", MAX_LABEL);
 }
 
 static bool is_language(const json_t *value)
@@ -73,8 +68,8 @@ bool profile_valid(const json_t *profile)
 {
     const json_t *bot = json_object_get(profile, "bot"), *feeds = json_object_get(profile, "feeds");
     return lenient_json_equals(json_object_get(profile, "v"), 1) &&
-           optional_text(profile, "about", MAX_ABOUT) &&
-           optional_text(profile, "about_type", MAX_TYPE) &&
+           json_is_optional_text(profile, "about", MAX_ABOUT) &&
+           json_is_optional_text(profile, "about_type", MAX_TYPE) &&
            optional_list(json_object_get(profile, "links"), MAX_LINKS, is_link) &&
            optional_list(json_object_get(profile, "lang"), MAX_LANGUAGES, is_language) &&
            (!bot || json_is_boolean(bot)) && optional_list(feeds, MAX_FEEDS, is_feed) &&

@@ -131,8 +131,7 @@ bool choices_has_group(const struct choices *choices, enum choice_list list, str
     if (!choices->lists[list] || group.len > GROUP_ID_MAX)
         return false;
     struct group_id id;
-    memcpy(id.text, group.data, group.len);
-    id.text[group.len] = '\0';
+    SPAN_COPY(id.text, group);
     return choices_get(choices, list, id.text) != NULL;
 }
 

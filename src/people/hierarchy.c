@@ -139,18 +139,13 @@ static const json_t *list_of(struct hierarchies *all, const struct hierarchy_lev
     return json_is_object((json_t *)*slot) ? *slot : NULL;
 }
 
-static bool is_absent_or_text(const json_t *entry, const char *name, size_t max)
-{
-    return !json_object_get(entry, name) || json_is_text(json_object_get(entry, name), max);
-}
-
 /* A malformed entry counts as reserved.  For a governed one it fills *level, but for the list. */
 static enum hierarchy_policy read_entry(const json_t *entry, struct hierarchy_level *level)
 {
     struct span policy = json_member_span(entry, "policy"), list = json_member_span(entry, "list");
     *level = (struct hierarchy_level){.name = json_member_span(entry, "name")};
-    if (!level->name.len || !is_absent_or_text(entry, "title", TITLE_CHARACTERS) ||
-        !is_absent_or_text(entry, "description", DESCRIPTION_CHARACTERS))
+    if (!level->name.len || !json_is_optional_text(entry, "title", TITLE_CHARACTERS) ||
+        !json_is_optional_text(entry, "description", DESCRIPTION_CHARACTERS))
         return HIERARCHY_RESERVED;
     if (span_is(policy, "free"))
         return HIERARCHY_FREE;

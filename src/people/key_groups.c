@@ -10,18 +10,10 @@ enum {
     ASK_DAYS = 150,        /* so that each renewal knows of what other devices have published */
 };
 
-static json_t *entry_of(const struct upkeep *upkeep, struct span name)
-{
-    char *text = span_dup(name);
-    json_t *entry = json_object_get(upkeep->groups, text);
-    free(text);
-    return entry;
-}
-
 bool key_groups_find(const struct upkeep *upkeep, struct span name, struct key_group *group)
 {
-    const json_t *entry = entry_of(upkeep, name);
     char *text = span_dup(name);
+    const json_t *entry = json_object_get(upkeep->groups, text);
     *group = (struct key_group){group_id_make(text, &upkeep->user),
                                 json_integer_value(json_object_get(entry, "serial")),
                                 upkeep_time(entry, "expires"), json_member_span(entry, "body"),
@@ -91,8 +83,9 @@ void key_groups_read_spool(struct upkeep *upkeep, struct spool *spool)
 
 void key_groups_set_queued(struct upkeep *upkeep, const struct key_group *group, int64_t now)
 {
-    json_object_set_new(entry_of(upkeep, group_id_name(span_of(group->id.text))), "queued",
-                        json_integer(now));
+    char *name = span_dup(group_id_name(span_of(group->id.text)));
+    json_object_set_new(json_object_get(upkeep->groups, name), "queued", json_integer(now));
+    free(name);
 }
 
 bool key_groups_is_fresh(int64_t expires, int64_t now)

@@ -4,6 +4,7 @@
 #include "base/pack.h"
 #include "rules/manifests.h"
 #include "spool/deferred.h"
+#include "spool/ranked.h"
 #include "spool/relations.h"
 
 /* A place in a group's chain. */
@@ -16,11 +17,9 @@ struct council_link {
 static struct msgid place_of(const struct group *group, int64_t seq)
 {
     struct msgid id = msgid_of(span_of(group->id.text));
-    struct buf number = {0};
-    pack_number(&number, (uint64_t)seq, 8);
-    struct msgid subject = relations_subject(&id, buf_span(&number));
-    buf_free(&number);
-    return subject;
+    struct packed number = {0};
+    packed_add_number(&number, (uint64_t)seq, 8);
+    return relations_subject(&id, packed_span(&number));
 }
 
 static struct council_link link_at(struct spool *spool, const struct group *group, int64_t seq)

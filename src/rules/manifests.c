@@ -106,19 +106,23 @@ struct verdict manifests_check(struct trial *trial)
     return verdict_ok(verdict) ? check_manifest(trial) : verdict;
 }
 
-static bool becomes_current(const struct trial *trial)
+bool manifests_supersedes(const struct manifest *next, const struct manifest *current)
 {
-    const struct manifest *next = trial->candidate->manifest, *current = trial->manifest;
-    if (current && next->transfers != current->transfers)
+    if (!current)
+        return true;
+    if (next->has_owner != current->has_owner)
+        return next->has_owner;
+    if (next->transfers != current->transfers)
         return next->transfers > current->transfers;
-    return !current || next->serial > current->serial ||
-           (next->serial == current->serial && msgid_compare(&next->id, &current->id) < 0);
+    return next->serial != current->serial ? next->serial > current->serial
+                                           : msgid_compare(&next->id, &current->id) < 0;
 }
 
 bool manifests_is_shown(const struct trial *trial)
 {
     struct span group = trial->article->group;
-    return trial->candidate->manifest->has_owner && becomes_current(trial) &&
+    return trial->candidate->manifest->has_owner &&
+           manifests_supersedes(trial->candidate->manifest, trial->manifest) &&
            (!group_id_key_bound(group) || group_id_named(group, "feed"));
 }
 
@@ -151,7 +155,7 @@ void manifests_apply(struct trial *trial)
         councils_apply(trial);
         return;
     }
-    if (becomes_current(trial))
+    if (manifests_supersedes(trial->candidate->manifest, trial->manifest))
         manifests_make_current(trial, trial->candidate->manifest);
     struct msgid group = msgid_of(trial->article->group);
     deferred_wake(trial->spool, &group);

@@ -9,6 +9,9 @@ const struct manifest *manifests_in_force(struct spool *spool, struct group *gro
 
 MUST_CHECK struct verdict manifests_check(struct trial *trial);
 
+/* Whether next takes the place of current, which may be NULL. */
+bool manifests_supersedes(const struct manifest *next, const struct manifest *current);
+
 /* Whether the manifest on trial becomes the "About this group" of a group that people read.
  * A council's is shown only once it counts. */
 bool manifests_is_shown(const struct trial *trial);

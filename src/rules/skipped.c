@@ -1,5 +1,6 @@
 #include "rules/skipped.h"
 
+#include "rules/manifests.h"
 #include "rules/rulebook.h"
 #include "spool/deferred.h"
 #include "spool/known.h"
@@ -37,16 +38,6 @@ struct verdict skipped_check(struct trial *trial)
     return verdict;
 }
 
-static bool supersedes(const struct manifest *next, const struct manifest *known)
-{
-    if (next->has_owner != known->has_owner)
-        return next->has_owner;
-    if (next->transfers != known->transfers)
-        return next->transfers > known->transfers;
-    return next->serial != known->serial ? next->serial > known->serial
-                                         : msgid_compare(&next->id, &known->id) < 0;
-}
-
 /* Whether the verdict stands for want of the group's earlier articles, which were skipped too. */
 static bool is_for_want_of_others(const struct trial *trial, struct verdict verdict)
 {
@@ -66,7 +57,7 @@ static void take_effect(struct trial *trial, const struct manifest *current)
     if (trial->rules->removes_group)
         known_mark_removed(trial->spool, article->group);
     else if (next && trial->candidate->postage >= trial->policy->min_pow &&
-             (!current || supersedes(next, current)))
+             manifests_supersedes(next, current))
         known_put(trial->spool, article->group, article->raw);
     if (next || trial->rules->removes_group)
         deferred_wake(trial->spool, &group);

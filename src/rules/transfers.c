@@ -6,26 +6,12 @@
 
 enum { MAX_LINKS = 64 };
 
-/* Whether key signed the rest of object in the named member, which is removed. */
-static bool take_signature(json_t *object, const char *name, const char *purpose,
-                           const struct key *key)
-{
-    struct signature signature;
-    if (!key_parse_signature(json_member_span(object, name), &signature))
-        return false;
-    json_object_del(object, name);
-    char *rest = mem_checked(json_dumps(object, JSON_COMPACT | JSON_SORT_KEYS));
-    bool valid = key_verify(key, purpose, span_of(rest), &signature);
-    free(rest);
-    return valid;
-}
-
 static bool is_signed(json_t *link, const struct key *from, const struct key *to)
 {
     json_t *rest = mem_checked(json_copy(link));
-    bool valid = take_signature(rest, "accept_sig", "UNSEENET-TRANSFER-ACCEPT-1", to);
+    bool valid = json_take_signature(rest, "accept_sig", "UNSEENET-TRANSFER-ACCEPT-1", to);
     json_object_del(rest, "accepted");
-    valid = valid && take_signature(rest, "sig", "UNSEENET-TRANSFER-OFFER-1", from);
+    valid = valid && json_take_signature(rest, "sig", "UNSEENET-TRANSFER-OFFER-1", from);
     json_decref(rest);
     return valid;
 }
