@@ -48,7 +48,7 @@ struct transaction {
     int64_t began; /* ticks */
     size_t articles, octets, room;
     bool in_last_part;
-    struct group **undecided; /* those for which a trial has set that, each once */
+    struct group **undecided; /* see manifests_make_current; each is listed once */
     size_t undecided_count;
     bool any_aside;
 };
@@ -420,7 +420,7 @@ static void take_listed(struct transaction *txn, struct candidate *candidate)
     mind_aside(txn, candidate, mode->aside && !mode->outside_groups);
     bool counts = !mode->counted_before || uncount_shed(txn, &candidate->id);
     source->last = judge(txn, candidate, mode->restoring);
-    /* Else the public pull would ask for what it lacks. */
+    /* A deferred one is marked too, or the public pull would ask for what it lacks. */
     if (mode->outside_groups && source->last.reason == REASON_LATER)
         mind_aside(txn, candidate, true);
     if (is_in_doubt(txn, source->last)) {

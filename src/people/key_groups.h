@@ -13,8 +13,8 @@
 struct key_group {
     struct group_id id;
     int64_t serial, expires;
-    struct span
-        body; /* points into the upkeep file.  Absent for state@, which is not ours to restore */
+    /* Points into the upkeep file.  Absent for state@, which is not ours to restore. */
+    struct span body;
     int64_t queued; /* when a renewal of this manifest was last queued; or 0 */
 };
 

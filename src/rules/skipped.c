@@ -38,7 +38,7 @@ struct verdict skipped_check(struct trial *trial)
     return verdict;
 }
 
-/* Whether the verdict stands for want of the group's earlier articles, which were skipped too. */
+/* Whether the article failed only because the group's earlier articles were skipped too. */
 static bool is_for_want_of_others(const struct trial *trial, struct verdict verdict)
 {
     const struct manifest *next = trial->candidate->manifest;

@@ -214,7 +214,7 @@ static bool resize_reserve(struct folder *folder, off_t size, struct error *erro
     return done;
 }
 
-/* The list has 16 octets for each page, and is logged before the step and after it. */
+/* Each step of a compaction logs the list of free pages twice, at 16 octets for each page. */
 uint64_t folder_compaction_octets(const struct folder *folder)
 {
     enum { OCTETS_PER_LOGGED_OCTET = 100 };

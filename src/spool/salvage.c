@@ -175,7 +175,7 @@ static void name_trees(struct salvage *salvage)
         if (tree->table != NO_TABLE || shape == NO_TABLE)
             continue;
         tree->table = shape;
-        /* Then nothing but the directory need be wrong with it. */
+        /* If the directory is the only bad page, the table has lost nothing. */
         if (!has_directory && salvage->bad_pages == 1 && !tree->has_bad_page)
             salvage->is_whole[shape] = true;
     }
