@@ -1,10 +1,10 @@
 /* Brings a spool of an older format up to date.  Private to this folder: opening a spool does it.
  *
  * A new table needs only its name in table.c.  Any other change of what is stored needs a step: a
- * function, and a row at the end of the list in upgrade.c.  A step is called
- * once for each held article, or for each row of one table, over as many transactions as that
- * takes.  Each transaction stores how far it came, so after a kill or a full disk the next program
- * to open the spool goes on from there. */
+ * function, and a row at the end of the list in upgrade.c.  A step is called once for each held
+ * article, or for each row of one table, over as many transactions as that takes.  Each transaction
+ * stores how far it came, so after a kill or a full disk the next program to open the spool goes on
+ * from there. */
 #ifndef UNSEEN_SPOOL_UPGRADE_H
 #define UNSEEN_SPOOL_UPGRADE_H
 
