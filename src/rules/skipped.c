@@ -38,15 +38,27 @@ struct verdict skipped_check(struct trial *trial)
     return verdict;
 }
 
-/* Whether the article failed only because the group's earlier articles were skipped too. */
-static bool is_for_want_of_others(const struct trial *trial, struct verdict verdict)
+/* Whether a leaf that had stored the group's pins would take the article, old as it is.  Anyone can
+ * pin any ID, and the date is checked before the author's rights, so this must pass nothing that
+ * takes effect. */
+static bool is_old_pinned_post(const struct trial *trial)
+{
+    const struct article *article = trial->article;
+    return !trial->rules->verb && article->dated &&
+           article->date < policy_window(trial->policy, trial->group, trial->now) &&
+           skips_is_pinned(trial->spool, &article->id);
+}
+
+/* Whether the article may have failed only because the group's earlier ones were skipped too. */
+static bool is_for_want_of_others(const struct trial *trial, const struct manifest *current,
+                                  struct verdict verdict)
 {
     const struct manifest *next = trial->candidate->manifest;
     if (verdict.reason == REASON_LATER)
         return verdict.lack != LACK_MANIFEST && verdict.lack != LACK_CHAIN;
     if (verdict.reason == REASON_PERMISSION)
-        return next && next->council && next->serial > 1;
-    return verdict.reason == REASON_DATE && skips_is_pinned(trial->spool, &trial->article->id);
+        return next && next->council && next->serial > 1 && !(current && current->has_owner);
+    return verdict.reason == REASON_DATE && is_old_pinned_post(trial);
 }
 
 static void take_effect(struct trial *trial, const struct manifest *current)
@@ -86,7 +98,7 @@ struct verdict skipped_judge(struct trial *trial, struct verdict skipped,
 
     struct verdict verdict = check(trial);
     if (verdict_ok(verdict) || trial->withdrawn != FATE_HELD ||
-        is_for_want_of_others(trial, verdict)) {
+        is_for_want_of_others(trial, current, verdict)) {
         take_effect(trial, current);
         verdict = skipped;
     }

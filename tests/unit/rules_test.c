@@ -5,6 +5,7 @@
 #include "ingest/ingest.h"
 #include "rules/rulebook.h"
 #include "rules/rules.h"
+#include "spool/known.h"
 
 #define TARGET "<aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa@unseenet>"
 
@@ -101,8 +102,71 @@ START_TEST(the_preview_judges_a_manifest_and_a_removal)
     ck_assert_int_eq(preview(&leaf, &draft, &leaf.stranger), REASON_PERMISSION);
 }
 
+/* Replaces the draft with the article. */
+static void sign(struct buf *draft, int64_t date, const struct key_pair *by)
+{
+    struct buf raw = {0};
+    build_sign(&raw, buf_span(draft), NULL, date, by);
+    build_stamp(&raw, 12);
+    buf_free(draft);
+    *draft = raw;
+}
+
+/* Empties raw. */
+static struct verdict take(const struct leaf *leaf, struct buf *raw)
+{
+    struct verdict verdict;
+    struct error error;
+    ck_assert(ingest_own(&leaf->config, buf_span(raw), &verdict, &error));
+    buf_free(raw);
+    return verdict;
+}
+
+START_TEST(a_pin_does_not_let_a_stranger_remove_a_group_that_is_not_kept)
+{
+    static struct leaf leaf;
+    static char keep[] = "nothing";
+    struct buf removal = {0}, pin = {0};
+    struct error error;
+    leaf_init(&leaf);
+    leaf.config.keep = keep;
+    struct group_id victim = group_id_make("other", &leaf.stranger.public);
+    buf_printf(&removal, "Newsgroups: %s\r\nControl: rmgroup\r\n\r\n", victim.text);
+    sign(&removal, clock_now() + DAY, &leaf.owner);
+    struct article named = article_ours(buf_span(&removal));
+    buf_printf(&pin, "Newsgroups: %s\r\nControl: pin %s\r\n\r\n", leaf.group.text,
+               msgid_format(&named.id).text);
+    sign(&pin, clock_now(), &leaf.owner);
+    ck_assert(take(&leaf, &pin).skipped);
+    struct verdict verdict = take(&leaf, &removal);
+    struct spool *spool = spool_open_to_read(leaf.config.state_dir, &error);
+    ck_assert(!known_is_removed(spool, span_of(victim.text)));
+    ck_assert(spool_close(spool, &error));
+    ck_assert_int_eq(verdict.reason, REASON_DATE);
+}
+
+/* A refused article is asked of the next peer and a skipped one is not, which would show "keep". */
+START_TEST(a_council_for_an_owned_group_is_refused_whether_kept_or_not)
+{
+    static struct leaf leaf;
+    static char keep[][8] = {"*", "nothing"};
+    struct buf raw = {0};
+    leaf_init(&leaf);
+    leaf.config.keep = keep[_i];
+    buf_printf(&raw,
+               "Newsgroups: %s\r\nControl: manifest\r\n\r\n"
+               "{\"council\":{\"date\":\"2026-01-01T00:00:00Z\",\"members\":[{\"full\":true,"
+               "\"joined\":\"2026-01-01T00:00:00Z\",\"key\":\"%s\"}],\"prev\":\"x\",\"seq\":2},"
+               "\"name\":\"talk\",\"serial\":2,\"type\":\"open\",\"v\":1}\r\n",
+               leaf.group.text, key_format(&leaf.stranger.public).text);
+    sign(&raw, clock_now(), &leaf.stranger);
+    ck_assert_int_eq(take(&leaf, &raw).reason, REASON_PERMISSION);
+}
+
 UNIT_CASE(rules)
 {
+    tcase_add_test(tests, a_pin_does_not_let_a_stranger_remove_a_group_that_is_not_kept);
+    tcase_add_loop_test(tests, a_council_for_an_owned_group_is_refused_whether_kept_or_not, 0, 2);
     tcase_add_loop_test(tests, a_verb_is_known_only_with_its_arguments, 0, COUNT_OF(controls));
     tcase_add_test(tests, the_preview_judges_a_manifest_and_a_removal);
 }
