@@ -21,8 +21,9 @@ static bool find_thread(struct ignore_request *request, struct spool *spool,
     bool held = view_find(&view, viewer, spool, NULL, &id, VIEW_HELD);
     if (held) {
         id = view_thread(&view);
-        buf_printf(&request->label, "%s %.*s", view.newsgroup,
-                   SPAN_ARG(output_label(view.row.subject)));
+        /* The label is stored in the clear, and is listed without the login. */
+        struct span subject = view.is_encrypted ? SPAN("") : output_label(view.row.subject);
+        buf_printf(&request->label, "%s %.*s", view.newsgroup, SPAN_ARG(subject));
     }
     view_release(&view);
     request->list = CHOICE_IGNORED_THREADS;

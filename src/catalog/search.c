@@ -184,9 +184,11 @@ static void work(void *context, size_t index)
     worker_free(&worker);
 }
 
+/* local.mail also lists posts of closed groups, which the workers have considered already. */
 static bool consider_letter(void *worker, const struct item *item)
 {
-    consider(worker, item->view, item->number);
+    if (!item->view->group)
+        consider(worker, item->view, item->number);
     return false;
 }
 

@@ -233,8 +233,10 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
     const struct group *group = groups_find(spool, group_id);
     struct msgid id = msgid_of(named);
     struct view target = {0};
+    /* A closed group's post is never shown here: a follow-up would repeat its subject in public. */
     bool found = group && !group->removed &&
                  view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
+                 !target.is_encrypted &&
                  (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT);
     if (found && hiding_hides(&target, NULL, NULL)) {
         add_line(out, "Shared from ", group_id);

@@ -44,7 +44,8 @@ static bool is_in_offered_group(const struct view *view)
 static bool take_loaded(struct view *view, bool loaded)
 {
     view->loaded = loaded;
-    if (view->loaded && view->held.entry.kind == KIND_ENCRYPTED && view->viewer->reading_key)
+    view->is_encrypted = loaded && view->held.entry.kind == KIND_ENCRYPTED;
+    if (view->is_encrypted && view->viewer->reading_key)
         closed_open_held(view->spool, view->viewer->reading_key, &view->held);
     return view->loaded;
 }
@@ -71,7 +72,8 @@ bool view_of_row(struct view *view, const struct viewer *viewer, struct spool *s
     view->newsgroup = group->id.text;
     view->row = *row;
     view->author = key_fingerprint(&row->author);
-    view->is_notice = view->is_mail = view->is_submission = view->loaded = false;
+    view->is_notice = view->is_mail = view->is_submission = view->loaded = view->is_encrypted =
+        false;
     view->held.raw = (struct buf){0};
     view->reached_in = (struct view_place){0};
     /* The stored row of a closed group's post has nothing of what is inside. */

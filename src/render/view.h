@@ -40,6 +40,7 @@ struct view {
     struct msgid enclosed_in;       /* the private message that brought a submission */
     struct view_place reached_in;   /* for a local group to set, if it gave the view */
     bool loaded;                    /* whether held is set */
+    bool is_encrypted;              /* held is a closed group's post, opened or not */
     struct held held;
 };
 
