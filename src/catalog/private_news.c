@@ -13,26 +13,15 @@ bool private_news_start(struct private_news *news, const char *state_dir, struct
     return spool_close(spool, error);
 }
 
-static uint64_t count_replies(struct local_reader *reader, uint32_t after)
-{
-    uint64_t count = 0;
-    for (struct mail mail = {.number = after};
-         mail_seek(reader->spool, MAIL_MESSAGES, mail.number + 1, false, &mail);) {
-        struct local_ref ref = {mail.number, mail.id, mail.arrived};
-        struct view view = {0};
-        count += mail.origin == MAIL_NOTICE && local_mail.view(reader, &ref, &view) && view.group;
-        view_release(&view);
-    }
-    return count;
-}
-
-static uint64_t count_submissions(struct local_reader *reader, uint32_t after)
+/* How many articles after that number are shown, other than letters and the leaf's notices. */
+static uint64_t count_posts(struct local_reader *reader, const struct local_group *group,
+                            uint32_t after)
 {
     uint64_t count = 0;
     for (struct local_ref ref = {.number = after};
-         local_queue.seek(reader, ref.number + 1, false, &ref);) {
+         group->seek(reader, ref.number + 1, false, &ref);) {
         struct view view = {0};
-        count += local_queue.view(reader, &ref, &view);
+        count += group->view(reader, &ref, &view) && !view.is_mail;
         view_release(&view);
     }
     return count;
@@ -48,8 +37,8 @@ bool private_news_count(struct private_news *news, const struct config *config,
         reader.spool = spool_open_to_read(config->state_dir, error);
     viewer.reading_key = key;
     if (reader.spool) {
-        news->replies = count_replies(&reader, news->last_mail);
-        news->submissions = count_submissions(&reader, news->last_submission);
+        news->replies = count_posts(&reader, &local_mail, news->last_mail);
+        news->submissions = count_posts(&reader, &local_queue, news->last_submission);
     }
     bool sound = reader.spool && spool_close(reader.spool, error);
     sound = local_end(&reader, error) && sound;

@@ -40,6 +40,24 @@ struct local_extent local_measure_list(struct spool *spool, enum list list)
     return (struct local_extent){size.count, low, size.high, size.created};
 }
 
+bool local_seek_mail(struct spool *spool, enum mail_list list, uint32_t from, bool backwards,
+                     struct local_ref *ref)
+{
+    struct mail mail;
+    if (!mail_seek(spool, list, from, backwards, &mail))
+        return false;
+    *ref = (struct local_ref){mail.number, mail.id, mail.arrived};
+    return true;
+}
+
+struct local_extent local_measure_mail(struct spool *spool, enum mail_list list)
+{
+    uint32_t high = mail_list_high(spool, list);
+    struct local_ref oldest = {.number = high + 1};
+    local_seek_mail(spool, list, 0, false, &oldest);
+    return (struct local_extent){mail_list_count(spool, list), oldest.number, high, oldest.arrived};
+}
+
 struct msgid local_make_id(const char *group, uint32_t number)
 {
     struct msgid id = msgid_of(span_of(group));
@@ -56,6 +74,19 @@ uint32_t local_read_id(const char *group, const struct msgid *id)
     return msgid_equal(id, &expected) ? ntohl(big_endian) : 0;
 }
 
+/* It ends in the row's seek, which knows what this viewer is offered. */
+static bool find_in(const struct local_group *row, struct local_reader *reader,
+                    const struct msgid *id, struct local_ref *ref)
+{
+    if (row->find)
+        return row->find(reader, id, ref);
+    struct mail mail;
+    uint32_t number = local_read_id(row->name, id);
+    if (row->mail_list && mail_find(reader->spool, id, &mail) && mail.list == row->mail_list)
+        number = mail.number;
+    return number && row->seek(reader, number, false, ref) && msgid_equal(&ref->id, id);
+}
+
 bool local_find_view(struct local_reader *reader, const struct msgid *id, enum view_scope scope,
                      struct view *view)
 {
@@ -65,7 +96,7 @@ bool local_find_view(struct local_reader *reader, const struct msgid *id, enum v
     *view = (struct view){0};
     struct local_ref ref;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (rows[i]->find && rows[i]->find(reader, id, &ref))
+        if (find_in(rows[i], reader, id, &ref))
             return rows[i]->view(reader, &ref, view);
     return false;
 }

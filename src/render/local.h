@@ -8,6 +8,7 @@
 #include "render/view.h"
 #include "requests/answers.h"
 #include "spool/lists.h"
+#include "spool/mail.h"
 
 #define OUTBOX_GROUP "local.outbox"
 
@@ -48,13 +49,16 @@ struct local_group {
     char status;      /* as in LIST: 'y' if it takes posts, else 'n' */
     bool needs_login; /* it is listed, but a reader who has not logged in gets 480 */
 
+    enum mail_list mail_list; /* that has its articles under their own IDs; or MAIL_UNLISTED */
+
     /* False if this viewer is not offered the group. */
     bool (*measure)(struct local_reader *reader, struct local_extent *extent);
 
     /* The first reference from that number upwards, or downwards.  False if there is none. */
     bool (*seek)(struct local_reader *reader, uint32_t from, bool backwards, struct local_ref *ref);
 
-    /* The reference to an ID that view_find cannot know.  NULL if the list has no such IDs. */
+    /* The reference to an ID.  NULL will do if the IDs are those of held articles, of mail_list, or
+     * from local_make_id. */
     bool (*find)(struct local_reader *reader, const struct msgid *id, struct local_ref *ref);
 
     /* False if it has gone or is not shown.  view is zeroed, and the caller releases it. */
@@ -74,6 +78,12 @@ MUST_CHECK bool local_find_view(struct local_reader *reader, const struct msgid 
 /* The extent of a list that the spool keeps. */
 struct local_extent local_measure_list(struct spool *spool, enum list list);
 
+/* The same for a list of mail, which counts as created when its oldest message came; and a row's
+ * seek for such a list. */
+struct local_extent local_measure_mail(struct spool *spool, enum mail_list list);
+bool local_seek_mail(struct spool *spool, enum mail_list list, uint32_t from, bool backwards,
+                     struct local_ref *ref);
+
 /* The Message-ID of an article that has nothing but a number in that group, and the reverse: 0 for
  * any other ID. */
 struct msgid local_make_id(const char *group, uint32_t number);
@@ -81,7 +91,6 @@ uint32_t local_read_id(const char *group, const struct msgid *id);
 
 /* The rows, each in a file of its own */
 extern const struct local_group local_timeline, local_notices, local_replies, local_mail,
-    local_queue;
-extern const struct local_group local_outbox, local_commands;
+    local_queue, local_outbox, local_commands;
 
 #endif

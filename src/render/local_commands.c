@@ -45,12 +45,6 @@ static bool seek(struct local_reader *reader, uint32_t from, bool backwards, str
     return true;
 }
 
-static bool find(struct local_reader *reader, const struct msgid *id, struct local_ref *ref)
-{
-    uint32_t number = local_read_id(ANSWERS_GROUP, id);
-    return number && seek(reader, number, false, ref) && ref->number == number;
-}
-
 static bool measure(struct local_reader *reader, struct local_extent *extent)
 {
     if (!reader->commands)
@@ -90,12 +84,11 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
     struct answer answer = {0};
     bool loaded = load(reader, ref, &answer);
     if (loaded) {
-        const struct notice notice = {.number = ref->number,
-                                      .id = ref->id,
-                                      .date = answer.date,
-                                      .subject = answer.subject,
-                                      .body = answer.body};
-        view_of_notice(view, reader->viewer, reader->spool, ANSWERS_GROUP, &notice);
+        const struct article notice = {.id = ref->id,
+                                       .date = answer.date,
+                                       .subject = buf_span(&answer.subject),
+                                       .body = buf_span(&answer.body)};
+        view_of_notice(view, reader->viewer, reader->spool, ANSWERS_GROUP, ref->number, &notice);
         view->notice_from = (struct view_sender){"unseen", "commands@" MARK_DOMAIN};
     }
     answers_release(&answer);
@@ -107,5 +100,4 @@ const struct local_group local_commands = {.name = ANSWERS_GROUP,
                                            .status = 'y',
                                            .measure = measure,
                                            .seek = seek,
-                                           .find = find,
                                            .view = make_view};

@@ -74,12 +74,6 @@ static bool seek(struct local_reader *reader, uint32_t from, bool backwards, str
     return false;
 }
 
-static bool find(struct local_reader *reader, const struct msgid *id, struct local_ref *ref)
-{
-    uint32_t number = local_read_id(OUTBOX_GROUP, id);
-    return number && seek(reader, number, false, ref) && ref->number == number;
-}
-
 static bool measure(struct local_reader *reader, struct local_extent *extent)
 {
     if (!reader->commands)
@@ -118,16 +112,20 @@ static bool make_view(struct local_reader *reader, struct local_ref *ref, struct
     struct queued queued;
     bool loaded = load(viewer, item, &queued);
     if (loaded) {
-        struct notice notice = {.number = ref->number, .id = ref->id, .date = queued.written};
-        queued_add_title(&notice.subject, &queued);
-        describe(&notice.body, item, &queued);
+        struct buf subject = {0}, body = {0};
+        queued_add_title(&subject, &queued);
+        describe(&body, item, &queued);
+        const struct article notice = {.id = ref->id,
+                                       .date = queued.written,
+                                       .subject = buf_span(&subject),
+                                       .body = buf_span(&body)};
         ref->arrived = queued.written;
-        view_of_notice(view, viewer, reader->spool, OUTBOX_GROUP, &notice);
+        view_of_notice(view, viewer, reader->spool, OUTBOX_GROUP, ref->number, &notice);
         /* Readers cancel only what has their own address. */
         view->notice_from = (struct view_sender){
             "You", *viewer->user_address ? viewer->user_address : "outbox@" MARK_DOMAIN};
-        buf_free(&notice.subject);
-        buf_free(&notice.body);
+        buf_free(&subject);
+        buf_free(&body);
     }
     queued_free(&queued);
     return loaded;
@@ -138,5 +136,4 @@ const struct local_group local_outbox = {.name = OUTBOX_GROUP,
                                          .status = 'y',
                                          .measure = measure,
                                          .seek = seek,
-                                         .find = find,
                                          .view = make_view};

@@ -36,18 +36,12 @@ static bool seek(struct local_reader *reader, uint32_t from, bool backwards, str
 /* Before the login, what cannot be opened is counted too. */
 static bool measure(struct local_reader *reader, struct local_extent *extent)
 {
-    *extent = (struct local_extent){0};
     if (!reader->viewer->has_private)
         return false;
-    extent->high = mail_list_high(reader->spool, MAIL_SUBMISSIONS);
-    extent->low = extent->high + 1;
-    struct mail first;
+    struct local_extent all = local_measure_mail(reader->spool, MAIL_SUBMISSIONS);
+    *extent = reader->viewer->reading_key ? (struct local_extent){0, all.high + 1, all.high, 0}
+                                          : (struct local_extent){all.count, all.low, all.high, 0};
     struct submission each = {0};
-    if (!reader->viewer->reading_key &&
-        mail_seek(reader->spool, MAIL_SUBMISSIONS, 0, false, &first)) {
-        extent->count = mail_list_count(reader->spool, MAIL_SUBMISSIONS);
-        extent->low = first.number;
-    }
     while (submission_next(reader->spool, reader->viewer->reading_key, &each))
         if (waits(reader, &each) && !extent->count++)
             extent->low = each.mail.number;

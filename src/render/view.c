@@ -161,15 +161,15 @@ struct group_id view_reply_inbox(const struct view *view)
 }
 
 void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,
-                    const char *newsgroup, const struct notice *notice)
+                    const char *newsgroup, uint32_t number, const struct article *notice)
 {
     *view = (struct view){viewer, spool, .newsgroup = newsgroup, .is_notice = true, .loaded = true};
-    buf_add(&view->held.raw, buf_span(&notice->subject));
-    buf_add(&view->held.raw, buf_span(&notice->body));
+    buf_add(&view->held.raw, notice->subject);
+    buf_add(&view->held.raw, notice->body);
     struct span both = buf_span(&view->held.raw);
     view->held.article = (struct article){.id = notice->id,
                                           .date = notice->date,
                                           .subject = span_head(both, notice->subject.len),
                                           .body = span_skip(both, notice->subject.len)};
-    describe_loaded(view, notice->number);
+    describe_loaded(view, number);
 }

@@ -84,8 +84,8 @@ MUST_CHECK bool view_of_mail(struct view *view, const struct viewer *viewer, str
 /* The inbox that an answer to a private message goes to; "" if there is none. */
 struct group_id view_reply_inbox(const struct view *view);
 
-/* The loaded view of a notice, with a copy of its subject and its body. */
+/* The loaded view of what the leaf has written.  It copies the id, date, subject and body. */
 void view_of_notice(struct view *view, const struct viewer *viewer, struct spool *spool,
-                    const char *newsgroup, const struct notice *notice);
+                    const char *newsgroup, uint32_t number, const struct article *notice);
 
 #endif
