@@ -22,9 +22,7 @@ struct addressees addressees_of(const struct article *message);
 /* Sets or removes the To of a draft.  It needs none if the list has only its own recipient. */
 void addressees_set(struct buf *draft, const struct addressees *list);
 
-/* For a private message: fills the rendering's To and Bcc, and adds to the footer how to answer
- * all.
- */
+/* For a private message: fills To and Bcc, and adds to the footer how to answer all. */
 void addressees_render(struct rendering *rendering, struct buf *footer, const struct style *style,
                        const struct view *view);
 

@@ -12,7 +12,8 @@
 
 enum { OCTETS_PER_LINE = 57, BASE64_WIDTH = 76 }; /* RFC 2045 section 6.8 */
 
-bool attachments_find(const struct view *view, struct attachments *found)
+/* False if the headers are not in order; the article then has no files. */
+static bool find_files(const struct view *view, struct attachments *found)
 {
     const struct article *article = &view->held.article;
     found->file_count = 0;
@@ -58,7 +59,7 @@ void attachments_add_footer(struct buf *footer, struct rendering *rendering,
     struct attachments found;
     const char *state_dir = view->viewer->state_dir;
     bool any_missing = false;
-    if (!attachments_find(view, &found))
+    if (!find_files(view, &found))
         buf_add_text(footer, LINE "Its attachments are described wrongly, and are left out.\r\n");
     for (size_t i = 0; i < found.file_count; i++) {
         struct attached file = attached_of(&found, i);

@@ -7,10 +7,7 @@
 #include "render/rendering.h"
 #include "render/view.h"
 
-/* Finds the files of a loaded view.  False if its headers are not in order; it then has none. */
-MUST_CHECK bool attachments_find(const struct view *view, struct attachments *found);
-
-/* Adds the footer's lines for those files, and notes in rendering the ones that are held. */
+/* Adds the footer's lines for a loaded view's files, and notes in rendering those that are held. */
 void attachments_add_footer(struct buf *footer, struct rendering *rendering,
                             const struct view *view);
 

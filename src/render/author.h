@@ -1,5 +1,4 @@
-/* The name that an author is shown by (UN-RFC 0019 section 8.1), which is the first that there is
- * of
+/* The name that an author is shown by (UN-RFC 0019 section 8.1).  The first of these is used:
  *
  *     ~Mum~dvi6      the user's own name for the key
  *     @bodil~dvi6    a certified name

@@ -127,7 +127,7 @@ struct group_id filter_channel(enum filter_kind kind, const char *issuer)
     return id;
 }
 
-/* The finding of one group's filters. */
+/* The state of a search for one group's filters. */
 struct gathering {
     struct filter_cache *cache;
     const struct choices *choices;
@@ -145,6 +145,7 @@ static void add(struct gathering *gathering, struct filter filter)
     filters->items[filters->count++] = filter;
 }
 
+/* NULL if the channel is not held and in force, or an earlier filter of the group reads it. */
 static struct reports *channel_of(struct gathering *gathering, const struct filter *filter)
 {
     struct group_id id = filter_channel(filter->kind, filter->issuer.text);

@@ -35,9 +35,7 @@ struct filters {
 struct filter_cache *filter_cache_new(const char *root_list_group);
 void filter_cache_free(struct filter_cache *cache);
 
-/* The issuers' channels as far as they have been read, which may be much work.  Zeroed, it is
- * empty.
- */
+/* What has been read of the issuers' channels, which may be much work.  Zeroed, it is empty. */
 struct filter_channels {
     struct map by_id; /* struct reports */
 };

@@ -17,12 +17,13 @@
 #include "render/markdown.h"
 #include "rules/edits.h"
 #include "spool/relations.h"
+#include "timeline/timeline.h"
 
 #include <inttypes.h>
 
 #define LINE MARK_FOOTER_LINE " "
 
-enum { EMOJI_PER_LINE = 10, SHARED_CHARACTERS = 2000, NAME_CHARACTERS = 200 };
+enum { EMOJI_PER_LINE = 10, SHARED_CHARACTERS = 2000, NAME_CHARACTERS = 200, NAMED_SHARERS = 8 };
 
 struct reaction_tally {
     struct span emoji;
@@ -98,7 +99,7 @@ void footer_add_mail(struct buf *out, const struct view *view)
                    usual.inbox.text);
     else
         usual.inbox = group_id_make("inbox", &message->author);
-    bool is_sent = message->author_key.data && key_equal(&message->author, &view->viewer->user);
+    bool is_sent = message->author_key.data && viewer_is(view->viewer, &message->author);
     if (is_sent && group_id_named(message->group, "inbox"))
         buf_printf(out, LINE "Sent in private to %.*s@" MARK_DOMAIN "\r\n",
                    SPAN_ARG(group_id_fingerprint(message->group)));
@@ -238,19 +239,41 @@ void footer_add_share(struct buf *out, struct buf *title, struct rendering *rend
                  view_find(&target, view->viewer, spool, group, &id, VIEW_HELD) &&
                  !target.is_encrypted &&
                  (target.row.kind == KIND_POST || target.row.kind == KIND_CHAT);
-    if (found && hiding_hides(&target, NULL, NULL)) {
-        add_line(out, "Shared from ", group_id);
-        hidden_text_add_causes(out, &target, LINE, "\r\n");
-        buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
-    } else if (found) {
+    if (found && !hiding_hides(&target, NULL, NULL)) {
         add_shared(out, title, rendering, &target, article);
     } else {
         add_line(out, "Shared from ", group_id);
-        add_line(out, why_missing(spool, group, &id), SPAN(""));
-        if (msgid_parse(named, &id) && !articles_find(spool, &id, &(struct entry){0}))
+        if (found)
+            hidden_text_add_causes(out, &target, LINE, "\r\n");
+        else
+            add_line(out, why_missing(spool, group, &id), SPAN(""));
+        if (!found && msgid_parse(named, &id) && !articles_find(spool, &id, &(struct entry){0}))
             buf_printf(out, LINE "To fetch, run: %s --article '%s'\r\n", commands_pull(),
                        msgid_format(&id).text);
         buf_printf(title, "from %.*s", SPAN_ARG(group_id_name(group_id)));
     }
     view_release(&target);
+}
+
+void footer_add_sharers(struct buf *out, struct author_cache *authors, const struct view *view)
+{
+    struct relations shares =
+        timeline_shares_of(view->spool, view->group, &view->row.id, view->row.edited);
+    struct map named = {0};
+    for (size_t i = shares.count; i-- && named.count <= NAMED_SHARERS;) {
+        struct view share;
+        if (view_find(&share, view->viewer, view->spool, NULL, &shares.items[i].owner,
+                      VIEW_SHOWN) &&
+            map_add(&named, span_of(share.author.text))) {
+            buf_add_text(out, LINE "Shared by ");
+            if (named.count > NAMED_SHARERS)
+                buf_add_text(out, "others too");
+            else
+                author_add_name(out, authors, &share, share.row.from);
+            buf_add_text(out, "\r\n");
+        }
+        view_release(&share);
+    }
+    map_free(&named, NULL);
+    relations_free(&shares);
 }

@@ -2,6 +2,7 @@
 #ifndef UNSEEN_RENDER_FOOTER_H
 #define UNSEEN_RENDER_FOOTER_H
 
+#include "render/author.h"
 #include "render/rendering.h"
 #include "render/view.h"
 
@@ -15,6 +16,10 @@ void footer_add_mail(struct buf *out, const struct view *view);
  * *title is given the target's subject or first words, not cleaned. */
 void footer_add_share(struct buf *out, struct buf *title, struct rendering *rendering,
                       const struct view *view);
+
+/* Who of those that the user follows has shared the post, as far as the viewer is shown their
+ * shares.  It names them and gives no count (UN-RFC 0060 section 5.4). */
+void footer_add_sharers(struct buf *out, struct author_cache *authors, const struct view *view);
 
 /* For a post in local.queue: its group, and how to decide. */
 void footer_add_submission(struct buf *out, const struct view *view);

@@ -23,7 +23,7 @@ static void note(struct hiding_walk *walk, struct hiding_cause cause)
 
 static bool is_user_or_contact(const struct viewer *viewer, const struct key *key)
 {
-    return (viewer->has_user && key_equal(&viewer->user, key)) ||
+    return viewer_is(viewer, key) ||
            (choices_count(&viewer->choices, CHOICE_CONTACTS) &&
             choices_get(&viewer->choices, CHOICE_CONTACTS, key_fingerprint(key).text));
 }

@@ -579,9 +579,7 @@ void markdown_add_text(struct buf *out, struct span source)
 
 static bool wants_layout(const struct view *view)
 {
-    const struct viewer *viewer = view->viewer;
-    return !viewer->wants_source &&
-           !(viewer->has_user && key_equal(&viewer->user, &view->row.author));
+    return !view->viewer->wants_source && !viewer_is(view->viewer, &view->row.author);
 }
 
 void markdown_add_outline(struct buf *out, const struct article *article)

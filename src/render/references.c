@@ -81,7 +81,8 @@ static void add_next(struct buf *out, struct references_cache *cache, const stru
         add_word(out, word);
 }
 
-/* A view that was found by its ID has not been through the overview, which alone knows the run. */
+/* Adds the first line of the run that a chat line belongs to.  Only the stored overview row names
+ * it, so that row is looked up for a view that was found by its ID. */
 static void add_run(struct buf *out, struct references_cache *cache, const struct view *view)
 {
     struct overview row = view->row;

@@ -15,7 +15,6 @@
 #include "render/local.h"
 #include "render/markdown.h"
 #include "render/remarks.h"
-#include "render/sharers.h"
 #include "rules/pins.h"
 #include "timeline/timeline.h"
 
@@ -55,7 +54,7 @@ static void add_first_words(struct buf *out, struct span text)
 /* The user's own words stay as they are, so that an edit keeps them. */
 static bool is_by_another(const struct view *view)
 {
-    return !view->viewer->has_user || !key_equal(&view->viewer->user, &view->row.author);
+    return !viewer_is(view->viewer, &view->row.author);
 }
 
 /* topic stands for a subject where the author gave none. */
@@ -113,19 +112,14 @@ static void set_from(struct renderer *renderer, const struct view *view)
 {
     const struct viewer *viewer = view->viewer;
     const struct overview *row = &view->row;
-    if (view->is_notice && view->notice_from.name) {
-        rendering_set_from(&renderer->rendering, renderer->style, span_of(view->notice_from.name),
-                           span_of(view->notice_from.address));
-        return;
-    }
-    if (view->is_notice) {
-        rendering_set_from(&renderer->rendering, renderer->style, SPAN("unseen-push"),
-                           SPAN("notices@" MARK_DOMAIN));
-        return;
-    }
-    if (view->is_mail && !view->held.article.author_key.data) {
-        rendering_set_from(&renderer->rendering, renderer->style, SPAN("anonymous"),
-                           SPAN("anonymous@" MARK_DOMAIN));
+    if (view->is_notice || (view->is_mail && !view->held.article.author_key.data)) {
+        static const struct view_sender leaf = {"unseen-push", "notices@" MARK_DOMAIN},
+                                        nobody = {"anonymous", "anonymous@" MARK_DOMAIN};
+        struct view_sender from = !view->is_notice         ? nobody
+                                  : view->notice_from.name ? view->notice_from
+                                                           : leaf;
+        rendering_set_from(&renderer->rendering, renderer->style, span_of(from.name),
+                           span_of(from.address));
         return;
     }
     if (view->is_mail && set_from_team(renderer, view))
@@ -133,8 +127,7 @@ static void set_from(struct renderer *renderer, const struct view *view)
     char address[] = "................@" MARK_DOMAIN;
     memcpy(address, view->author.text, FINGERPRINT_LENGTH);
     /* A manifest keeps the fingerprint's address, or the reader would offer to cancel it. */
-    bool own = viewer->has_user && *viewer->user_address && row->kind != KIND_MANIFEST &&
-               key_equal(&viewer->user, &row->author);
+    bool own = *viewer->user_address && row->kind != KIND_MANIFEST && !is_by_another(view);
     struct span claimed = row->kind == KIND_MANIFEST && !row->from.len ? SPAN("Owner") : row->from;
     author_add_name(emptied(&renderer->text), &renderer->authors, view, claimed);
     rendering_set_from(&renderer->rendering, renderer->style, buf_span(&renderer->text),
@@ -286,7 +279,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
     if (renderer->style->is_printed)
         hidden_text_add_causes(&renderer->footer, view, MARK_FOOTER_LINE " ", "\r\n");
     if (renderer->in_timeline)
-        sharers_add_footer(&renderer->footer, &renderer->authors, view);
+        footer_add_sharers(&renderer->footer, &renderer->authors, view);
     footer_add_reactions(&renderer->footer, view);
     footer_add_mail(&renderer->footer, view);
     addressees_render(rendering, &renderer->footer, renderer->style, view);

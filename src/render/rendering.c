@@ -255,7 +255,7 @@ void rendering_finish(struct rendering *rendering, const struct style *style)
     buf_add(&rendering->head, fixed_headers(rendering));
 }
 
-size_t rendering_size(const struct rendering *rendering)
+static size_t article_octets(const struct rendering *rendering)
 {
     return rendering->head.len + 2 + rendering->body_octets;
 }
@@ -287,7 +287,7 @@ void rendering_add_overview(struct buf *out, const struct rendering *rendering)
         buf_add(out, as_sent(rendering, i));
     }
     buf_add_char(out, '\t');
-    add_number(out, rendering_size(rendering));
+    add_number(out, article_octets(rendering));
     buf_add_char(out, '\t');
     add_number(out, rendering->body_lines);
     buf_add(out, SPAN("\tXref: "));
@@ -299,7 +299,7 @@ void rendering_add_value(struct buf *out, const struct rendering *rendering, str
 {
     /* The overview calls these two by their old names. */
     if (span_is_nocase(name, ":bytes") || span_is_nocase(name, "Bytes"))
-        add_number(out, rendering_size(rendering));
+        add_number(out, article_octets(rendering));
     if (span_is_nocase(name, ":lines") || span_is_nocase(name, "Lines"))
         add_number(out, rendering->body_lines);
     for (size_t i = 0; i < FIELD_COUNT; i++)

@@ -79,9 +79,6 @@ void rendering_finish(struct rendering *rendering, const struct style *style);
 /* The text in lines of at most 998 octets, in the transfer encoding that the head names. */
 struct span rendering_body_as_sent(const struct rendering *rendering);
 
-/* The octets of the whole article. */
-size_t rendering_size(const struct rendering *rendering);
-
 /* Adds its overview line after the number: each field with a tab before it.  A subject is cut
  * where the line would pass 998 octets. */
 void rendering_add_overview(struct buf *out, const struct rendering *rendering);

@@ -149,8 +149,7 @@ bool view_of_mail(struct view *view, const struct viewer *viewer, struct spool *
 struct group_id view_reply_inbox(const struct view *view)
 {
     const struct article *message = &view->held.article;
-    const struct key *user = viewer_key(view->viewer);
-    bool ours = user && message->author_key.data && key_equal(user, &message->author);
+    bool ours = message->author_key.data && viewer_is(view->viewer, &message->author);
     struct span named = ours ? message->group : article_header(message, "Reply-Inbox");
     struct group_id inbox = {""};
     if (group_id_valid(named))

@@ -69,3 +69,8 @@ const struct key *viewer_key(const struct viewer *viewer)
 {
     return viewer->has_user ? &viewer->user : NULL;
 }
+
+bool viewer_is(const struct viewer *viewer, const struct key *key)
+{
+    return viewer->has_user && key_equal(&viewer->user, key);
+}

@@ -43,5 +43,6 @@ bool viewer_ignores(const struct viewer *viewer, const struct key *key);
 
 /* The user's key, or NULL while there is none. */
 const struct key *viewer_key(const struct viewer *viewer);
+bool viewer_is(const struct viewer *viewer, const struct key *key);
 
 #endif
