@@ -30,6 +30,7 @@ bool action_lists(const struct action *action, const struct action_call *call)
 
 bool action_run(const struct action *action, struct action_call *call, struct error *error)
 {
+    call->action = action;
     return (action_lists(action, call) ? action->list : action->run)(call, error);
 }
 

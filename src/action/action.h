@@ -20,6 +20,7 @@ struct action_call {
     bool flags[ACTION_MAX_FLAGS];  /* which of the action's flags were given */
     bool from_reader;              /* and not from unseen-ctl */
     const struct reading_key *key; /* if a login or the passphrase has unlocked it */
+    const struct action *action;   /* set by action_run, so that two actions can share a step */
 
     /* The answer */
     struct buf said;         /* what has been done, in clean lines; -q leaves it out */

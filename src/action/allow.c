@@ -32,8 +32,9 @@ static bool list(struct action_call *call, struct error *error)
     return loaded;
 }
 
-static bool set(struct action_call *call, bool allowed, struct error *error)
+static bool set(struct action_call *call, struct error *error)
 {
+    bool allowed = call->action == &action_allow;
     struct consent thing;
     if (!consents_set(call->run->config.state_dir, span_of(call->run->args[0]), allowed,
                       !action_hides_private(call), &thing, error))
@@ -45,16 +46,6 @@ static bool set(struct action_call *call, bool allowed, struct error *error)
     return true;
 }
 
-static bool allow(struct action_call *call, struct error *error)
-{
-    return set(call, true, error);
-}
-
-static bool disallow(struct action_call *call, struct error *error)
-{
-    return set(call, false, error);
-}
-
 const struct action action_allow = {
     .name = "allow",
     .arguments = "[CODE]",
@@ -62,7 +53,7 @@ const struct action action_allow = {
     .epilogue =
         "CODE is in the refusal. With none, it lists what was stopped lately or is allowed.",
     .max_args = 1,
-    .run = allow,
+    .run = set,
     .list = list,
 };
 
@@ -72,5 +63,5 @@ const struct action action_disallow = {
     .summary = "Has a guard stop an allowed thing again.",
     .min_args = 1,
     .max_args = 1,
-    .run = disallow,
+    .run = set,
 };

@@ -93,7 +93,8 @@ static bool note_if_in_thread(void *context, const struct overview *row)
     return true;
 }
 
-/* Later posts get theirs when they come. */
+/* Gives what is archived a spare copy in the spool.  A thread's later posts get one as they come.
+ */
 static bool keep_spares(const char *state_dir, const struct archive_request *request,
                         struct error *error)
 {
@@ -113,8 +114,9 @@ static bool keep_spares(const char *state_dir, const struct archive_request *req
     return kept;
 }
 
-static bool change_one(struct action_call *call, bool archives, struct error *error)
+static bool change_one(struct action_call *call, struct error *error)
 {
+    bool archives = call->action == &action_archive;
     const struct invocation *run = call->run;
     struct archive_request request = {.archives = archives,
                                       .whole_thread = call->flags[FLAG_THREAD]};
@@ -145,22 +147,12 @@ static bool list(struct action_call *call, struct error *error)
     return loaded;
 }
 
-static bool archive(struct action_call *call, struct error *error)
-{
-    return change_one(call, true, error);
-}
-
-static bool unarchive(struct action_call *call, struct error *error)
-{
-    return change_one(call, false, error);
-}
-
 const struct action action_archive = {
     .name = "archive",
     .arguments = "[ID]",
     .summary = "Keeps an article and its files past expiry, or lists those so kept.",
     .max_args = 1,
-    .run = archive,
+    .run = change_one,
     .list = list,
     .flags = {[FLAG_THREAD] = {"thread", "keep its whole thread, later posts too"}},
 };
@@ -171,7 +163,7 @@ const struct action action_unarchive = {
     .summary = "Lets an archived article expire again.",
     .min_args = 1,
     .max_args = 1,
-    .run = unarchive,
+    .run = change_one,
     .flags = {[FLAG_THREAD] = {"thread",
                                "the thread, even if the article is archived by itself too"}},
 };

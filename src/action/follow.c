@@ -155,8 +155,9 @@ static void report(struct action_call *call, bool follows, const struct follow_t
         action_say(call, "Following %s, but no such group is known; check the spelling", name);
 }
 
-static bool change_all(struct action_call *call, bool follows, struct error *error)
+static bool change_all(struct action_call *call, struct error *error)
 {
+    bool follows = call->action == &action_follow;
     const struct invocation *run = call->run;
     struct follow_request request = {run, follows,
                                      mem_alloc(run->arg_count, sizeof *request.targets)};
@@ -208,16 +209,6 @@ static bool list(struct action_call *call, struct error *error)
     return spool && spool_close(spool, error);
 }
 
-static bool follow(struct action_call *call, struct error *error)
-{
-    return change_all(call, true, error);
-}
-
-static bool unfollow(struct action_call *call, struct error *error)
-{
-    return change_all(call, false, error);
-}
-
 const struct action action_follow = {
     .name = "follow",
     .arguments = "[WHO|GROUP...]",
@@ -225,7 +216,7 @@ const struct action action_follow = {
         "Gathers a person's feeds, or a group, in " TIMELINE_GROUP ".  Or lists what you follow.",
     .epilogue = CTL_WHO_HELP "\n" CTL_GROUP_HELP,
     .max_args = SIZE_MAX,
-    .run = follow,
+    .run = change_all,
     .list = list,
 };
 
@@ -236,5 +227,5 @@ const struct action action_unfollow = {
     .epilogue = CTL_WHO_HELP "\n" CTL_GROUP_HELP,
     .min_args = 1,
     .max_args = SIZE_MAX,
-    .run = unfollow,
+    .run = change_all,
 };

@@ -6,106 +6,101 @@
 #include "render/view.h"
 
 struct ignore_request {
-    const struct invocation *run;
+    const struct action_call *call;
     bool ignores;
-    enum choice_list list;
-    struct buf key, label;
+    struct viewer viewer;
+    struct ignore_target {
+        enum choice_list list;
+        struct buf key, label;
+    } * targets; /* one for each argument */
 };
 
-static bool find_thread(struct ignore_request *request, struct spool *spool,
-                        const struct viewer *viewer, struct msgid id, struct error *error)
+static bool find_thread(const struct ignore_request *request, struct spool *spool, struct msgid id,
+                        struct ignore_target *target, struct error *error)
 {
     if (!output_check_not_mail(spool, &id, error))
         return false;
     struct view view;
-    bool held = view_find(&view, viewer, spool, NULL, &id, VIEW_HELD);
+    bool held = view_find(&view, &request->viewer, spool, NULL, &id, VIEW_HELD);
     if (held) {
         id = view_thread(&view);
         /* The label is stored in the clear, and is listed without the login. */
         struct span subject = view.is_encrypted ? SPAN("") : output_label(view.row.subject);
-        buf_printf(&request->label, "%s %.*s", view.newsgroup, SPAN_ARG(subject));
+        buf_printf(&target->label, "%s %.*s", view.newsgroup, SPAN_ARG(subject));
     }
     view_release(&view);
-    request->list = CHOICE_IGNORED_THREADS;
-    buf_add_text(&request->key, msgid_format(&id).text);
-    return held || !request->ignores || output_not_held(buf_text(&request->key), error);
+    target->list = CHOICE_IGNORED_THREADS;
+    buf_add_text(&target->key, msgid_format(&id).text);
+    return held || !request->ignores || output_not_held(buf_text(&target->key), error);
 }
 
-static bool find_key(struct ignore_request *request, struct spool *spool,
-                     const struct viewer *viewer, struct span typed, struct error *error)
+static bool find_key(const struct ignore_request *request, struct spool *spool, struct span typed,
+                     struct ignore_target *target, struct error *error)
 {
+    const struct viewer *viewer = &request->viewer;
     struct who who;
-    if (!who_resolve_in(spool, &request->run->config, viewer->reading_key, typed, &who, error))
+    if (!who_resolve_in(spool, &request->call->run->config, viewer->reading_key, typed, &who,
+                        error))
         return false;
-    request->list = CHOICE_IGNORED_KEYS;
-    buf_add_text(&request->key, who.fingerprint.text);
+    target->list = CHOICE_IGNORED_KEYS;
+    buf_add_text(&target->key, who.fingerprint.text);
     if (!span_is(typed, who.fingerprint.text))
-        buf_add(&request->label, output_label(typed));
+        buf_add(&target->label, output_label(typed));
     return !request->ignores || !viewer->has_user ||
            strcmp(key_fingerprint(&viewer->user).text, who.fingerprint.text) != 0 ||
            error_set(error, EX_DATAERR, "%s is your own key", who.fingerprint.text);
 }
 
-/* One command, with a request for each argument. */
-struct ignore_requests {
-    struct ignore_request *items;
-    size_t count;
-};
-
-static bool find_targets(const struct ignore_requests *all, const struct action_call *call,
-                         struct error *error)
+static bool find_targets(struct ignore_request *request, struct error *error)
 {
-    const struct invocation *run = call->run;
-    struct viewer viewer;
+    const struct invocation *run = request->call->run;
     struct msgid id;
-    struct spool *spool = viewer_load(&viewer, &run->config, &run->log, error)
-                              ? spool_open_to_read(run->config.state_dir, error)
-                              : NULL;
-    viewer.reading_key = call->key;
+    if (!viewer_load(&request->viewer, &run->config, &run->log, error))
+        return false;
+    request->viewer.reading_key = request->call->key;
+    struct spool *spool = spool_open_to_read(run->config.state_dir, error);
     bool found = spool != NULL;
-    for (size_t i = 0; found && i < all->count; i++)
+    for (size_t i = 0; found && i < run->arg_count; i++)
         found = output_read_id(run->args[i], &id, error)
-                    ? find_thread(&all->items[i], spool, &viewer, id, error)
-                    : find_key(&all->items[i], spool, &viewer, span_of(run->args[i]), error);
-    found = spool && spool_close(spool, error) && found;
-    viewer_free(&viewer);
-    return found;
+                    ? find_thread(request, spool, id, &request->targets[i], error)
+                    : find_key(request, spool, span_of(run->args[i]), &request->targets[i], error);
+    return spool && spool_close(spool, error) && found;
 }
 
 /* All are checked before any is removed, since two IDs may be of one thread. */
 static bool change(void *context, struct choices *choices, struct error *error)
 {
-    const struct ignore_requests *all = context;
-    const struct ignore_request *end = all->items + all->count;
-    for (const struct ignore_request *each = all->items; each < end; each++)
-        if (!each->ignores && !choices_get(choices, each->list, buf_text(&each->key)))
+    const struct ignore_request *request = context;
+    const struct ignore_target *end = request->targets + request->call->run->arg_count;
+    for (const struct ignore_target *each = request->targets; each < end; each++)
+        if (!request->ignores && !choices_get(choices, each->list, buf_text(&each->key)))
             return error_set(error, EX_DATAERR, "%s is not ignored; %s ignore lists what is",
                              buf_text(&each->key), commands_ctl());
-    for (const struct ignore_request *each = all->items; each < end; each++)
-        if (each->ignores)
+    for (const struct ignore_target *each = request->targets; each < end; each++)
+        if (request->ignores)
             choices_set(choices, each->list, buf_text(&each->key), buf_span(&each->label));
         else
             choices_remove(choices, each->list, buf_text(&each->key));
     return true;
 }
 
-static bool change_all(struct action_call *call, bool ignores, struct error *error)
+static bool change_all(struct action_call *call, struct error *error)
 {
-    const struct invocation *run = call->run;
-    struct ignore_requests all = {mem_alloc(run->arg_count, sizeof *all.items), run->arg_count};
-    for (size_t i = 0; i < all.count; i++)
-        all.items[i] = (struct ignore_request){.run = run, .ignores = ignores};
-    bool done = find_targets(&all, call, error) &&
-                choices_change(run->config.state_dir, change, &all, error);
-    for (struct ignore_request *each = all.items; each < all.items + all.count; each++) {
+    size_t count = call->run->arg_count;
+    struct ignore_request request = {call, call->action == &action_ignore,
+                                     .targets = mem_alloc(count, sizeof *request.targets)};
+    bool done = find_targets(&request, error) &&
+                choices_change(call->run->config.state_dir, change, &request, error);
+    for (struct ignore_target *each = request.targets; each < request.targets + count; each++) {
         if (done)
             action_say(call, "The %s %s is %s",
                        each->list == CHOICE_IGNORED_KEYS ? "key" : "thread", buf_text(&each->key),
-                       ignores ? "ignored" : "shown again");
+                       request.ignores ? "ignored" : "shown again");
         buf_free(&each->key);
         buf_free(&each->label);
     }
-    free(all.items);
+    free(request.targets);
+    viewer_free(&request.viewer);
     return done;
 }
 
@@ -128,16 +123,6 @@ static bool list(struct action_call *call, struct error *error)
     return loaded;
 }
 
-static bool ignore(struct action_call *call, struct error *error)
-{
-    return change_all(call, true, error);
-}
-
-static bool unignore(struct action_call *call, struct error *error)
-{
-    return change_all(call, false, error);
-}
-
 const struct action action_ignore = {
     .name = "ignore",
     .arguments = "[WHO|ID...]",
@@ -145,7 +130,7 @@ const struct action action_ignore = {
         "Hides a key's posts, or an article's thread, in every reader; or lists what is hidden.",
     .epilogue = CTL_WHO_HELP,
     .max_args = SIZE_MAX,
-    .run = ignore,
+    .run = change_all,
     .list = list,
 };
 
@@ -156,5 +141,5 @@ const struct action action_unignore = {
     .epilogue = CTL_WHO_HELP,
     .min_args = 1,
     .max_args = SIZE_MAX,
-    .run = unignore,
+    .run = change_all,
 };

@@ -25,7 +25,8 @@ struct subscribe_request {
     } * targets;
 };
 
-/* It is fetched apart from all groups, and a subscription could name it beside them. */
+/* The user's inbox is fetched on connections of its own.  A subscription could make a pull name it
+ * beside the user's groups, which would tell a peer whose they are. */
 static bool check_not_own_inbox(const char *state_dir, struct span id, struct error *error)
 {
     if (!group_id_named(id, "inbox"))
@@ -90,7 +91,8 @@ static bool look_closer(const struct config *config, struct spool *spool, struct
 static bool find_target(const struct subscribe_request *request, struct spool *spool,
                         struct span typed, struct target *target, struct error *error)
 {
-    /* One subscribes to what one lacks, so there a kept group has no better claim to its name. */
+    /* Elsewhere a name that several groups have means the one that is kept.  Not for "subscribe",
+     * which is mostly about groups that are not kept yet. */
     target->is_known =
         group_name_resolve(spool, typed, request->subscribes ? GROUPS_KNOWN : GROUPS_OFFERED_FIRST,
                            &target->id, error) == 1;
@@ -161,8 +163,9 @@ static void report(struct action_call *call, const struct subscribe_request *req
                     id);
 }
 
-static bool change_all(struct action_call *call, bool subscribes, struct error *error)
+static bool change_all(struct action_call *call, struct error *error)
 {
+    bool subscribes = call->action == &action_subscribe;
     const struct invocation *run = call->run;
     struct subscribe_request request = {run, subscribes,
                                         mem_alloc(run->arg_count, sizeof *request.targets)};
@@ -177,16 +180,6 @@ static bool change_all(struct action_call *call, bool subscribes, struct error *
     return done;
 }
 
-static bool subscribe(struct action_call *call, struct error *error)
-{
-    return change_all(call, true, error);
-}
-
-static bool unsubscribe(struct action_call *call, struct error *error)
-{
-    return change_all(call, false, error);
-}
-
 const struct action action_subscribe = {
     .name = "subscribe",
     .arguments = "GROUP...",
@@ -194,7 +187,7 @@ const struct action action_subscribe = {
     .epilogue = CTL_GROUP_HELP,
     .min_args = 1,
     .max_args = SIZE_MAX,
-    .run = subscribe,
+    .run = change_all,
 };
 
 const struct action action_unsubscribe = {
@@ -204,5 +197,5 @@ const struct action action_unsubscribe = {
     .epilogue = CTL_GROUP_HELP,
     .min_args = 1,
     .max_args = SIZE_MAX,
-    .run = unsubscribe,
+    .run = change_all,
 };
