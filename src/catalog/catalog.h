@@ -15,8 +15,7 @@ struct catalog {
     const struct log *log;
     const struct style *style;
     const struct reading_key *reading_key; /* without it, nothing private is offered */
-    /* The user's posts then show the address that newsreaders cancel by, and mail counts as seen.
-     */
+    /* If set, the user's posts show the address that readers cancel by, and mail counts as seen. */
     bool for_newsreader;
     const char *commands; /* as in struct local_reader */
 
@@ -61,7 +60,7 @@ struct item {
     uint32_t number; /* 0 if it was asked for by Message-ID */
     struct msgid id;
     int64_t date, arrived;
-    size_t index;            /* of its ID in the query, or of its group in catalog_walk_all */
+    size_t index;            /* of its ID in the query, or of its group in the query's groups */
     struct versions earlier; /* with DEPTH_BODY: the versions that it replaces */
     const struct rendering *rendering; /* NULL with DEPTH_NUMBER */
     /* NULL if the rendering has files: those are slow to read, so the session has been ended. */
@@ -76,7 +75,9 @@ struct range {
 };
 
 struct query {
-    const char *group; /* its ID; NULL to ask for the articles in ids */
+    /* Set one of these three. */
+    const char *group;                    /* its ID */
+    const struct group_summaries *groups; /* each is walked forwards over the range */
     struct msgid_list ids;
     struct range range;
     bool backwards;
@@ -96,10 +97,6 @@ struct query {
 /* Visits the articles in the order of their numbers, or of ids. */
 MUST_CHECK enum catalog_status catalog_walk(struct catalog *catalog, const struct query *query,
                                             struct error *error);
-
-/* The same for every article of these groups, whatever the query's group and range. */
-MUST_CHECK bool catalog_walk_all(struct catalog *catalog, const struct group_summaries *groups,
-                                 const struct query *query, struct error *error);
 
 /* Renders the newest version of any held article, also of one that is hidden or is not for reading,
  * such as a cancel.  renderer is zeroed; call render_free either way. */

@@ -172,8 +172,9 @@ static bool update_offered(struct mirror *mirror, const char *root, struct map *
     }
     groups.count = kept;
     struct mirror_contents *lists = mem_alloc(groups.count + 1, sizeof *lists);
-    struct query query = {.visit = note_id, .context = lists};
-    sound = sound && catalog_walk_all(mirror->catalog, &groups, &query, error);
+    struct query query = {
+        .groups = &groups, .range = {0, UINT32_MAX}, .visit = note_id, .context = lists};
+    sound = sound && catalog_walk(mirror->catalog, &query, error) != CATALOG_FAILED;
     for (size_t i = 0; i < groups.count; i++) {
         /* It says how much is hidden, so it is written again when that changes. */
         if (lists[i].about && groups.items[i].count > lists[i].ids.count)

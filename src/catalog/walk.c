@@ -6,10 +6,9 @@
 
 struct walk {
     const struct query *query;
-    const struct group_summaries *groups; /* in catalog_walk_all */
-    size_t done;                          /* of those groups, or of the query's IDs */
-    const char *group_id;                 /* that is being walked */
-    uint32_t next;                        /* the number to go on from */
+    size_t done;          /* of the query's groups or IDs */
+    const char *group_id; /* that is being walked */
+    uint32_t next;        /* the number to go on from */
     struct renderer renderer;
     bool found;
 
@@ -137,12 +136,12 @@ static void walk_ids(struct walk *walk)
 
 static void walk_groups(struct walk *walk)
 {
-    while (walk->done < walk->groups->count) {
-        walk_named(walk, walk->groups->items[walk->done].id.text);
+    while (walk->done < walk->query->groups->count) {
+        walk_named(walk, walk->query->groups->items[walk->done].id.text);
         if (walk->paused)
             return;
         walk->done++;
-        walk->next = 0;
+        walk->next = walk->query->range.from;
         if (!may_go_on(walk))
             return;
     }
@@ -154,7 +153,7 @@ static bool walk_some(struct inquiry *inquiry, void *context)
     walk->inquiry = inquiry;
     walk->paused = false;
     walk->with_files.rendering = NULL;
-    if (walk->groups)
+    if (walk->query->groups)
         walk_groups(walk);
     else if (walk->query->group)
         walk_named(walk, walk->query->group);
@@ -172,29 +171,15 @@ static bool after_session(void *context, bool more, struct error *error)
     return !more || !query->pass_on || query->pass_on(query->context, error);
 }
 
-static enum catalog_status run(struct catalog *catalog, const struct group_summaries *groups,
-                               const struct query *query, struct error *error)
+enum catalog_status catalog_walk(struct catalog *catalog, const struct query *query,
+                                 struct error *error)
 {
-    struct walk walk = {query, groups, .renderer.style = catalog->style,
+    struct walk walk = {query, .renderer.style = catalog->style,
                         .next = query->backwards ? query->range.to : query->range.from};
     bool sound =
         inquiry_run(catalog, (struct inquiry_work){walk_some, after_session, &walk}, error);
     render_free(&walk.renderer);
     return !sound ? CATALOG_FAILED : walk.found ? CATALOG_FOUND : CATALOG_NONE;
-}
-
-enum catalog_status catalog_walk(struct catalog *catalog, const struct query *query,
-                                 struct error *error)
-{
-    return run(catalog, NULL, query, error);
-}
-
-bool catalog_walk_all(struct catalog *catalog, const struct group_summaries *groups,
-                      const struct query *query, struct error *error)
-{
-    struct query whole = *query;
-    whole.range = (struct range){0, UINT32_MAX};
-    return run(catalog, groups, &whole, error) != CATALOG_FAILED;
 }
 
 struct one_article {

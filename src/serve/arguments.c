@@ -6,7 +6,7 @@
 
 enum { NUMBER_DIGITS = 16, MESSAGE_ID_OCTETS = 250 };
 
-bool arguments_number(struct span text, uint32_t *number)
+static bool read_number(struct span text, uint32_t *number)
 {
     uint64_t value;
     if (text.len > NUMBER_DIGITS || !span_to_number(text, UINT64_MAX, &value))
@@ -18,10 +18,10 @@ bool arguments_number(struct span text, uint32_t *number)
 bool arguments_range(struct span text, struct range *range)
 {
     struct span first;
-    if (!span_next_field(&text, '-', &first) || !arguments_number(first, &range->from))
+    if (!span_next_field(&text, '-', &first) || !read_number(first, &range->from))
         return false;
     range->to = text.data ? UINT32_MAX : range->from;
-    return !text.len || arguments_number(text, &range->to);
+    return !text.len || read_number(text, &range->to);
 }
 
 static bool is_printable_without(struct span text, char excluded)

@@ -4,10 +4,7 @@
 
 #include "catalog/catalog.h"
 
-/* A number too high for any article becomes UINT32_MAX, which none has. */
-MUST_CHECK bool arguments_number(struct span text, uint32_t *number);
-
-/* "n", "n-" or "n-m". */
+/* "n", "n-" or "n-m".  A number too high for any article becomes UINT32_MAX, which none has. */
 MUST_CHECK bool arguments_range(struct span text, struct range *range);
 
 /* Any Message-ID, not only those of Unseenet. */

@@ -2,7 +2,7 @@
 #include "serve/commands.h"
 
 #include "render/attachments.h"
-#include "serve/selection.h"
+#include "serve/lookup.h"
 
 /* The last digits of the four reply codes. */
 enum part { PART_WHOLE, PART_HEAD, PART_BODY, PART_NONE };
@@ -38,7 +38,7 @@ static enum catalog_status send_first(struct client *client, struct query *query
     struct retrieval retrieval = {.part = part};
     query->first_only = true;
     query->depth = part == PART_NONE ? DEPTH_NUMBER : part == PART_HEAD ? DEPTH_HEAD : DEPTH_BODY;
-    enum catalog_status status = lookup_articles(client, NULL, *query, add_article, &retrieval);
+    enum catalog_status status = lookup_articles(client, *query, add_article, &retrieval);
     if (status == CATALOG_FOUND && query->group)
         client->current = retrieval.number;
     return status;
@@ -48,9 +48,9 @@ static void retrieve(struct client *client, struct span argument, enum part part
 {
     struct query query = {.takes_old_number = true};
     struct msgid id;
-    if (selection_parse(client, argument, false, &query, &id) &&
+    if (lookup_parse(client, argument, false, &query, &id) &&
         send_first(client, &query, part) == CATALOG_NONE)
-        selection_refuse(client, argument);
+        lookup_refuse(client, argument);
 }
 
 void command_article(struct client *client, const struct request *request)
@@ -77,10 +77,10 @@ static void step(struct client *client, const struct request *request, bool back
 {
     struct query query = {.backwards = backwards};
     struct msgid id;
-    if (!selection_parse(client, request->args[0], false, &query, &id))
+    if (!lookup_parse(client, request->args[0], false, &query, &id))
         return;
     if (!client->current) {
-        selection_refuse(client, request->args[0]);
+        lookup_refuse(client, request->args[0]);
         return;
     }
     query.range = backwards ? (struct range){0, client->current - 1}

@@ -116,8 +116,8 @@ static ssize_t write_some(const struct client *client, struct span octets, int64
     }
     if (!wait_for(client->out_fd, POLLOUT, deadline))
         return MOVE_TIMED_OUT;
-    /* Neither blocks once poll has spoken.  O_NONBLOCK would stay on a terminal after we have gone.
-     */
+    /* After the poll, neither call below blocks.  Setting O_NONBLOCK instead would leave a terminal
+     * non-blocking after we have exited. */
     ssize_t written = send(client->out_fd, octets.data, octets.len, MSG_DONTWAIT);
     if (written < 0 && errno == ENOTSOCK)
         written = write(client->out_fd, octets.data, span_head(octets, PIPE_BUF).len);

@@ -24,8 +24,8 @@ command_handler command_group, command_listgroup, command_list_active, command_l
     command_list_newsgroups, command_list_subscriptions, command_newgroups, command_newnews;
 
 /* headers.c */
-command_handler command_over, command_xover, command_hdr, command_xhdr, command_xpat,
-    command_list_format, command_list_headers;
+command_handler command_over, command_xover, command_hdr, command_xhdr, command_list_format,
+    command_list_headers;
 
 /* login.c */
 command_handler command_user, command_pass, command_sasl;

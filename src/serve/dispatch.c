@@ -53,7 +53,7 @@ static const struct nntp_command {
     {"STAT", NULL, command_stat, ONE, .max_args = 1},
     {"XHDR", NULL, command_xhdr, "header " SOME, .min_args = 1, .max_args = 2},
     {"XOVER", NULL, command_xover, "[range]", .max_args = 1},
-    {"XPAT", NULL, command_xpat, "header range|message-id pattern", 3, 3, .takes_rest = true},
+    {"XPAT", NULL, command_xhdr, "header range|message-id pattern", 3, 3, .takes_rest = true},
 };
 
 static void command_capabilities(struct client *client, const struct request *request)

@@ -50,7 +50,7 @@ void command_listgroup(struct client *client, const struct request *request)
     else if (!request->count && !*client->group.text)
         client_reply(client, "412 no group is selected");
     else if (select_group(client, request->count ? request->args[0] : span_of(query.group)) &&
-             lookup_articles(client, NULL, query, add_number, NULL) != CATALOG_FAILED)
+             lookup_articles(client, query, add_number, NULL) != CATALOG_FAILED)
         client_reply(client, ".");
 }
 
@@ -150,13 +150,13 @@ void command_newnews(struct client *client, const struct request *request)
 {
     int64_t since;
     struct group_summaries groups = {0};
-    bool sound = read_since(client, request->args + 1, &since) &&
-                 find_groups(client, request->args[0], &groups);
-    if (sound)
+    if (read_since(client, request->args + 1, &since) &&
+        find_groups(client, request->args[0], &groups)) {
         client_reply(client, "230 Message-IDs follow");
-    /* Whole groups are read, since our clock may have been set back between two arrivals. */
-    if (sound &&
-        lookup_articles(client, &groups, (struct query){0}, add_if_new, &since) != CATALOG_FAILED)
-        client_reply(client, ".");
+        /* Whole groups are read, since our clock may have been set back between two arrivals. */
+        struct query query = {.groups = &groups, .range = {0, UINT32_MAX}};
+        if (lookup_articles(client, query, add_if_new, &since) != CATALOG_FAILED)
+            client_reply(client, ".");
+    }
     catalog_free(&groups);
 }

@@ -3,7 +3,7 @@
 
 #include "nntp/matcher.h"
 #include "serve/arguments.h"
-#include "serve/selection.h"
+#include "serve/lookup.h"
 
 struct header_table {
     const char *status;
@@ -69,9 +69,9 @@ static void send_table(struct client *client, struct span argument, struct heade
 {
     struct query query = {.depth = DEPTH_HEAD};
     struct msgid id;
-    if (!selection_parse(client, argument, true, &query, &id))
+    if (!lookup_parse(client, argument, true, &query, &id))
         return;
-    enum catalog_status status = lookup_articles(client, NULL, query, add_row, table);
+    enum catalog_status status = lookup_articles(client, query, add_row, table);
     if (status == CATALOG_NONE && argument.data)
         status = answer_empty_range(client, &query, table);
     if (status == CATALOG_FOUND)
@@ -79,7 +79,7 @@ static void send_table(struct client *client, struct span argument, struct heade
     else if (status == CATALOG_NONE && query.group && table->is_old && !table->matcher)
         client_reply(client, "420 no articles are selected"); /* RFC 2980 has no 423 */
     else if (status == CATALOG_NONE)
-        selection_refuse(client, argument);
+        lookup_refuse(client, argument);
     buf_free(&table->value);
 }
 
@@ -116,12 +116,8 @@ void command_hdr(struct client *client, const struct request *request)
     send_header(client, request, false);
 }
 
+/* Also XPAT, which is XHDR with a pattern as its third argument. */
 void command_xhdr(struct client *client, const struct request *request)
-{
-    send_header(client, request, true);
-}
-
-void command_xpat(struct client *client, const struct request *request)
 {
     send_header(client, request, true);
 }
