@@ -21,13 +21,6 @@
 
 enum { ID_LETTERS = BASE32_LENGTH(MSGID_SIZE), GROUP_TAG_OCTETS = 5 };
 
-struct maildir_item {
-    struct msgid id;
-    bool recorded, wanted;
-    bool planned; /* only the plan says that its file is ours */
-    char *file; /* such as "cur/NAME:2,S"; NULL if there is none.  Staged, it is where it will go */
-};
-
 static struct maildir_item *item_for(struct maildir *maildir, const struct msgid *id)
 {
     void **place = map_slot(&maildir->by_id, msgid_span(id));
@@ -248,14 +241,18 @@ bool maildir_plan(struct maildir *maildir, const struct msgid_list *missing, str
     return written;
 }
 
+const char *maildir_flags(const struct maildir_item *item)
+{
+    const char *mark = item->file ? strstr(item->file, FLAGS_MARK) : NULL;
+    return mark ? mark + strlen(FLAGS_MARK) : "";
+}
+
 static void add_inherited_flags(struct buf *flags, const struct maildir *maildir,
                                 const struct versions *earlier)
 {
     for (size_t i = 0; i < earlier->count && !flags->len; i++) {
         const struct maildir_item *item = map_get(&maildir->by_id, msgid_span(&earlier->ids[i]));
-        const char *mark =
-            item && item->file && !item->wanted ? strstr(item->file, FLAGS_MARK) : NULL;
-        for (const char *flag = mark ? mark + strlen(FLAGS_MARK) : ""; *flag; flag++)
+        for (const char *flag = item && !item->wanted ? maildir_flags(item) : ""; *flag; flag++)
             if (*flag != 'S')
                 buf_add_char(flags, *flag);
     }
@@ -387,34 +384,6 @@ static bool save_record(const struct maildir *maildir, struct error *error)
                  file_remove(maildir->plan_path, error);
     free(ids.items);
     return saved;
-}
-
-void maildir_keep_flagged(struct maildir *maildir)
-{
-    for (size_t i = 0; i < maildir->count; i++) {
-        struct maildir_item *item = maildir->items[i];
-        const char *mark = item->recorded && item->file ? strstr(item->file, FLAGS_MARK) : NULL;
-        item->wanted |= mark && !span_only(span_of(mark + strlen(FLAGS_MARK)), "S");
-    }
-}
-
-bool maildir_next_unwanted(const struct maildir *maildir, struct maildir_unwanted *file)
-{
-    while (file->next < maildir->count) {
-        const struct maildir_item *item = maildir->items[file->next++];
-        if (item->wanted || !item->recorded)
-            continue;
-        const char *mark = item->file ? strstr(item->file, FLAGS_MARK) : NULL;
-        file->id = item->id;
-        file->flagged = mark && strchr(mark, 'F');
-        return true;
-    }
-    return false;
-}
-
-void maildir_keep(struct maildir *maildir, const struct maildir_unwanted *file)
-{
-    maildir->items[file->next - 1]->wanted = true;
 }
 
 bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error)

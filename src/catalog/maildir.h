@@ -16,6 +16,15 @@
 #include "base/error.h"
 #include "base/map.h"
 
+/* An article that the record lists, or that has a file. */
+struct maildir_item {
+    struct msgid id;
+    bool recorded;
+    bool wanted;  /* else maildir_finish removes it, if it is recorded */
+    bool planned; /* only the plan says that its file is ours */
+    char *file; /* such as "cur/NAME:2,S"; NULL if there is none.  Staged, it is where it will go */
+};
+
 /* Zero it before maildir_open. */
 struct maildir {
     char *path, *record_path, *plan_path;
@@ -58,20 +67,8 @@ MUST_CHECK bool maildir_stage(struct maildir *maildir, const struct msgid *id, u
 /* Makes what is staged durable, and moves it to where mail readers look. */
 MUST_CHECK bool maildir_deliver(struct maildir *maildir, struct error *error);
 
-/* For a run that could not write everything: counts as wanted each file that has a flag other than
- * "seen", since a later version may yet have to take the flag over. */
-void maildir_keep_flagged(struct maildir *maildir);
-
-/* A recorded article that is not wanted. */
-struct maildir_unwanted {
-    struct msgid id;
-    bool flagged; /* the user has marked its file as important */
-    size_t next;
-};
-
-/* Steps through them; start with zeros.  maildir_keep counts one as wanted after all. */
-MUST_CHECK bool maildir_next_unwanted(const struct maildir *maildir, struct maildir_unwanted *file);
-void maildir_keep(struct maildir *maildir, const struct maildir_unwanted *file);
+/* The flags that a mail reader has given an item's file, such as "FS"; "" if it has no file. */
+const char *maildir_flags(const struct maildir_item *item);
 
 /* Removes our files that are not wanted, counts them in *removed, and saves the record. */
 MUST_CHECK bool maildir_finish(struct maildir *maildir, uint64_t *removed, struct error *error);

@@ -123,10 +123,8 @@ static void update_maildir(struct mirror *mirror, const char *root, const char *
         }
     if (sound && !mirror->failed)
         mirror->failed = !write_missing(&update, &mirror->failure);
-    if (mirror->failed && update.missing.count)
-        maildir_keep_flagged(&update.maildir);
-    sound =
-        sound && sparing_keep_files(&update.maildir, mirror->catalog->config->state_dir, &error);
+    sound = sound && sparing_keep_files(&update.maildir, mirror->failed && update.missing.count,
+                                        mirror->catalog->config->state_dir, &error);
     if (!(sound && maildir_finish(&update.maildir, &mirror->removed, &error)) && !mirror->failed) {
         mirror->failed = true;
         mirror->failure = error;

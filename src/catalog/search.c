@@ -50,8 +50,7 @@ struct search_worker {
     struct catalog catalog; /* its own, since a catalog serves one thread */
     struct renderer renderer;
     struct buf folded;
-    uint64_t at,
-        end; /* it has yet to read the sequence numbers after the first, up to the second */
+    uint64_t at, end; /* it has yet to read the sequence numbers above at, up to end */
 };
 
 /* From is the quoted name and the address. */

@@ -5,7 +5,7 @@
 
 enum { FILES_PER_SESSION = 4096 };
 
-/* It is not shown for want of something else, and not by anyone's choice. */
+/* Whether a held post is not shown only because its manifest or its key is missing. */
 static bool is_out_of_reach(struct spool *spool, const struct msgid *id)
 {
     struct held held;
@@ -31,20 +31,24 @@ static bool stays(struct spool *spool, const struct msgid *id, bool flagged)
     return flagged || (entry.fate == FATE_HELD && is_out_of_reach(spool, id));
 }
 
-bool sparing_keep_files(struct maildir *maildir, const char *state_dir, struct error *error)
+bool sparing_keep_files(struct maildir *maildir, bool is_incomplete, const char *state_dir,
+                        struct error *error)
 {
-    struct maildir_unwanted file = {0};
-    for (bool more = maildir_next_unwanted(maildir, &file); more;) {
-        struct spool *spool = spool_open_to_read(state_dir, error);
-        if (!spool)
+    struct spool *spool = NULL;
+    for (size_t i = 0, asked = 0; i < maildir->count; i++) {
+        struct maildir_item *item = maildir->items[i];
+        if (!item->recorded || item->wanted)
+            continue;
+        if (!spool && !(spool = spool_open_to_read(state_dir, error)))
             return false;
-        for (size_t i = 0; more && i < FILES_PER_SESSION; i++) {
-            if (stays(spool, &file.id, file.flagged))
-                maildir_keep(maildir, &file);
-            more = maildir_next_unwanted(maildir, &file);
-        }
+        struct span flags = span_of(maildir_flags(item));
+        item->wanted = (is_incomplete && !span_only(flags, "S")) ||
+                       stays(spool, &item->id, span_has(flags, 'F'));
+        if (++asked % FILES_PER_SESSION)
+            continue;
         if (!spool_close(spool, error))
             return false;
+        spool = NULL;
     }
-    return true;
+    return !spool || spool_close(spool, error);
 }

@@ -5,8 +5,10 @@
 
 #include "catalog/maildir.h"
 
-/* Call it between the last maildir_want and maildir_finish. */
-MUST_CHECK bool sparing_keep_files(struct maildir *maildir, const char *state_dir,
-                                   struct error *error);
+/* Marks them as wanted.  Call it between the last maildir_want and maildir_finish.  After a run
+ * that could not write everything, set is_incomplete.  Each file with a flag other than "seen" then
+ * stays, since a later version may yet have to take the flag over. */
+MUST_CHECK bool sparing_keep_files(struct maildir *maildir, bool is_incomplete,
+                                   const char *state_dir, struct error *error);
 
 #endif
