@@ -137,6 +137,11 @@ static bool try_author(void *context, const struct overview *row)
 static bool try_claimed(struct who_search *search, struct error *error)
 {
     struct spool *spool = search->names.spool;
+    if (!search->viewer.reading_key && mail_seek(spool, MAIL_MESSAGES, 1, false, &(struct mail){0}))
+        return error_set(error, EX_NOPERM,
+                         "%.*s may be somebody in your private mail, which is locked; log in, "
+                         "or give the fingerprint",
+                         SPAN_ARG(search->typed));
     for (struct group_id last = {""}; (search->group = access_next(spool, last.text));) {
         last = search->group->id;
         overview_walk(spool, search->group, 0, try_author, search);
@@ -144,11 +149,6 @@ static bool try_claimed(struct who_search *search, struct error *error)
     }
     for (struct mail mail = {0}; mail_seek(spool, MAIL_MESSAGES, mail.number + 1, false, &mail);) {
         struct view view;
-        if (!search->viewer.reading_key)
-            return error_set(error, EX_NOPERM,
-                             "%.*s may be somebody in your private mail, which is locked; log in, "
-                             "or give the fingerprint",
-                             SPAN_ARG(search->typed));
         if (view_of_mail(&view, &search->viewer, spool, &mail.id, 0) && !view.is_notice)
             try_shown(search, of_key(&view.row.author), false, view.row.from);
         view_release(&view);
