@@ -12,8 +12,7 @@ enum { FILES_PER_SESSION = 1024, MOST_SPARE_OCTETS = 256 << 20 };
 
 struct disk_room {
     uint64_t free;
-    uint64_t
-        spare; /* what fetched files leave free: a third of the disk, up to MOST_SPARE_OCTETS */
+    uint64_t spare; /* that fetched files leave free: a third of it, up to MOST_SPARE_OCTETS */
 };
 
 /* A disk that does not tell its size is taken to be large. */
@@ -44,11 +43,9 @@ struct use_search {
 static bool is_archived(const struct use_search *search, const struct msgid *id)
 {
     struct held held;
-    bool archived = articles_load(search->spool, id, &held);
-    if (archived) {
-        archived = wildmat_match(span_of(search->config->archive), held.article.group) ||
-                   archived_has(search->choices, search->spool, &held.article);
-    }
+    bool archived = articles_load(search->spool, id, &held) &&
+                    (wildmat_match(span_of(search->config->archive), held.article.group) ||
+                     archived_has(search->choices, search->spool, &held.article));
     articles_release(&held);
     return archived;
 }
