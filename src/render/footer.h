@@ -24,4 +24,13 @@ void footer_add_sharers(struct buf *out, struct author_cache *authors, const str
 /* For a post in local.queue: its group, and how to decide. */
 void footer_add_submission(struct buf *out, const struct view *view);
 
+/* The Origin headers of an imported post (UN-RFC 0049 section 5.1), as the claim that they are. */
+void footer_add_origin(struct buf *out, const struct article *article);
+
+/* Its Link-Card, unless UN-RFC 0059 section 4.2 says to ignore that. */
+void footer_add_link_card(struct buf *out, const struct article *article);
+
+/* The note of the pin that pins the view's article. */
+void footer_add_pin_note(struct buf *out, const struct view *view);
+
 #endif

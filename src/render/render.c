@@ -14,7 +14,6 @@
 #include "render/imitation.h"
 #include "render/local.h"
 #include "render/markdown.h"
-#include "render/remarks.h"
 #include "rules/pins.h"
 #include "timeline/timeline.h"
 
@@ -224,8 +223,8 @@ static void describe_post(struct renderer *renderer, const struct view *view)
     const struct article *article = &view->held.article;
     struct buf shared = {0};
     bool laid_out = markdown_add_body(&renderer->text, view, article->body);
-    remarks_add_origin(&renderer->footer, article);
-    remarks_add_link_card(&renderer->footer, article);
+    footer_add_origin(&renderer->footer, article);
+    footer_add_link_card(&renderer->footer, article);
     footer_add_share(&renderer->footer, &shared, &renderer->rendering, view);
     attachments_add_footer(&renderer->footer, &renderer->rendering, view);
     struct span topic = view->row.kind == KIND_CONTROL ? article->control
@@ -275,7 +274,7 @@ void render_view(struct renderer *renderer, struct view *view, bool with_body)
         imitation_spoil_footers(&renderer->text);
     rendering_add_text(rendering, buf_span(&renderer->text));
     if (msgid_list_has(&renderer->pinned, &row->id))
-        remarks_add_pin_note(&renderer->footer, view);
+        footer_add_pin_note(&renderer->footer, view);
     if (renderer->style->is_printed)
         hidden_text_add_causes(&renderer->footer, view, MARK_FOOTER_LINE " ", "\r\n");
     if (renderer->in_timeline)
