@@ -4,18 +4,20 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "catalog/maildir.h"
-#include "catalog/sparing.h"
 #include "nntp/wildmat.h"
 #include "private/mailbox.h"
 #include "render/attachments.h"
 #include "render/hiding.h"
 #include "render/local.h"
+#include "spool/mail.h"
+#include "spool/relations.h"
 
 #include <dirent.h>
 #include <errno.h>
 
 /* The disk may be slow, so files are written between sessions, which gather at most this much. */
 enum { SESSION_OCTETS = 8 << 20 };
+enum { FILES_PER_SESSION = 4096 };
 
 struct mirror_message {
     struct msgid id;
@@ -37,21 +39,27 @@ struct mirror_update {
     struct mirror *mirror;
     const char *group;
     struct maildir maildir;
-    struct msgid_list missing;
-    uint32_t *looks;                 /* of those */
+    struct mirror_contents missing;
     size_t visited;                  /* of those */
     struct mirror_message *messages; /* from one session */
     size_t count, octets;
 };
 
+static void add_article(struct mirror_contents *contents, struct msgid id, uint32_t look)
+{
+    contents->looks = mem_grow(contents->looks, contents->ids.count, sizeof look);
+    contents->looks[contents->ids.count] = look;
+    msgid_list_add(&contents->ids, id);
+}
+
 static bool gather(void *context, const struct item *item)
 {
     struct mirror_update *update = context;
     struct mirror_message message = {
-        item->id, update->looks[item->index], item->date, item->earlier, {0}};
+        item->id, update->missing.looks[item->index], item->date, item->earlier, {0}};
     update->visited++;
     /* An edit that has come meanwhile is left to the next run. */
-    if (!msgid_equal(&item->id, &update->missing.items[item->index]))
+    if (!msgid_equal(&item->id, &update->missing.ids.items[item->index]))
         return false;
     buf_printf(&message.text, "%s\r\n", buf_text(&item->rendering->head));
     attachments_add_body(&message.text, item->rendering);
@@ -88,21 +96,74 @@ static bool write_gathered(void *context, struct error *error)
     }
     forget_gathered(update);
     log_progress(update->mirror->catalog->log, update->group, (double)update->visited,
-                 (double)update->missing.count, -1);
+                 (double)update->missing.ids.count, -1);
     return written && maildir_deliver(&update->maildir, error);
 }
 
 static bool write_missing(struct mirror_update *update, struct error *error)
 {
-    struct query query = {.ids = update->missing,
+    struct query query = {.ids = update->missing.ids,
                           .depth = DEPTH_BODY,
                           .visit = gather,
                           .pass_on = write_gathered,
                           .context = update};
     return !query.ids.count ||
-           (maildir_plan(&update->maildir, &update->missing, error) &&
+           (maildir_plan(&update->maildir, &update->missing.ids, error) &&
             catalog_walk(update->mirror->catalog, &query, error) != CATALOG_FAILED &&
             write_gathered(update, error));
+}
+
+/* Whether a held post is not shown only because its manifest or its key is missing. */
+static bool is_out_of_reach(struct spool *spool, const struct msgid *id)
+{
+    struct held held;
+    const struct group *group =
+        articles_load(spool, id, &held) ? groups_find(spool, held.article.group) : NULL;
+    articles_release(&held);
+    return group && held.entry.kind != KIND_MANIFEST &&
+           (!group->has_manifest ||
+            (held.entry.kind == KIND_ENCRYPTED && !relations_count(spool, RELATION_OPENED, id, 1)));
+}
+
+/* A Maildir may hold the last copy, so a file goes only if the spool can say why its article has.
+ */
+static bool stays(struct spool *spool, const struct msgid *id, bool flagged)
+{
+    struct mail mail;
+    struct entry entry;
+    if (mail_find(spool, id, &mail))
+        return mail.state != MAIL_DELETED;
+    /* The spool has lost it, has been replaced, or has forgotten why it went. */
+    if (!articles_find(spool, id, &entry))
+        return true;
+    if (entry.fate == FATE_CANCELLED || entry.fate == FATE_REPLACED)
+        return false;
+    return flagged || (entry.fate == FATE_HELD && is_out_of_reach(spool, id));
+}
+
+/* Marks as wanted the files that stay although readers are no longer shown their articles.  After a
+ * run that could not write everything, so does each with a flag other than "seen": a later version
+ * may yet have to take the flag over. */
+static bool spare_files(struct maildir *maildir, bool is_incomplete, const char *state_dir,
+                        struct error *error)
+{
+    struct spool *spool = NULL;
+    for (size_t i = 0, asked = 0; i < maildir->count; i++) {
+        struct maildir_item *item = maildir->items[i];
+        if (!item->recorded || item->wanted)
+            continue;
+        if (!spool && !(spool = spool_open_to_read(state_dir, error)))
+            return false;
+        struct span flags = span_of(maildir_flags(item));
+        item->wanted = (is_incomplete && !span_only(flags, "S")) ||
+                       stays(spool, &item->id, span_has(flags, 'F'));
+        if (++asked % FILES_PER_SESSION)
+            continue;
+        if (!spool_close(spool, error))
+            return false;
+        spool = NULL;
+    }
+    return !spool || spool_close(spool, error);
 }
 
 /* Makes root/group hold these articles.  Once a write has failed, as on a full disk, it only
@@ -116,22 +177,19 @@ static void update_maildir(struct mirror *mirror, const char *root, const char *
     bool sound =
         maildir_open(&update.maildir, mirror->catalog->config->state_dir, root, group, &error);
     for (size_t i = 0; sound && i < ids->count; i++)
-        if (maildir_want(&update.maildir, &ids->items[i], contents->looks[i])) {
-            update.looks = mem_grow(update.looks, update.missing.count, sizeof *update.looks);
-            update.looks[update.missing.count] = contents->looks[i];
-            msgid_list_add(&update.missing, ids->items[i]);
-        }
+        if (maildir_want(&update.maildir, &ids->items[i], contents->looks[i]))
+            add_article(&update.missing, ids->items[i], contents->looks[i]);
     if (sound && !mirror->failed)
         mirror->failed = !write_missing(&update, &mirror->failure);
-    sound = sound && sparing_keep_files(&update.maildir, mirror->failed && update.missing.count,
-                                        mirror->catalog->config->state_dir, &error);
+    sound = sound && spare_files(&update.maildir, mirror->failed && update.missing.ids.count,
+                                 mirror->catalog->config->state_dir, &error);
     if (!(sound && maildir_finish(&update.maildir, &mirror->removed, &error)) && !mirror->failed) {
         mirror->failed = true;
         mirror->failure = error;
     }
     forget_gathered(&update);
-    free(update.missing.items);
-    free(update.looks);
+    free(update.missing.ids.items);
+    free(update.missing.looks);
     maildir_free(&update.maildir);
 }
 
@@ -146,9 +204,7 @@ static bool gets_maildir(const struct mirror *mirror, const struct group_summary
 static bool note_id(void *lists, const struct item *item)
 {
     struct mirror_contents *contents = (struct mirror_contents *)lists + item->index;
-    contents->looks = mem_grow(contents->looks, contents->ids.count, sizeof *contents->looks);
-    contents->looks[contents->ids.count] = hiding_covers(item->view, NULL, NULL);
-    msgid_list_add(&contents->ids, item->id);
+    add_article(contents, item->id, hiding_covers(item->view, NULL, NULL));
     if (item->view->row.kind == KIND_MANIFEST)
         contents->about = contents->ids.count;
     return false;

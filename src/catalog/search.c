@@ -27,11 +27,6 @@ struct search_find {
     size_t offset; /* in those */
 };
 
-struct search_finds {
-    struct search_find *items;
-    size_t count;
-};
-
 struct search_work {
     const struct search_query *query;
     struct buf words;                     /* folded, each with a NUL after it */
@@ -41,7 +36,8 @@ struct search_work {
     uint64_t taken;       /* the sequence numbers up to this are some worker's */
     bool over;
     struct error error;
-    struct search_finds found;
+    struct search_find *found;
+    size_t count;
 };
 
 struct search_worker {
@@ -103,8 +99,8 @@ static void add_hit(struct search_worker *worker, const struct view *view, uint6
     pack_text(worker->records,
               text_head(buf_span(&rendering->fields[FIELD_SUBJECT]), SUBJECT_CHARACTERS));
     pthread_mutex_lock(&search->lock);
-    search->found.items = mem_grow(search->found.items, search->found.count, sizeof found);
-    search->found.items[search->found.count++] = found;
+    search->found = mem_grow(search->found, search->count, sizeof found);
+    search->found[search->count++] = found;
     pthread_mutex_unlock(&search->lock);
 }
 
@@ -234,16 +230,16 @@ bool search_run(const struct search_query *query,
     *error = search.error;
     bool sound =
         error->status == EX_OK && (!query->catalog->reading_key || read_mail(&search, error));
-    if (sound && search.found.count)
-        qsort(search.found.items, search.found.count, sizeof *search.found.items, newest_first);
-    for (size_t i = 0; sound && i < search.found.count; i++) {
-        struct search_hit hit = hit_of(&search.found.items[i]);
+    if (sound && search.count)
+        qsort(search.found, search.count, sizeof *search.found, newest_first);
+    for (size_t i = 0; sound && i < search.count; i++) {
+        struct search_hit hit = hit_of(&search.found[i]);
         if (!visit(context, &hit))
             break;
     }
     for (size_t i = 0; i < COUNT_OF(search.records); i++)
         buf_free(&search.records[i]);
     buf_free(&search.words);
-    free(search.found.items);
+    free(search.found);
     return sound;
 }
