@@ -93,8 +93,7 @@ static bool note_if_in_thread(void *context, const struct overview *row)
     return true;
 }
 
-/* Gives what is archived a spare copy in the spool.  A thread's later posts get one as they come.
- */
+/* Gives what is archived a spare copy.  A thread's later posts get one as they come. */
 static bool keep_spares(const char *state_dir, const struct archive_request *request,
                         struct error *error)
 {

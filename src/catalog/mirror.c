@@ -125,8 +125,7 @@ static bool is_out_of_reach(struct spool *spool, const struct msgid *id)
             (held.entry.kind == KIND_ENCRYPTED && !relations_count(spool, RELATION_OPENED, id, 1)));
 }
 
-/* A Maildir may hold the last copy, so a file goes only if the spool can say why its article has.
- */
+/* A Maildir may hold the last copy, so a file goes only if the spool knows why its article went. */
 static bool stays(struct spool *spool, const struct msgid *id, bool flagged)
 {
     struct mail mail;

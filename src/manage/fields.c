@@ -242,8 +242,7 @@ bool fields_complete_new(json_t *change, struct span name, const struct key *own
                          const struct config *config, struct error *error)
 {
     /* Nodes on the real network ask for NETWORK_MIN_POW bits, and the official client gives a new
-     * group USUAL_MIN_POW.  A setting below the former is for a test network, and is used as it is.
-     */
+     * group USUAL_MIN_POW.  A lower setting is for a test network, and is used as it is. */
     enum { USUAL_MIN_POW = 20, NETWORK_MIN_POW = 18, RETENTION_DAYS = 90 };
     json_t *set = change_part(change, "set");
     if (span_is(name, "feed"))

@@ -22,7 +22,7 @@ def club(peer, group):
 
 @pytest.fixture
 def inside(club):
-    return BO.closed_post(club, 1, f"{SECRET} for {ADA.fingerprint}\n", inner={"subject": SECRET})
+    return BO.closed_post(club, 1, inner={"subject": SECRET})
 
 
 def test_a_public_share_does_not_show_it(peer, leaf, inside):
@@ -50,9 +50,11 @@ def test_ignoring_its_thread_does_not_store_the_subject(peer, leaf, inside):
     assert SECRET not in (leaf.state / "choices").read_text()
 
 
-def test_a_search_finds_it_once_although_local_mail_lists_it_too(peer, leaf, inside):
-    peer.add(inside)
+def test_a_search_finds_it_once_although_local_mail_lists_it_too(peer, leaf, club):
+    question = ADA.closed_post(club, 1)
+    answer = BO.closed_post(club, 1, f"{SECRET}\n", headers={"References": question.id})
+    peer.add(question, answer)
     start(leaf, ADA)
     assert leaf.pull().json["for_you"]["mail"] == 1
     hits = leaf.ctl("search", "--private", SECRET).out.splitlines()
-    assert [hit.split()[0] for hit in hits] == [inside.id]
+    assert [hit.split()[0] for hit in hits] == [answer.id]
