@@ -80,6 +80,21 @@ static int take_job(const char *state_dir, const char *job, bool waits, struct e
     return fd;
 }
 
+int lock_path(char *path, bool is_folder, enum lock_mode mode, int seconds, struct error *error)
+{
+    /* NFS gives an exclusive lock only on a file that is open for writing. */
+    int fd = open(path, O_CLOEXEC | (is_folder ? O_RDONLY | O_DIRECTORY : O_RDWR | O_CREAT), 0600);
+    bool locked = fd >= 0 && lock_until(fd, mode, clock_ticks() + INT64_C(1000) * seconds);
+    int cause = errno;
+    if (!locked)
+        error_system(error, cause == EWOULDBLOCK ? EX_TEMPFAIL : EX_IOERR, "cannot lock %s", path);
+    if (!locked && fd >= 0)
+        close(fd);
+    free(path);
+    errno = cause;
+    return locked ? fd : -1;
+}
+
 int lock_run(const char *state_dir, const char *job, struct error *error)
 {
     return take_job(state_dir, job, false, error);

@@ -2,7 +2,6 @@
 
 #include "article/group_id.h"
 #include "article/json.h"
-#include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "base/stored.h"
@@ -205,14 +204,10 @@ bool choices_change(const char *state_dir, choices_changer *change, void *contex
 {
     if (!file_make_folder(state_dir, error))
         return false;
-    char *path = mem_printf("%s/choices.lock", state_dir);
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
-    bool done = lock >= 0 && lock_until(lock, LOCK_EXCLUSIVE, deadline)
-                    ? change_locked(state_dir, change, context, error)
-                    : error_system(error, EX_IOERR, "cannot lock %s", path);
+    int lock = lock_path(mem_printf("%s/choices.lock", state_dir), false, LOCK_EXCLUSIVE,
+                         LIMIT_LOCK_SECONDS, error);
+    bool done = lock >= 0 && change_locked(state_dir, change, context, error);
     if (lock >= 0)
         close(lock);
-    free(path);
     return done;
 }

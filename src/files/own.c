@@ -1,7 +1,6 @@
 #include "files/own.h"
 
 #include "article/attachment.h"
-#include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "base/map.h"
@@ -9,24 +8,16 @@
 #include "spool/file_uses.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* A descriptor to close, or -1 with errno set. */
 static int lock_folder(const char *state_dir, enum lock_mode mode, int seconds, struct error *error)
 {
     char *path = store_folder(state_dir, STORE_OWN);
-    int fd = file_make_folder(path, error) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (fd < 0 || !lock_until(fd, mode, clock_ticks() + INT64_C(1000) * seconds)) {
-        int cause = errno;
-        error_system(error, EX_IOERR, "cannot use %s", path);
-        if (fd >= 0)
-            close(fd);
-        fd = -1;
-        errno = cause;
-    }
+    if (file_make_folder(path, error))
+        return lock_path(path, true, mode, seconds, error);
     free(path);
-    return fd;
+    return -1;
 }
 
 bool own_put(struct own_hold *hold, const char *state_dir, struct span octets, struct error *error)

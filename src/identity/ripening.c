@@ -1,12 +1,10 @@
 #include "identity/ripening.h"
 
-#include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "identity/keyfile.h"
 #include "ripen/verify.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 static bool read_chain(const char *state_dir, const struct key *key, bool verify,
@@ -68,16 +66,11 @@ bool ripening_offer(const char *state_dir, const struct key *key, struct chain *
 {
     if (!keyfile_make_folder(state_dir, error))
         return false;
-    char *path = keyfile_path(state_dir, "chain", "lock");
-    /* NFS gives an exclusive lock only on a file that is open for writing. */
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
-    bool done = fd >= 0 && lock_until(fd, LOCK_EXCLUSIVE, deadline)
-                    ? keep_better(state_dir, key, chain, origin, error)
-                    : error_system(error, EX_IOERR, "cannot lock %s", path);
-    if (fd >= 0)
-        close(fd);
-    free(path);
+    int lock = lock_path(keyfile_path(state_dir, "chain", "lock"), false, LOCK_EXCLUSIVE,
+                         LIMIT_LOCK_SECONDS, error);
+    bool done = lock >= 0 && keep_better(state_dir, key, chain, origin, error);
+    if (lock >= 0)
+        close(lock);
     return done;
 }
 

@@ -57,17 +57,7 @@ static int lock_folder(const char *state_dir, enum lock_mode mode, struct error 
 {
     if (mode == LOCK_EXCLUSIVE && !make_folders(state_dir, error))
         return -1;
-    char *path = path_of(state_dir, "");
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) {
-        error_system(error, EX_IOERR, "cannot open %s", path);
-    } else if (!lock_until(fd, mode, clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS)) {
-        error_system(error, EX_TEMPFAIL, "cannot lock %s", path);
-        close(fd);
-        fd = -1;
-    }
-    free(path);
-    return fd;
+    return lock_path(path_of(state_dir, ""), true, mode, LIMIT_LOCK_SECONDS, error);
 }
 
 static void raise_to(uint32_t *number, uint64_t least)

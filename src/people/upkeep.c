@@ -1,12 +1,10 @@
 #include "people/upkeep.h"
 
 #include "article/json.h"
-#include "base/clock.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "base/stored.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 static const struct stored_format format = {
@@ -65,15 +63,11 @@ static bool change_locked(const char *state_dir, const struct key *user, upkeep_
 bool upkeep_change(const char *state_dir, const struct key *user, upkeep_changer *change,
                    void *context, struct error *error)
 {
-    char *path = mem_printf("%s/keys", state_dir);
-    int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int64_t deadline = clock_ticks() + INT64_C(1000) * LIMIT_LOCK_SECONDS;
-    bool done = lock >= 0 && lock_until(lock, LOCK_EXCLUSIVE, deadline)
-                    ? change_locked(state_dir, user, change, context, error)
-                    : error_system(error, EX_IOERR, "cannot lock %s", path);
+    int lock = lock_path(mem_printf("%s/keys", state_dir), true, LOCK_EXCLUSIVE, LIMIT_LOCK_SECONDS,
+                         error);
+    bool done = lock >= 0 && change_locked(state_dir, user, change, context, error);
     if (lock >= 0)
         close(lock);
-    free(path);
     return done;
 }
 

@@ -82,8 +82,9 @@ static void take_person(struct choices *choices, const char *fingerprint, const 
         if (group_id_valid(span_of(group)) && !choices_get(choices, CHOICE_FOLLOWED_GROUPS, group))
             follows_remove_group(choices, group);
     }
-    follows_add_person(choices, fingerprint,
-                       text_head(text_trim(json_member_span(person, "name")), LABEL_CHARACTERS));
+    struct span name = text_head(text_trim(json_member_span(person, "name")), LABEL_CHARACTERS);
+    bool has_label = span_of(choices_get(choices, CHOICE_FOLLOWED_PEOPLE, fingerprint)).len;
+    follows_add_person(choices, fingerprint, has_label ? SPAN("") : name);
 }
 
 /* The member "timeline" has the groups that the user has put in, and the feeds taken out. */

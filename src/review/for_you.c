@@ -4,6 +4,7 @@
 #include "render/header.h"
 #include "rules/replies.h"
 
+#include <ctype.h>
 #include <utf8proc.h>
 
 static int by_name(const void *a, const void *b)
@@ -71,8 +72,12 @@ static bool line_has(struct span line, struct span handle)
 static bool may_mention(struct span text, struct span handles)
 {
     struct span fingerprint = span_head(handles, FINGERPRINT_LENGTH);
+    char capitals[FINGERPRINT_LENGTH];
+    for (size_t i = 0; i < fingerprint.len; i++)
+        capitals[i] = (char)toupper((unsigned char)fingerprint.data[i]);
     return text.len && (span_has(text, '@') || span_has(text, '~') ||
-                        memmem(text.data, text.len, fingerprint.data, fingerprint.len));
+                        memmem(text.data, text.len, fingerprint.data, fingerprint.len) ||
+                        memmem(text.data, text.len, capitals, fingerprint.len));
 }
 
 static bool mentions(struct span text, struct span handles)

@@ -52,6 +52,7 @@ def test_what_counts_as_a_mention(peer, leaf, group):
     registrar = Registrar(CY)
     tag = ADA.fingerprint[:4]
     yes = ["Ask @ada.", "(@ADA)", f"As Ada~{tag} said", f"{ADA.fingerprint}@unseenet.invalid"]
+    yes.append(f"Ask {ADA.fingerprint.upper()}.")
     no = ["Ada", "@adam", "bo@ada", "@ada.example", "> Ask @ada", f"See {group.group}", f"~{tag}x"]
     mentions = [BO.post(group, body=text + "\n") for text in yes] + [BO.post(group, "To @ada")]
     peer.add(*mentions, *(BO.post(group, body=text + "\n") for text in no))
