@@ -1,5 +1,6 @@
 #include "rules/skipped.h"
 
+#include "rules/councils.h"
 #include "rules/manifests.h"
 #include "rules/rulebook.h"
 #include "spool/deferred.h"
@@ -27,10 +28,20 @@ static bool is_for_timeline(const struct trial *trial)
             lists_number(trial->spool, LIST_TIMELINE, &cancelled));
 }
 
+/* Which manifest of a council counts depends on all the members' copies, so those are stored in any
+ * case.  This leaves out a group that is known already, such as one that has an owner. */
+static bool is_for_council(const struct trial *trial)
+{
+    struct span group = trial->article->group;
+    return councils_is_copy(trial->candidate) && !known_has(trial->spool, group) &&
+           !known_is_removed(trial->spool, group);
+}
+
 struct verdict skipped_check(struct trial *trial)
 {
     struct span group = trial->article->group;
-    if (policy_stores(trial->policy, trial->spool, group) || is_for_timeline(trial))
+    if (policy_stores(trial->policy, trial->spool, group) || is_for_timeline(trial) ||
+        is_for_council(trial))
         return VERDICT_OK;
     bool unsubscribed = choices_has_group(&trial->policy->choices, CHOICE_UNSUBSCRIBED, group);
     struct verdict verdict = verdict_refuse(REASON_GROUP, unsubscribed ? UNSUBSCRIBED : NOT_KEPT);
@@ -61,6 +72,25 @@ static bool is_for_want_of_others(const struct trial *trial, const struct manife
     return verdict.reason == REASON_DATE && is_old_pinned_post(trial);
 }
 
+/* A leaf that keeps the group fetches the pinned post again if it has refused it as too old, or has
+ * let it expire.  So does this one. */
+static void note_pin(struct trial *trial)
+{
+    struct msgid post = msgid_of(trial->article->argument);
+    bool had_expired = skips_note_pinned(trial->spool, &post, trial->now);
+    if (had_expired)
+        refusals_forget(trial->spool, &post, REASON_GROUP);
+    trial->reopened = refusals_forget(trial->spool, &post, REASON_DATE) || had_expired;
+}
+
+static void note_expiry(const struct trial *trial)
+{
+    int64_t retention = trial->now - policy_window(trial->policy, trial->group, trial->now);
+    int64_t expires = trial->article->date + retention;
+    skips_note_expiry(trial->spool, &trial->article->id, expires,
+                      policy_memory(trial->policy, expires));
+}
+
 static void take_effect(struct trial *trial, const struct manifest *current)
 {
     const struct article *article = trial->article;
@@ -73,11 +103,10 @@ static void take_effect(struct trial *trial, const struct manifest *current)
         known_put(trial->spool, article->group, article->raw);
     if (next || trial->rules->removes_group)
         deferred_wake(trial->spool, &group);
-    if (trial->rules->sets && trial->rules->state == STATE_WHILE_IN_FORCE) {
-        struct msgid post = msgid_of(article->argument);
-        skips_note_pinned(trial->spool, &post, policy_memory(trial->policy, trial->now));
-        trial->reopened = refusals_forget(trial->spool, &post, REASON_DATE);
-    }
+    if (trial->rules->sets && trial->rules->state == STATE_WHILE_IN_FORCE)
+        note_pin(trial);
+    else if (trial->rules->state == STATE_NEVER)
+        note_expiry(trial);
 }
 
 struct verdict skipped_judge(struct trial *trial, struct verdict skipped,

@@ -1,6 +1,8 @@
 /* Articles in groups that the user does not keep.  None is stored, but each is judged all the same,
  * by its group's newest manifest in spool/known.h.  So the pull asks for the same manifests and
- * chains as it would if the group were kept, and a node cannot tell the difference. */
+ * chains as it would if the group were kept, and a node cannot tell the difference.
+ *
+ * The copies of a council's manifests are the exception: they are stored, and counted as usual. */
 #ifndef UNSEEN_RULES_SKIPPED_H
 #define UNSEEN_RULES_SKIPPED_H
 

@@ -11,14 +11,21 @@
 
 enum { SKIPS_FOR_EVER = 0 };
 
-/* scope is that of the origin which brought it.  remember_until may be SKIPS_FOR_EVER. */
+/* Call it before skips_add for an article that would expire if it were stored, with the times at
+ * which it would then expire and be forgotten. */
+void skips_note_expiry(struct spool *spool, const struct msgid *id, int64_t expires,
+                       int64_t remember_until);
+
+/* scope is that of the origin which brought it.  remember_until may be SKIPS_FOR_EVER, and counts
+ * only if the article is not pinned and its expiry has not been noted. */
 void skips_add(struct spool *spool, const struct msgid *id, uint64_t scope, int64_t remember_until);
 
 /* Whether the article was skipped.  *scope gets the latest scope, unless it is NULL. */
 bool skips_find(struct spool *spool, const struct msgid *id, uint64_t *scope);
 
-/* A skipped pin names this post, so a leaf that kept the group would take it at any age. */
-void skips_note_pinned(struct spool *spool, const struct msgid *post, int64_t remember_until);
+/* A skipped pin names this post, so a leaf that kept the group would take it at any age, and hold
+ * it for good.  True if the post would have expired by now; it then no longer counts as skipped. */
+MUST_CHECK bool skips_note_pinned(struct spool *spool, const struct msgid *post, int64_t now);
 bool skips_is_pinned(struct spool *spool, const struct msgid *post);
 
 /* A group in which at least one article was skipped. */
