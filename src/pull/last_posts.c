@@ -86,12 +86,12 @@ static bool fetch(struct pull *pull, const struct config_peer *node, const struc
 {
     gap_leave(node);
     struct visit *visit = visit_fetch(pull, node, VISIT_LAST_POSTS, ids);
-    bool failed = visit->failure;
-    if (failed)
+    bool is_complete = !visit->failure && !visit->limited;
+    if (visit->failure)
         log_error(pull->log, "%s: the last posts before a removal from a closed group: %s",
                   node->name, visit->error.text);
     visit_free(visit);
-    if (failed)
+    if (!is_complete)
         return true;
     struct spool *spool =
         spool_open_to_write(pull->config->state_dir, ids->count * ROW_OCTETS, error);
