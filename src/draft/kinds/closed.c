@@ -84,46 +84,50 @@ static bool check(struct composition *c, struct error *error)
     return sealing_check_size(c, error) && vet_fees(manifest, c->level, error);
 }
 
-static enum send_result find_keys(const struct sending *sending, struct span id,
-                                  struct epoch_keys *keys, struct error *error)
+/* What encrypting a post needs to know of its group, and of the version that it replaces. */
+struct surroundings {
+    bool user_owns, has_keys;
+    struct epoch_keys keys;  /* of the newest epoch */
+    json_t *attachments;     /* the manifest's field, or NULL */
+    struct buf comment_days; /* nodes enforce it, so it stands outside the encrypted text */
+};
+
+static bool look_around(const struct sending *sending, struct surroundings *found,
+                        struct error *error)
 {
     /* An import may have brought a key update that no pull has searched yet. */
     struct opening opening;
     if (!opening_run(sending->config->state_dir, NULL, &opening, error))
-        return SEND_STOP;
-    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
-    if (!spool)
-        return SEND_STOP;
-    const struct group *group = groups_find(spool, id);
-    bool found = group && closed_current_keys(spool, group, sending->author, keys);
-    if (!spool_close(spool, error))
-        return SEND_STOP;
-    return found ? SEND_OK
-                 : SEND_REFUSED(error, "you do not have the newest key of %.*s", SPAN_ARG(id));
-}
-
-static bool user_owns(const struct sending *sending, struct span id, bool *owns,
-                      struct error *error)
-{
+        return false;
     struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
     if (!spool)
         return false;
-    const struct manifest *manifest = groups_manifest(spool, groups_find(spool, id));
-    *owns = manifest && key_equal(&manifest->owner, &sending->author->public);
+    struct article draft = article_ours(buf_span(&sending->text));
+    struct group *group = groups_find(spool, draft.group);
+    const struct manifest *manifest = groups_manifest(spool, group);
+    if (manifest) {
+        found->user_owns = key_equal(&manifest->owner, &sending->author->public);
+        found->attachments = json_deep_copy(json_object_get(manifest->json, "attachments"));
+    }
+    found->has_keys = group && closed_current_keys(spool, group, sending->author, &found->keys);
+    struct held old = {0};
+    struct span newest;
+    struct msgid id;
+    if (span_next_word(&draft.supersedes, &newest) && msgid_parse(newest, &id) &&
+        articles_load(spool, &id, &old))
+        buf_add(&found->comment_days, old.article.comment_days);
+    articles_release(&old);
     return spool_close(spool, error);
 }
 
-/* The post may have been written in the belief that the member is gone. */
+/* For the group's owner, who may have written the post in the belief that a member is gone. */
 static enum send_result wait_for_expulsion(const struct sending *sending, struct span group,
                                            struct error *error)
 {
-    uint32_t number = 0;
-    bool owns;
-    if (!user_owns(sending, group, &owns, error) ||
-        (owns &&
-         !managing_find_refused_expulsion(sending->config->state_dir, group, &number, error)))
+    uint32_t number;
+    if (!managing_find_refused_expulsion(sending->config->state_dir, group, &number, error))
         return SEND_STOP;
-    if (owns && sending->unreadable_draft)
+    if (sending->unreadable_draft)
         return SEND_WAITING(error,
                             "draft %" PRIu32 " cannot be read, and may expel a member; restore or "
                             "drop that draft",
@@ -135,47 +139,19 @@ static enum send_result wait_for_expulsion(const struct sending *sending, struct
                   : SEND_OK;
 }
 
-/* What encrypting a post needs to know of its group, and of the version that it replaces. */
-struct surroundings {
-    json_t *attachments;     /* the manifest's field, or NULL */
-    struct buf comment_days; /* nodes enforce it, so it stands outside the encrypted text */
-};
-
-static bool look_around(const struct sending *sending, struct surroundings *found,
-                        struct error *error)
+static enum send_result sign_encrypted(const struct sending *sending,
+                                       const struct surroundings *found, struct buf *raw,
+                                       struct error *error)
 {
     struct article draft = article_ours(buf_span(&sending->text));
-    struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
-    if (!spool)
-        return false;
-    const struct manifest *manifest = groups_manifest(spool, groups_find(spool, draft.group));
-    if (manifest)
-        found->attachments = json_deep_copy(json_object_get(manifest->json, "attachments"));
-    struct held old = {0};
-    struct span newest;
-    struct msgid id;
-    if (span_next_word(&draft.supersedes, &newest) && msgid_parse(newest, &id) &&
-        articles_load(spool, &id, &old))
-        buf_add(&found->comment_days, old.article.comment_days);
-    articles_release(&old);
-    return spool_close(spool, error);
-}
-
-static enum send_result add_encrypted(struct sending *sending, const struct epoch_keys *keys,
-                                      struct buf *encrypted, struct error *error)
-{
-    struct surroundings found = {0};
-    enum send_result result = look_around(sending, &found, error)
-                                  ? padding_fit(sending, found.attachments, error)
-                                  : SEND_STOP;
-    if (result == SEND_OK) {
-        struct article draft = article_ours(buf_span(&sending->text));
-        epoch_add_draft(encrypted, &draft, span_of(sending->name), keys);
-        if (found.comment_days.len)
-            build_set_header(encrypted, "Comment-Days", buf_span(&found.comment_days));
-    }
-    json_decref(found.attachments);
-    buf_free(&found.comment_days);
+    struct buf encrypted = {0};
+    epoch_add_draft(&encrypted, &draft, span_of(sending->name), &found->keys);
+    if (found->comment_days.len)
+        build_set_header(&encrypted, "Comment-Days", buf_span(&found->comment_days));
+    enum send_result result = sending_sign(sending, buf_span(&encrypted), raw, error);
+    if (result == SEND_OK)
+        epoch_sign(raw, &found->keys);
+    buf_free(&encrypted);
     return result;
 }
 
@@ -184,19 +160,20 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
     struct article draft = article_ours(buf_span(&sending->text));
     if (draft.control.len)
         return sending_sign(sending, draft.raw, raw, error);
-    struct epoch_keys keys;
-    struct buf encrypted = {0};
-    enum send_result result = wait_for_expulsion(sending, draft.group, error);
+    struct surroundings found = {0};
+    enum send_result result = send_or_stop(look_around(sending, &found, error));
+    if (result == SEND_OK && found.user_owns)
+        result = wait_for_expulsion(sending, draft.group, error);
+    if (result == SEND_OK && !found.has_keys)
+        result =
+            SEND_REFUSED(error, "you do not have the newest key of %.*s", SPAN_ARG(draft.group));
     if (result == SEND_OK)
-        result = find_keys(sending, draft.group, &keys, error);
+        result = padding_fit(sending, found.attachments, error);
     if (result == SEND_OK)
-        result = add_encrypted(sending, &keys, &encrypted, error);
-    if (result == SEND_OK)
-        result = sending_sign(sending, buf_span(&encrypted), raw, error);
-    if (result == SEND_OK)
-        epoch_sign(raw, &keys);
-    epoch_wipe(&keys);
-    buf_free(&encrypted);
+        result = sign_encrypted(sending, &found, raw, error);
+    epoch_wipe(&found.keys);
+    json_decref(found.attachments);
+    buf_free(&found.comment_days);
     return result;
 }
 
