@@ -1,6 +1,7 @@
 #include "draft/compose.h"
 
 #include "article/build.h"
+#include "article/emoji.h"
 #include "article/marks.h"
 #include "base/text.h"
 #include "catalog/group_name.h"
@@ -17,6 +18,7 @@
 #include "render/access.h"
 #include "render/header.h"
 #include "render/hiding.h"
+#include "render/shortcodes.h"
 #include "rules/edits.h"
 
 #include <ctype.h>
@@ -139,6 +141,18 @@ bool compose_has_own_subject(const struct composition *c)
         return subject.len > 0;
     return subject.len && !undo_after_mark(subject, MARK_CHAT).data &&
            !span_is_nocase(span_head(subject, 3), "Re:");
+}
+
+struct span compose_own_emoji(const struct composition *c, const char *prefix)
+{
+    struct span text = text_trim(buf_span(&c->own_text)), none = {0};
+    if (!c->related.held.raw.len || !article_kind_is_text(c->related.held.article.kind) ||
+        !span_eat(&text, prefix))
+        return none;
+    if (text.len && emoji_is_one(text))
+        return text;
+    const char *emoji = shortcodes_take(&text);
+    return emoji && !text.len ? span_of(emoji) : none;
 }
 
 void compose_read_quotation(struct composition *c, const struct held *parent)

@@ -83,6 +83,10 @@ void compose_read_quotation(struct composition *c, const struct held *parent);
 /* Whether the user typed the subject.  In a follow-up the reader makes one from the parent's. */
 bool compose_has_own_subject(const struct composition *c);
 
+/* The emoji, if the user's own text in a follow-up to a post is prefix and then one emoji, or its
+ * shortcode such as ":+1:".  Else absent. */
+struct span compose_own_emoji(const struct composition *c, const char *prefix);
+
 /* Adds Subject, References, Content-Type and Message-Kind. */
 void compose_add_head(struct composition *c, struct span subject, bool markdown,
                       struct span message_kind);

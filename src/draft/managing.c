@@ -104,23 +104,30 @@ static void foresee_waiting(void *body, const struct queued *queued)
     managing_foresee_change(body, &draft);
 }
 
-bool managing_foresee(struct spool *spool, const struct config *config, struct span group,
-                      struct buf *body, struct error *error)
+void managing_add_held(struct buf *body, struct spool *spool, struct span group)
 {
     const struct manifest *manifest = groups_manifest(spool, groups_find(spool, group));
     struct held held = {0};
-    bool is_held = manifest && articles_load(spool, &manifest->id, &held);
+    if (manifest && articles_load(spool, &manifest->id, &held))
+        buf_add(body, held.article.body);
+    articles_release(&held);
+}
+
+bool managing_foresee(struct spool *spool, const struct config *config, struct span group,
+                      struct buf *body, struct error *error)
+{
+    struct buf held = {0};
+    managing_add_held(&held, spool, group);
     struct outbox_list list;
     bool listed = outbox_list(config->state_dir, &list, error);
-    const struct foresight_basis basis = {config->state_dir, group,
-                                          is_held ? held.article.body : SPAN(""), &list};
+    const struct foresight_basis basis = {config->state_dir, group, buf_span(&held), &list};
     size_t done = listed ? foresight_cache_load(&basis, body) : 0;
     if (listed && done < list.count &&
         walk_from(config->state_dir, &list, done, &kind_manifest, group, foresee_waiting, body) &&
         spool_ok(spool))
         foresight_cache_save(&basis, buf_span(body));
     outbox_list_free(&list);
-    articles_release(&held);
+    buf_free(&held);
     return listed;
 }
 
@@ -170,6 +177,27 @@ bool managing_fetch(const struct sending *sending, struct span group, struct buf
                    (!*manifest || ingest_own(sending->config, buf_span(raw), &verdict, error));
     free(id);
     return fetched;
+}
+
+void managing_add_manifest(struct buf *text, struct span group, struct span body)
+{
+    buf_printf(
+        text, "Newsgroups: %.*s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n%.*s",
+        SPAN_ARG(group), SPAN_ARG(body));
+}
+
+enum send_result managing_sign_next(const struct sending *sending, struct span last,
+                                    const json_t *change, struct buf *raw, struct error *error)
+{
+    struct span group = article_ours(buf_span(&sending->text)).group;
+    struct buf body = {0}, text = {0};
+    buf_add(&body, last);
+    change_apply(&body, change, group, sending->now);
+    managing_add_manifest(&text, group, buf_span(&body));
+    enum send_result result = sending_sign(sending, buf_span(&text), raw, error);
+    buf_free(&body);
+    buf_free(&text);
+    return result;
 }
 
 static bool find_key_here(const struct config *config, const struct fingerprint *fingerprint,

@@ -44,6 +44,18 @@ MUST_CHECK bool managing_check_rules(const struct composition *c, struct span te
 MUST_CHECK bool managing_fetch(const struct sending *sending, struct span group, struct buf *raw,
                                struct manifest **manifest, struct error *error);
 
+/* Adds the body of the group's manifest, if one is held. */
+void managing_add_held(struct buf *body, struct spool *spool, struct span group);
+
+/* Adds the draft of a manifest with this body. */
+void managing_add_manifest(struct buf *text, struct span group, struct span body);
+
+/* Signs, for the group of the draft that is being sent, the manifest that follows the body `last`.
+ * That is empty for a new group.  change may be NULL, for a renewal. */
+MUST_CHECK enum send_result managing_sign_next(const struct sending *sending, struct span last,
+                                               const json_t *change, struct buf *raw,
+                                               struct error *error);
+
 /* The key with that fingerprint, from the spool or else from the manifests that the peer has. */
 MUST_CHECK enum send_result managing_find_key(const struct sending *sending,
                                               struct span fingerprint, struct key *key,

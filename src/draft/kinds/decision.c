@@ -120,7 +120,8 @@ static bool check_not_waiting(const struct outbox_list *drafts, struct span grou
                                action.approves ? "approval" : "rejection", commands_ctl());
 }
 
-/* The same decision again is taken for the draft that waits, so it may bring no note of its own. */
+/* The opposite of a waiting decision is refused.  So is a repeat of it with a note: the outbox
+ * would take that for a duplicate, and the note would be lost. */
 static bool check(struct composition *c, struct error *error)
 {
     struct article draft = article_ours(buf_span(&c->draft));

@@ -2,7 +2,7 @@
  * holds already keeps its fields, and is only renewed (UN-RFC 0029 section 4). */
 #include "draft/kinds.h"
 
-#include "article/build.h"
+#include "draft/managing.h"
 #include "manage/change.h"
 #include "people/key_groups.h"
 #include "private/mailbox.h"
@@ -42,15 +42,9 @@ static enum send_result sign_next(struct sending *sending, const struct manifest
                         json_integer(held && held->serial > serial ? held->serial : serial));
     if (held && mailbox_manifest_of(held).lacks_pdf)
         json_object_set_new(fields, "attachments", usual_attachments());
-    struct span group = article_ours(buf_span(&sending->text)).group;
-    struct buf body = {0}, text = {0};
+    struct buf body = {0};
     change_add_text(&body, fields);
-    change_apply(&body, NULL, group, sending->now);
-    build_add_header(&text, "Newsgroups", group);
-    buf_printf(&text, "Control: manifest\r\nContent-Type: application/json\r\n\r\n%s",
-               buf_text(&body));
-    enum send_result result = sending_sign(sending, buf_span(&text), raw, error);
-    buf_free(&text);
+    enum send_result result = managing_sign_next(sending, buf_span(&body), NULL, raw, error);
     buf_free(&body);
     json_decref(fields);
     return result;

@@ -3,8 +3,7 @@
  * is asked first. */
 #include "draft/kinds.h"
 
-#include "article/build.h"
-#include "manage/change.h"
+#include "draft/managing.h"
 #include "people/key_groups.h"
 
 /* Notes the peer's manifest in the upkeep file.  Free raw and *manifest, which may be NULL. */
@@ -18,22 +17,6 @@ static bool fetch(const struct sending *sending, struct buf *raw, struct manifes
                                            buf_span(raw), error));
     free(id);
     return fetched;
-}
-
-static enum send_result sign_next(const struct sending *sending, struct span last, struct buf *raw,
-                                  struct error *error)
-{
-    struct span group = article_ours(buf_span(&sending->text)).group;
-    struct buf body = {0}, text = {0};
-    buf_add(&body, last);
-    change_apply(&body, NULL, group, sending->now);
-    build_add_header(&text, "Newsgroups", group);
-    buf_printf(&text, "Control: manifest\r\nContent-Type: application/json\r\n\r\n%s",
-               buf_text(&body));
-    enum send_result result = sending_sign(sending, buf_span(&text), raw, error);
-    buf_free(&body);
-    buf_free(&text);
-    return result;
 }
 
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)
@@ -54,7 +37,7 @@ static enum send_result make(struct sending *sending, struct buf *raw, struct er
                                ? article_ours(buf_span(&fetched)).body
                                : newest.body;
         if (last.len)
-            result = sign_next(sending, last, raw, error);
+            result = managing_sign_next(sending, last, NULL, raw, error);
     }
     upkeep_free(&upkeep);
     manifest_free(peers);

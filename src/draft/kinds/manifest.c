@@ -7,12 +7,6 @@
 #include "base/commands.h"
 #include "manage/change.h"
 
-static void add_head(struct buf *text, struct span group)
-{
-    buf_printf(text, "Newsgroups: %.*s\r\nControl: manifest\r\nContent-Type: application/json\r\n",
-               SPAN_ARG(group));
-}
-
 static json_t *change_in(const struct article *draft)
 {
     return json_loadb(draft->body.data, draft->body.len, 0, NULL);
@@ -44,8 +38,7 @@ static bool check_against(const struct composition *c, const struct article *dra
         return false;
     struct buf text = {0};
     managing_foresee_change(body, draft);
-    add_head(&text, draft->group);
-    buf_printf(&text, "\r\n%s", buf_text(body));
+    managing_add_manifest(&text, draft->group, buf_span(body));
     /* The rules refuse every avatar, as nodes do by default. */
     bool passes =
         group_id_named(draft->group, "avatar") ||
@@ -124,13 +117,10 @@ static bool load_base(const struct manifest_look *look, struct buf *body, struct
     if (!spool)
         return false;
     const struct manifest *ours = groups_manifest(spool, groups_find(spool, look->draft.group));
-    struct held held = {0};
-    if (ours && (!look->current || ours->serial > look->current->serial) &&
-        articles_load(spool, &ours->id, &held))
-        buf_add(body, held.article.body);
-    else if (look->current)
+    if (ours && (!look->current || ours->serial > look->current->serial))
+        managing_add_held(body, spool, look->draft.group);
+    if (!body->len && look->current)
         buf_add(body, article_ours(buf_span(&look->raw)).body);
-    articles_release(&held);
     return spool_close(spool, error);
 }
 
@@ -149,13 +139,7 @@ static enum send_result sign_next(const struct manifest_look *look, struct buf *
     if ((body->len || !change_suits(look->change, false)) &&
         !managing_check_owner(buf_span(body), group, &sending->author->public, error))
         return SEND_REFUSE;
-    struct buf text = {0};
-    change_apply(body, look->change, group, sending->now);
-    add_head(&text, group);
-    buf_printf(&text, "\r\n%s", buf_text(body));
-    enum send_result result = sending_sign(sending, buf_span(&text), raw, error);
-    buf_free(&text);
-    return result;
+    return managing_sign_next(sending, buf_span(body), look->change, raw, error);
 }
 
 static enum send_result make(struct sending *sending, struct buf *raw, struct error *error)

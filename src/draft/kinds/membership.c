@@ -354,7 +354,7 @@ static bool store_member(const struct sending *sending, const struct key *member
     return spool && spool_close(spool, error);
 }
 
-/* The protocol tells a member nothing. */
+/* Queues a letter, since nothing in the protocol tells a person of an invitation or a removal. */
 static bool tell(const struct sending *sending, const struct article *draft, bool invited,
                  const struct key *person, struct error *error)
 {

@@ -1,20 +1,19 @@
 /* A follow-up whose own text is one emoji is a reaction (UN-RFC 0048). */
 #include "draft/kinds.h"
 
-#include "draft/reacting.h"
 #include "draft/targets.h"
 #include "rules/reactions.h"
 
 static bool matches(struct composition *c)
 {
-    struct span emoji = reacting_emoji(c, "");
+    struct span emoji = compose_own_emoji(c, "");
     return emoji.len && !c->has_files && manifest_takes_reaction(c->manifest, emoji);
 }
 
 static bool compose(struct composition *c, struct error *error)
 {
     (void)error;
-    struct span emoji = reacting_emoji(c, "");
+    struct span emoji = compose_own_emoji(c, "");
     if (compose_has_own_subject(c))
         compose_remark(c, "a reaction has no subject, so only the emoji is sent");
     compose_add_head(c, SPAN(""), false, SPAN("reaction"));

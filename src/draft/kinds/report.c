@@ -55,26 +55,18 @@ static enum send_result sign_channel(const struct sending *sending, struct span 
     struct spool *spool = spool_open_to_read(sending->config->state_dir, error);
     if (!spool)
         return SEND_STOP;
-    const struct manifest *ours = groups_manifest(spool, groups_find(spool, channel));
-    struct held held = {0};
-    struct buf body = {0}, text = {0};
-    if (ours && articles_load(spool, &ours->id, &held))
-        buf_add(&body, held.article.body);
-    articles_release(&held);
+    struct buf body = {0};
+    managing_add_held(&body, spool, channel);
     json_t *change = body.len ? json_object()
                               : json_pack("{s{si ss ss ss ss si si}}", "set", "v", 1, "name",
                                           REPORT_CHANNEL, "type", "channel", "view", "data",
                                           "owner", key_format(&sending->author->public).text,
                                           "min_pow", 0, "retention_days", RETENTION_DAYS);
-    change_apply(&body, change, channel, sending->now);
+    enum send_result result = spool_close(spool, error)
+                                  ? managing_sign_next(sending, buf_span(&body), change, raw, error)
+                                  : SEND_STOP;
     json_decref(change);
-    buf_printf(&text,
-               "Newsgroups: %.*s\r\nControl: manifest\r\nContent-Type: application/json\r\n\r\n%s",
-               SPAN_ARG(channel), buf_text(&body));
-    enum send_result result =
-        spool_close(spool, error) ? sending_sign(sending, buf_span(&text), raw, error) : SEND_STOP;
     buf_free(&body);
-    buf_free(&text);
     return result;
 }
 

@@ -3,7 +3,6 @@
 #include "draft/kinds.h"
 
 #include "article/emoji.h"
-#include "draft/reacting.h"
 #include "draft/targets.h"
 #include "outbox/outbox.h"
 #include "rules/edits.h"
@@ -51,7 +50,7 @@ static bool may_be_queued(const char *state_dir, const struct article *draft, bo
 
 static bool matches(struct composition *c)
 {
-    struct span emoji = reacting_emoji(c, "-");
+    struct span emoji = compose_own_emoji(c, "-");
     struct msgid given;
     return emoji.len && (manifest_takes_reaction(c->manifest, emoji) ||
                          find_reaction(c->spool, c->group, c->related.held.article.message_id,
@@ -71,7 +70,7 @@ static bool compose(struct composition *c, struct error *error)
 static bool check(struct composition *c, struct error *error)
 {
     const struct article draft = article_ours(buf_span(&c->draft));
-    struct span emoji = reacting_emoji(c, "-");
+    struct span emoji = compose_own_emoji(c, "-");
     struct msgid id;
     struct view given = {0};
     bool queued;
