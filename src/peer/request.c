@@ -9,6 +9,18 @@ void request_article(struct peer *peer, const struct msgid *id)
     peer_send(peer, "ARTICLE %s", msgid_format(id).text);
 }
 
+bool request_read_ids(struct peer *peer, struct msgid_list *ids)
+{
+    if (!peer_expect(peer, "NEWNEWS", 230))
+        return false;
+    enum peer_read read;
+    struct msgid id;
+    for (struct span line; (read = peer_read_listing(peer, "NEWNEWS", &line)) == PEER_READ;)
+        if (msgid_parse(span_trim(line), &id))
+            msgid_list_add(ids, id);
+    return read == PEER_READ_END;
+}
+
 void request_manifests(struct peer *peer, const struct manifest_request *wanted, size_t count)
 {
     peer_send(peer, "XUN-MANIFESTS");

@@ -23,6 +23,9 @@ struct manifest_request {
 
 void request_article(struct peer *peer, const struct msgid *id);
 
+/* Reads the answer to a NEWNEWS, and adds its Message-IDs to ids.  Other lines are passed over. */
+MUST_CHECK bool request_read_ids(struct peer *peer, struct msgid_list *ids);
+
 /* For at most peer->offer.manifests groups. */
 void request_manifests(struct peer *peer, const struct manifest_request *wanted, size_t count);
 

@@ -73,20 +73,6 @@ static bool obtain(struct article_request *request, struct error *error)
     return sound && (request->held.raw.len || explain_absence(request, first_visit, error));
 }
 
-static bool fetch_files(const struct article_request *request, struct error *error)
-{
-    struct pull *pull = request->pull;
-    bool is_private = request->held.article.encrypted.data;
-    struct download download = {pull->log, .part = is_private ? STORE_PRIVATE : STORE_FETCHED,
-                                .peers =
-                                    mem_alloc(pull->peers.count, sizeof(struct config_peer *))};
-    for (size_t i = 0; i < pull->peers.count; i++)
-        download.peers[download.peer_count++] = &pull->peers.items[i];
-    bool fetched = files_pull_article(pull, &download, &request->held.article, error);
-    free(download.peers);
-    return fetched;
-}
-
 bool article_pull(struct pull *pull, const struct msgid *id, struct error *error)
 {
     struct article_request asked = {pull, .id = *id}, shared = {.pull = pull};
@@ -101,9 +87,9 @@ bool article_pull(struct pull *pull, const struct msgid *id, struct error *error
         peer_list_add(&pull->peers, &peer);
     }
     peer_list_free(&peers);
-    done = done && obtain(&asked, error) && fetch_files(&asked, error);
+    done = done && obtain(&asked, error) && files_pull_article(pull, &asked.held.article, error);
     if (done && msgid_parse(asked.held.article.share_of, &shared.id))
-        done = obtain(&shared, error) && fetch_files(&shared, error);
+        done = obtain(&shared, error) && files_pull_article(pull, &shared.held.article, error);
     articles_release(&asked.held);
     articles_release(&shared.held);
     return done;

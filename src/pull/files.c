@@ -57,10 +57,10 @@ static bool add_if_due(void *context, const struct file_use *use)
     /* Asking for the file of a post that no peer has listed yet would say that it is ours. */
     if (group && !aside_is_marked(plan->spool, &use->article)) {
         plan->due = mem_grow(plan->due, plan->count, sizeof *plan->due);
-        plan->due[plan->count++] = (struct wanted_blob){
-            *use, .group = group,
-            .subscribed =
-                group && choices_get(&plan->pull->ingest.policy.choices, CHOICE_SUBSCRIBED, group)};
+        plan->due[plan->count++] =
+            (struct wanted_blob){*use, .group = group,
+                                 .subscribed = choices_get(&plan->pull->ingest.policy.choices,
+                                                           CHOICE_SUBSCRIBED, group)};
     }
     return true;
 }
@@ -293,20 +293,21 @@ static bool want_missing(struct download *download, const struct article *articl
                      "there is no room for it; raise file_budget, or free some of the disk");
 }
 
-bool files_pull_article(struct pull *pull, struct download *download, const struct article *article,
-                        struct error *error)
+bool files_pull_article(struct pull *pull, const struct article *article, struct error *error)
 {
     struct budget budget;
     struct wanted_blob wanted[ATTACHMENT_MAX];
-    struct download own = *download;
-    own.budget = &budget;
-    own.wanted = wanted;
-    own.count = 0;
-    bool done = budget_open(&budget, pull->config, error) && want_missing(&own, article, error) &&
-                download_run(&own, error);
-    count(&pull->files, &own);
-    for (size_t i = 0; done && i < own.count; i++)
-        done = require_came(&own, &wanted[i], error);
+    struct download download = {
+        pull->log, &budget, article->encrypted.data ? STORE_PRIVATE : STORE_FETCHED,
+        mem_alloc(pull->peers.count, sizeof(struct config_peer *)), .wanted = wanted};
+    for (size_t i = 0; i < pull->peers.count; i++)
+        download.peers[download.peer_count++] = &pull->peers.items[i];
+    bool done = budget_open(&budget, pull->config, error) &&
+                want_missing(&download, article, error) && download_run(&download, error);
+    count(&pull->files, &download);
+    for (size_t i = 0; done && i < download.count; i++)
+        done = require_came(&download, &wanted[i], error);
     budget_close(&budget);
+    free(download.peers);
     return done || error_wrap(error, "cannot fetch a file of %s", msgid_format(&article->id).text);
 }

@@ -20,9 +20,8 @@ MUST_CHECK bool files_pull(struct pull *pull, struct error *error);
 bool files_is_due(const struct file_use *use, int64_t now);
 
 /* Fetches those of a held article's blobs that are not here or are damaged, whatever the settings
- * and earlier tries.  Set the peers and the node key of download, and its part.  It fails unless
- * all are then held. */
-MUST_CHECK bool files_pull_article(struct pull *pull, struct download *download,
-                                   const struct article *article, struct error *error);
+ * and earlier tries, from pull->peers.  It fails unless all are then held. */
+MUST_CHECK bool files_pull_article(struct pull *pull, const struct article *article,
+                                   struct error *error);
 
 #endif

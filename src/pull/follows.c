@@ -5,6 +5,7 @@
 #include "pull/backlog.h"
 #include "pull/feeds.h"
 #include "pull/follow_plan.h"
+#include "pull/newnews.h"
 #include "pull/peers.h"
 #include "pull/visit.h"
 #include "timeline/gather.h"
@@ -75,14 +76,7 @@ static bool list_pins(struct visit *visit, const struct follow_plan *plan, struc
         feeds += feeds_ask(&visit->peer, feed);
         free(feed);
     }
-    bool sound = true;
-    for (; sound && feeds; feeds--) {
-        struct msgid_list state = {0};
-        sound = (feeds_read(&visit->peer, &state) || visit_fail(visit)) &&
-                visit_want(visit, &state, wanted);
-        free(state.items);
-    }
-    return sound;
+    return newnews_read_feeds(visit, feeds, wanted) || visit_fail(visit);
 }
 
 static bool list(struct visit *visit, const void *context, struct backlog *wanted)

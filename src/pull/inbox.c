@@ -90,14 +90,8 @@ static bool list(struct fetching *f, int64_t since)
     peer_send(&f->peer, "NEWNEWS %s %.8s %s GMT", f->inbox.text, time.text, time.text + 8);
     if (f->peer.offer.manifests)
         request_manifests(&f->peer, &(struct manifest_request){.group = f->inbox}, 1);
-    if (!peer_expect(&f->peer, "NEWNEWS", 230))
-        return peer_failed(f);
-    enum peer_read read;
-    struct msgid id;
-    for (struct span line; (read = peer_read_listing(&f->peer, "NEWNEWS", &line)) == PEER_READ;)
-        if (msgid_parse(span_trim(line), &id))
-            msgid_list_add(&f->ids, id);
-    return (read == PEER_READ_END && (!f->peer.offer.manifests || read_manifest(f))) ||
+    return (request_read_ids(&f->peer, &f->ids) &&
+            (!f->peer.offer.manifests || read_manifest(f))) ||
            peer_failed(f);
 }
 
@@ -169,16 +163,12 @@ static bool catch_up(struct fetching *f)
 
 bool inbox_fetch(struct inbox_visit *visit, struct error *error)
 {
-    struct fetching *f = mem_alloc(1, sizeof *f);
-    f->visit = visit;
-    f->error = error;
-    f->inbox = group_id_make("inbox", visit->owner);
-    f->address = address_format(&visit->node->address);
-    bool done = (peer_open(&f->peer, visit->node, &(struct peer_options){0}) || peer_failed(f)) &&
-                catch_up(f);
-    peer_close(&f->peer);
-    buf_free(&f->raw);
-    free(f->ids.items);
-    free(f);
+    struct fetching f = {visit, group_id_make("inbox", visit->owner),
+                         address_format(&visit->node->address), .error = error};
+    bool done = (peer_open(&f.peer, visit->node, &(struct peer_options){0}) || peer_failed(&f)) &&
+                catch_up(&f);
+    peer_close(&f.peer);
+    buf_free(&f.raw);
+    free(f.ids.items);
     return done;
 }

@@ -1,8 +1,10 @@
 #include "pull/names_council.h"
 
+#include "base/clock.h"
 #include "nntp/wildmat.h"
 #include "peer/gap.h"
 #include "people/registrar.h"
+#include "pull/newnews.h"
 #include "pull/visit.h"
 #include "spool/mail.h"
 
@@ -38,23 +40,25 @@ static bool was_never_left_out(const struct pull *pull, const struct config_peer
     return wildmat_match(span_of(node->groups), span_of(pull->names_council.text));
 }
 
+static bool list_whole_period(struct visit *visit, const void *context, struct backlog *wanted)
+{
+    (void)context;
+    int64_t since = visit->peer.date - visit->pull->ingest.policy.retention_days * DAY;
+    return newnews_list(visit, clock_coarse(since < 0 ? 0 : since), wanted);
+}
+
 /* Says whether the peer sent all that it has. */
 static bool fetch_from(struct pull *pull, struct config_peer node)
 {
     node.groups = pull->names_council.text;
     gap_leave(&node);
-    struct visit *visit = visit_fetch_groups(pull, &node);
+    struct visit *visit = visit_fetch_listed(pull, &node, VISIT_GROUPS, list_whole_period, NULL);
     bool complete = !visit->failure && !visit->limited;
     if (visit->failure)
         log_notice(pull->log, "%s: the council that gives out names: %s", node.name,
                    visit->error.text);
     visit_free(visit);
     return complete;
-}
-
-static bool has_manifest(const struct pull *pull, struct spool *spool)
-{
-    return registrar_find(spool, pull->config->names_group).council != NULL;
 }
 
 bool names_council_catch_up(struct pull *pull, struct error *error)
@@ -71,7 +75,7 @@ bool names_council_catch_up(struct pull *pull, struct error *error)
     if (!fetched)
         return true;
     struct spool *spool = spool_open_to_write(pull->config->state_dir, ROW_OCTETS, error);
-    if (spool && has_manifest(pull, spool))
+    if (spool && registrar_find(spool, pull->config->names_group).council)
         mail_set_value(spool, pull->names_council.text, 1);
     return spool && spool_close(spool, error);
 }

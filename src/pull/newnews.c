@@ -6,19 +6,14 @@
 
 enum { TRIES = 3 };
 
-static bool add(struct visit *visit, struct backlog *ids, struct msgid id)
+bool newnews_read_feeds(struct visit *visit, size_t feeds, struct backlog *ids)
 {
-    struct error error;
-    return backlog_add(ids, id, &error) || visit_fail_here(visit, &error);
-}
-
-static bool read_feed(struct visit *visit, struct backlog *ids)
-{
-    struct msgid_list state = {0};
-    bool read = feeds_read(&visit->peer, &state);
-    for (size_t i = 0; read && i < state.count; i++)
-        read = add(visit, ids, state.items[i]);
-    free(state.items);
+    bool read = true;
+    for (; read && feeds; feeds--) {
+        struct msgid_list state = {0};
+        read = feeds_read(&visit->peer, &state) && visit_want(visit, &state, ids);
+        free(state.items);
+    }
     return read;
 }
 
@@ -30,10 +25,11 @@ static bool read_piece(struct visit *visit, struct backlog *ids)
     enum peer_read read;
     for (struct span line; (read = peer_read_listing(peer, "NEWNEWS", &line)) == PEER_READ;) {
         struct msgid id;
+        struct error error;
         if (!msgid_parse(span_trim(line), &id))
             visit->junk++;
-        else if (!add(visit, ids, id))
-            return false;
+        else if (!backlog_add(ids, id, &error))
+            return visit_fail_here(visit, &error);
     }
     return read == PEER_READ_END;
 }
@@ -55,9 +51,8 @@ static bool list_once(struct visit *visit, int64_t since, struct backlog *ids)
     buf_free(&piece);
     if (!peer_finish_resuming(peer))
         return false;
-    for (; feeds; feeds--)
-        if (!read_feed(visit, ids))
-            return false;
+    if (!newnews_read_feeds(visit, feeds, ids))
+        return false;
     for (; pieces; pieces--)
         if (!read_piece(visit, ids))
             return false;

@@ -187,7 +187,8 @@ static bool review(struct pull *pull, struct error *error)
     return review_sifted(&pull->sieve, pull->log, &pull->replies, error);
 }
 
-/* Only then does the spool have all that the user has posted since a backup. */
+/* A leaf that was restored from a backup waits for a complete pull.  Only then does its spool have
+ * all that the user has posted since. */
 static bool note_if_complete(struct pull *pull, struct error *error)
 {
     bool complete = false;

@@ -81,13 +81,6 @@ char *report_json(const struct pull *pull)
     return line;
 }
 
-static void print_json(const struct pull *pull)
-{
-    char *line = report_json(pull);
-    fputs(line, stdout);
-    free(line);
-}
-
 static void add_count(struct buf *line, uint64_t count, const char *what)
 {
     if (count)
@@ -166,8 +159,11 @@ static void tell_of_old_groups(const struct pull *pull)
 void report_print(const struct pull *pull, uint64_t expired)
 {
     tell_of_old_groups(pull);
-    if (pull->options.json)
-        print_json(pull);
+    if (pull->options.json) {
+        char *line = report_json(pull);
+        fputs(line, stdout);
+        free(line);
+    }
     if (pull->options.json || pull->log->level < LOG_LEVEL_NOTICE)
         return;
     bool watched =

@@ -26,14 +26,7 @@ struct sent_hunt {
 static bool list(struct sent_hunt *hunt)
 {
     peer_send(&hunt->peer, "NEWNEWS %s 20200101 000000 GMT", hunt->inbox);
-    if (!peer_expect(&hunt->peer, "NEWNEWS", 230))
-        return false;
-    enum peer_read read;
-    struct msgid id;
-    for (struct span line; (read = peer_read_listing(&hunt->peer, "NEWNEWS", &line)) == PEER_READ;)
-        if (msgid_parse(span_trim(line), &id))
-            msgid_list_add(&hunt->ids, id);
-    return read == PEER_READ_END;
+    return request_read_ids(&hunt->peer, &hunt->ids);
 }
 
 static bool take(struct sent_hunt *hunt, const struct msgid *id, struct span raw,
@@ -50,7 +43,7 @@ static bool take(struct sent_hunt *hunt, const struct msgid *id, struct span raw
     return sound;
 }
 
-/* Leaves in ids those that the peer has not given.  False only for a failure of ours. */
+/* Leaves in hunt->ids those that the peer has not given.  False only for a failure of ours. */
 static bool ask(struct sent_hunt *hunt, struct error *error)
 {
     struct msgid_list *ids = &hunt->ids;

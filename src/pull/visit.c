@@ -322,13 +322,6 @@ static bool list_given(struct visit *visit, const void *ids, struct backlog *wan
            (backlog_close(wanted, &error) || visit_fail_here(visit, &error));
 }
 
-static bool list_whole_period(struct visit *visit, const void *context, struct backlog *wanted)
-{
-    (void)context;
-    int64_t since = visit->peer.date - visit->pull->ingest.policy.retention_days * DAY;
-    return newnews_list(visit, clock_coarse(since < 0 ? 0 : since), wanted);
-}
-
 struct visit *visit_fetch_listed(struct pull *pull, const struct config_peer *node,
                                  enum visit_purpose purpose, visit_lister *list,
                                  const void *context)
@@ -354,9 +347,4 @@ struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids)
 {
     return visit_fetch_listed(pull, node, purpose, list_given, ids);
-}
-
-struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node)
-{
-    return visit_fetch_listed(pull, node, VISIT_GROUPS, list_whole_period, NULL);
 }

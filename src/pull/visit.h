@@ -10,9 +10,9 @@
  * node key. */
 enum visit_purpose {
     VISIT_PUBLIC,
-    VISIT_ARTICLE,
-    VISIT_LAST_POSTS,
-    VISIT_GROUPS,
+    VISIT_ARTICLE,    /* pull/article.h */
+    VISIT_LAST_POSTS, /* pull/last_posts.h */
+    VISIT_GROUPS,     /* pull/names_council.h */
     VISIT_FOLLOWS,    /* pull/follows.h */
     VISIT_GREETING,   /* only to learn what the peer offers */
     VISIT_PAST,       /* pull/past.h.  This and the next two have cursors, in "cursor-private" */
@@ -60,20 +60,17 @@ void visit_run(struct visit *visit);
 struct visit *visit_fetch(struct pull *pull, const struct config_peer *node,
                           enum visit_purpose purpose, const struct msgid_list *ids);
 
-/* The same for the IDs that list puts in wanted, once the peer is connected.  It closes that
- * backlog; if it fails, it has ended the visit. */
+/* The same, but the function `list` chooses the IDs once the peer is connected.  That must add them
+ * to wanted and call backlog_close, or else fail the visit. */
 struct backlog;
 typedef bool visit_lister(struct visit *visit, const void *context, struct backlog *wanted);
 struct visit *visit_fetch_listed(struct pull *pull, const struct config_peer *node,
                                  enum visit_purpose purpose, visit_lister *list,
                                  const void *context);
 
-/* For a lister. */
+/* Adds the IDs to wanted, or fails the visit. */
 MUST_CHECK bool visit_want(struct visit *visit, const struct msgid_list *ids,
                            struct backlog *wanted);
-
-/* As visit_fetch, for all that the peer lists in node->groups within the retention period. */
-struct visit *visit_fetch_groups(struct pull *pull, const struct config_peer *node);
 
 /* Whether the peer answered, and with the right key. */
 bool visit_is_usable(const struct visit *visit);
@@ -82,7 +79,7 @@ bool visit_is_usable(const struct visit *visit);
 struct side_visit {
     enum visit_purpose purpose;
     const char *groups;
-    uint64_t occasion; /* with another, the cursor starts afresh */
+    uint64_t occasion; /* the cursor starts afresh when this number changes */
 };
 
 /* How some such visits went.  Start from zeros. */

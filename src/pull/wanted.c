@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-/* Each try tells nodes again that somebody wants it. */
+/* No longer, since each try tells nodes again that somebody wants the article. */
 #define RETRIED_FOR DAY
 
 /* article_pull changes the settings of the pull that it is given, so it gets one of its own. */
@@ -16,8 +16,6 @@ static bool fetch(struct pull *pull, const struct msgid *id, struct error *error
 {
     struct pull own;
     pull_init(&own, pull->config, pull->log, &pull->options);
-    own.node_key = pull->node_key;
-    own.has_node_key = pull->has_node_key;
     own.files = pull->files;
     bool fetched = policy_load_choices(&own.ingest.policy, pull->config->state_dir, error) &&
                    article_pull(&own, id, error);
@@ -57,7 +55,7 @@ static bool attend_to(struct pull *pull, const struct msgid *id, struct error *e
     bool is_final = cause.status == EX_DATAERR || wanted.asked < clock_now() - RETRIED_FOR;
     char *outcome = mem_printf("It is not fetched: %s\n%s", cause.text,
                                is_final ? "" : "Later pulls try again for a day.");
-    /* The hourly tries would fill the group. */
+    /* A timer's pull reports only the last failure, or local.commands would get one each hour. */
     bool done = (!is_final && !pull->options.wanted) || tell(state_dir, &wanted, outcome, error);
     free(outcome);
     return done && (!is_final || wanted_remove(state_dir, id, error));
