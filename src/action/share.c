@@ -8,8 +8,8 @@
 #include "draft/targets.h"
 #include "identity/identity.h"
 #include "manage/fields.h"
-#include "rules/edits.h"
 #include "rules/shares.h"
+#include "spool/lineage.h"
 
 enum { FLAG_NO_NOTICE };
 
@@ -61,7 +61,7 @@ static bool look_for_earlier(void *context, const struct overview *row)
     bool is_share = overview_load(spool, row, &held) && held.article.share_of.data;
     struct msgid named = msgid_of(held.article.share_of);
     search->request->is_first &= !is_share;
-    if (is_share && edits_resolve(spool, 0, &named, &newest) == STANDING_HELD &&
+    if (is_share && lineage_resolve(spool, 0, &named, &newest) == STANDING_HELD &&
         msgid_equal(&newest.id, &search->target->row.id)) {
         search->found = held;
         return false;

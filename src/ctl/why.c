@@ -5,10 +5,10 @@
 #include "base/commands.h"
 #include "ctl/output.h"
 #include "render/hidden_text.h"
-#include "rules/edits.h"
 #include "spool/deferred.h"
 #include "spool/futile.h"
 #include "spool/indexes.h"
+#include "spool/lineage.h"
 #include "spool/mail.h"
 #include "spool/refusals.h"
 
@@ -62,7 +62,7 @@ static void tell_held(struct story *story)
 static bool tell_edit(struct story *story)
 {
     struct entry current;
-    if (edits_resolve(story->spool, 0, &story->id, &current) != STANDING_HELD)
+    if (lineage_resolve(story->spool, 0, &story->id, &current) != STANDING_HELD)
         return false;
     buf_printf(next_sentence(story, "replaced"), "It was replaced by an edit; read %s instead.",
                msgid_format(&current.id).text);

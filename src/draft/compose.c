@@ -19,7 +19,7 @@
 #include "render/header.h"
 #include "render/hiding.h"
 #include "render/shortcodes.h"
-#include "rules/edits.h"
+#include "spool/lineage.h"
 
 #include <ctype.h>
 
@@ -232,7 +232,7 @@ static bool is_known_as_public(const struct composition *c, const struct msgid *
 {
     struct entry entry;
     return (articles_find(c->spool, id, &entry) ||
-            edits_resolve(c->spool, 0, id, &entry) == STANDING_HELD) &&
+            lineage_resolve(c->spool, 0, id, &entry) == STANDING_HELD) &&
            entry.kind != KIND_ENCRYPTED;
 }
 

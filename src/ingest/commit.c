@@ -127,11 +127,9 @@ static bool note_skipped(struct transaction *txn, const struct origin *origin,
 {
     /* Nodes list a group's state at any age. */
     const struct article *article = &candidate->article;
-    bool is_state =
-        rulebook_find(article)->state != STATE_NEVER || skips_is_pinned(txn->spool, &candidate->id);
     bool before = skips_find(txn->spool, &candidate->id, NULL);
-    skips_add(txn->spool, &candidate->id, origin->scope,
-              is_state || before ? SKIPS_FOR_EVER : remember_until(txn));
+    skips_add(txn->spool, &candidate->id, (struct skip){origin->scope, article->date},
+              rulebook_find(article)->state != STATE_NEVER ? SKIPS_FOR_EVER : remember_until(txn));
     return before;
 }
 
@@ -308,6 +306,7 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
                                .peer_lead = txn->mode->clock_lead,
                                .candidate = candidate,
                                .proven = &txn->ingest->proofs.proven,
+                               .is_public = txn->mode->is_public,
                                .takes_last_posts = txn->mode->takes_last_posts,
                                .restoring = restoring};
         verdict = rules_judge(&trial);
@@ -315,6 +314,10 @@ static struct verdict judge(struct transaction *txn, const struct candidate *can
              judge_known(txn, &candidate->article, verdict.lack));
     if (verdict_ok(verdict) || verdict.skipped)
         deferred_walk(txn->spool, &candidate->id, drop_other_copy, txn);
+    if (txn->mode->is_public && verdict_ok(candidate->verdict) &&
+        candidate->article.date < policy_horizon(trial.policy, txn->now) &&
+        (verdict_ok(verdict) || verdict.skipped || verdict.reason == REASON_DUPLICATE))
+        aside_note_old(txn->spool, &candidate->id, remember_until(txn));
     if (verdict_ok(verdict) && txn->mode->own)
         articles_keep_spare(txn->spool, &trial.entry, buf_span(&candidate->raw));
     if (verdict_ok(verdict) && txn->ingest->observer)

@@ -20,6 +20,8 @@ struct commit_mode {
     /* The articles have not come by the public pull, which must still fetch them: see
      * spool/aside.h. */
     bool aside;
+    /* A peer has listed the articles, and sees which are fetched: see aside_known_publicly. */
+    bool is_public;
     bool own; /* the user has just posted them, so each gets a spare copy */
     /* With aside: the public pull never lists these articles, so only the manifests that they need
      * are marked. */

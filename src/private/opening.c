@@ -5,8 +5,8 @@
 #include "private/closed.h"
 #include "private/originals.h"
 #include "private/submission_index.h"
-#include "rules/edits.h"
 #include "spool/envelopes.h"
+#include "spool/lineage.h"
 
 bool opening_run(const char *state_dir, const struct key_pair *user, struct opening *opening,
                  struct error *error)
@@ -72,7 +72,7 @@ bool opening_state(const char *state_dir, const struct msgid *id, bool *is_priva
     struct mail mail = {.state = MAIL_OPENED};
     struct entry newest;
     *is_private = (mail_find(spool, id, &mail) && mail.list != MAIL_NOTICES) ||
-                  (edits_resolve(spool, 0, id, &newest) == STANDING_HELD &&
+                  (lineage_resolve(spool, 0, id, &newest) == STANDING_HELD &&
                    relations_count(spool, RELATION_OPENED, &newest.id, 1));
     *is_private |= mailbox_was_submitted(spool, id) && !articles_find(spool, id, &newest);
     *state = mail.state;

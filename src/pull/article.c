@@ -4,7 +4,7 @@
 #include "peer/nodes.h"
 #include "private/originals.h"
 #include "pull/visit.h"
-#include "rules/edits.h"
+#include "spool/lineage.h"
 #include "spool/mail.h"
 
 struct article_request {
@@ -23,7 +23,7 @@ static bool look_up(struct article_request *request, struct error *error)
     bool is_mail = mail_find(spool, &request->id, &(struct mail){0});
     struct held *held = &request->held;
     request->was_here = is_mail || articles_find(spool, &request->id, &entry);
-    if (!is_mail && edits_resolve(spool, 0, &request->id, &entry) == STANDING_HELD)
+    if (!is_mail && lineage_resolve(spool, 0, &request->id, &entry) == STANDING_HELD)
         request->was_here = !articles_load(spool, &entry.id, held);
     if (!spool_close(spool, error) ||
         (is_mail && !originals_load(request->pull->config, true, &request->id, &held->raw, error)))

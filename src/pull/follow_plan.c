@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "choices/follows.h"
 #include "nntp/wildmat.h"
-#include "rules/edits.h"
 #include "rules/policy.h"
 #include "spool/known.h"
+#include "spool/lineage.h"
 #include "spool/lists.h"
 #include "timeline/feeds_of.h"
 
@@ -104,7 +104,7 @@ static void plan_shares(struct planning *p)
             struct entry entry;
             msgid_list_add(&plan->shares, item.id);
             if (!articles_find(p->spool, &target, &entry) &&
-                edits_resolve(p->spool, 0, &target, &entry) != STANDING_HELD)
+                lineage_resolve(p->spool, 0, &target, &entry) != STANDING_HELD)
                 msgid_list_add(&plan->targets, target);
         }
         articles_release(&share);

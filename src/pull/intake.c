@@ -87,9 +87,10 @@ static void intake_free(struct intake *intake)
 static bool find_stored(const struct share *share, const struct intake *intake, bool *stored,
                         struct error *error)
 {
+    int64_t horizon = policy_horizon(&intake->parts->source->ingest->policy, clock_now());
     struct spool *spool = spool_open_to_read(share->state_dir, error);
     for (size_t i = 0; spool && i < intake->job_count; i++)
-        stored[i] = aside_known_publicly(spool, &intake->jobs[i]->id);
+        stored[i] = aside_known_publicly(spool, &intake->jobs[i]->id, horizon);
     return spool && spool_close(spool, error);
 }
 

@@ -1,5 +1,6 @@
 #include "pull/sift.h"
 
+#include "base/clock.h"
 #include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
@@ -12,12 +13,14 @@ bool sift_is_handled(struct spool *spool, const struct visit *visit, const struc
     const struct origin *origin = &visit->source->origin;
     struct entry entry;
     struct deferral deferral;
-    uint64_t scope;
+    struct skip skip;
+    int64_t horizon = policy_horizon(&visit->source->ingest->policy, clock_now());
     if (visit->purpose != VISIT_PUBLIC && visit->purpose < VISIT_PAST)
         return articles_find(spool, id, &entry);
-    if (visit->purpose == VISIT_PAST ? articles_find(spool, id, &entry) ||
-                                           (skips_find(spool, id, &scope) && scope == origin->scope)
-                                     : aside_known_publicly(spool, id))
+    if (visit->purpose == VISIT_PAST
+            ? articles_find(spool, id, &entry) ||
+                  (skips_find(spool, id, &skip) && skip.scope == origin->scope)
+            : aside_known_publicly(spool, id, horizon))
         return true;
     if (deferred_find(spool, origin, id, &deferral))
         return (deferral.octets || deferral.shed_octets) && deferral.origin.scope == origin->scope;

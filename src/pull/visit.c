@@ -88,6 +88,8 @@ struct commit_mode visit_commit_mode(const struct visit *visit)
     bool split = (visit->purpose == VISIT_PUBLIC || visit->purpose >= VISIT_PAST) &&
                  strlen(visit->node.groups) > WILDMAT_NEWNEWS_OCTETS;
     return (struct commit_mode){.clock_in_doubt = !visit->clocks_agree,
+                                .is_public = visit->purpose == VISIT_PUBLIC ||
+                                             visit->purpose >= VISIT_SUBSCRIBED,
                                 .has_gaps = visit->unhandled > 0,
                                 .clock_lead = visit->clock_lead,
                                 .aside = visit->purpose != VISIT_PUBLIC,

@@ -48,7 +48,8 @@ static void add_versions(struct buf *out, struct references_cache *cache, const 
 {
     struct entry newest = {.id = *id};
     struct msgid first = *id;
-    if (view->group && edits_resolve(view->spool, view->group->index, id, &newest) == STANDING_HELD)
+    if (view->group &&
+        lineage_resolve(view->spool, view->group->index, id, &newest) == STANDING_HELD)
         first = edits_first(view->spool, &newest);
     else
         newest.id = *id;

@@ -22,7 +22,7 @@ struct msgid view_thread(const struct view *view)
     else if (!view->row.edited)
         return root;
     if (view->group &&
-        edits_resolve(view->spool, view->group->index, &root, &entry) == STANDING_HELD)
+        lineage_resolve(view->spool, view->group->index, &root, &entry) == STANDING_HELD)
         return edits_first(view->spool, &entry);
     return root;
 }
@@ -106,7 +106,7 @@ bool view_find(struct view *view, const struct viewer *viewer, struct spool *spo
 {
     struct entry entry;
     *view = (struct view){.viewer = viewer, .spool = spool};
-    if (edits_resolve(spool, group ? group->index : 0, id, &entry) != STANDING_HELD ||
+    if (lineage_resolve(spool, group ? group->index : 0, id, &entry) != STANDING_HELD ||
         (group && entry.group != group->index) || !load(view, &entry.id))
         return false;
     return place_loaded(view, entry.number) &&

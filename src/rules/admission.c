@@ -25,8 +25,12 @@ struct verdict admission_check_date(struct trial *trial)
 struct verdict admission_check_new(struct trial *trial)
 {
     struct entry entry;
-    return verdict_require(!articles_find(trial->spool, &trial->article->id, &entry),
-                           REASON_DUPLICATE, "it has been here before");
+    if (!articles_find(trial->spool, &trial->article->id, &entry))
+        return VERDICT_OK;
+    /* Leaves that have forgotten an old article refuse it, and a node must see no difference. */
+    struct verdict aged =
+        trial->is_public && trial->manifest ? admission_check_window(trial) : VERDICT_OK;
+    return verdict_ok(aged) ? verdict_refuse(REASON_DUPLICATE, "it has been here before") : aged;
 }
 
 struct verdict admission_check_size(struct trial *trial)

@@ -99,7 +99,7 @@ static bool starts_thread(const struct trial *trial, const struct entry *root)
 static struct verdict find_root(const struct trial *trial, struct span name, struct entry *root)
 {
     struct msgid id = msgid_of(name);
-    enum standing standing = edits_resolve(trial->spool, trial->group->index, &id, root);
+    enum standing standing = lineage_resolve(trial->spool, trial->group->index, &id, root);
     if (standing == STANDING_UNKNOWN)
         return verdict_defer(LACK_ROOT);
     if (standing == STANDING_GONE)
@@ -129,7 +129,7 @@ struct verdict comments_check_thread(struct trial *trial)
         return VERDICT_OK;
     struct msgid id = msgid_of(article_root(article));
     struct entry root;
-    if (edits_resolve(trial->spool, trial->group->index, &id, &root) != STANDING_HELD)
+    if (lineage_resolve(trial->spool, trial->group->index, &id, &root) != STANDING_HELD)
         return VERDICT_OK;
     /* In this order, since few threads are closed and reading the root costs the most. */
     struct verdict verdict = check_open(trial, &root);

@@ -126,12 +126,6 @@ void edits_apply(struct trial *trial)
     lineage_attach(trial->spool, &lineage, &trial->entry);
 }
 
-enum standing edits_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
-                            struct entry *current)
-{
-    return lineage_resolve(spool, group, id, current);
-}
-
 struct msgid edits_first(struct spool *spool, const struct entry *current)
 {
     struct lineage lineage = lineage_of(spool, current);

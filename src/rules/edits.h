@@ -18,11 +18,7 @@ void edits_apply(struct trial *trial);
  * replaced stay replaced. */
 void edits_withdraw(struct trial *trial, const struct entry *post, enum fate fate);
 
-/* These three take a few steps, however often the post was edited. */
-
-/* The newest version of a post: see lineage_resolve. */
-enum standing edits_resolve(struct spool *spool, uint32_t group, const struct msgid *id,
-                            struct entry *current);
+/* These take a few steps, however often the post was edited. */
 
 /* The first version of a held post, which is itself if it is no edit.  Later edits keep it. */
 struct msgid edits_first(struct spool *spool, const struct entry *current);

@@ -3,9 +3,10 @@
 #include "article/attachment.h"
 #include "base/map.h"
 #include "rules/cancels.h"
-#include "rules/edits.h"
 #include "rules/markers.h"
 #include "rules/rulebook.h"
+#include "spool/aside.h"
+#include "spool/lineage.h"
 #include "spool/refusals.h"
 
 enum { MAX_KEPT_BLOB_OCTETS = 8 << 20 };
@@ -71,7 +72,7 @@ static bool is_edit_of(const struct trial *trial, const struct msgid *target)
     struct versions versions = article_versions(trial->article);
     struct entry current;
     return article_versions_have(&versions, target) ||
-           (edits_resolve(trial->spool, trial->group->index, target, &current) == STANDING_HELD &&
+           (lineage_resolve(trial->spool, trial->group->index, target, &current) == STANDING_HELD &&
             article_versions_have(&versions, &current.id));
 }
 
@@ -92,7 +93,7 @@ bool pins_would_keep(const struct trial *trial)
 static bool find_pinned(struct spool *spool, const struct group *group, const struct marker *pin,
                         struct entry *post)
 {
-    return edits_resolve(spool, group->index, &pin->target, post) == STANDING_HELD &&
+    return lineage_resolve(spool, group->index, &pin->target, post) == STANDING_HELD &&
            post->group == group->index && !article_kind_is_control(post->kind);
 }
 
@@ -205,14 +206,22 @@ struct verdict pins_check(struct trial *trial)
     return verdict_ok(verdict) ? markers_check_replaced(trial) : verdict;
 }
 
+void pins_reopen(struct trial *trial)
+{
+    struct msgid target = msgid_of(trial->article->argument);
+    const struct policy *policy = trial->policy;
+    trial->reopened = aside_reopen(trial->spool, &target, policy_horizon(policy, trial->now),
+                                   policy_window(policy, trial->group, trial->now),
+                                   policy_memory(policy, trial->now));
+    trial->reopened |= refusals_forget(trial->spool, &target, REASON_DATE);
+    articles_readmit(trial->spool, &target);
+}
+
 void pins_apply(struct trial *trial)
 {
     struct msgid target = msgid_of(trial->article->argument);
     markers_apply(trial, RELATION_PIN);
     pins_reconsider(trial, &target);
-    if (!trial->rules->sets)
-        return;
-    /* A node that keeps posts longer than we do may pin one that we let go. */
-    bool had_expired = articles_readmit(trial->spool, &target);
-    trial->reopened = refusals_forget(trial->spool, &target, REASON_DATE) || had_expired;
+    if (trial->rules->sets)
+        pins_reopen(trial);
 }

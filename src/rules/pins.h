@@ -8,6 +8,10 @@
 MUST_CHECK struct verdict pins_check(struct trial *trial);
 void pins_apply(struct trial *trial);
 
+/* A node that keeps posts longer than we do may pin one that is too old for us.  If we have had or
+ * refused the target of the pin on trial, this lets it come again and sets trial->reopened. */
+void pins_reopen(struct trial *trial);
+
 /* Whether the article on trial is a pin that would be in force, or a version of what one pins. */
 bool pins_would_keep(const struct trial *trial);
 

@@ -89,6 +89,11 @@ int64_t policy_window(const struct policy *policy, const struct group *group, in
     return now - (group && group->retention_days < days ? group->retention_days : days) * DAY;
 }
 
+int64_t policy_horizon(const struct policy *policy, int64_t now)
+{
+    return now - (policy->retention_days + 1) * DAY;
+}
+
 int64_t policy_memory(const struct policy *policy, int64_t now)
 {
     return now + (policy->retention_days + 2) * DAY;

@@ -58,6 +58,9 @@ bool policy_stores(const struct policy *policy, struct spool *spool, struct span
  * span of time is called the window. */
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now);
 
+/* Every leaf still remembers what it has had of the articles dated from this time on. */
+int64_t policy_horizon(const struct policy *policy, int64_t now);
+
 /* Until when to remember an ID that is gone or refused now: as long as a listing may have it. */
 int64_t policy_memory(const struct policy *policy, int64_t now);
 

@@ -36,7 +36,7 @@ static bool is_well_formed(const struct article *article, struct span emoji)
 static struct verdict check_target(const struct trial *trial, const struct msgid *id)
 {
     struct entry target;
-    enum standing standing = edits_resolve(trial->spool, trial->group->index, id, &target);
+    enum standing standing = lineage_resolve(trial->spool, trial->group->index, id, &target);
     if (standing == STANDING_UNKNOWN)
         return verdict_defer(LACK_TARGET);
     if (standing == STANDING_GONE)
@@ -52,7 +52,7 @@ static struct verdict check_thread(const struct trial *trial)
         return VERDICT_OK;
     struct msgid id = msgid_of(article_root(trial->article));
     struct entry root;
-    enum standing standing = edits_resolve(trial->spool, trial->group->index, &id, &root);
+    enum standing standing = lineage_resolve(trial->spool, trial->group->index, &id, &root);
     bool closed = standing == STANDING_HELD
                       ? comments_have_closed(trial, &root)
                       : standing == STANDING_GONE && trial->manifest->type == GROUP_CHANNEL;

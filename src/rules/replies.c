@@ -1,6 +1,6 @@
 #include "rules/replies.h"
 
-#include "rules/edits.h"
+#include "spool/lineage.h"
 
 static bool names_post_by(struct spool *spool, struct span ids, const struct key *author)
 {
@@ -9,7 +9,7 @@ static bool names_post_by(struct spool *spool, struct span ids, const struct key
     for (struct span word; span_next_word(&ids, &word);)
         if (msgid_parse(word, &id) &&
             (articles_find(spool, &id, &entry) ||
-             edits_resolve(spool, 0, &id, &entry) == STANDING_HELD) &&
+             lineage_resolve(spool, 0, &id, &entry) == STANDING_HELD) &&
             key_equal(&entry.author, author))
             return true;
     return false;

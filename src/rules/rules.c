@@ -46,10 +46,29 @@ static struct verdict check_kind(struct trial *trial)
                    rules->verb ? rules->check : check_post);
 }
 
+/* Whether another manifest of the group might have let the article in. */
+static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
+{
+    const struct manifest *manifest = trial->manifest;
+    const struct policy *policy = trial->policy;
+    if (!manifest || trial->article->kind == KIND_MANIFEST)
+        return false;
+    return reason == REASON_PERMISSION ||
+           (reason == REASON_POSTAGE && manifest->min_pow > policy->min_pow) ||
+           (reason == REASON_RIPENING && manifest->min_ripe > policy->min_ripe) ||
+           (reason == REASON_DATE && manifest->retention_days < policy->retention_days);
+}
+
 static struct verdict check_all(struct trial *trial)
 {
-    return IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
-                   admission_check_size, admission_check_carried, check_kind);
+    struct verdict verdict =
+        IN_TURN(trial, admission_check_tags, admission_check_date, admission_check_new,
+                admission_check_size, admission_check_carried, check_kind);
+    verdict.by_manifest =
+        trial->withdrawn == FATE_HELD && manifest_may_be_why(trial, verdict.reason);
+    verdict.by_newer_manifest = verdict.by_manifest && trial->manifest->serial > 1 &&
+                                trial->manifest->date >= trial->article->date;
+    return verdict;
 }
 
 static void take_effect(struct trial *trial)
@@ -82,19 +101,6 @@ static bool is_shown(const struct trial *trial)
                                       : article_kind_is_readable(trial->article->kind);
 }
 
-/* Whether another manifest of the group might have let the article in. */
-static bool manifest_may_be_why(const struct trial *trial, enum reason reason)
-{
-    const struct manifest *manifest = trial->manifest;
-    const struct policy *policy = trial->policy;
-    if (!manifest || trial->article->kind == KIND_MANIFEST)
-        return false;
-    return reason == REASON_PERMISSION ||
-           (reason == REASON_POSTAGE && manifest->min_pow > policy->min_pow) ||
-           (reason == REASON_RIPENING && manifest->min_ripe > policy->min_ripe) ||
-           (reason == REASON_DATE && manifest->retention_days < policy->retention_days);
-}
-
 static void begin(struct trial *trial)
 {
     trial->article = &trial->candidate->article;
@@ -119,10 +125,6 @@ static struct verdict judge_kept(struct trial *trial)
                            policy_memory(trial->policy, trial->now));
         pins_reconsider(trial, &trial->article->id);
         wake_waiting(trial);
-    } else {
-        verdict.by_manifest = manifest_may_be_why(trial, verdict.reason);
-        verdict.by_newer_manifest = verdict.by_manifest && trial->manifest->serial > 1 &&
-                                    trial->manifest->date >= trial->article->date;
     }
     return verdict;
 }

@@ -2,11 +2,11 @@
 
 #include "rules/councils.h"
 #include "rules/manifests.h"
+#include "rules/pins.h"
 #include "rules/rulebook.h"
 #include "spool/deferred.h"
 #include "spool/known.h"
 #include "spool/lists.h"
-#include "spool/refusals.h"
 #include "spool/relations.h"
 #include "spool/skips.h"
 
@@ -72,25 +72,6 @@ static bool is_for_want_of_others(const struct trial *trial, const struct manife
     return verdict.reason == REASON_DATE && is_old_pinned_post(trial);
 }
 
-/* A leaf that keeps the group fetches the pinned post again if it has refused it as too old, or has
- * let it expire.  So does this one. */
-static void note_pin(struct trial *trial)
-{
-    struct msgid post = msgid_of(trial->article->argument);
-    bool had_expired = skips_note_pinned(trial->spool, &post, trial->now);
-    if (had_expired)
-        refusals_forget(trial->spool, &post, REASON_GROUP);
-    trial->reopened = refusals_forget(trial->spool, &post, REASON_DATE) || had_expired;
-}
-
-static void note_expiry(const struct trial *trial)
-{
-    int64_t retention = trial->now - policy_window(trial->policy, trial->group, trial->now);
-    int64_t expires = trial->article->date + retention;
-    skips_note_expiry(trial->spool, &trial->article->id, expires,
-                      policy_memory(trial->policy, expires));
-}
-
 static void take_effect(struct trial *trial, const struct manifest *current)
 {
     const struct article *article = trial->article;
@@ -103,10 +84,12 @@ static void take_effect(struct trial *trial, const struct manifest *current)
         known_put(trial->spool, article->group, article->raw);
     if (next || trial->rules->removes_group)
         deferred_wake(trial->spool, &group);
-    if (trial->rules->sets && trial->rules->state == STATE_WHILE_IN_FORCE)
-        note_pin(trial);
-    else if (trial->rules->state == STATE_NEVER)
-        note_expiry(trial);
+    if (trial->rules->sets && trial->rules->state == STATE_WHILE_IN_FORCE &&
+        !skips_find(trial->spool, &article->id, NULL)) {
+        struct msgid post = msgid_of(article->argument);
+        skips_note_pinned(trial->spool, &post);
+        pins_reopen(trial);
+    }
 }
 
 struct verdict skipped_judge(struct trial *trial, struct verdict skipped,

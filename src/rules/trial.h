@@ -24,6 +24,7 @@ struct trial {
     const struct candidate *candidate;
     struct proven *proven; /* the segments of chains that are known to be true */
     enum restoring restoring;
+    bool is_public;        /* as in struct commit_mode */
     bool takes_last_posts; /* of a closed group's epoch: see pull/last_posts.h */
     bool preview;          /* it is not signed yet, and owes neither postage nor ripening */
 

@@ -1,6 +1,7 @@
 #include "spool/articles.h"
 
 #include "base/pack.h"
+#include "spool/aside.h"
 #include "spool/file_uses.h"
 #include "spool/left_out.h"
 #include "spool/list_channel.h"
@@ -236,6 +237,7 @@ void articles_note_lost(struct spool *spool, struct group *group, const struct e
         overview_remove(spool, group, entry->number);
     drop_references(spool, group, entry);
     put_gone(spool, *entry, FATE_ABSENT, remember_until);
+    aside_forget_old(spool, &entry->id);
 }
 
 size_t articles_remove(struct spool *spool, struct group *group, const struct msgid *id,
@@ -287,11 +289,11 @@ void articles_show(struct spool *spool, struct group *group, const struct msgid 
     articles_release(&held);
 }
 
-bool articles_readmit(struct spool *spool, const struct msgid *id)
+void articles_readmit(struct spool *spool, const struct msgid *id)
 {
     struct entry entry;
-    return articles_find(spool, id, &entry) && entry.fate == FATE_EXPIRED &&
-           table_delete(spool, TABLE_HISTORY, msgid_span(id));
+    if (articles_find(spool, id, &entry) && entry.fate == FATE_EXPIRED)
+        table_delete(spool, TABLE_HISTORY, msgid_span(id));
 }
 
 static struct span members_prefix(struct spool *spool, const struct group *group)

@@ -64,8 +64,8 @@ void articles_hide(struct spool *spool, struct group *group, const struct msgid 
 /* Gives a held article that has no number its group's next. */
 void articles_show(struct spool *spool, struct group *group, const struct msgid *id, int64_t now);
 
-/* Lets an article that expired be taken again.  Says whether it had. */
-bool articles_readmit(struct spool *spool, const struct msgid *id);
+/* Lets an article that expired be taken again. */
+void articles_readmit(struct spool *spool, const struct msgid *id);
 
 /* Adds to ids at most max of the group's articles dated before `before`, oldest first. */
 void articles_dated_before(struct spool *spool, const struct group *group, int64_t before,

@@ -8,6 +8,7 @@
 /* Rows of the table "state" */
 #define ROW_MARK "aside"    /* then a Message-ID */
 #define ROW_BEFORE "public" /* then a Group ID: its last manifest that was not marked, in brief */
+#define ROW_OLD "old"       /* then a Message-ID: see aside_note_old */
 #define ROW_WANTED "wanted" /* then a Message-ID: the name of the peer that has it */
 
 bool aside_is_marked(struct spool *spool, const struct msgid *id)
@@ -20,15 +21,52 @@ bool aside_any(struct spool *spool)
     return table_has_prefix(spool, TABLE_STATE, SPAN(ROW_MARK));
 }
 
-static bool has_had(struct spool *spool, const struct msgid *id)
+/* Whether the spool has had or skipped the article, and if so its date. */
+static bool has_had(struct spool *spool, const struct msgid *id, int64_t *date)
 {
     struct entry entry;
-    return articles_find(spool, id, &entry) || skips_find(spool, id, NULL);
+    struct skip skip;
+    if (articles_find(spool, id, &entry))
+        *date = entry.date;
+    else if (skips_find(spool, id, &skip))
+        *date = skip.date;
+    else
+        return false;
+    return true;
 }
 
-bool aside_known_publicly(struct spool *spool, const struct msgid *id)
+static struct span old_key(struct spool *spool, const struct msgid *id)
 {
-    return has_had(spool, id) && !aside_is_marked(spool, id);
+    return table_named_key(spool, ROW_OLD, msgid_span(id));
+}
+
+bool aside_known_publicly(struct spool *spool, const struct msgid *id, int64_t horizon)
+{
+    int64_t date;
+    return ((has_had(spool, id, &date) && date >= horizon) ||
+            table_has(spool, TABLE_STATE, old_key(spool, id))) &&
+           !aside_is_marked(spool, id);
+}
+
+void aside_note_old(struct spool *spool, const struct msgid *id, int64_t remember_until)
+{
+    table_put_until(spool, TABLE_STATE, old_key(spool, id), SPAN(""), remember_until);
+}
+
+void aside_forget_old(struct spool *spool, const struct msgid *id)
+{
+    table_delete(spool, TABLE_STATE, old_key(spool, id));
+}
+
+bool aside_reopen(struct spool *spool, const struct msgid *id, int64_t horizon, int64_t window,
+                  int64_t remember_until)
+{
+    int64_t date;
+    if (!aside_known_publicly(spool, id, horizon) || (has_had(spool, id, &date) && date >= window))
+        return false;
+    table_put_until(spool, TABLE_STATE, table_named_key(spool, ROW_MARK, msgid_span(id)), SPAN(""),
+                    remember_until);
+    return true;
 }
 
 bool aside_manifest_known_publicly(struct spool *spool, struct span id, uint64_t *iterations)
@@ -68,7 +106,7 @@ static void note_manifest_before(struct spool *spool, struct span group)
 
 void aside_mark(struct spool *spool, const struct article *article, int64_t remember_until)
 {
-    if (has_had(spool, &article->id))
+    if (has_had(spool, &article->id, &(int64_t){0}))
         return;
     bool is_manifest = article->kind == KIND_MANIFEST && group_id_valid(article->group);
     if (is_manifest)

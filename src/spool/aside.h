@@ -20,8 +20,20 @@ bool aside_is_marked(struct spool *spool, const struct msgid *id);
 /* Whether there is any mark, for a caller that would look up many. */
 bool aside_any(struct spool *spool);
 
-/* Whether the spool has had or skipped the article, and it is not marked. */
-bool aside_known_publicly(struct spool *spool, const struct msgid *id);
+/* Whether the public pull has had the article.  Of one that is dated before the horizon
+ * (policy_horizon), a leaf may know only because it is the user's own, or is archived.  A node
+ * could find that out by listing it.  So such an article counts only if aside_note_old has noted
+ * it. */
+bool aside_known_publicly(struct spool *spool, const struct msgid *id, int64_t horizon);
+
+/* The public pull has fetched an article from before the horizon, which is not to be refused. */
+void aside_note_old(struct spool *spool, const struct msgid *id, int64_t remember_until);
+void aside_forget_old(struct spool *spool, const struct msgid *id);
+
+/* For the target of a pin: marks it if the public pull has had it, and it is dated before window.
+ * Most leaves have let such a post expire, so all fetch it again.  Says whether it did. */
+bool aside_reopen(struct spool *spool, const struct msgid *id, int64_t horizon, int64_t window,
+                  int64_t remember_until);
 
 /* Whether the group has a manifest that is not marked.  *iterations gets the length of the ripening
  * chain in it; that is looked up only if it is not NULL. */

@@ -51,13 +51,6 @@ void refusals_add(struct spool *spool, const struct origin *origin, const struct
     spool->counters[COUNTER_GENERATION]++;
 }
 
-bool refusals_has(struct spool *spool, const struct origin *origin, const struct msgid *id)
-{
-    struct span record;
-    return table_get(spool, TABLE_REFUSALS, refusal_key(spool, origin, id), &record) &&
-           unpack_number(&record, 8) == origin->scope;
-}
-
 static struct refusal decode(struct span record)
 {
     struct refusal refusal = {0};
@@ -70,6 +63,13 @@ static struct refusal decode(struct span record)
     refusal.skipped = unpack_number(&record, 1);
     refusal.in_last_second = unpack_number(&record, 1);
     return refusal;
+}
+
+bool refusals_has(struct spool *spool, const struct origin *origin, const struct msgid *id)
+{
+    struct span record;
+    return table_get(spool, TABLE_REFUSALS, refusal_key(spool, origin, id), &record) &&
+           !decode(record).skipped && unpack_number(&record, 8) == origin->scope;
 }
 
 void upgrade_refusal_codes(struct spool *spool, struct span key, struct span value)

@@ -20,7 +20,8 @@ struct refusal {
 void refusals_add(struct spool *spool, const struct origin *origin, const struct msgid *id,
                   struct verdict verdict, int64_t now, int64_t remember_until);
 
-/* Whether id was refused from this origin, under its present scope. */
+/* Whether id was refused from this origin, under its present scope.  One that was only skipped does
+ * not count: spool/skips.h decides when that is fetched again. */
 bool refusals_has(struct spool *spool, const struct origin *origin, const struct msgid *id);
 
 /* Forgets every refusal of id for this reason, and says whether there was one. */

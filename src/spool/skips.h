@@ -11,21 +11,20 @@
 
 enum { SKIPS_FOR_EVER = 0 };
 
-/* Call it before skips_add for an article that would expire if it were stored, with the times at
- * which it would then expire and be forgotten. */
-void skips_note_expiry(struct spool *spool, const struct msgid *id, int64_t expires,
-                       int64_t remember_until);
+struct skip {
+    uint64_t scope; /* of the origin that brought it last */
+    int64_t date;   /* the article's */
+};
 
-/* scope is that of the origin which brought it.  remember_until may be SKIPS_FOR_EVER, and counts
- * only if the article is not pinned and its expiry has not been noted. */
-void skips_add(struct spool *spool, const struct msgid *id, uint64_t scope, int64_t remember_until);
+/* remember_until may be SKIPS_FOR_EVER. */
+void skips_add(struct spool *spool, const struct msgid *id, struct skip skip,
+               int64_t remember_until);
 
-/* Whether the article was skipped.  *scope gets the latest scope, unless it is NULL. */
-bool skips_find(struct spool *spool, const struct msgid *id, uint64_t *scope);
+/* Whether the article was skipped.  skip may be NULL. */
+bool skips_find(struct spool *spool, const struct msgid *id, struct skip *skip);
 
-/* A skipped pin names this post, so a leaf that kept the group would take it at any age, and hold
- * it for good.  True if the post would have expired by now; it then no longer counts as skipped. */
-MUST_CHECK bool skips_note_pinned(struct spool *spool, const struct msgid *post, int64_t now);
+/* A skipped pin names this post, so a leaf that kept the group would take it at any age. */
+void skips_note_pinned(struct spool *spool, const struct msgid *post);
 bool skips_is_pinned(struct spool *spool, const struct msgid *post);
 
 /* A group in which at least one article was skipped. */

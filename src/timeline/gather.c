@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "rules/edits.h"
 #include "rules/policy.h"
+#include "spool/lineage.h"
 #include "timeline/feeds_of.h"
 #include "timeline/timeline.h"
 
@@ -134,7 +134,8 @@ static bool look_out_for_target(struct gathering *g, const struct article *share
     const struct group *group = groups_find(g->spool, id);
     struct msgid named = msgid_of(share->share_of);
     struct entry target;
-    bool held = group && edits_resolve(g->spool, group->index, &named, &target) == STANDING_HELD &&
+    bool held = group &&
+                lineage_resolve(g->spool, group->index, &named, &target) == STANDING_HELD &&
                 target.group == group->index && target.number;
     struct list_source source;
     if (!lists_find_source(g->spool, LIST_TIMELINE, id, &source)) {

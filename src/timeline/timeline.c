@@ -84,7 +84,7 @@ bool timeline_is_shared(struct spool *spool, const struct group *group, const st
     for (int i = 0; !shared && i <= MOST_ANCESTORS; i++) {
         struct relations shares = {0};
         struct entry newest;
-        if (edits_resolve(spool, group->index, &post, &newest) == STANDING_HELD &&
+        if (lineage_resolve(spool, group->index, &post, &newest) == STANDING_HELD &&
             newest.group == group->index)
             shares = timeline_shares_of(spool, group, &newest.id, true);
         for (size_t j = 0; !shared && j < shares.count; j++)

@@ -4,10 +4,10 @@
 
 #include "article/build.h"
 #include "draft/vet.h"
-#include "rules/edits.h"
 #include "rules/pins.h"
 #include "rules/rulebook.h"
 #include "spool/decisions.h"
+#include "spool/lineage.h"
 
 static bool is_about_pin(const struct article *draft)
 {
@@ -22,7 +22,7 @@ static size_t find_deciding(struct spool *spool, const struct key *author,
     const struct manifest *manifest = groups_manifest(spool, group);
     struct msgid target = msgid_of(draft->argument), pin;
     struct entry post;
-    if (!manifest || edits_resolve(spool, group->index, &target, &post) != STANDING_HELD)
+    if (!manifest || lineage_resolve(spool, group->index, &target, &post) != STANDING_HELD)
         return 0;
     if (!is_about_pin(draft)) {
         size_t count = key_equal(author, &post.author) &&

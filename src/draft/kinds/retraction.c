@@ -14,7 +14,7 @@ static bool find_reaction(struct spool *spool, const struct group *group, struct
 {
     struct msgid id = msgid_of(post);
     struct entry current;
-    if (!group || edits_resolve(spool, group->index, &id, &current) != STANDING_HELD)
+    if (!group || lineage_resolve(spool, group->index, &id, &current) != STANDING_HELD)
         return false;
     struct msgid_list versions = {0};
     msgid_list_add(&versions, current.id);

@@ -6,7 +6,7 @@
 #include "base/commands.h"
 #include "draft/store.h"
 #include "draft/vet.h"
-#include "rules/edits.h"
+#include "spool/lineage.h"
 
 /* A share may follow "feed new" in the outbox, and one's own feed takes any. */
 static bool check(struct composition *c, struct error *error)
@@ -56,7 +56,7 @@ static enum send_result finish(struct sending *sending, struct error *error)
     struct held target = {0};
     /* One that has only gone to moderators is not held, and not public yet. */
     bool tells = articles_find(spool, &share.id, &newest) &&
-                 edits_resolve(spool, 0, &id, &newest) == STANDING_HELD &&
+                 lineage_resolve(spool, 0, &id, &newest) == STANDING_HELD &&
                  !key_equal(&newest.author, &share.author) &&
                  articles_load(spool, &newest.id, &target);
     enum send_result result = send_or_stop(spool_close(spool, error));
