@@ -8,7 +8,6 @@
 #include "ingest/expiry.h"
 #include "peer/signed_list.h"
 
-/* The latest time that a peer has stated at a completed pull; 0 if none has. */
 static int64_t time_of_peers(const struct invocation *run)
 {
     struct cursor cursor = {0};
@@ -16,9 +15,7 @@ static int64_t time_of_peers(const struct invocation *run)
     char *path = mem_printf("%s/cursor", run->config.state_dir);
     if (!cursor_load(&cursor, path, &doubt))
         log_notice(&run->log, "%s", doubt.text);
-    int64_t latest = 0;
-    for (size_t i = 0; i < cursor.count; i++)
-        latest = cursor.entries[i].time > latest ? cursor.entries[i].time : latest;
+    int64_t latest = cursor_latest(&cursor);
     cursor_free(&cursor);
     free(path);
     return latest;

@@ -103,6 +103,14 @@ const struct cursor_entry *cursor_find(const struct cursor *cursor, const char *
     return NULL;
 }
 
+int64_t cursor_latest(const struct cursor *cursor)
+{
+    int64_t latest = 0;
+    for (size_t i = 0; i < cursor->count; i++)
+        latest = cursor->entries[i].time > latest ? cursor->entries[i].time : latest;
+    return latest;
+}
+
 void cursor_set(struct cursor *cursor, const struct cursor_entry *entry)
 {
     const struct cursor_entry *known = cursor_find(cursor, entry->address);

@@ -33,6 +33,9 @@ void cursor_free(struct cursor *cursor);
 /* NULL if there is none.  Valid until the cursor changes. */
 const struct cursor_entry *cursor_find(const struct cursor *cursor, const char *address);
 
+/* The latest time that any peer has stated at a completed pull; 0 if none has. */
+int64_t cursor_latest(const struct cursor *cursor);
+
 /* Adds or replaces.  With a great many entries, the oldest makes way. */
 void cursor_set(struct cursor *cursor, const struct cursor_entry *entry);
 

@@ -129,7 +129,9 @@ static bool note_skipped(struct transaction *txn, const struct origin *origin,
     const struct article *article = &candidate->article;
     bool before = skips_find(txn->spool, &candidate->id, NULL);
     skips_add(txn->spool, &candidate->id, (struct skip){origin->scope, article->date},
-              rulebook_find(article)->state != STATE_NEVER ? SKIPS_FOR_EVER : remember_until(txn));
+              rulebook_find(article)->state != STATE_NEVER
+                  ? SKIPS_FOR_EVER
+                  : policy_memory_of(&txn->ingest->policy, article->date, txn->now));
     return before;
 }
 

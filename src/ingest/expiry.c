@@ -189,14 +189,16 @@ static void sweep_group(struct sweep *sweep, struct group *group)
     if (!whole && group->has_manifest && !groups_manifest(sweep->spool, group))
         return;
     enum fate fate = group->removed ? FATE_REMOVED : left_out ? FATE_ABSENT : FATE_EXPIRED;
+    int64_t remember_until =
+        policy_memory_of(policy, before < sweep->now ? before : sweep->now, sweep->now);
     struct msgid_list old = find_due(sweep, group, before);
     for (size_t i = 0; i < old.count && may_go_on(sweep); i++) {
         if (whole && !group->removed)
             groups_clear_manifest(group);
         if (left_out && i == 0)
             note_left_out(sweep, group, old.items);
-        spend(sweep, ROW_OCTETS + articles_remove(sweep->spool, group, &old.items[i], fate,
-                                                  policy_memory(policy, sweep->now)));
+        spend(sweep, ROW_OCTETS +
+                         articles_remove(sweep->spool, group, &old.items[i], fate, remember_until));
         sweep->expiry->articles++;
     }
     free(old.items);

@@ -1,6 +1,5 @@
 #include "pull/sift.h"
 
-#include "base/clock.h"
 #include "spool/aside.h"
 #include "spool/deferred.h"
 #include "spool/refusals.h"
@@ -14,13 +13,12 @@ bool sift_is_handled(struct spool *spool, const struct visit *visit, const struc
     struct entry entry;
     struct deferral deferral;
     struct skip skip;
-    int64_t horizon = policy_horizon(&visit->source->ingest->policy, clock_now());
     if (visit->purpose != VISIT_PUBLIC && visit->purpose < VISIT_PAST)
         return articles_find(spool, id, &entry);
     if (visit->purpose == VISIT_PAST
             ? articles_find(spool, id, &entry) ||
                   (skips_find(spool, id, &skip) && skip.scope == origin->scope)
-            : aside_known_publicly(spool, id, horizon))
+            : aside_known_publicly(spool, id, visit->horizon))
         return true;
     if (deferred_find(spool, origin, id, &deferral))
         return (deferral.octets || deferral.shed_octets) && deferral.origin.scope == origin->scope;

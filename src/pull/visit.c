@@ -143,6 +143,12 @@ static void compare_clocks(struct visit *visit)
     visit->clocks_agree = lead >= -HOUR && lead <= HOUR;
     /* The peer takes articles dated an hour past its own clock, and we must not lose those. */
     visit->clock_lead = visit->clocks_agree && lead > 0 ? lead : 0;
+    /* Our clock may be far ahead.  Nothing has expired by it since the last pull that went well. */
+    pthread_mutex_lock(&visit->pull->cursor_lock);
+    int64_t now = clock_now(), stated = cursor_latest(&visit->pull->cursor);
+    pthread_mutex_unlock(&visit->pull->cursor_lock);
+    visit->horizon = policy_horizon(&visit->pull->ingest.policy,
+                                    visit->clocks_agree || stated > now ? now : stated);
     if (!visit->clocks_agree)
         log_notice(visit->pull->log,
                    "%s: its clock is %s %s ours; check the time on this machine. Nothing is "

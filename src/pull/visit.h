@@ -34,6 +34,7 @@ struct visit {
     struct carries carries; /* what it then said */
     bool clocks_agree;
     int64_t clock_lead;        /* seconds that its clock is ahead, if they agree */
+    int64_t horizon;           /* for aside_known_publicly */
     bool limited;              /* by --max-articles */
     enum peer_failure failure; /* PEER_INTERRUPTED too when it is our spool that failed */
     struct error error;

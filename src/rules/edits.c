@@ -59,7 +59,7 @@ static struct lineage take_out(struct trial *trial, const struct entry *post, en
 {
     struct lineage lineage = lineage_detach(trial->spool, post);
     articles_remove(trial->spool, trial->group, &post->id, fate,
-                    policy_memory(trial->policy, trial->now));
+                    policy_memory_of(trial->policy, post->date, trial->now));
     return lineage;
 }
 

@@ -91,7 +91,13 @@ int64_t policy_window(const struct policy *policy, const struct group *group, in
 
 int64_t policy_horizon(const struct policy *policy, int64_t now)
 {
-    return now - (policy->retention_days + 1) * DAY;
+    return now - (2 * policy->retention_days + 1) * DAY;
+}
+
+int64_t policy_memory_of(const struct policy *policy, int64_t date, int64_t now)
+{
+    int64_t expires = date + policy->retention_days * DAY;
+    return policy_memory(policy, expires > now ? expires : now);
 }
 
 int64_t policy_memory(const struct policy *policy, int64_t now)

@@ -58,10 +58,14 @@ bool policy_stores(const struct policy *policy, struct spool *spool, struct span
  * span of time is called the window. */
 int64_t policy_window(const struct policy *policy, const struct group *group, int64_t now);
 
-/* Every leaf still remembers what it has had of the articles dated from this time on. */
-int64_t policy_horizon(const struct policy *policy, int64_t now);
-
 /* Until when to remember an ID that is gone or refused now: as long as a listing may have it. */
 int64_t policy_memory(const struct policy *policy, int64_t now);
+
+/* The same for a valid article of that date.  However early it goes, it is remembered for as long
+ * as if it had expired. */
+int64_t policy_memory_of(const struct policy *policy, int64_t date, int64_t now);
+
+/* So every leaf remembers what it has had of the articles that are dated from this time on. */
+int64_t policy_horizon(const struct policy *policy, int64_t now);
 
 #endif

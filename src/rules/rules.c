@@ -122,7 +122,7 @@ static struct verdict judge_kept(struct trial *trial)
             known_remove(trial->spool, trial->article->group);
     } else if (trial->withdrawn != FATE_HELD) {
         articles_note_gone(trial->spool, trial->group, trial->article, trial->withdrawn,
-                           policy_memory(trial->policy, trial->now));
+                           policy_memory_of(trial->policy, trial->article->date, trial->now));
         pins_reconsider(trial, &trial->article->id);
         wake_waiting(trial);
     }

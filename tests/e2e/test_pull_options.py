@@ -67,7 +67,7 @@ def test_only_retry_refused_fetches_a_refused_article_again(peer, leaf, group):
 
 
 def test_dry_run_counts_and_changes_nothing(peer, leaf, group):
-    old = ADA.post(group, date=now() - 30 * DAY)
+    old = ADA.post(group, date=now() - 60 * DAY)
     peer.add(old)
     assert leaf.pull("--dry-run").peer["listed"] == 2
     assert not leaf.cursor.exists()
@@ -75,7 +75,7 @@ def test_dry_run_counts_and_changes_nothing(peer, leaf, group):
 
     leaf.pull()
     cursor = leaf.cursor.read_bytes()
-    leaf.configure(peer, retention_days=7)
+    leaf.configure(peer, retention_days=50)
     peer.add(*ADA.posts(group, 3))
     peer.behave()
     summary = leaf.pull("--dry-run").peer

@@ -88,7 +88,7 @@ def test_a_pinned_post_is_listed_at_any_age(peer, group, leaves):
     assert post.id in leaves.plain.held()
 
 
-@pytest.mark.parametrize("days", [50, 120, 400])
+@pytest.mark.parametrize("days", [50, 120, 200, 400])
 def test_a_node_that_lists_an_old_post_again_cannot_tell_its_author(peer, group, leaves, days):
     post = BO.post(group)
     peer.add(post)
@@ -96,7 +96,7 @@ def test_a_node_that_lists_an_old_post_again_cannot_tell_its_author(peer, group,
     for _ in range(4):
         leaves.pull(days=days / 4)
     peer.add(post)
-    assert (post.id in leaves.pull(days=0.1)) == (days > 90)
+    assert (post.id in leaves.pull(days=0.1)) == (days > 181)
     peer.add(post)
     assert post.id not in leaves.pull(days=0.1)
     assert post.id in leaves.others[1].held()

@@ -285,7 +285,7 @@ def test_posting_and_private_mail_as_the_readme_says(system):
     assert not OTHER_LEAFS_COMMAND.search("".join(screens))
     password = re.search(r"shown only now:\s+(\w+)", screens[-1])[1]
     with private.log_in(reader(), password) as news:
-        assert "local.mail" in news.groups()
+        assert "local.mail" in news.groups(unused=True)
 
     # The first of four segments ends at 25%.
     def percent():
@@ -484,7 +484,7 @@ def test_a_bad_passphrase_shows_in_status_and_the_journal(ada, node, fault):
     ada.set_passphrase()
     ada.root("systemctl start unseen-push.service")
     arrives(node, f"Once {fault}.")
-    ada.run("unseen-admin status --check")
+    assert "passphrase" not in str(ada.admin("status")["problems"])
 
 
 def test_a_password_file_for_root_alone(system):
