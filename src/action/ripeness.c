@@ -1,6 +1,7 @@
 #include "action/ripeness.h"
 
 #include "base/commands.h"
+#include "base/file.h"
 #include "identity/ripening.h"
 #include "ripen/work.h"
 #include "spool/groups.h"
@@ -35,9 +36,8 @@ bool ripeness_load(const struct invocation *run, const struct key *key, struct c
 int ripeness_percent(const struct invocation *run, const struct key *key, const struct chain *chain)
 {
     uint64_t done = chain_iterations(chain), length = chain_next_length(done);
-    char *path = ripening_work_path(run->config.state_dir, key);
-    double reached = (double)done + (double)length * work_part_done(path, chain, length);
-    free(path);
+    struct path path = ripening_work_path(run->config.state_dir, key);
+    double reached = (double)done + (double)length * work_part_done(path.text, chain, length);
     int percent = (int)(100 * reached / (double)chain_threshold(0));
     return percent < 99 ? percent : 99;
 }

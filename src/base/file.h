@@ -5,6 +5,15 @@
 #include "base/buf.h"
 #include "base/error.h"
 
+#include <limits.h>
+
+/* A path that is too long is cut to a length that the system still refuses. */
+struct path {
+    char text[PATH_MAX + 1];
+};
+
+struct path path_make(const char *format, ...) PRINTF_LIKE(1);
+
 enum file_status { FILE_READ, FILE_MISSING, FILE_TOO_LARGE, FILE_FAILED };
 
 /* Adds a whole file of at most limit octets to out.  All but FILE_READ fill error. */

@@ -1,6 +1,7 @@
 #include "base/lock.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,9 +45,8 @@ bool lock_until(int fd, enum lock_mode mode, int64_t deadline)
 
 enum lock_place lock_take_place(const char *state_dir, const char *job, int places)
 {
-    char *path = mem_printf("%s/.%s.lock", state_dir, job);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    free(path);
+    struct path path = path_make("%s/.%s.lock", state_dir, job);
+    int fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return LOCK_PLACES_UNKNOWN;
     /* Each octet of the file stands for a place. */
@@ -64,23 +64,23 @@ enum lock_place lock_take_place(const char *state_dir, const char *job, int plac
 
 static int take_job(const char *state_dir, const char *job, bool waits, struct error *error)
 {
-    char *path = mem_printf("%s/.%s.lock", state_dir, job);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct path path = path_make("%s/.%s.lock", state_dir, job);
+    int fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0) {
-        error_system(error, EX_IOERR, "cannot open %s", path);
+        error_system(error, EX_IOERR, "cannot open %s", path.text);
     } else if (flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK)
-            error_set(error, EX_TEMPFAIL, "cannot lock %s: another %s is running", path, job);
+            error_set(error, EX_TEMPFAIL, "cannot lock %s: another %s is running", path.text, job);
         else
-            error_system(error, EX_IOERR, "cannot lock %s", path);
+            error_system(error, EX_IOERR, "cannot lock %s", path.text);
         close(fd);
         fd = -1;
     }
-    free(path);
     return fd;
 }
 
-int lock_path(char *path, bool is_folder, enum lock_mode mode, int seconds, struct error *error)
+int lock_path(const char *path, bool is_folder, enum lock_mode mode, int seconds,
+              struct error *error)
 {
     /* NFS gives an exclusive lock only on a file that is open for writing. */
     int fd = open(path, O_CLOEXEC | (is_folder ? O_RDONLY | O_DIRECTORY : O_RDWR | O_CREAT), 0600);
@@ -90,7 +90,6 @@ int lock_path(char *path, bool is_folder, enum lock_mode mode, int seconds, stru
         error_system(error, cause == EWOULDBLOCK ? EX_TEMPFAIL : EX_IOERR, "cannot lock %s", path);
     if (!locked && fd >= 0)
         close(fd);
-    free(path);
     errno = cause;
     return locked ? fd : -1;
 }

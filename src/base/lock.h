@@ -11,9 +11,10 @@ enum lock_mode { LOCK_SHARED, LOCK_EXCLUSIVE };
 /* Locks fd, trying until clock_ticks reaches deadline.  False with errno EWOULDBLOCK if it does. */
 bool lock_until(int fd, enum lock_mode mode, int64_t deadline);
 
-/* Opens the folder, or else the file, which it creates, and locks it within so many seconds.  It
- * frees path.  Returns a descriptor to close, or -1 with errno set: EX_TEMPFAIL if time ran out. */
-int lock_path(char *path, bool is_folder, enum lock_mode mode, int seconds, struct error *error);
+/* Opens the folder, or else the file, which it creates, and locks it within so many seconds.
+ * Returns a descriptor to close, or -1 with errno set: EX_TEMPFAIL if time ran out. */
+int lock_path(const char *path, bool is_folder, enum lock_mode mode, int seconds,
+              struct error *error);
 
 /* As lock_until, but fair.  flock is not: a writer in a hurry, or a stream of readers, could keep
  * getting in first.  So one waiter at a time has the turn, and the others wait behind it.  The turn

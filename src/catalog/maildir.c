@@ -115,8 +115,8 @@ static bool parse_name(const struct maildir *maildir, struct span name, struct m
 /* What a killed run left in tmp/ is removed. */
 static bool list_part(struct maildir *maildir, const char *part, struct error *error)
 {
-    char *path = mem_printf("%s/%s", maildir->path, part);
-    DIR *folder = file_make_folder(path, error) ? opendir(path) : NULL;
+    struct path path = path_make("%s/%s", maildir->path, part);
+    DIR *folder = file_make_folder(path.text, error) ? opendir(path.text) : NULL;
     struct msgid id;
     for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
         if (!parse_name(maildir, span_of(entry->d_name), &id))
@@ -129,28 +129,27 @@ static bool list_part(struct maildir *maildir, const char *part, struct error *e
         free(item->file);
         item->file = mem_printf("%s/%s", part, entry->d_name);
     }
-    bool listed = (folder && !errno) || error_system(error, EX_IOERR, "cannot use %s", path);
+    bool listed = (folder && !errno) || error_system(error, EX_IOERR, "cannot use %s", path.text);
     if (folder)
         closedir(folder);
-    free(path);
     return listed;
 }
 
-static char *record_path(const char *state_dir, const char *root, const char *group)
+static struct path record_path(const char *state_dir, const char *root, const char *group)
 {
     char letters[ID_LETTERS + 1], *folder = mem_printf("%s/%s", root, group);
     struct hash hash = hash_of(span_of(folder));
     encoding_to_base32(hash.octets, MSGID_SIZE, letters);
     free(folder);
-    return mem_printf("%s/maildirs/%s", state_dir, letters);
+    return path_make("%s/maildirs/%s", state_dir, letters);
 }
 
 bool maildir_is_ours(const char *state_dir, const char *root, const char *group)
 {
-    char *path = record_path(state_dir, root, group), *plan = mem_printf("%s" PLAN_ENDING, path);
-    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0 ||
+    struct path path = record_path(state_dir, root, group);
+    char *plan = mem_printf("%s" PLAN_ENDING, path.text);
+    bool exists = faccessat(AT_FDCWD, path.text, F_OK, AT_EACCESS) == 0 ||
                   faccessat(AT_FDCWD, plan, F_OK, AT_EACCESS) == 0;
-    free(path);
     free(plan);
     return exists;
 }
@@ -168,7 +167,7 @@ bool maildir_open(struct maildir *maildir, const char *state_dir, const char *ro
 {
     char letters[ID_LETTERS + 1];
     maildir->path = mem_printf("%s/%s", root, group);
-    maildir->record_path = record_path(state_dir, root, group);
+    maildir->record_path = span_dup(span_of(record_path(state_dir, root, group).text));
     maildir->plan_path = mem_printf("%s" PLAN_ENDING, maildir->record_path);
     encoding_to_base32(hash_of(span_of(group)).octets, GROUP_TAG_OCTETS, letters);
     snprintf(maildir->suffix, sizeof maildir->suffix, "_%.8s.unseen", letters);
@@ -258,10 +257,10 @@ static void add_inherited_flags(struct buf *flags, const struct maildir *maildir
     }
 }
 
-/* Where an item lies while it is staged.  Free it. */
-static char *staged_path(const struct maildir *maildir, const struct maildir_item *item)
+/* Where an item lies while it is staged. */
+static struct path staged_path(const struct maildir *maildir, const struct maildir_item *item)
 {
-    return mem_printf("%s/tmp%s", maildir->path, strchr(item->file, '/'));
+    return path_make("%s/tmp%s", maildir->path, strchr(item->file, '/'));
 }
 
 static bool write_lines(const char *path, struct span message, struct error *error)
@@ -293,10 +292,9 @@ bool maildir_stage(struct maildir *maildir, const struct msgid *id, uint32_t loo
     item->file = mem_printf("%s/%" PRId64 ".%s%s%s%s%s", flags.len ? "cur" : "new",
                             date < 0 ? 0 : date, letters, maildir->suffix, look_text(look).text,
                             flags.len ? FLAGS_MARK : "", buf_text(&flags));
-    char *path = staged_path(maildir, item);
-    bool before = caller_act(true), written = write_lines(path, message, error);
+    struct path path = staged_path(maildir, item);
+    bool before = caller_act(true), written = write_lines(path.text, message, error);
     caller_act(before);
-    free(path);
     buf_free(&flags);
     return written;
 }
@@ -322,23 +320,20 @@ bool maildir_rewrite(struct maildir *maildir, const struct msgid *id, uint32_t l
     struct span old_look = look_in(maildir, item->file);
     char *renamed = mem_printf("%.*s%s%s", (int)(old_look.data - item->file), item->file,
                                look_text(look).text, old_look.data + old_look.len);
-    char *staged = staged_path(maildir, item),
-         *path = mem_printf("%s/%s", maildir->path, item->file),
-         *new_path = mem_printf("%s/%s", maildir->path, renamed);
+    struct path staged = staged_path(maildir, item),
+                path = path_make("%s/%s", maildir->path, item->file),
+                new_path = path_make("%s/%s", maildir->path, renamed);
     bool before = caller_act(true);
-    bool written = write_lines(staged, message, error) && sync_folder(maildir, error);
+    bool written = write_lines(staged.text, message, error) && sync_folder(maildir, error);
     /* If a reader has just moved the file, the next run finds it. */
-    if (written && faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) != 0)
-        unlink(staged);
+    if (written && faccessat(AT_FDCWD, path.text, F_OK, AT_EACCESS) != 0)
+        unlink(staged.text);
     else if (written)
-        written = (rename(staged, path) == 0 && rename(path, new_path) == 0) ||
-                  error_system(error, EX_IOERR, "cannot replace %s", path);
+        written = (rename(staged.text, path.text) == 0 && rename(path.text, new_path.text) == 0) ||
+                  error_system(error, EX_IOERR, "cannot replace %s", path.text);
     caller_act(before);
     free(item->file);
     item->file = renamed;
-    free(staged);
-    free(path);
-    free(new_path);
     return written;
 }
 
@@ -348,12 +343,11 @@ bool maildir_deliver(struct maildir *maildir, struct error *error)
     bool before = caller_act(true);
     for (; delivered && maildir->staged < maildir->count; maildir->staged++) {
         struct maildir_item *item = maildir->items[maildir->staged];
-        char *from = staged_path(maildir, item),
-             *to = mem_printf("%s/%s", maildir->path, item->file);
-        delivered = rename(from, to) == 0 || error_system(error, EX_IOERR, "cannot move %s", from);
+        struct path from = staged_path(maildir, item),
+                    to = path_make("%s/%s", maildir->path, item->file);
+        delivered = rename(from.text, to.text) == 0 ||
+                    error_system(error, EX_IOERR, "cannot move %s", from.text);
         item->wanted = maildir->changed = true;
-        free(from);
-        free(to);
     }
     caller_act(before);
     return delivered;
@@ -363,14 +357,13 @@ bool maildir_deliver(struct maildir *maildir, struct error *error)
 static bool remove_file(struct maildir *maildir, struct maildir_item *item, uint64_t *removed,
                         struct error *error)
 {
-    char *path = mem_printf("%s/%s", maildir->path, item->file);
+    struct path path = path_make("%s/%s", maildir->path, item->file);
     bool before = caller_act(true);
-    item->wanted = unlink(path) != 0;
+    item->wanted = unlink(path.text) != 0;
     caller_act(before);
-    bool sound =
-        !item->wanted || errno == ENOENT || error_system(error, EX_IOERR, "cannot remove %s", path);
+    bool sound = !item->wanted || errno == ENOENT ||
+                 error_system(error, EX_IOERR, "cannot remove %s", path.text);
     *removed += !item->wanted;
-    free(path);
     return sound;
 }
 

@@ -90,18 +90,17 @@ static bool read_open_file(struct choices *choices, int fd, const char *path, st
 
 bool choices_load(struct choices *choices, const char *state_dir, struct error *error)
 {
-    char *path = mem_printf("%s/choices", state_dir);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct path path = path_make("%s/choices", state_dir);
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     bool loaded = true;
     if (fd >= 0) {
-        loaded = read_open_file(choices, fd, path, error);
+        loaded = read_open_file(choices, fd, path.text, error);
         close(fd);
     } else if (errno == ENOENT) {
         choices_free(choices);
     } else {
-        loaded = error_system(error, EX_IOERR, "cannot read %s", path);
+        loaded = error_system(error, EX_IOERR, "cannot read %s", path.text);
     }
-    free(path);
     return loaded;
 }
 
@@ -176,13 +175,12 @@ static bool save(const struct choices *choices, const char *state_dir, struct er
 {
     struct buf text = {0};
     stored_add_json(&text, choices->file);
-    char *path = mem_printf("%s/choices", state_dir);
+    struct path path = path_make("%s/choices", state_dir);
     bool saved = text.len <= format.limit
-                     ? file_replace(path, buf_span(&text), error)
+                     ? file_replace(path.text, buf_span(&text), error)
                      : error_set(error, EX_DATAERR, "cannot add to %s: it would pass %d octets",
-                                 path, LIMIT_CHOICES_OCTETS);
+                                 path.text, LIMIT_CHOICES_OCTETS);
     buf_free(&text);
-    free(path);
     return saved;
 }
 
@@ -204,7 +202,7 @@ bool choices_change(const char *state_dir, choices_changer *change, void *contex
 {
     if (!file_make_folder(state_dir, error))
         return false;
-    int lock = lock_path(mem_printf("%s/choices.lock", state_dir), false, LOCK_EXCLUSIVE,
+    int lock = lock_path(path_make("%s/choices.lock", state_dir).text, false, LOCK_EXCLUSIVE,
                          LIMIT_LOCK_SECONDS, error);
     bool done = lock >= 0 && change_locked(state_dir, change, context, error);
     if (lock >= 0)

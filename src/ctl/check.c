@@ -1,6 +1,7 @@
 #include "ctl/check.h"
 
 #include "base/commands.h"
+#include "base/file.h"
 #include "base/parallel.h"
 #include "base/plural.h"
 #include "ctl/ctl.h"
@@ -93,14 +94,13 @@ static bool check_files(const char *state_dir, const struct log *log, uint64_t *
     bool read = store_list(state_dir, false, &list, error);
     for (size_t i = 0; read && i < list.count; i++) {
         const struct stored *item = &list.items[i];
-        char *path = store_path(state_dir, item->part, &item->blob.id);
-        enum store_status status = store_read_path(path, &item->blob.id, &octets, error);
+        struct path path = store_path(state_dir, item->part, &item->blob.id);
+        enum store_status status = store_read_path(path.text, &item->blob.id, &octets, error);
         if (status == STORE_DAMAGED && log)
-            report_damaged(state_dir, log, path, &item->blob.id);
+            report_damaged(state_dir, log, path.text, &item->blob.id);
         damaged += status == STORE_DAMAGED;
         *count += status == STORE_READ;
         read = status != STORE_FAILED;
-        free(path);
     }
     buf_free(&octets);
     free(list.items);

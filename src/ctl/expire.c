@@ -1,6 +1,7 @@
 #include "ctl/ctl.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/plural.h"
 #include "ctl/output.h"
 #include "cursor/cursor.h"
@@ -12,12 +13,11 @@ static int64_t time_of_peers(const struct invocation *run)
 {
     struct cursor cursor = {0};
     struct error doubt;
-    char *path = mem_printf("%s/cursor", run->config.state_dir);
-    if (!cursor_load(&cursor, path, &doubt))
+    struct path path = path_make("%s/cursor", run->config.state_dir);
+    if (!cursor_load(&cursor, path.text, &doubt))
         log_notice(&run->log, "%s", doubt.text);
     int64_t latest = cursor_latest(&cursor);
     cursor_free(&cursor);
-    free(path);
     return latest;
 }
 

@@ -45,12 +45,10 @@ struct import {
 
 static bool open_copy(struct import *import, const char *state_dir)
 {
-    char *path = mem_printf("%s/.import-XXXXXX", state_dir);
-    import->copy = mkostemp(path, O_CLOEXEC);
-    bool made = (import->copy >= 0 && unlink(path) == 0) ||
-                error_system(&import->error, EX_IOERR, "cannot make a file in %s", state_dir);
-    free(path);
-    return made;
+    struct path path = path_make("%s/.import-XXXXXX", state_dir);
+    import->copy = mkostemp(path.text, O_CLOEXEC);
+    return (import->copy >= 0 && unlink(path.text) == 0) ||
+           error_system(&import->error, EX_IOERR, "cannot make a file in %s", state_dir);
 }
 
 static bool open_input(struct import *import, const char *path, const struct config *config)

@@ -67,11 +67,11 @@ static bool ripen_to(const struct invocation *run, const struct key *key, struct
     /* A service that starts at this priority may be forbidden the call. */
     if (getpriority(PRIO_PROCESS, 0) < LOWEST_PRIORITY)
         setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
-    char *path = ripening_work_path(run->config.state_dir, key);
+    struct path path = ripening_work_path(run->config.state_dir, key);
     struct form_group group;
     form_group_init(&group, key);
     struct ripen_progress progress = {&run->log, .level = level};
-    const struct work work = {path, &group, report, &progress};
+    const struct work work = {path.text, &group, report, &progress};
     bool going = true;
     for (uint64_t done; going && (done = chain_iterations(chain)) < chain_threshold(level);) {
         uint64_t length = chain_next_length(done);
@@ -79,14 +79,13 @@ static bool ripen_to(const struct invocation *run, const struct key *key, struct
         progress.segment_length = (double)length;
         going = within_reach(chain, level, error) && work_extend(&work, chain, length, error) &&
                 ripening_offer(run->config.state_dir, key, chain, RIPENING_PRIVATE, error) &&
-                file_remove(path, error);
+                file_remove(path.text, error);
         if (going)
             log_detail(&run->log, "%s, %" PRIu64 " iterations",
                        plural(chain->count, "segment").text, chain_iterations(chain));
     }
     log_progress_end(&run->log);
     form_group_free(&group);
-    free(path);
     return going;
 }
 

@@ -29,10 +29,9 @@ static bool make(const struct invocation *run, struct error *error)
     bool valid = true;
     for (size_t i = 0; valid && i < count; i++)
         valid = read_host(run->args[i + 1], &hosts[i], error);
-    char *folder = mem_printf("%s/" CONFIG_TLS_FOLDER, config->state_dir);
-    bool made = valid && file_make_folder(folder, error) &&
+    struct path folder = path_make("%s/" CONFIG_TLS_FOLDER, config->state_dir);
+    bool made = valid && file_make_folder(folder.text, error) &&
                 certificate_make(config->tls_certificate, config->tls_key, hosts, count, error);
-    free(folder);
     free(hosts);
     return made;
 }

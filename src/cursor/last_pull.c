@@ -12,11 +12,10 @@ static const struct stored_format format = {"version", 1, 64 << 20, "the next pu
 
 json_t *last_pull_load(const char *state_dir)
 {
-    char *path = mem_printf("%s/last-pull", state_dir);
+    struct path path = path_make("%s/last-pull", state_dir);
     json_t *record;
     struct error ignored;
-    bool read = stored_read(path, &format, &record, &ignored) == STORED_READ;
-    free(path);
+    bool read = stored_read(path.text, &format, &record, &ignored) == STORED_READ;
     if (read && json_is_object(json_object_get(record, "peers")))
         return record;
     json_decref(record);
@@ -25,10 +24,8 @@ json_t *last_pull_load(const char *state_dir)
 
 bool last_pull_save(json_t *record, const char *state_dir, struct error *error)
 {
-    char *path = mem_printf("%s/last-pull", state_dir);
-    bool saved = stored_write(path, &format, record, error);
-    free(path);
-    return saved;
+    struct path path = path_make("%s/last-pull", state_dir);
+    return stored_write(path.text, &format, record, error);
 }
 
 static const char *text_in(const json_t *row, const char *name)

@@ -2,6 +2,7 @@
  * on and of the result itself, and then the result. */
 #include "draft/foresight_cache.h"
 
+#include "base/file.h"
 #include "base/pack.h"
 #include "crypto/hash.h"
 
@@ -16,9 +17,9 @@ enum {
     MOST_OCTETS = 1 << 20,
 };
 
-static char *path_of(const struct foresight_basis *basis)
+static struct path path_of(const struct foresight_basis *basis)
 {
-    return mem_printf("%s/outbox/.foreseen", basis->state_dir);
+    return path_make("%s/outbox/.foreseen", basis->state_dir);
 }
 
 /* A waiting draft's tag is a hash of its text, and a push moves it without changing that. */
@@ -38,11 +39,11 @@ static struct hash hash_for(const struct foresight_basis *basis, size_t count, s
 
 size_t foresight_cache_load(const struct foresight_basis *basis, struct buf *body)
 {
-    char *path = path_of(basis);
+    struct path path = path_of(basis);
     struct buf file = {0};
     struct error ignored;
     struct hash stored;
-    bool usable = file_read(path, MOST_OCTETS, &file, &ignored) == FILE_READ;
+    bool usable = file_read(path.text, MOST_OCTETS, &file, &ignored) == FILE_READ;
     struct span rest = buf_span(&file);
     usable = usable && span_eat(&rest, HEAD);
     size_t count = (size_t)unpack_number(&rest, COUNT_WIDTH);
@@ -51,17 +52,17 @@ size_t foresight_cache_load(const struct foresight_basis *basis, struct buf *bod
              !memcmp(hash_for(basis, count, rest).octets, stored.octets, HASH_SIZE);
     buf_add(body, usable ? rest : basis->held);
     buf_free(&file);
-    free(path);
     return usable ? count : 0;
 }
 
 /* It is not synced, and two may write at once: the hash then shows that it is not whole. */
 void foresight_cache_save(const struct foresight_basis *basis, struct span body)
 {
-    char *path = path_of(basis);
-    unlink(path);
+    struct path path = path_of(basis);
+    unlink(path.text);
     size_t count = basis->drafts->count;
-    int fd = count < FEWEST_DRAFTS ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd =
+        count < FEWEST_DRAFTS ? -1 : open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd >= 0) {
         struct buf file = {0};
         buf_add_text(&file, HEAD);
@@ -69,9 +70,8 @@ void foresight_cache_save(const struct foresight_basis *basis, struct span body)
         pack_octets(&file, hash_for(basis, count, body).octets, HASH_SIZE);
         buf_add(&file, body);
         if (!file_write_fd(fd, buf_span(&file)))
-            unlink(path);
+            unlink(path.text);
         close(fd);
         buf_free(&file);
     }
-    free(path);
 }

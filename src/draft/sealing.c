@@ -5,17 +5,12 @@
 #include "base/encoding.h"
 #include "outbox/notices.h"
 #include "private/mailbox.h"
-#include "private/sealed.h"
 
 #include <sodium.h>
 
 bool sealing_seal(const struct config *config, const struct reading_key *key, struct span text,
                   struct queued *queued, struct error *error)
 {
-    struct reading_state reader;
-    if (!reading_key_state(config->state_dir, &reader, error) ||
-        !reading_key_require(&reader, error))
-        return false;
     struct hash digest;
     if (key)
         digest = reading_key_digest(key, text);
@@ -28,24 +23,17 @@ bool sealing_seal(const struct config *config, const struct reading_key *key, st
     buf_add_text(&queued->text, "Digest: ");
     encoding_add_base64(&queued->text, &digest, sizeof digest);
     buf_add_text(&queued->text, "\r\n\r\n");
-    struct buf sealed = {0};
-    reading_key_seal(&sealed, text, &reader);
-    encoding_add_base64(&queued->sealed, sealed.data, sealed.len);
-    buf_free(&sealed);
-    return true;
+    return reading_key_seal_text(&queued->sealed, text, config->state_dir, error);
 }
 
 bool sealing_open(struct buf *text, struct queued *queued, const struct reading_key *key)
 {
-    struct buf sealed = {0};
     struct article draft;
     /* Anyone who can write to the outbox can seal, so the form is checked again. */
-    bool opened = sealed_read_armour(&sealed, buf_span(&queued->sealed)) &&
-                  reading_key_open(text, buf_span(&sealed), key) &&
+    bool opened = reading_key_open_text(text, buf_span(&queued->sealed), key) &&
                   verdict_ok(article_split(buf_span(text), &draft)) && group_id_valid(draft.group);
     if (opened && span_is(queued_header(queued, "Newsgroups"), MAILBOX_GROUP))
         SPAN_COPY(queued->recipient.text, draft.group);
-    buf_free(&sealed);
     return opened;
 }
 

@@ -1,6 +1,7 @@
 #include "files/own.h"
 
 #include "article/attachment.h"
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "base/map.h"
@@ -13,11 +14,9 @@
 /* A descriptor to close, or -1 with errno set. */
 static int lock_folder(const char *state_dir, enum lock_mode mode, int seconds, struct error *error)
 {
-    char *path = store_folder(state_dir, STORE_OWN);
-    if (file_make_folder(path, error))
-        return lock_path(path, true, mode, seconds, error);
-    free(path);
-    return -1;
+    struct path path = store_folder(state_dir, STORE_OWN);
+    return file_make_folder(path.text, error) ? lock_path(path.text, true, mode, seconds, error)
+                                              : -1;
 }
 
 bool own_put(struct own_hold *hold, const char *state_dir, struct span octets, struct error *error)

@@ -13,33 +13,28 @@ enum { BLOCK_OCTETS = 4096 };
 
 static const char *const folders[STORE_PARTS] = {"files", "files/private", "files/own"};
 
-char *store_folder(const char *state_dir, enum store_part part)
+struct path store_folder(const char *state_dir, enum store_part part)
 {
-    return mem_printf("%s/%s", state_dir, folders[part]);
+    return path_make("%s/%s", state_dir, folders[part]);
 }
 
-char *store_path(const char *state_dir, enum store_part part, const struct blob_id *id)
+struct path store_path(const char *state_dir, enum store_part part, const struct blob_id *id)
 {
-    return mem_printf("%s/%s/%s", state_dir, folders[part], blob_id_digits(id));
+    return path_make("%s/%s/%s", state_dir, folders[part], blob_id_digits(id));
 }
 
 bool store_put(const char *state_dir, enum store_part part, const struct blob_id *id,
                struct span octets, struct error *error)
 {
-    char *folder = store_folder(state_dir, part);
-    char *path = store_path(state_dir, part, id);
-    bool stored = file_make_folder(folder, error) && file_replace(path, octets, error);
-    free(path);
-    free(folder);
-    return stored;
+    struct path folder = store_folder(state_dir, part);
+    struct path path = store_path(state_dir, part, id);
+    return file_make_folder(folder.text, error) && file_replace(path.text, octets, error);
 }
 
 bool store_has_in(const char *state_dir, enum store_part part, const struct blob_id *id)
 {
-    char *path = store_path(state_dir, part, id);
-    bool there = access(path, F_OK) == 0;
-    free(path);
-    return there;
+    struct path path = store_path(state_dir, part, id);
+    return access(path.text, F_OK) == 0;
 }
 
 bool store_has(const char *state_dir, const struct blob_id *id)
@@ -70,9 +65,8 @@ enum store_status store_read(const char *state_dir, const struct blob_id *id, st
     enum store_status worst = STORE_MISSING;
     for (enum store_part part = 0; part < STORE_PARTS; part++) {
         struct error cause;
-        char *path = store_path(state_dir, part, id);
-        enum store_status status = store_read_path(path, id, out, &cause);
-        free(path);
+        struct path path = store_path(state_dir, part, id);
+        enum store_status status = store_read_path(path.text, id, out, &cause);
         if (status == STORE_READ)
             return status;
         if (status >= worst) {
@@ -132,13 +126,12 @@ bool store_list(const char *state_dir, bool tidy, struct store_list *list, struc
     bool listed = true;
     *list = (struct store_list){0};
     for (enum store_part part = 0; listed && part < STORE_PARTS; part++) {
-        char *path = store_folder(state_dir, part);
-        DIR *folder = opendir(path);
+        struct path path = store_folder(state_dir, part);
+        DIR *folder = opendir(path.text);
         listed = (folder ? list_folder(folder, part, tidy, list) : errno == ENOENT) ||
-                 error_system(error, EX_IOERR, "cannot read %s", path);
+                 error_system(error, EX_IOERR, "cannot read %s", path.text);
         if (folder)
             closedir(folder);
-        free(path);
     }
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, oldest_first);
@@ -148,11 +141,9 @@ bool store_list(const char *state_dir, bool tidy, struct store_list *list, struc
 /* Not synced: a file that comes back after a crash is removed again by the next sweep. */
 bool store_remove(const char *state_dir, const struct stored *item, struct error *error)
 {
-    char *path = store_path(state_dir, item->part, &item->blob.id);
-    bool removed = unlink(path) == 0 || errno == ENOENT ||
-                   error_system(error, EX_IOERR, "cannot remove %s", path);
-    free(path);
-    return removed;
+    struct path path = store_path(state_dir, item->part, &item->blob.id);
+    return unlink(path.text) == 0 || errno == ENOENT ||
+           error_system(error, EX_IOERR, "cannot remove %s", path.text);
 }
 
 uint64_t store_cost(uint64_t size)

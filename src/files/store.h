@@ -5,6 +5,7 @@
 
 #include "article/blob.h"
 #include "base/error.h"
+#include "base/file.h"
 
 /* Each has a folder.  They are kept apart so that what the public pull asks for depends on the
  * first alone, and says nothing of what the user has sent or been sent. */
@@ -28,9 +29,8 @@ struct store_list {
 
 enum store_status { STORE_READ, STORE_MISSING, STORE_DAMAGED, STORE_FAILED };
 
-/* Free the result. */
-char *store_folder(const char *state_dir, enum store_part part);
-char *store_path(const char *state_dir, enum store_part part, const struct blob_id *id);
+struct path store_folder(const char *state_dir, enum store_part part);
+struct path store_path(const char *state_dir, enum store_part part, const struct blob_id *id);
 
 /* Stores octets whose ID the caller has checked. */
 MUST_CHECK bool store_put(const char *state_dir, enum store_part part, const struct blob_id *id,

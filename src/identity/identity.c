@@ -2,6 +2,7 @@
 
 #include "base/commands.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "crypto/vault.h"
 #include "identity/keyfile.h"
 
@@ -51,12 +52,11 @@ static enum identity_status load(const char *path, enum identity_role role,
 enum identity_status identity_public(const char *state_dir, enum identity_role role,
                                      struct key *key, struct error *error)
 {
-    char *path = keyfile_path(state_dir, roles[role].name, "key");
+    struct path path = keyfile_path(state_dir, roles[role].name, "key");
     struct stored_key stored;
-    enum identity_status status = load(path, role, &stored, error);
+    enum identity_status status = load(path.text, role, &stored, error);
     if (status == IDENTITY_FOUND)
         *key = stored.public;
-    free(path);
     return status;
 }
 
@@ -107,12 +107,11 @@ static bool unlock(struct identity *identity, const char *path, const struct sto
 enum identity_status identity_unlock(struct identity *identity, enum identity_role role,
                                      struct key_pair *pair, struct error *error)
 {
-    char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+    struct path path = keyfile_path(identity->state_dir, roles[role].name, "key");
     struct stored_key stored;
-    enum identity_status status = load(path, role, &stored, error);
-    if (status == IDENTITY_FOUND && !unlock(identity, path, &stored, pair, error))
+    enum identity_status status = load(path.text, role, &stored, error);
+    if (status == IDENTITY_FOUND && !unlock(identity, path.text, &stored, pair, error))
         status = IDENTITY_FAILED;
-    free(path);
     return status;
 }
 
@@ -148,41 +147,38 @@ static bool store(struct identity *identity, const char *path, const struct key_
 bool identity_create(struct identity *identity, enum identity_role role,
                      const struct key_pair *pair, struct error *error)
 {
-    char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+    struct path path = keyfile_path(identity->state_dir, roles[role].name, "key");
     struct stored_key held;
-    enum identity_status status = load(path, role, &held, error);
+    enum identity_status status = load(path.text, role, &held, error);
     bool created = false;
     if (status == IDENTITY_MISSING)
         created = settle_passphrase(identity, role, error) &&
-                  store(identity, path, pair, file_create, error);
+                  store(identity, path.text, pair, file_create, error);
     else if (status == IDENTITY_FOUND)
         created = key_equal(&held.public, &pair->public) ||
                   error_set(error, EX_DATAERR,
                             "cannot create %s: it holds a key already, which is never "
                             "overwritten; to start anew, move that file away",
-                            path);
-    free(path);
+                            path.text);
     return created;
 }
 
 bool identity_rewrite(struct identity *identity, const struct key_pair *const pairs[IDENTITY_ROLES],
                       struct error *error)
 {
-    char *staged[IDENTITY_ROLES];
+    struct path staged[IDENTITY_ROLES];
     bool done = true;
     for (size_t role = 0; role < IDENTITY_ROLES; role++) {
         staged[role] = keyfile_path(identity->state_dir, roles[role].name, "next");
         if (done && pairs[role])
-            done = store(identity, staged[role], pairs[role], file_replace, error);
+            done = store(identity, staged[role].text, pairs[role], file_replace, error);
     }
     for (size_t role = 0; role < IDENTITY_ROLES; role++) {
-        char *path = keyfile_path(identity->state_dir, roles[role].name, "key");
+        struct path path = keyfile_path(identity->state_dir, roles[role].name, "key");
         if (done && pairs[role])
-            done = file_rename(staged[role], path, error) ||
+            done = file_rename(staged[role].text, path.text, error) ||
                    error_wrap(error, "a key may have either passphrase now, so do this again");
-        unlink(staged[role]);
-        free(staged[role]);
-        free(path);
+        unlink(staged[role].text);
     }
     return done;
 }

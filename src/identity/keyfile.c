@@ -6,17 +6,15 @@
 static const struct stored_format format = {"version", 1, LIMIT_KEY_FILE_OCTETS,
                                             "restore it from a backup, or move it away"};
 
-char *keyfile_path(const char *state_dir, const char *name, const char *extension)
+struct path keyfile_path(const char *state_dir, const char *name, const char *extension)
 {
-    return mem_printf("%s/keys/%s.%s", state_dir, name, extension);
+    return path_make("%s/keys/%s.%s", state_dir, name, extension);
 }
 
 bool keyfile_make_folder(const char *state_dir, struct error *error)
 {
-    char *folder = mem_printf("%s/keys", state_dir);
-    bool made = file_make_folder(folder, error);
-    free(folder);
-    return made;
+    struct path folder = path_make("%s/keys", state_dir);
+    return file_make_folder(folder.text, error);
 }
 
 bool keyfile_damaged(const char *path, struct error *error)

@@ -8,8 +8,7 @@
 
 #include <jansson.h>
 
-/* Free the result. */
-char *keyfile_path(const char *state_dir, const char *name, const char *extension);
+struct path keyfile_path(const char *state_dir, const char *name, const char *extension);
 
 bool keyfile_make_folder(const char *state_dir, struct error *error) MUST_CHECK;
 

@@ -1,5 +1,6 @@
 #include "identity/name.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "identity/keyfile.h"
 
@@ -10,18 +11,17 @@ bool name_load(const struct config *config, const struct key *key, struct buf *n
         buf_add_text(name, config->name);
         return true;
     }
-    char *path = keyfile_path(config->state_dir, key_fingerprint(key).text, "name");
+    struct path path = keyfile_path(config->state_dir, key_fingerprint(key).text, "name");
     json_t *object;
     struct key named;
-    enum file_status status = keyfile_read(path, &object, &named, error);
+    enum file_status status = keyfile_read(path.text, &object, &named, error);
     bool loaded = status == FILE_MISSING;
     if (status == FILE_READ) {
         const char *stored = json_string_value(json_object_get(object, "name"));
-        loaded = (stored && key_equal(&named, key)) || keyfile_damaged(path, error);
+        loaded = (stored && key_equal(&named, key)) || keyfile_damaged(path.text, error);
         text_add_line(name, span_of(stored));
         json_decref(object);
     }
-    free(path);
     return loaded;
 }
 
@@ -29,10 +29,9 @@ bool name_store(const char *state_dir, const struct key *key, struct span name, 
 {
     struct buf line = {0};
     text_add_line(&line, text_trim(name));
-    char *path = keyfile_path(state_dir, key_fingerprint(key).text, "name");
-    bool stored = !line.len || keyfile_write(path, key, "name", json_string(buf_text(&line)),
+    struct path path = keyfile_path(state_dir, key_fingerprint(key).text, "name");
+    bool stored = !line.len || keyfile_write(path.text, key, "name", json_string(buf_text(&line)),
                                              file_replace, error);
-    free(path);
     buf_free(&line);
     return stored;
 }

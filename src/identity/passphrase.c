@@ -2,6 +2,7 @@
 
 #include "base/caller.h"
 #include "base/commands.h"
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "identity/command.h"
@@ -122,10 +123,8 @@ static int open_credential(void)
     errno = ENOENT;
     if (!folder || !*folder)
         return -1;
-    char *path = mem_printf("%s/passphrase", folder);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    return fd;
+    struct path path = path_make("%s/passphrase", folder);
+    return open(path.text, O_RDONLY | O_CLOEXEC);
 }
 
 static bool has_credential(void)

@@ -10,16 +10,15 @@
 #include <sodium.h>
 #include <unistd.h>
 
-static char *path_in(const char *state_dir)
+static struct path path_in(const char *state_dir)
 {
     return keyfile_path(state_dir, "password", "key");
 }
 
 bool password_exists(const char *state_dir)
 {
-    char *path = path_in(state_dir);
-    bool exists = access(path, F_OK) == 0 || errno != ENOENT;
-    free(path);
+    struct path path = path_in(state_dir);
+    bool exists = access(path.text, F_OK) == 0 || errno != ENOENT;
     return exists || reading_key_exists(state_dir);
 }
 
@@ -62,58 +61,53 @@ bool password_open_seed(const char *path, struct span text, struct span password
 
 bool password_store(const char *state_dir, struct span password, struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     struct key_pair pair;
     struct buf text = {0};
     key_pair_generate(&pair);
     bool stored = password_seal_seed(&text, pair.secret, password, error) &&
                   keyfile_make_folder(state_dir, error) &&
-                  keyfile_write(path, &pair.public, "vault", json_string(buf_text(&text)),
+                  keyfile_write(path.text, &pair.public, "vault", json_string(buf_text(&text)),
                                 file_replace, error);
     key_pair_wipe(&pair);
     buf_free(&text);
-    free(path);
     return stored;
 }
 
 bool password_remove(const char *state_dir, struct error *error)
 {
-    char *path = path_in(state_dir);
-    bool removed = file_remove(path, error);
-    free(path);
-    return removed;
+    struct path path = path_in(state_dir);
+    return file_remove(path.text, error);
 }
 
 enum file_status password_public(const char *state_dir, struct key *key, struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     json_t *object;
-    enum file_status status = keyfile_read(path, &object, key, error);
+    enum file_status status = keyfile_read(path.text, &object, key, error);
     if (status == FILE_READ)
         json_decref(object);
     if (status == FILE_READ && !crypto_core_ed25519_is_valid_point(key->octets)) {
-        keyfile_damaged(path, error);
+        keyfile_damaged(path.text, error);
         status = FILE_FAILED;
     }
-    free(path);
     return status;
 }
 
 bool password_unlock(const char *state_dir, struct span password, struct secret *seed,
                      struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     json_t *object;
     struct key key;
     bool opened = false;
-    enum file_status status = keyfile_read(path, &object, &key, error);
+    enum file_status status = keyfile_read(path.text, &object, &key, error);
     if (status == FILE_MISSING)
         error_set(error, EX_NOPERM, "wrong password");
     if (status == FILE_READ) {
         struct span text = span_of(json_string_value(json_object_get(object, "vault")));
-        opened = password_open_seed(path, text, password, seed, error);
+        opened = password_open_seed(path.text, text, password, seed, error);
         json_decref(object);
     }
-    free(path);
     return opened;
 }

@@ -2,6 +2,7 @@
 
 #include "base/commands.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "crypto/box.h"
 #include "identity/keyfile.h"
 #include "identity/password.h"
@@ -87,27 +88,24 @@ bool reading_key_require(const struct reading_state *state, struct error *error)
                      commands_ctl());
 }
 
-static char *path_in(const char *state_dir)
+static struct path path_in(const char *state_dir)
 {
     return keyfile_path(state_dir, "reading", "key");
 }
 
 bool reading_key_state(const char *state_dir, struct reading_state *state, struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     json_t *fields;
-    bool loaded = load(path, state, &fields, error);
+    bool loaded = load(path.text, state, &fields, error);
     json_decref(fields);
-    free(path);
     return loaded;
 }
 
 bool reading_key_exists(const char *state_dir)
 {
-    char *path = path_in(state_dir);
-    bool exists = access(path, F_OK) == 0 || errno != ENOENT;
-    free(path);
-    return exists;
+    struct path path = path_in(state_dir);
+    return access(path.text, F_OK) == 0 || errno != ENOENT;
 }
 
 /* The password opens keys/password.key, and that opens the seed. */
@@ -141,17 +139,16 @@ static bool open_seed(const char *state_dir, const char *path, const json_t *fie
 struct reading_key *reading_key_unlock(const char *state_dir, struct span password,
                                        struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     struct reading_state state;
     struct secret seed = {0};
     json_t *fields;
     struct reading_key *key = NULL;
-    if (load(path, &state, &fields, error) && reading_key_require(&state, error) &&
-        open_seed(state_dir, path, fields, password, &seed, error))
+    if (load(path.text, &state, &fields, error) && reading_key_require(&state, error) &&
+        open_seed(state_dir, path.text, fields, password, &seed, error))
         key = from_seed((const uint8_t *)seed.data);
     secret_free(&seed);
     json_decref(fields);
-    free(path);
     return key;
 }
 
@@ -172,7 +169,7 @@ static bool seal_to_password(struct buf *out, const char *state_dir, const struc
 bool reading_key_store(const char *state_dir, const struct key_pair *author, struct span password,
                        bool wants_mail, struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     struct reading_key *key = reading_key_of(author);
     struct buf text = {0};
     bool stored = password.data ? password_seal_seed(&text, key->pair.secret, password, error)
@@ -181,26 +178,25 @@ bool reading_key_store(const char *state_dir, const struct key_pair *author, str
         json_t *fields =
             json_pack("{ss ss sb}", "key", key_format(&key->pair.public).text,
                       password.data ? "vault" : "sealed", buf_text(&text), "mail", wants_mail);
-        stored = keyfile_write(path, &author->public, "reading", fields, file_replace, error) &&
-                 (!password.data || password_remove(state_dir, error));
+        stored =
+            keyfile_write(path.text, &author->public, "reading", fields, file_replace, error) &&
+            (!password.data || password_remove(state_dir, error));
     }
     buf_free(&text);
     reading_key_free(key);
-    free(path);
     return stored;
 }
 
 bool reading_key_want_mail(const char *state_dir, bool wants_mail, struct error *error)
 {
-    char *path = path_in(state_dir);
+    struct path path = path_in(state_dir);
     struct reading_state state;
     json_t *fields;
-    bool stored = load(path, &state, &fields, error) && reading_key_require(&state, error);
+    bool stored = load(path.text, &state, &fields, error) && reading_key_require(&state, error);
     if (stored) {
         json_object_set_new(fields, "mail", json_boolean(wants_mail));
-        stored = keyfile_write(path, &state.owner, "reading", fields, file_replace, error);
+        stored = keyfile_write(path.text, &state.owner, "reading", fields, file_replace, error);
     }
-    free(path);
     return stored;
 }
 
@@ -223,6 +219,29 @@ bool reading_key_open(struct buf *out, struct span stored, const struct reading_
     if (stored.len && stored.data[0] == FORM_ENCRYPTED)
         return box_decrypt(out, rest, SPAN(""), &key->cipher);
     return stored.len && stored.data[0] == FORM_SEALED && box_open(out, rest, &key->box);
+}
+
+bool reading_key_seal_text(struct buf *out, struct span text, const char *state_dir,
+                           struct error *error)
+{
+    struct reading_state state;
+    if (!reading_key_state(state_dir, &state, error) || !reading_key_require(&state, error))
+        return false;
+    struct buf sealed = {0};
+    reading_key_seal(&sealed, text, &state);
+    encoding_add_base64(out, sealed.data, sealed.len);
+    buf_free(&sealed);
+    return true;
+}
+
+bool reading_key_open_text(struct buf *out, struct span stored, const struct reading_key *key)
+{
+    uint8_t *sealed = mem_alloc(stored.len, 1);
+    size_t len;
+    bool opened = key && encoding_from_base64(stored, sealed, stored.len, &len) &&
+                  reading_key_open(out, span_make(sealed, len), key);
+    free(sealed);
+    return opened;
 }
 
 struct hash reading_key_digest(const struct reading_key *key, struct span text)

@@ -48,6 +48,13 @@ MUST_CHECK bool reading_key_want_mail(const char *state_dir, bool wants_mail, st
 void reading_key_encrypt(struct buf *out, struct span text, const struct reading_key *key);
 void reading_key_seal(struct buf *out, struct span text, const struct reading_state *state);
 
+/* For a JSON file: as reading_key_seal and reading_key_open, but in base64.  The first fails unless
+ * "private on" has been run. */
+MUST_CHECK bool reading_key_seal_text(struct buf *out, struct span text, const char *state_dir,
+                                      struct error *error);
+MUST_CHECK bool reading_key_open_text(struct buf *out, struct span stored,
+                                      const struct reading_key *key);
+
 MUST_CHECK bool reading_key_open(struct buf *out, struct span stored,
                                  const struct reading_key *key);
 

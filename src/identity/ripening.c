@@ -1,5 +1,6 @@
 #include "identity/ripening.h"
 
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/lock.h"
 #include "identity/keyfile.h"
@@ -10,19 +11,18 @@
 static bool read_chain(const char *state_dir, const struct key *key, bool verify,
                        struct chain *chain, struct error *error)
 {
-    char *path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
+    struct path path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
     json_t *object;
     struct key owner;
-    enum file_status status = keyfile_read(path, &object, &owner, error);
+    enum file_status status = keyfile_read(path.text, &object, &owner, error);
     bool loaded = status == FILE_MISSING;
     chain->count = 0;
     if (status == FILE_READ) {
         loaded = (chain_from_json(json_object_get(object, "ripening"), chain) &&
                   (!verify || verify_chain(key, chain, 0))) ||
-                 keyfile_damaged(path, error);
+                 keyfile_damaged(path.text, error);
         json_decref(object);
     }
-    free(path);
     return loaded;
 }
 
@@ -55,10 +55,8 @@ static bool keep_better(const char *state_dir, const struct key *key, struct cha
         *offered = held;
         return true;
     }
-    char *path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
-    bool stored = keyfile_write(path, key, "ripening", chain_to_json(offered), file_replace, error);
-    free(path);
-    return stored;
+    struct path path = keyfile_path(state_dir, key_fingerprint(key).text, "chain");
+    return keyfile_write(path.text, key, "ripening", chain_to_json(offered), file_replace, error);
 }
 
 bool ripening_offer(const char *state_dir, const struct key *key, struct chain *chain,
@@ -66,7 +64,7 @@ bool ripening_offer(const char *state_dir, const struct key *key, struct chain *
 {
     if (!keyfile_make_folder(state_dir, error))
         return false;
-    int lock = lock_path(keyfile_path(state_dir, "chain", "lock"), false, LOCK_EXCLUSIVE,
+    int lock = lock_path(keyfile_path(state_dir, "chain", "lock").text, false, LOCK_EXCLUSIVE,
                          LIMIT_LOCK_SECONDS, error);
     bool done = lock >= 0 && keep_better(state_dir, key, chain, origin, error);
     if (lock >= 0)
@@ -87,7 +85,7 @@ bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *
     return true;
 }
 
-char *ripening_work_path(const char *state_dir, const struct key *key)
+struct path ripening_work_path(const char *state_dir, const struct key *key)
 {
     return keyfile_path(state_dir, key_fingerprint(key).text, "work");
 }

@@ -4,6 +4,7 @@
 #define UNSEEN_IDENTITY_RIPENING_H
 
 #include "base/error.h"
+#include "base/file.h"
 #include "crypto/key.h"
 #include "ripen/chain.h"
 
@@ -30,7 +31,7 @@ bool ripening_offer(const char *state_dir, const struct key *key, struct chain *
 bool ripening_adopt(const char *state_dir, const struct key *key, struct chain *ours,
                     const struct chain *published, struct error *error) MUST_CHECK;
 
-/* Where the unfinished segment is kept.  Free the result. */
-char *ripening_work_path(const char *state_dir, const struct key *key);
+/* Where the unfinished segment is kept. */
+struct path ripening_work_path(const char *state_dir, const struct key *key);
 
 #endif

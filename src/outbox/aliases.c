@@ -1,6 +1,7 @@
 #include "outbox/aliases.h"
 
 #include "article/json.h"
+#include "base/file.h"
 #include "nntp/address.h"
 #include "outbox/record.h"
 
@@ -21,27 +22,25 @@ bool aliases_add(struct aliases *aliases, struct span address)
 bool aliases_load(const char *state_dir, struct aliases *aliases, struct error *error)
 {
     memset(aliases, 0, sizeof *aliases);
-    char *path = mem_printf("%s/outbox/aliases", state_dir);
+    struct path path = path_make("%s/outbox/aliases", state_dir);
     json_t *object;
-    enum file_status status = record_read(path, &object, error);
+    enum file_status status = record_read(path.text, &object, error);
     const json_t *addresses = json_object_get(object, "addresses");
     for (size_t i = json_array_size(addresses); i > 0; i--)
         aliases_add(aliases, json_span(json_array_get(addresses, i - 1)));
     json_decref(object);
-    free(path);
     return status == FILE_READ || status == FILE_MISSING;
 }
 
 bool aliases_save(const char *state_dir, const struct aliases *aliases, struct error *error)
 {
-    char *folder = mem_printf("%s/outbox", state_dir), *path = mem_printf("%s/aliases", folder);
+    struct path folder = path_make("%s/outbox", state_dir),
+                path = path_make("%s/aliases", folder.text);
     json_t *addresses = mem_checked(json_array());
     for (size_t i = 0; i < ALIASES_KEPT && aliases->addresses[i][0]; i++)
         json_array_append_new(addresses, json_string(aliases->addresses[i]));
-    bool saved = file_make_folder(folder, error) &&
-                 record_write(path, json_pack("{sO}", "addresses", addresses), error);
+    bool saved = file_make_folder(folder.text, error) &&
+                 record_write(path.text, json_pack("{sO}", "addresses", addresses), error);
     json_decref(addresses);
-    free(folder);
-    free(path);
     return saved;
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/commands.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "outbox/outbox.h"
 #include "outbox/record.h"
@@ -42,9 +43,9 @@ struct consent consents_make(const char *guard, struct hash hash, struct span wh
     return consent;
 }
 
-static char *path_of(const char *state_dir)
+static struct path path_of(const char *state_dir)
 {
-    return mem_printf("%s/outbox/consents", state_dir);
+    return path_make("%s/outbox/consents", state_dir);
 }
 
 static void append(struct consents *consents, struct consent consent)
@@ -75,15 +76,14 @@ static bool read_entry(json_t *entry, struct consents *consents)
 bool consents_load(const char *state_dir, struct consents *consents, struct error *error)
 {
     *consents = (struct consents){0};
-    char *path = path_of(state_dir);
+    struct path path = path_of(state_dir);
     json_t *object;
-    enum file_status status = record_read(path, &object, error);
+    enum file_status status = record_read(path.text, &object, error);
     const json_t *entries = json_object_get(object, "things");
     for (size_t i = 0; status == FILE_READ && i < json_array_size(entries); i++)
         if (!read_entry(json_array_get(entries, i), consents))
-            status = record_damaged(path, error);
+            status = record_damaged(path.text, error);
     json_decref(object);
-    free(path);
     return status == FILE_READ || status == FILE_MISSING;
 }
 
@@ -122,10 +122,8 @@ static bool save(const char *state_dir, const struct consents *consents, struct 
         if (consents->items[i].is_allowed ? allowed++ < ALLOWED_KEPT
                                           : stopped++ < CONSENTS_STOPPED_KEPT)
             json_array_insert_new(entries, 0, entry_of(&consents->items[i]));
-    char *path = path_of(state_dir);
-    bool saved = record_write(path, json_pack("{so}", "things", entries), error);
-    free(path);
-    return saved;
+    struct path path = path_of(state_dir);
+    return record_write(path.text, json_pack("{so}", "things", entries), error);
 }
 
 void consents_put(struct consents *consents, struct consent consent)

@@ -22,15 +22,15 @@
 
 static const char *const places[] = {"new", "waiting", "refused"};
 
-static char *path_of(const char *state_dir, const char *name)
+static struct path path_of(const char *state_dir, const char *name)
 {
-    return mem_printf("%s/outbox/%s", state_dir, name);
+    return path_make("%s/outbox/%s", state_dir, name);
 }
 
-static char *item_path(const char *state_dir, const struct outbox_item *item)
+static struct path item_path(const char *state_dir, const struct outbox_item *item)
 {
-    return mem_printf("%s/outbox/%s/%" PRIu32 "-%" PRIu64, state_dir, places[item->place],
-                      item->number, item->tag);
+    return path_make("%s/outbox/%s/%" PRIu32 "-%" PRIu64, state_dir, places[item->place],
+                     item->number, item->tag);
 }
 
 uint64_t outbox_tag(struct span text)
@@ -44,9 +44,8 @@ static bool make_folders(const char *state_dir, struct error *error)
 {
     bool made = true;
     for (size_t i = 0; made && i < COUNT_OF(places); i++) {
-        char *path = path_of(state_dir, places[i]);
-        made = file_make_folder(path, error);
-        free(path);
+        struct path path = path_of(state_dir, places[i]);
+        made = file_make_folder(path.text, error);
     }
     return made;
 }
@@ -57,7 +56,7 @@ static int lock_folder(const char *state_dir, enum lock_mode mode, struct error 
 {
     if (mode == LOCK_EXCLUSIVE && !make_folders(state_dir, error))
         return -1;
-    return lock_path(path_of(state_dir, ""), true, mode, LIMIT_LOCK_SECONDS, error);
+    return lock_path(path_of(state_dir, "").text, true, mode, LIMIT_LOCK_SECONDS, error);
 }
 
 static void raise_to(uint32_t *number, uint64_t least)
@@ -86,15 +85,14 @@ static void list_file(struct outbox_list *list, enum outbox_place place, struct 
 static bool list_place(const char *state_dir, enum outbox_place place, struct outbox_list *list,
                        struct error *error)
 {
-    char *path = path_of(state_dir, places[place]);
-    DIR *folder = opendir(path);
+    struct path path = path_of(state_dir, places[place]);
+    DIR *folder = opendir(path.text);
     for (const struct dirent *file; folder && (errno = 0, file = readdir(folder));)
         list_file(list, place, span_of(file->d_name));
     bool listed =
-        errno == 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", path);
+        errno == 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", path.text);
     if (folder)
         closedir(folder);
-    free(path);
     return listed;
 }
 
@@ -104,23 +102,19 @@ static bool read_numbers(const char *state_dir, struct outbox_list *list, struct
     if (!restored_number_floor(state_dir, &floor, error))
         return false;
     raise_to(&list->last_draft, floor);
-    char *path = path_of(state_dir, "numbers");
+    struct path path = path_of(state_dir, "numbers");
     json_t *numbers;
-    enum file_status status = record_read(path, &numbers, error);
+    enum file_status status = record_read(path.text, &numbers, error);
     raise_to(&list->last_draft, (uint64_t)json_integer_value(json_object_get(numbers, "draft")));
     json_decref(numbers);
-    free(path);
     return status == FILE_READ || status == FILE_MISSING;
 }
 
 static bool write_numbers(const char *state_dir, const struct outbox_list *list,
                           struct error *error)
 {
-    char *path = path_of(state_dir, "numbers");
-    bool written =
-        record_write(path, json_pack("{sI}", "draft", (json_int_t)list->last_draft), error);
-    free(path);
-    return written;
+    struct path path = path_of(state_dir, "numbers");
+    return record_write(path.text, json_pack("{sI}", "draft", (json_int_t)list->last_draft), error);
 }
 
 static int by_number(const void *a, const void *b)
@@ -167,16 +161,14 @@ struct outbox_item *outbox_find(const struct outbox_list *list, uint32_t number)
 static bool enter(const char *state_dir, const struct outbox_item *item,
                   const struct queued *queued, struct error *error)
 {
-    char *staged = path_of(state_dir, "entering"), *path = item_path(state_dir, item);
-    bool entered =
-        record_write(staged, queued_to_json(queued), error) && file_rename(staged, path, error);
+    struct path staged = path_of(state_dir, "entering"), path = item_path(state_dir, item);
+    bool entered = record_write(staged.text, queued_to_json(queued), error) &&
+                   file_rename(staged.text, path.text, error);
     if (!entered) {
         /* The user hears that it failed, so it must not go out after all. */
-        unlink(staged);
-        unlink(path);
+        unlink(staged.text);
+        unlink(path.text);
     }
-    free(staged);
-    free(path);
     return entered;
 }
 
@@ -199,13 +191,12 @@ static bool take_stamp(const char *state_dir, struct summary_stamp *stamp)
 {
     bool taken = true;
     for (size_t i = 0; taken && i < SUMMARY_FOLDERS; i++) {
-        char *path = path_of(state_dir, places[i]);
+        struct path path = path_of(state_dir, places[i]);
         struct stat status = {0};
-        taken = stat(path, &status) == 0;
+        taken = stat(path.text, &status) == 0;
         stamp->values[i][0] = (int64_t)status.st_ino;
         stamp->values[i][1] = status.st_ctim.tv_sec;
         stamp->values[i][2] = status.st_ctim.tv_nsec;
-        free(path);
     }
     return taken;
 }
@@ -229,9 +220,8 @@ static bool add_locked(const char *state_dir, const char *summary, struct outbox
     const struct outbox_item *same = find_same(list, tag, may_recur);
     if (same) {
         /* Whoever wrote it may have died before it was durable. */
-        char *path = item_path(state_dir, same);
-        bool synced = file_sync_parent(path, error);
-        free(path);
+        struct path path = item_path(state_dir, same);
+        bool synced = file_sync_parent(path.text, error);
         addition->item = *same;
         return synced;
     }
@@ -255,12 +245,12 @@ static bool add_all(const char *state_dir, const struct queued *all, size_t coun
     if (lock < 0)
         return false;
     struct addition *additions = mem_alloc(count, sizeof *additions);
-    char *summary = path_of(state_dir, SUMMARY);
+    struct path summary = path_of(state_dir, SUMMARY);
     bool added = true;
     for (size_t i = 0; added && i < count; i++) {
         struct outbox_list list = {0};
-        added =
-            add_locked(state_dir, summary, &list, &all[i], may_recur, limit, &additions[i], error);
+        added = add_locked(state_dir, summary.text, &list, &all[i], may_recur, limit, &additions[i],
+                           error);
         outbox_list_free(&list);
     }
     /* No push has seen them, since we still hold the lock. */
@@ -270,7 +260,6 @@ static bool add_all(const char *state_dir, const struct queued *all, size_t coun
             (void)!outbox_remove(state_dir, &additions[i].item, &second);
     *number = additions->item.number;
     free(additions);
-    free(summary);
     close(lock);
     return added;
 }
@@ -297,13 +286,12 @@ enum file_status outbox_load(const char *state_dir, const struct outbox_item *it
                              struct queued *queued, struct error *error)
 {
     *queued = (struct queued){0};
-    char *path = item_path(state_dir, item);
+    struct path path = item_path(state_dir, item);
     json_t *object;
-    enum file_status status = record_read(path, &object, error);
+    enum file_status status = record_read(path.text, &object, error);
     if (status == FILE_READ && !queued_from_json(object, queued))
-        status = record_damaged(path, error);
+        status = record_damaged(path.text, error);
     json_decref(object);
-    free(path);
     return status;
 }
 
@@ -314,16 +302,13 @@ static bool move(const char *state_dir, struct outbox_item *item, enum outbox_pl
     if (lock < 0)
         return false;
     struct outbox_item moved = {item->number, place, tag};
-    char *from = item_path(state_dir, item), *to = item_path(state_dir, &moved);
-    char *summary = path_of(state_dir, SUMMARY);
+    struct path from = item_path(state_dir, item), to = item_path(state_dir, &moved);
+    struct path summary = path_of(state_dir, SUMMARY);
     if (place == OUTBOX_NEW) /* it lacks this draft's tag */
-        unlink(summary);
-    free(summary);
-    bool done = file_rename(from, to, error);
+        unlink(summary.text);
+    bool done = file_rename(from.text, to.text, error);
     if (done)
         *item = moved;
-    free(from);
-    free(to);
     close(lock);
     return done;
 }
@@ -336,10 +321,8 @@ bool outbox_take(const char *state_dir, struct outbox_item *item, struct error *
 bool outbox_save(const char *state_dir, const struct outbox_item *item, const struct queued *queued,
                  struct error *error)
 {
-    char *path = item_path(state_dir, item);
-    bool saved = record_write(path, queued_to_json(queued), error);
-    free(path);
-    return saved;
+    struct path path = item_path(state_dir, item);
+    return record_write(path.text, queued_to_json(queued), error);
 }
 
 bool outbox_refuse(const char *state_dir, struct outbox_item *item, const struct queued *queued,
@@ -371,34 +354,31 @@ bool outbox_replace(const char *state_dir, struct outbox_item *item, const struc
 
 int outbox_hold(const char *state_dir, const struct outbox_item *item, struct error *error)
 {
-    char *path = item_path(state_dir, item);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
+    struct path path = item_path(state_dir, item);
+    int fd = open(path.text, O_RDWR | O_CLOEXEC);
     if (fd < 0 || !lock_until(fd, LOCK_EXCLUSIVE, 0)) {
-        error_system(error, EX_IOERR, "cannot lock %s", path);
+        error_system(error, EX_IOERR, "cannot lock %s", path.text);
         if (fd >= 0)
             close(fd);
         fd = -1;
     }
-    free(path);
     return fd;
 }
 
 bool outbox_is_held(const char *state_dir, const struct outbox_item *item)
 {
-    char *path = item_path(state_dir, item);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct path path = item_path(state_dir, item);
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     bool held = fd >= 0 && !lock_until(fd, LOCK_SHARED, 0) && errno == EWOULDBLOCK;
     if (fd >= 0)
         close(fd);
-    free(path);
     return held;
 }
 
 bool outbox_remove(const char *state_dir, const struct outbox_item *item, struct error *error)
 {
-    char *path = item_path(state_dir, item);
-    bool removed = file_remove(path, error);
-    free(path);
+    struct path path = item_path(state_dir, item);
+    bool removed = file_remove(path.text, error);
     /* A waiting draft has a notice if a push was killed while it refused it. */
     return removed &&
            (item->place == OUTBOX_NEW || notices_withdraw_refusal(state_dir, item->number, error));
@@ -414,13 +394,12 @@ int outbox_reserve(const char *state_dir, const struct outbox_item *item, struct
 {
     int lock = item->place == OUTBOX_NEW ? outbox_lock(state_dir, error)
                                          : lock_run(state_dir, "push", error);
-    char *path = item_path(state_dir, item);
-    if (lock >= 0 && faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) != 0 && errno == ENOENT) {
+    struct path path = item_path(state_dir, item);
+    if (lock >= 0 && faccessat(AT_FDCWD, path.text, F_OK, AT_EACCESS) != 0 && errno == ENOENT) {
         error_set(error, EX_TEMPFAIL, "a push has just taken up draft %" PRIu32, item->number);
         close(lock);
         lock = -1;
     }
-    free(path);
     return lock;
 }
 

@@ -19,25 +19,21 @@ static const struct stored_format floor_format = {"version", 1, 1024, "remove it
 static const struct stored_format format = {
     "version", 1, 16 << 20, "drop the drafts that have been sent already, and remove it"};
 
-static char *path_of(const char *state_dir, const char *name)
+static struct path path_of(const char *state_dir, const char *name)
 {
-    return mem_printf("%s/outbox/%s", state_dir, name);
+    return path_make("%s/outbox/%s", state_dir, name);
 }
 
 static bool exists(const char *state_dir, const char *name)
 {
-    char *path = path_of(state_dir, name);
-    bool found = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
-    free(path);
-    return found;
+    struct path path = path_of(state_dir, name);
+    return faccessat(AT_FDCWD, path.text, F_OK, AT_EACCESS) == 0;
 }
 
 static bool remove_if_there(const char *state_dir, const char *name, struct error *error)
 {
-    char *path = path_of(state_dir, name);
-    bool removed = !exists(state_dir, name) || file_remove(path, error);
-    free(path);
-    return removed;
+    struct path path = path_of(state_dir, name);
+    return !exists(state_dir, name) || file_remove(path.text, error);
 }
 
 static void add_draft(struct restored *restored, uint32_t number)
@@ -48,21 +44,20 @@ static void add_draft(struct restored *restored, uint32_t number)
 
 bool restored_load(const char *state_dir, struct restored *restored, struct error *error)
 {
-    char *path = path_of(state_dir, LIST);
+    struct path path = path_of(state_dir, LIST);
     json_t *object, *drafts = NULL;
     json_int_t time = 0, sequence = 0;
-    enum stored_status status = stored_read(path, &format, &object, error);
+    enum stored_status status = stored_read(path.text, &format, &object, error);
     bool loaded =
         status == STORED_MISSING ||
         (status == STORED_READ && (json_unpack(object, "{sI sI so}", "time", &time, "sequence",
                                                &sequence, "drafts", &drafts) == 0 ||
-                                   stored_damaged(path, &format, error)));
+                                   stored_damaged(path.text, &format, error)));
     *restored = (struct restored){.time = time, .sequence = (uint64_t)sequence};
     for (size_t i = 0; i < json_array_size(drafts); i++)
         add_draft(restored, (uint32_t)json_integer_value(json_array_get(drafts, i)));
     restored->pulled = restored->count && exists(state_dir, PULLED);
     json_decref(object);
-    free(path);
     return loaded;
 }
 
@@ -75,21 +70,19 @@ bool restored_save(const char *state_dir, const struct restored *restored, struc
         json_array_append_new(drafts, json_integer(restored->drafts[i]));
     json_t *object = json_pack("{sI sI so}", "time", (json_int_t)restored->time, "sequence",
                                (json_int_t)restored->sequence, "drafts", drafts);
-    char *path = path_of(state_dir, LIST);
-    bool saved = stored_write(path, &format, object, error);
-    free(path);
+    struct path path = path_of(state_dir, LIST);
+    bool saved = stored_write(path.text, &format, object, error);
     json_decref(object);
     return saved;
 }
 
 bool restored_number_floor(const char *state_dir, uint32_t *floor, struct error *error)
 {
-    char *path = path_of(state_dir, FLOOR);
+    struct path path = path_of(state_dir, FLOOR);
     json_t *object;
-    enum stored_status status = stored_read(path, &floor_format, &object, error);
+    enum stored_status status = stored_read(path.text, &floor_format, &object, error);
     *floor = (uint32_t)json_integer_value(json_object_get(object, "floor"));
     json_decref(object);
-    free(path);
     return status == STORED_READ || status == STORED_MISSING;
 }
 
@@ -97,11 +90,9 @@ static bool raise_floor(const char *copy, const struct outbox_list *list, struct
 {
     json_int_t last = list->last_draft;
     json_t *object = json_pack("{sI}", "floor", last + NUMBER_GAP);
-    char *folder = path_of(copy, ""), *path = path_of(copy, FLOOR);
-    bool raised =
-        file_make_folder(folder, error) && stored_write(path, &floor_format, object, error);
-    free(folder);
-    free(path);
+    struct path folder = path_of(copy, ""), path = path_of(copy, FLOOR);
+    bool raised = file_make_folder(folder.text, error) &&
+                  stored_write(path.text, &floor_format, object, error);
     json_decref(object);
     return raised;
 }
@@ -127,9 +118,7 @@ bool restored_mark(const char *copy, uint64_t sequence, struct error *error)
 
 bool restored_note_pull(const char *state_dir, struct error *error)
 {
-    char *path = path_of(state_dir, PULLED);
-    bool noted = !exists(state_dir, LIST) || exists(state_dir, PULLED) ||
-                 file_replace(path, SPAN(""), error);
-    free(path);
-    return noted;
+    struct path path = path_of(state_dir, PULLED);
+    return !exists(state_dir, LIST) || exists(state_dir, PULLED) ||
+           file_replace(path.text, SPAN(""), error);
 }

@@ -3,6 +3,7 @@
 #include "spool/upgrade.h"
 
 #include "article/json.h"
+#include "base/file.h"
 #include "outbox/notices.h"
 #include "outbox/record.h"
 
@@ -22,26 +23,24 @@ struct old_notices {
     size_t count;
 };
 
-static char *outbox_path(const struct spool *spool, const char *name)
+static struct path outbox_path(const struct spool *spool, const char *name)
 {
     const char *path = spool->folder.path;
-    return mem_printf("%.*s/outbox/%s", (int)(strrchr(path, '/') - path), path, name);
+    return path_make("%.*s/outbox/%s", (int)(strrchr(path, '/') - path), path, name);
 }
 
-static char *path_of(const struct spool *spool, const struct old_notice *old)
+static struct path path_of(const struct spool *spool, const struct old_notice *old)
 {
-    char *name = old->is_event
-                     ? mem_printf("events/%" PRIu64 "-%" PRIu64, old->number, old->other)
-                     : mem_printf("refused/%" PRIu64 "-%" PRIu64, old->other, old->number);
-    char *path = outbox_path(spool, name);
-    free(name);
-    return path;
+    struct path name = old->is_event
+                           ? path_make("events/%" PRIu64 "-%" PRIu64, old->number, old->other)
+                           : path_make("refused/%" PRIu64 "-%" PRIu64, old->other, old->number);
+    return outbox_path(spool, name.text);
 }
 
 static void list(struct spool *spool, bool is_event, struct old_notices *found)
 {
-    char *path = outbox_path(spool, is_event ? "events" : "refused");
-    DIR *folder = opendir(path);
+    struct path path = outbox_path(spool, is_event ? "events" : "refused");
+    DIR *folder = opendir(path.text);
     for (const struct dirent *file; folder && (errno = 0, file = readdir(folder));) {
         struct span second = span_of(file->d_name), first;
         struct old_notice old = {.is_event = is_event};
@@ -53,20 +52,18 @@ static void list(struct spool *spool, bool is_event, struct old_notices *found)
         }
     }
     if (errno && errno != ENOENT)
-        error_system(&spool->error, EX_IOERR, "cannot list %s", path);
+        error_system(&spool->error, EX_IOERR, "cannot list %s", path.text);
     if (folder)
         closedir(folder);
-    free(path);
 }
 
-/* Frees path.  NULL if the file is missing or damaged, or if the session has failed. */
-static json_t *read_record(struct spool *spool, char *path)
+/* NULL if the file is missing or damaged, or if the session has failed. */
+static json_t *read_record(struct spool *spool, struct path path)
 {
     json_t *record;
     struct error error;
-    if (stored_read(path, &record_format, &record, &error) == STORED_FAILED)
+    if (stored_read(path.text, &record_format, &record, &error) == STORED_FAILED)
         spool->error = error;
-    free(path);
     return record;
 }
 

@@ -96,9 +96,9 @@ bool nodes_read_spool(struct nodes *nodes, struct error *error)
     return spool_close(spool, error);
 }
 
-static char *file_path(const struct nodes *nodes)
+static struct path file_path(const struct nodes *nodes)
 {
-    return mem_printf("%s/nodes", nodes->config->state_dir);
+    return path_make("%s/nodes", nodes->config->state_dir);
 }
 
 bool nodes_open(struct nodes *nodes, const struct config *config, const struct log *log,
@@ -106,9 +106,8 @@ bool nodes_open(struct nodes *nodes, const struct config *config, const struct l
 {
     *nodes = (struct nodes){.config = config, .log = log};
     node_list_builtin(&nodes->builtin);
-    char *path = file_path(nodes);
-    bool loaded = load(nodes, path, error);
-    free(path);
+    struct path path = file_path(nodes);
+    bool loaded = load(nodes, path.text, error);
     return loaded && nodes_read_spool(nodes, error);
 }
 
@@ -168,16 +167,16 @@ bool nodes_save(struct nodes *nodes, struct error *error)
         !nodes->record_count)
         return true;
     json_t *file = to_json(nodes);
-    char *dump = mem_checked(json_dumps(file, JSON_INDENT(1))), *path = file_path(nodes);
+    struct path path = file_path(nodes);
+    char *dump = mem_checked(json_dumps(file, JSON_INDENT(1)));
     struct buf text = {0};
     buf_printf(&text, "%s\n", dump);
-    bool saved =
-        span_equal(buf_span(&text), buf_span(&nodes->stored)) ||
-        (config_make_state_dir(nodes->config, error) && file_replace(path, buf_span(&text), error));
+    bool saved = span_equal(buf_span(&text), buf_span(&nodes->stored)) ||
+                 (config_make_state_dir(nodes->config, error) &&
+                  file_replace(path.text, buf_span(&text), error));
     buf_free(saved ? &nodes->stored : &text);
     if (saved)
         nodes->stored = text;
-    free(path);
     free(dump);
     json_decref(file);
     return saved;

@@ -21,11 +21,10 @@ static json_t *part_of(json_t *file, const char *name)
 bool upkeep_load(struct upkeep *upkeep, const char *state_dir, const struct key *user,
                  struct error *error)
 {
-    char *path = mem_printf("%s/upkeep", state_dir);
+    struct path path = path_make("%s/upkeep", state_dir);
     struct error cause;
     *upkeep = (struct upkeep){.user = *user};
-    enum stored_status status = stored_read(path, &format, &upkeep->file, &cause);
-    free(path);
+    enum stored_status status = stored_read(path.text, &format, &upkeep->file, &cause);
     if (!span_is(json_member_span(upkeep->file, "key"), key_format(user).text)) {
         json_decref(upkeep->file);
         upkeep->file = mem_checked(json_pack("{ss}", "key", key_format(user).text));
@@ -50,10 +49,10 @@ static bool change_locked(const char *state_dir, const struct key *user, upkeep_
     struct upkeep upkeep;
     bool done = upkeep_load(&upkeep, state_dir, user, error);
     json_t *before = json_deep_copy(upkeep.file);
-    char *path = mem_printf("%s/upkeep", state_dir);
-    done = done && change(context, &upkeep, error) &&
-           (json_equal(before, upkeep.file) || stored_write(path, &format, upkeep.file, error));
-    free(path);
+    struct path path = path_make("%s/upkeep", state_dir);
+    done =
+        done && change(context, &upkeep, error) &&
+        (json_equal(before, upkeep.file) || stored_write(path.text, &format, upkeep.file, error));
     json_decref(before);
     upkeep_free(&upkeep);
     return done;
@@ -63,8 +62,8 @@ static bool change_locked(const char *state_dir, const struct key *user, upkeep_
 bool upkeep_change(const char *state_dir, const struct key *user, upkeep_changer *change,
                    void *context, struct error *error)
 {
-    int lock = lock_path(mem_printf("%s/keys", state_dir), true, LOCK_EXCLUSIVE, LIMIT_LOCK_SECONDS,
-                         error);
+    int lock = lock_path(path_make("%s/keys", state_dir).text, true, LOCK_EXCLUSIVE,
+                         LIMIT_LOCK_SECONDS, error);
     bool done = lock >= 0 && change_locked(state_dir, user, change, context, error);
     if (lock >= 0)
         close(lock);

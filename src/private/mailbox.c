@@ -461,22 +461,21 @@ bool mailbox_note_files_waiting(const char *state_dir, uint64_t count, struct er
     return spool && spool_close(spool, error);
 }
 
-static char *seen_path(const char *state_dir)
+static struct path seen_path(const char *state_dir)
 {
-    return mem_printf("%s/mail-seen", state_dir);
+    return path_make("%s/mail-seen", state_dir);
 }
 
 uint32_t mailbox_seen(const char *state_dir)
 {
-    char *path = seen_path(state_dir);
+    struct path path = seen_path(state_dir);
     struct buf contents = {0};
     struct error ignored;
     uint64_t number;
-    bool known = file_read(path, ROW_OCTETS, &contents, &ignored) == FILE_READ;
+    bool known = file_read(path.text, ROW_OCTETS, &contents, &ignored) == FILE_READ;
     struct span text = span_trim(buf_span(&contents));
     known = known && span_eat(&text, SEEN_FORMAT) && span_to_number(text, UINT32_MAX, &number);
     buf_free(&contents);
-    free(path);
     return known ? (uint32_t)number : 0;
 }
 
@@ -484,9 +483,9 @@ bool mailbox_note_seen(const char *state_dir, uint32_t number, struct error *err
 {
     if (number <= mailbox_seen(state_dir))
         return true;
-    char *path = seen_path(state_dir), *text = mem_printf(SEEN_FORMAT "%" PRIu32 "\n", number);
-    bool noted = file_replace(path, span_of(text), error);
-    free(path);
+    struct path path = seen_path(state_dir);
+    char *text = mem_printf(SEEN_FORMAT "%" PRIu32 "\n", number);
+    bool noted = file_replace(path.text, span_of(text), error);
     free(text);
     return noted;
 }

@@ -1,5 +1,7 @@
 #include "pull/backlog.h"
 
+#include "base/file.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -45,12 +47,11 @@ static FILE *open_nameless(const char *folder)
 {
     if (!folder)
         return tmpfile();
-    char *path = mem_printf("%s/.listing-XXXXXX", folder);
-    int fd = mkostemp(path, O_CLOEXEC);
-    FILE *file = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
+    struct path path = path_make("%s/.listing-XXXXXX", folder);
+    int fd = mkostemp(path.text, O_CLOEXEC);
+    FILE *file = fd >= 0 && unlink(path.text) == 0 ? fdopen(fd, "w+") : NULL;
     if (!file && fd >= 0)
         close(fd);
-    free(path);
     return file;
 }
 

@@ -4,7 +4,6 @@
 #include "article/article.h"
 #include "article/marks.h"
 #include "base/text.h"
-#include "private/sealed.h"
 
 #include <inttypes.h>
 
@@ -40,11 +39,9 @@ static bool load(const struct viewer *viewer, const struct outbox_item *item, st
         return false;
     if (!queued->sealed.len)
         return true;
-    struct buf sealed = {0};
     buf_truncate(&queued->text, 0);
-    bool opened = viewer->reading_key && sealed_read_armour(&sealed, buf_span(&queued->sealed)) &&
-                  reading_key_open(&queued->text, buf_span(&sealed), viewer->reading_key);
-    buf_free(&sealed);
+    bool opened =
+        reading_key_open_text(&queued->text, buf_span(&queued->sealed), viewer->reading_key);
     buf_free(&queued->sealed);
     return opened;
 }

@@ -2,7 +2,6 @@
 
 #include "article/json.h"
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/lock.h"
 #include "base/stored.h"
 #include "base/text.h"
@@ -19,10 +18,10 @@ enum { KEPT = 100, SUBJECT_CHARACTERS = 200, TEXT_CHARACTERS = 1 << 20 };
 
 static const struct stored_format format = {"version", 1, 16 << 20, "remove it"};
 
-static char *path_of(const char *state_dir, struct answer_item item)
+static struct path path_of(const char *state_dir, struct answer_item item)
 {
-    return mem_printf("%s/answers/%" PRIu32 "%s", state_dir, item.number,
-                      item.is_private ? PRIVATE_ENDING : "");
+    return path_make("%s/answers/%" PRIu32 "%s", state_dir, item.number,
+                     item.is_private ? PRIVATE_ENDING : "");
 }
 
 static int compare_items(const void *a, const void *b)
@@ -46,11 +45,11 @@ static void add_item(struct answer_list *list, struct span name)
 bool answers_list(const char *state_dir, struct answer_list *list, struct error *error)
 {
     *list = (struct answer_list){0};
-    char *folder = mem_printf("%s/answers", state_dir);
+    struct path folder = path_make("%s/answers", state_dir);
     struct dirent **names = NULL;
-    int count = scandir(folder, &names, NULL, NULL);
-    bool listed =
-        count >= 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", folder);
+    int count = scandir(folder.text, &names, NULL, NULL);
+    bool listed = count >= 0 || errno == ENOENT ||
+                  error_system(error, EX_IOERR, "cannot list %s", folder.text);
     for (int i = 0; i < count; i++) {
         add_item(list, span_of(names[i]->d_name));
         free(names[i]);
@@ -58,21 +57,7 @@ bool answers_list(const char *state_dir, struct answer_list *list, struct error 
     if (list->count)
         qsort(list->items, list->count, sizeof *list->items, compare_items);
     free(names);
-    free(folder);
     return listed;
-}
-
-static bool seal(const char *state_dir, struct buf *text, struct error *error)
-{
-    struct reading_state reader;
-    if (!reading_key_state(state_dir, &reader, error) || !reading_key_require(&reader, error))
-        return false;
-    struct buf sealed = {0};
-    reading_key_seal(&sealed, buf_span(text), &reader);
-    buf_truncate(text, 0);
-    encoding_add_base64(text, sealed.data, sealed.len);
-    buf_free(&sealed);
-    return true;
 }
 
 static bool store(const char *state_dir, const char *text, bool is_private, struct error *error)
@@ -82,18 +67,16 @@ static bool store(const char *state_dir, const char *text, bool is_private, stru
     if (!restored_number_floor(state_dir, &floor, error) || !answers_list(state_dir, &list, error))
         return false;
     uint32_t last = list.count ? list.items[list.count - 1].number : ANSWERS_HELP_NUMBER;
-    char *path =
+    struct path path =
         path_of(state_dir, (struct answer_item){(last > floor ? last : floor) + 1, is_private});
     json_t *object =
         mem_checked(json_pack("{sI ss}", "date", (json_int_t)clock_now(), "text", text));
-    bool stored = stored_write(path, &format, object, error);
+    bool stored = stored_write(path.text, &format, object, error);
     for (size_t i = 0; stored && i + KEPT <= list.count; i++) {
-        char *old = path_of(state_dir, list.items[i]);
-        stored = file_remove(old, error);
-        free(old);
+        struct path old = path_of(state_dir, list.items[i]);
+        stored = file_remove(old.text, error);
     }
     json_decref(object);
-    free(path);
     free(list.items);
     return stored;
 }
@@ -102,33 +85,26 @@ static bool store(const char *state_dir, const char *text, bool is_private, stru
 bool answers_add(const char *state_dir, struct span command, struct span text, bool is_private,
                  struct error *error)
 {
-    struct buf whole = {0};
+    struct buf whole = {0}, sealed = {0};
     struct span shown = text_head(text, TEXT_CHARACTERS);
     buf_add_text(&whole, "Answer: ");
     text_add_line(&whole, text_head(command, SUBJECT_CHARACTERS));
     buf_add_char(&whole, '\n');
     text_add_lines(&whole, shown, "\n");
     buf_add_text(&whole, shown.len < text.len ? "[The rest is left out.]\n" : "");
-    char *folder = mem_printf("%s/answers", state_dir);
-    int lock = (!is_private || seal(state_dir, &whole, error)) && file_make_folder(folder, error)
-                   ? lock_run_after(state_dir, "answers", error)
-                   : -1;
-    bool added = lock >= 0 && store(state_dir, buf_text(&whole), is_private, error);
+    struct path folder = path_make("%s/answers", state_dir);
+    int lock =
+        (!is_private || reading_key_seal_text(&sealed, buf_span(&whole), state_dir, error)) &&
+                file_make_folder(folder.text, error)
+            ? lock_run_after(state_dir, "answers", error)
+            : -1;
+    bool added =
+        lock >= 0 && store(state_dir, buf_text(is_private ? &sealed : &whole), is_private, error);
     if (lock >= 0)
         close(lock);
-    free(folder);
     buf_free(&whole);
+    buf_free(&sealed);
     return added;
-}
-
-static bool unseal(struct buf *out, struct span text, const struct reading_key *key)
-{
-    uint8_t *sealed = mem_alloc(text.len + 1, 1);
-    size_t len;
-    bool opened = key && encoding_from_base64(text, sealed, text.len, &len) &&
-                  reading_key_open(out, span_make(sealed, len), key);
-    free(sealed);
-    return opened;
 }
 
 enum file_status answers_load(const char *state_dir, struct answer_item item,
@@ -136,13 +112,13 @@ enum file_status answers_load(const char *state_dir, struct answer_item item,
                               struct error *error)
 {
     *answer = (struct answer){0};
-    char *path = path_of(state_dir, item);
+    struct path path = path_of(state_dir, item);
     json_t *object;
-    enum stored_status status = stored_read(path, &format, &object, error);
+    enum stored_status status = stored_read(path.text, &format, &object, error);
     struct span text = json_member_span(object, "text"), subject;
     struct buf opened = {0};
     if (item.is_private)
-        text = unseal(&opened, text, key) ? buf_span(&opened) : SPAN("");
+        text = reading_key_open_text(&opened, text, key) ? buf_span(&opened) : SPAN("");
     const json_t *date = json_object_get(object, "date");
     /* An answer can be asked for again, so a damaged one is passed over. */
     bool is_sound =
@@ -154,7 +130,6 @@ enum file_status answers_load(const char *state_dir, struct answer_item item,
     }
     buf_free(&opened);
     json_decref(object);
-    free(path);
     return is_sound ? FILE_READ : status == STORED_FAILED ? FILE_FAILED : FILE_MISSING;
 }
 

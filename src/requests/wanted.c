@@ -10,11 +10,11 @@
 
 static const struct stored_format format = {"version", 1, 4096, "remove it"};
 
-static char *path_of(const char *state_dir, const struct msgid *id)
+static struct path path_of(const char *state_dir, const struct msgid *id)
 {
     char name[BASE32_LENGTH(MSGID_SIZE) + 1];
     encoding_to_base32(id->octets, MSGID_SIZE, name);
-    return mem_printf("%s/wanted/%s", state_dir, name);
+    return path_make("%s/wanted/%s", state_dir, name);
 }
 
 bool wanted_add(const char *state_dir, const struct wanted *wanted, struct error *error)
@@ -22,36 +22,32 @@ bool wanted_add(const char *state_dir, const struct wanted *wanted, struct error
     int lock = lock_run_after(state_dir, "wanting", error);
     if (lock < 0)
         return false;
-    char *folder = mem_printf("%s/wanted", state_dir), *path = path_of(state_dir, &wanted->id);
-    char *outside = mem_printf("%s/.wanted", state_dir);
+    struct path folder = path_make("%s/wanted", state_dir), path = path_of(state_dir, &wanted->id);
+    struct path outside = path_make("%s/.wanted", state_dir);
     json_t *object =
         mem_checked(json_pack("{sI sb sb}", "asked", (json_int_t)wanted->asked, "reader",
                               wanted->from_reader, "private", wanted->is_private));
-    bool added = stored_write(outside, &format, object, error) && file_make_folder(folder, error) &&
-                 file_rename(outside, path, error);
+    bool added = stored_write(outside.text, &format, object, error) &&
+                 file_make_folder(folder.text, error) &&
+                 file_rename(outside.text, path.text, error);
     json_decref(object);
-    free(outside);
-    free(path);
-    free(folder);
     close(lock);
     return added;
 }
 
 bool wanted_remove(const char *state_dir, const struct msgid *id, struct error *error)
 {
-    char *path = path_of(state_dir, id);
-    bool removed = file_remove(path, error);
-    free(path);
-    return removed;
+    struct path path = path_of(state_dir, id);
+    return file_remove(path.text, error);
 }
 
 bool wanted_list(const char *state_dir, struct msgid_list *ids, struct error *error)
 {
-    char *folder = mem_printf("%s/wanted", state_dir);
+    struct path folder = path_make("%s/wanted", state_dir);
     struct dirent **names = NULL;
-    int count = scandir(folder, &names, NULL, NULL);
-    bool listed =
-        count >= 0 || errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", folder);
+    int count = scandir(folder.text, &names, NULL, NULL);
+    bool listed = count >= 0 || errno == ENOENT ||
+                  error_system(error, EX_IOERR, "cannot list %s", folder.text);
     for (int i = 0; i < count; i++) {
         struct msgid id;
         if (encoding_from_base32(span_of(names[i]->d_name), id.octets, MSGID_SIZE))
@@ -59,20 +55,18 @@ bool wanted_list(const char *state_dir, struct msgid_list *ids, struct error *er
         free(names[i]);
     }
     free(names);
-    free(folder);
     return listed;
 }
 
 enum file_status wanted_load(const char *state_dir, const struct msgid *id, struct wanted *wanted,
                              struct error *error)
 {
-    char *path = path_of(state_dir, id);
+    struct path path = path_of(state_dir, id);
     json_t *object;
-    enum stored_status status = stored_read(path, &format, &object, error);
+    enum stored_status status = stored_read(path.text, &format, &object, error);
     *wanted = (struct wanted){*id, json_integer_value(json_object_get(object, "asked")),
                               json_is_true(json_object_get(object, "reader")),
                               json_is_true(json_object_get(object, "private"))};
     json_decref(object);
-    free(path);
     return status == STORED_DAMAGED ? FILE_READ : stored_as_file_status(status);
 }

@@ -54,15 +54,14 @@ int login_turn_take(const char *state_dir, uint16_t source, struct pollfd hangup
 {
     if (!file_make_folder(state_dir, error))
         return -1;
-    char *path = mem_printf("%s/.login.lock", state_dir);
-    struct wait wait = {open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600), hangup, deadline};
+    struct path path = path_make("%s/.login.lock", state_dir);
+    struct wait wait = {open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600), hangup, deadline};
     bool taken = wait.fd >= 0 && (!source || get_to_front(&wait, source)) && get_to_front(&wait, 0);
     if (!taken && errno == ETIMEDOUT)
         error_set(error, EX_TEMPFAIL, "too many logins are being tried; try again later");
     else if (!taken)
-        error_system(error, EX_IOERR, "cannot lock %s", path);
+        error_system(error, EX_IOERR, "cannot lock %s", path.text);
     if (!taken && wait.fd >= 0)
         close(wait.fd);
-    free(path);
     return taken ? wait.fd : -1;
 }

@@ -11,26 +11,26 @@
 
 enum { MOST_OCTETS = 100 };
 
-static char *mark_path(const char *spool_path)
+static struct path mark_path(const char *spool_path)
 {
-    return mem_printf("%s/" BACKUP_MARK, spool_path);
+    return path_make("%s/" BACKUP_MARK, spool_path);
 }
 
 bool backup_mark_write(const char *spool_path, struct error *error)
 {
-    char *path = mark_path(spool_path), *text = mem_printf(LABEL "%" PRId64 "\n", clock_now());
-    bool marked = file_create(path, span_of(text), error) || errno == EEXIST;
+    struct path path = mark_path(spool_path);
+    char *text = mem_printf(LABEL "%" PRId64 "\n", clock_now());
+    bool marked = file_create(path.text, span_of(text), error) || errno == EEXIST;
     free(text);
-    free(path);
     return marked;
 }
 
 void backup_mark_apply(struct spool *spool)
 {
-    char *path = mark_path(spool->folder.path);
+    struct path path = mark_path(spool->folder.path);
     struct buf contents = {0};
     struct error error;
-    enum file_status status = file_read(path, MOST_OCTETS, &contents, &error);
+    enum file_status status = file_read(path.text, MOST_OCTETS, &contents, &error);
     struct span text = span_trim(buf_span(&contents));
     uint64_t made;
     /* Without its time, the backup is taken to be as old as can be. */
@@ -42,12 +42,10 @@ void backup_mark_apply(struct spool *spool)
     else if (status == FILE_FAILED)
         spool->error = error;
     buf_free(&contents);
-    free(path);
 }
 
 void backup_mark_remove(struct spool *spool)
 {
-    char *path = mark_path(spool->folder.path);
-    file_remove(path, &spool->error);
-    free(path);
+    struct path path = mark_path(spool->folder.path);
+    file_remove(path.text, &spool->error);
 }

@@ -86,12 +86,10 @@ static bool copy_folder(const char *from, const char *to, name_filter *wanted, s
         return errno == ENOENT || error_system(error, EX_IOERR, "cannot list %s", from);
     bool copied = file_make_folder(to, error);
     for (int i = 0; i < count; i++) {
-        char *source = mem_printf("%s/%s", from, names[i]->d_name);
-        char *target = mem_printf("%s/%s", to, names[i]->d_name);
+        struct path source = path_make("%s/%s", from, names[i]->d_name);
+        struct path target = path_make("%s/%s", to, names[i]->d_name);
         if (copied && wanted(span_of(names[i]->d_name)))
-            copied = copy_entry(source, target, error);
-        free(source);
-        free(target);
+            copied = copy_entry(source.text, target.text, error);
         free(names[i]);
     }
     free(names);
@@ -127,9 +125,8 @@ static bool copy_spool(const char *state_dir, const char *to, struct buf *format
     struct spool *spool = spool_open_to_read(state_dir, error);
     bool copied = spool;
     if (spool && spool->env) {
-        char *path = mem_printf("%s/format", spool->folder.path);
-        copied = file_read(path, BLOCK_OCTETS, format, error) == FILE_READ;
-        free(path);
+        struct path path = path_make("%s/format", spool->folder.path);
+        copied = file_read(path.text, BLOCK_OCTETS, format, error) == FILE_READ;
         caller_act(as_caller);
         copied = copied && copy_folder(spool->folder.path, to, is_database, error) &&
                  backup_mark_write(to, error);
@@ -173,11 +170,10 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 /* The mark goes last, so that what is left is never taken for a backup. */
 static void undo(const char *to, const char *spool, const char *mark)
 {
-    char *inside = mem_printf("%s/.", to);
-    nftw(inside, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    struct path inside = path_make("%s/.", to);
+    nftw(inside.text, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     unlink(mark);
     rmdir(spool);
-    free(inside);
 }
 
 /* In place and at once: a spool whose format is anything else, even nothing, is refused. */
@@ -193,32 +189,28 @@ static bool mark_unfinished(const char *mark, struct error *error)
 
 void copy_discard(const char *to)
 {
-    char *spool = mem_printf("%s/spool", to), *mark = mem_printf("%s/format", spool);
+    struct path spool = path_make("%s/spool", to), mark = path_make("%s/format", spool.text);
     struct error ignored;
-    file_replace(mark, SPAN(FOLDER_UNFINISHED_BACKUP "\n"), &ignored);
-    undo(to, spool, mark);
-    free(spool);
-    free(mark);
+    file_replace(mark.text, SPAN(FOLDER_UNFINISHED_BACKUP "\n"), &ignored);
+    undo(to, spool.text, mark.text);
 }
 
 bool copy_state(const char *state_dir, const char *to, copy_amender *amend, struct error *error)
 {
     uint64_t sequence = 0;
-    char *spool = mem_printf("%s/spool", to), *mark = mem_printf("%s/format", spool);
+    struct path spool = path_make("%s/spool", to), mark = path_make("%s/format", spool.text);
     struct buf format = {0};
-    bool ours = mkdir(spool, 0700) == 0 ||
-                error_system(error, EX_IOERR, "cannot make the folder %s", spool);
+    bool ours = mkdir(spool.text, 0700) == 0 ||
+                error_system(error, EX_IOERR, "cannot make the folder %s", spool.text);
     /* The cursor goes before the spool, so that it claims no more than the copy holds. */
-    bool copied =
-        ours && mark_unfinished(mark, error) && sync_all(to, error) &&
-        copy_folder(state_dir, to, is_state, error) &&
-        copy_spool(state_dir, spool, &format, &sequence, error) && amend(to, sequence, error) &&
-        sync_all(to, error) &&
-        (format.len ? file_replace(mark, buf_span(&format), error) : file_remove(mark, error));
+    bool copied = ours && mark_unfinished(mark.text, error) && sync_all(to, error) &&
+                  copy_folder(state_dir, to, is_state, error) &&
+                  copy_spool(state_dir, spool.text, &format, &sequence, error) &&
+                  amend(to, sequence, error) && sync_all(to, error) &&
+                  (format.len ? file_replace(mark.text, buf_span(&format), error)
+                              : file_remove(mark.text, error));
     if (ours && !copied)
-        undo(to, spool, mark);
+        undo(to, spool.text, mark.text);
     buf_free(&format);
-    free(spool);
-    free(mark);
     return copied;
 }

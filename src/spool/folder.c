@@ -78,11 +78,10 @@ unsigned folder_peek_format(const char *state_dir)
 
 bool folder_write_format(const char *path, struct error *error)
 {
-    char *file = mem_printf("%s/format", path);
+    struct path file = path_make("%s/format", path);
     char *text = mem_printf(FORMAT_LABEL "%d\n", SPOOL_FORMAT);
-    bool written = file_replace(file, span_of(text), error);
+    bool written = file_replace(file.text, span_of(text), error);
     free(text);
-    free(file);
     return written;
 }
 
@@ -111,9 +110,9 @@ bool folder_is_database(struct span name)
 
 static enum folder_status check_format(struct folder *folder, bool create, struct error *error)
 {
-    char *path = mem_printf("%s/format", folder->path);
+    struct path path = path_make("%s/format", folder->path);
     struct buf text = {0};
-    enum file_status found = file_read(path, 100, &text, error);
+    enum file_status found = file_read(path.text, 100, &text, error);
     enum folder_status status = FOLDER_FAILED;
     bool fresh = found == FILE_MISSING && !folder_has(folder, FOLDER_DATABASE);
     if (fresh && !create) {
@@ -124,7 +123,6 @@ static enum folder_status check_format(struct folder *folder, bool create, struc
         status = FOLDER_OPEN;
     }
     buf_free(&text);
-    free(path);
     return status;
 }
 

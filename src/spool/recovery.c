@@ -1,5 +1,6 @@
 #include "spool/recovery.h"
 
+#include "base/file.h"
 #include "spool/rebuild.h"
 #include "spool/replacement.h"
 
@@ -32,10 +33,8 @@ static bool replace(struct recovery *recovery, struct spool *old, struct error *
 
 static bool exists(const char *state_dir, const char *name)
 {
-    char *path = mem_printf("%s/spool/%s", state_dir, name);
-    bool found = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
-    free(path);
-    return found;
+    struct path path = path_make("%s/spool/%s", state_dir, name);
+    return faccessat(AT_FDCWD, path.text, F_OK, AT_EACCESS) == 0;
 }
 
 bool recovery_run(struct recovery *recovery, struct error *error)

@@ -46,22 +46,17 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static bool remove_tree(const struct folder *folder, const char *name)
 {
-    char *path = mem_printf("%s/%s", folder->path, name);
-    bool removed =
-        !has(folder, name) || nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;
-    free(path);
-    return removed;
+    struct path path = path_make("%s/%s", folder->path, name);
+    return !has(folder, name) ||
+           nftw(path.text, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
 static bool advance(const struct folder *folder, const char *from, const char *to,
                     struct error *error)
 {
-    char *source = mem_printf("%s/%s", folder->path, from);
-    char *target = mem_printf("%s/%s", folder->path, to);
-    bool moved = file_rename(source, target, error);
-    free(source);
-    free(target);
-    return moved;
+    struct path source = path_make("%s/%s", folder->path, from);
+    struct path target = path_make("%s/%s", folder->path, to);
+    return file_rename(source.text, target.text, error);
 }
 
 /* With a `to` of NULL, the files are removed. */
@@ -69,22 +64,20 @@ static bool move_database(const struct folder *folder, const char *from, const c
                           struct error *error)
 {
     struct dirent **names;
-    char *path = mem_printf("%s/%s", folder->path, from);
-    int count = scandir(path, &names, NULL, NULL);
+    struct path path = path_make("%s/%s", folder->path, from);
+    int count = scandir(path.text, &names, NULL, NULL);
     bool moved = count >= 0 || errno == ENOENT || failed(folder, error);
     for (int i = 0; i < count; i++) {
         const char *name = names[i]->d_name;
-        char *source = mem_printf("%s/%s", path, name);
+        struct path source = path_make("%s/%s", path.text, name);
         char *target = to ? mem_printf("%s/%s/%s", folder->path, to, name) : NULL;
         if (moved && folder_is_database(span_of(name)))
-            moved = to ? file_rename(source, target, error) : file_remove(source, error);
-        free(source);
+            moved = to ? file_rename(source.text, target, error) : file_remove(source.text, error);
         free(target);
         free(names[i]);
     }
     if (count >= 0)
         free(names);
-    free(path);
     return moved;
 }
 
@@ -104,9 +97,9 @@ void replacement_abandon(const struct folder *folder)
 
 bool replacement_commit(struct folder *folder, bool keep_old, struct error *error)
 {
-    char *old = mem_printf("%s/" REBUILDING OLD, folder->path);
-    bool ready = !keep_old || (file_make_folder(old, error) && folder_write_format(old, error));
-    free(old);
+    struct path old = path_make("%s/" REBUILDING OLD, folder->path);
+    bool ready =
+        !keep_old || (file_make_folder(old.text, error) && folder_write_format(old.text, error));
     return ready && folder_raise_format(folder, error) && folder_mark_dirty(folder, error) &&
            advance(folder, REBUILDING, REBUILT, error);
 }
@@ -114,13 +107,13 @@ bool replacement_commit(struct folder *folder, bool keep_old, struct error *erro
 /* Gives the old files' folder the first free name that starts with stem.  NULL is failure. */
 static char *set_aside_as(const struct folder *folder, const char *stem, struct error *error)
 {
-    char *old = mem_printf("%s/" INCOMING OLD, folder->path), *path = mem_printf("%s", stem);
+    struct path old = path_make("%s/" INCOMING OLD, folder->path);
+    char *path = mem_printf("%s", stem);
     for (int number = 2; faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0; number++) {
         free(path);
         path = mem_printf("%s.%d", stem, number);
     }
-    bool moved = file_rename(old, path, error);
-    free(old);
+    bool moved = file_rename(old.text, path, error);
     if (moved)
         return path;
     free(path);
@@ -131,12 +124,11 @@ static char *set_aside_as(const struct folder *folder, const char *stem, struct 
 static char *set_aside(const struct folder *folder, struct error *error)
 {
     char *beside = mem_printf("%s.damaged", folder->path);
-    char *inside = mem_printf("%s/damaged", folder->path);
+    struct path inside = path_make("%s/damaged", folder->path);
     char *path = set_aside_as(folder, beside, error);
     if (!path && errno == EXDEV)
-        path = set_aside_as(folder, inside, error);
+        path = set_aside_as(folder, inside.text, error);
     free(beside);
-    free(inside);
     return path;
 }
 

@@ -11,6 +11,7 @@
 #include "spool/session.h"
 
 #include "base/commands.h"
+#include "base/file.h"
 #include "base/pack.h"
 #include "spool/backup_mark.h"
 #include "spool/disk.h"
@@ -361,10 +362,9 @@ uint64_t spool_last_sequence(const struct spool *spool)
 
 static uint64_t file_size(const char *state_dir, const char *name)
 {
-    char *path = mem_printf("%s/spool/%s", state_dir, name);
+    struct path path = path_make("%s/spool/%s", state_dir, name);
     struct stat status;
-    uint64_t size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
-    free(path);
+    uint64_t size = stat(path.text, &status) == 0 ? (uint64_t)status.st_size : 0;
     return size;
 }
 
