@@ -6,6 +6,7 @@ The programs are those that tests/bench/run builds with RIPEN_LEVEL0_BITS: ours 
 import os
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def pull(program: Path, links: int) -> tuple[Cost, int]:
         return cost, sum(link.octets_down for link in ways)
 
 
-def over_links(links: int) -> tuple[str, Cost]:
+def over_links(links: int) -> str:
     octets = sum(len(article.raw) for part in corpus.network() for article in part)
     cost, sent = pull(OURS, links)
     on_links = octets / (links * RATE) + 4 * ROUND_TRIP
@@ -42,16 +43,17 @@ def over_links(links: int) -> tuple[str, Cost]:
         f" {cost.wall:.1f} s, {cost.wall / max(on_links, on_cores):.2f} times the floor (target"
         f" 1.15), which is {on_links:.1f} s for the links and {on_cores:.1f} s for the cores;"
         f" {sent / octets:.2f} times the octets, {cost.kib / 1024:.0f} MiB"
-    ), cost
+    )
 
 
 def run(build: Path) -> Iterator[str]:
     subprocess.run(["make", "-s", "-C", build, DRIVER], check=True, stdout=subprocess.DEVNULL)
-    line, ours = over_links(1)
-    yield line
-    yield over_links(2)[0]
-    released, _ = pull(RELEASED, 1)
+    yield over_links(1)
+    yield over_links(2)
+    # Side by side, since a shared machine's speed drifts from minute to minute.
+    with ThreadPoolExecutor() as pool:
+        (ours, _), (released, _) = pool.map(pull, (OURS, RELEASED), (1, 1))
     yield (
         f"the CPU over one link: {ours.cpu:.1f} s, {ours.cpu / released.cpu:.2f} of that of 69b3ff6"
-        f" (target 0.7), which takes {released.cpu:.1f} s of CPU and {released.wall:.1f} s"
+        f" (target 0.7), which takes {released.cpu:.1f} s"
     )
