@@ -103,7 +103,8 @@ def measure(folder: Path) -> list[str]:
         node.load(*state, *articles)
         with Service(small) as little, Service(large) as much:
             wait = longest_wait_during_pull(large, much.port, group)
-            ours, theirs = overview(much.port, group), overview(node.port, group)
+            turns = [(overview(much.port, group), overview(node.port, group)) for _ in range(5)]
+            ours, theirs = map(min, zip(*turns, strict=True))
             ports = [little.port, much.port]
             return [
                 (
