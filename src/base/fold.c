@@ -13,22 +13,25 @@ static void add_ascii(struct buf *out, struct span text)
     }
 }
 
-static void add_mapped(struct buf *out, struct span text, int options)
+/* Folds what out has from start on, unless that is not UTF-8. */
+static void map_from(struct buf *out, size_t start, int options)
 {
+    struct span text = span_skip(buf_span(out), start);
     utf8proc_uint8_t *folded = NULL;
     utf8proc_ssize_t len = utf8proc_map(
         (const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.len, &folded,
         (utf8proc_option_t)(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | options));
-    if (len == UTF8PROC_ERROR_INVALIDUTF8)
-        buf_add(out, text);
-    else
+    if (len != UTF8PROC_ERROR_INVALIDUTF8) {
+        buf_truncate(out, start);
         buf_add(out, span_make(mem_checked(folded), (size_t)len));
+    }
     free(folded);
 }
 
 static void add_unicode(struct buf *out, struct span text)
 {
-    add_mapped(out, text, 0);
+    buf_add(out, text);
+    map_from(out, out->len - text.len, 0);
 }
 
 /* What people type in place of a character, where Unicode's own folding does not say so. */
@@ -61,25 +64,16 @@ static int32_t stand_in(int32_t code)
 static void add_unicode_loosely(struct buf *out, struct span text)
 {
     enum { DOT_ABOVE = 0x307, ACUTE = 0x301 };
-    struct buf plain = {0};
+    /* The stand-ins are made in out itself, and then replaced.  That saves an allocation a word. */
+    size_t start = out->len;
     for (int32_t code, last = 0; text_next(&text, &code); last = code) {
         utf8proc_uint8_t octets[4];
         code = stand_in(code);
         if (code >= 0 && !(code == DOT_ABOVE && (last == 'i' || last == 'I')) &&
             !(code == ACUTE && last >= u'Ά' && last <= u'ώ'))
-            buf_add(&plain, span_make(octets, (size_t)utf8proc_encode_char(code, octets)));
+            buf_add(out, span_make(octets, (size_t)utf8proc_encode_char(code, octets)));
     }
-    add_mapped(out, buf_span(&plain), UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_LUMP);
-    buf_free(&plain);
-}
-
-/* How many octets at the start of text are, or are not, ASCII. */
-static size_t run_length(struct span text, bool ascii)
-{
-    size_t len = 0;
-    while (len < text.len && ((unsigned char)text.data[len] < 0x80) == ascii)
-        len++;
-    return len;
+    map_from(out, start, UTF8PROC_COMPAT | UTF8PROC_IGNORE | UTF8PROC_LUMP);
 }
 
 /* utf8proc is slow for ASCII, so it gets only the other runs, each with the letter before it, which
@@ -88,8 +82,9 @@ static void add_runs(struct buf *out, struct span text,
                      void (*add_other)(struct buf *, struct span))
 {
     while (text.len) {
-        size_t plain = run_length(text, true);
-        size_t end = plain + run_length(span_skip(text, plain), false);
+        size_t plain = text_ascii_prefix(text), end = plain;
+        while (end < text.len && (unsigned char)text.data[end] >= 0x80)
+            end++;
         if (plain && end > plain)
             plain--;
         add_ascii(out, span_head(text, plain));

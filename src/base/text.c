@@ -3,7 +3,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-static size_t ascii_prefix(struct span text)
+size_t text_ascii_prefix(struct span text)
 {
     size_t len = 0;
     for (uint64_t word; len + sizeof word <= text.len; len += sizeof word) {
@@ -18,14 +18,14 @@ static size_t ascii_prefix(struct span text)
 
 bool text_is_ascii(struct span text)
 {
-    return ascii_prefix(text) == text.len;
+    return text_ascii_prefix(text) == text.len;
 }
 
 bool text_is_utf8(struct span text)
 {
     int32_t code = 0;
     do
-        text = span_skip(text, ascii_prefix(text));
+        text = span_skip(text, text_ascii_prefix(text));
     while (text_next(&text, &code) && code >= 0);
     return code >= 0;
 }

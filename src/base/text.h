@@ -5,6 +5,10 @@
 #include "base/buf.h"
 
 bool text_is_ascii(struct span text);
+
+/* How many octets at the start are ASCII. */
+size_t text_ascii_prefix(struct span text);
+
 bool text_is_utf8(struct span text);
 
 /* Takes the next code point from *rest; an invalid octet gives -1.  False when empty. */

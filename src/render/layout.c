@@ -120,7 +120,7 @@ struct span layout_take_unbroken(struct span *text)
         while (next.len && span_has(SPAN(" >|"), next.data[0]))
             next = span_skip(next, 1);
         struct span after = next;
-        if (next.len && take_character(&after) == 2) {
+        if (next.len && (unsigned char)*next.data >= 0x80 && take_character(&after) == 2) {
             *text = next;
             return span_head(all, (size_t)(line.data - all.data) + line.len);
         }
