@@ -274,8 +274,9 @@ static bool take_step(struct invocation *run, bool (*step)(struct presence *, st
                       const char *usage, struct error *error)
 {
     struct presence presence = {.run = run};
-    bool done = (step || error_set(error, EX_USAGE, "%s", usage)) &&
-                identity_public(run->config.state_dir, IDENTITY_AUTHOR, &presence.user, error) ==
+    if (!step)
+        return error_set(error, EX_USAGE, "%s", usage);
+    bool done = identity_public(run->config.state_dir, IDENTITY_AUTHOR, &presence.user, error) ==
                     IDENTITY_FOUND &&
                 step(&presence, error);
     if (done && run->json)

@@ -298,7 +298,7 @@ bool files_pull_article(struct pull *pull, const struct article *article, struct
     struct budget budget;
     struct wanted_blob wanted[ATTACHMENT_MAX];
     struct download download = {
-        pull->log, &budget, article->encrypted.data ? STORE_PRIVATE : STORE_FETCHED,
+        pull->log, &budget, article->encrypted.len ? STORE_PRIVATE : STORE_FETCHED,
         mem_alloc(pull->peers.count, sizeof(struct config_peer *)), .wanted = wanted};
     for (size_t i = 0; i < pull->peers.count; i++)
         download.peers[download.peer_count++] = &pull->peers.items[i];
