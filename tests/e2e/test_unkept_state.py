@@ -33,7 +33,7 @@ class Leaves:
         return self.peer.asked("ARTICLE")
 
     def pull_again_after(self, days):
-        """Old state is fetched again, by all alike, when the first pull's expiry has forgotten it."""
+        """All fetch old state again, once the first pull's expiry has forgotten it."""
         self.pull(days)
         self.pull(days=2)
         assert self.pull(days=2) == []
