@@ -90,20 +90,21 @@ void prime_discriminant(mpz_t discriminant, const struct hash *seed)
 {
     struct hash counter = *seed;
     struct search search = {counter.octets, HASH_SIZE, PRIME_DISCRIMINANT_BITS, .low_bits = 7};
-    mpz_t candidates[FERMAT_LANES];
+    size_t lanes = fermat_lanes();
+    mpz_t candidates[FERMAT_MAX_LANES];
     search_init(&search, DISCRIMINANT_SIEVE);
-    for (size_t i = 0; i < FERMAT_LANES; i++)
+    for (size_t i = 0; i < lanes; i++)
         mpz_init(candidates[i]);
     for (mpz_set_ui(discriminant, 0); !mpz_sgn(discriminant);) {
-        bool composite[FERMAT_LANES] = {false};
-        for (size_t i = 0; i < FERMAT_LANES; i++)
+        bool composite[FERMAT_MAX_LANES];
+        for (size_t i = 0; i < lanes; i++)
             next_candidate(&search, candidates[i]);
-        fermat_test(candidates, composite);
-        for (size_t i = 0; i < FERMAT_LANES && !mpz_sgn(discriminant); i++)
+        fermat_test(lanes, candidates, composite);
+        for (size_t i = 0; i < lanes && !mpz_sgn(discriminant); i++)
             if (!composite[i] && mpz_probab_prime_p(candidates[i], BAILLIE_PSW))
                 mpz_neg(discriminant, candidates[i]);
     }
-    for (size_t i = 0; i < FERMAT_LANES; i++)
+    for (size_t i = 0; i < lanes; i++)
         mpz_clear(candidates[i]);
     search_free(&search);
 }

@@ -69,24 +69,52 @@ static void apply_digit(struct form_group *group, struct form *product, struct p
         form_invert(factor);
 }
 
-/* Overwrites x and proof. */
-static bool equation_holds(struct form_group *group, struct form *x, const struct form *y,
-                           struct form *proof, uint64_t iterations)
+/* A segment, with its forms decoded.  Several encodings give the same form, so the octets here are
+ * those that codec_encode gives, not those that arrived. */
+struct statement {
+    struct form x, y, proof;
+    uint8_t start[FORM_SIZE];
+    struct chain_segment segment;
+};
+
+/* Call statement_free whatever the result. */
+static bool statement_read(struct statement *statement, struct form_group *group,
+                           const uint8_t start[FORM_SIZE], const struct chain_segment *segment)
 {
-    /* The challenge comes from the forms, not from the octets that they arrived in. */
-    uint8_t x_octets[FORM_SIZE], y_octets[FORM_SIZE];
-    if (!codec_encode(x, x_octets) || !codec_encode(y, y_octets))
+    struct statement *s = statement;
+    form_init(&s->x);
+    form_init(&s->y);
+    form_init(&s->proof);
+    s->segment.iterations = segment->iterations;
+    if (!codec_decode(group, start, &s->x) || !codec_decode(group, segment->y, &s->y) ||
+        !codec_decode(group, segment->proof, &s->proof))
         return false;
+    /* The challenge does not depend on the proof, so nodes take one that they could not encode. */
+    if (!codec_encode(&s->proof, s->segment.proof))
+        memcpy(s->segment.proof, segment->proof, FORM_SIZE);
+    return codec_encode(&s->x, s->start) && codec_encode(&s->y, s->segment.y);
+}
+
+static void statement_free(struct statement *statement)
+{
+    form_free(&statement->x);
+    form_free(&statement->y);
+    form_free(&statement->proof);
+}
+
+/* Overwrites the forms x and proof. */
+static bool equation_holds(struct form_group *group, struct statement *statement)
+{
     mpz_t challenge, residue;
     mpz_inits(challenge, residue, NULL);
-    prime_challenge(challenge, x_octets, y_octets);
-    prime_power_of_two(residue, iterations, challenge);
+    prime_challenge(challenge, statement->start, statement->segment.y);
+    prime_power_of_two(residue, statement->segment.iterations, challenge);
     struct power of_proof, of_x;
-    power_init(&of_proof, group, proof, challenge);
-    power_init(&of_x, group, x, residue);
+    power_init(&of_proof, group, &statement->proof, challenge);
+    power_init(&of_x, group, &statement->x, residue);
     mpz_clears(challenge, residue, NULL);
 
-    struct form *product = proof;
+    struct form *product = &statement->proof;
     form_set_identity(group, product);
     for (size_t place = DIGITS; place--;) {
         form_square(group, product);
@@ -95,51 +123,33 @@ static bool equation_holds(struct form_group *group, struct form *x, const struc
     }
     power_free(&of_proof);
     power_free(&of_x);
-    return form_equal(product, y);
+    return form_equal(product, &statement->y);
 }
 
 bool verify_segment(struct form_group *group, const uint8_t start[FORM_SIZE],
                     const struct chain_segment *segment)
 {
-    struct form x, y, proof;
-    form_init(&x);
-    form_init(&y);
-    form_init(&proof);
-    bool good = codec_decode(group, start, &x) && codec_decode(group, segment->y, &y) &&
-                codec_decode(group, segment->proof, &proof) &&
-                equation_holds(group, &x, &y, &proof, segment->iterations);
-    form_free(&x);
-    form_free(&y);
-    form_free(&proof);
+    struct statement statement;
+    bool good =
+        statement_read(&statement, group, start, segment) && equation_holds(group, &statement);
+    statement_free(&statement);
     return good;
-}
-
-/* Several encodings give the same form.  Rewrites octets as the one that codec_encode gives. */
-static bool respell(struct form_group *group, uint8_t octets[FORM_SIZE])
-{
-    struct form form;
-    form_init(&form);
-    bool valid = codec_decode(group, octets, &form) && codec_encode(&form, octets);
-    form_free(&form);
-    return valid;
 }
 
 static bool verify_once(struct proven *proven, struct form_group *group, const struct key *key,
                         const struct chain *chain, size_t index)
 {
-    const uint8_t *given = chain_start(chain, index);
-    struct chain_segment segment = chain->segments[index];
-    uint8_t start[FORM_SIZE];
-    if (proven_has(proven, key, given, &segment))
+    const uint8_t *start = chain_start(chain, index);
+    if (proven_has(proven, key, start, &chain->segments[index]))
         return true;
-    memcpy(start, given, FORM_SIZE);
-    bool respelt =
-        respell(group, start) && respell(group, segment.y) && respell(group, segment.proof);
-    if (respelt && proven_has(proven, key, start, &segment))
-        return true;
-    bool good = verify_segment(group, given, &chain->segments[index]);
-    if (good && respelt)
-        proven_add(proven, key, start, &segment);
+    struct statement statement;
+    bool good = statement_read(&statement, group, start, &chain->segments[index]);
+    if (good && !proven_has(proven, key, statement.start, &statement.segment)) {
+        good = equation_holds(group, &statement);
+        if (good)
+            proven_add(proven, key, statement.start, &statement.segment);
+    }
+    statement_free(&statement);
     return good;
 }
 

@@ -100,40 +100,47 @@ static void check_challenge(const json_t *vector)
 }
 
 /* Long runs of ones and zeros give the largest sums and the longest carries. */
-START_TEST(the_fermat_test_agrees_with_gmp)
+static void compare_fermat_with_gmp(size_t lanes)
 {
     gmp_randstate_t chance;
-    mpz_t numbers[FERMAT_LANES], two, power;
+    mpz_t numbers[FERMAT_MAX_LANES], two, power;
     gmp_randinit_default(chance);
     mpz_init_set_ui(two, 2);
     mpz_init(power);
-    for (int i = 0; i < FERMAT_LANES; i++)
+    for (size_t i = 0; i < lanes; i++)
         mpz_init(numbers[i]);
-    for (int round = 0; round < 8; round++) {
-        bool composite[FERMAT_LANES];
-        for (int i = 0; i < FERMAT_LANES; i++) {
+    for (size_t round = 0; round < 3 * lanes; round++) {
+        bool composite[FERMAT_MAX_LANES];
+        for (size_t i = 0; i < lanes; i++) {
             mpz_rrandomb(numbers[i], chance, FERMAT_BITS);
             mpz_setbit(numbers[i], 0);
         }
-        /* A prime in each lane by turns: one at random, or the largest of this size. */
-        mpz_ptr prime = numbers[round % FERMAT_LANES];
+        /* A prime in each lane by turns: with such runs, at random, or the largest of this size. */
+        mpz_ptr prime = numbers[round % lanes];
+        mpz_set_ui(power, 106);
+        if (round < 2 * lanes)
+            (round < lanes ? mpz_rrandomb : mpz_urandomb)(power, chance, FERMAT_BITS - 1);
         mpz_ui_pow_ui(prime, 2, FERMAT_BITS);
-        if (round < FERMAT_LANES)
-            mpz_urandomb(power, chance, FERMAT_BITS - 1);
-        else
-            mpz_set_ui(power, 106);
         mpz_sub(prime, prime, power);
         mpz_nextprime(prime, prime);
-        bool tested = fermat_test(numbers, composite);
-        for (int i = 0; tested && i < FERMAT_LANES; i++) {
+        fermat_test(lanes, numbers, composite);
+        for (size_t i = 0; i < lanes; i++) {
             mpz_powm(power, two, numbers[i], numbers[i]);
             ck_assert_int_eq(composite[i], mpz_cmp(power, two) != 0);
         }
     }
-    for (int i = 0; i < FERMAT_LANES; i++)
+    for (size_t i = 0; i < lanes; i++)
         mpz_clear(numbers[i]);
     mpz_clears(two, power, NULL);
     gmp_randclear(chance);
+}
+
+/* With one lane, the only number is the prime, which must pass. */
+START_TEST(the_fermat_test_agrees_with_gmp)
+{
+    compare_fermat_with_gmp(1);
+    for (size_t lanes = 4; lanes <= fermat_lanes(); lanes *= 2)
+        compare_fermat_with_gmp(lanes);
 }
 END_TEST
 
