@@ -45,7 +45,8 @@ static bool look_at(void *context, const struct file_use *use)
 
 static bool take_survey(struct survey *survey, struct error *error)
 {
-    survey->found->count = survey->strangers_cost = 0;
+    survey->found->count = 0;
+    survey->strangers_cost = 0;
     survey->spool = spool_open_to_read(survey->pull->config->state_dir, error);
     if (survey->spool)
         file_uses_walk(survey->spool, NULL, look_at, survey);
