@@ -49,9 +49,10 @@ void fermat_test(size_t lanes, mpz_t numbers[], bool composite[])
         composite[0] = false;
         return;
     }
-    uint64_t n[MAX_WORDS], x[MAX_WORDS];
-    mpz_t one, two, value;
-    mpz_inits(one, two, value, NULL);
+    uint64_t n[MAX_WORDS], x[MAX_WORDS], inverses[FERMAT_MAX_LANES];
+    mpz_t radix, one, two, value;
+    mpz_inits(radix, one, two, value, NULL);
+    mpz_setbit(radix, kernel->digit_bits);
     /* In Montgomery's form. */
     mpz_setbit(one, kernel->digits * kernel->digit_bits);
     mpz_mul_2exp(two, one, 1);
@@ -59,11 +60,14 @@ void fermat_test(size_t lanes, mpz_t numbers[], bool composite[])
         mpz_mod(value, one, numbers[lane]);
         put_digits(kernel, x + lane, value);
         put_digits(kernel, n + lane, numbers[lane]);
+        mpz_invert(value, numbers[lane], radix);
+        mpz_sub(value, radix, value);
+        inverses[lane] = mpz_get_ui(value);
     }
-    kernel->power(x, n);
+    kernel->power(x, n, inverses);
     for (size_t lane = 0; lane < lanes; lane++) {
         get_digits(kernel, value, x + lane);
         composite[lane] = !mpz_congruent_p(value, two, numbers[lane]);
     }
-    mpz_clears(one, two, value, NULL);
+    mpz_clears(radix, one, two, value, NULL);
 }

@@ -54,17 +54,14 @@ static WITH_IFMA void square(lanes x[DIGITS], lanes bit, const lanes n[DIGITS], 
     }
 }
 
-static WITH_IFMA void power(uint64_t *x_digits, const uint64_t *n_digits)
+static WITH_IFMA void power(uint64_t *x_digits, const uint64_t *n_digits, const uint64_t *inverses)
 {
-    lanes n[DIGITS], x[DIGITS];
+    lanes n[DIGITS], x[DIGITS], inverse;
     memcpy(n, n_digits, sizeof n);
     memcpy(x, x_digits, sizeof x);
-    /* Each of Newton's steps doubles the good bits, from three. */
-    lanes inverse = n[0];
-    for (int good = 3; good < DIGIT_BITS; good *= 2)
-        inverse *= 2 - n[0] * inverse;
+    memcpy(&inverse, inverses, sizeof inverse);
     for (int place = FERMAT_BITS - 1; place >= 0; place--)
-        square(x, (n[place / DIGIT_BITS] >> place % DIGIT_BITS) & 1, n, -inverse);
+        square(x, (n[place / DIGIT_BITS] >> place % DIGIT_BITS) & 1, n, inverse);
     memcpy(x_digits, x, sizeof x);
 }
 

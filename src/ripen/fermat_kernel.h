@@ -16,8 +16,9 @@ enum { FERMAT_MAX_DIGITS = 36 };
 
 struct fermat_kernel {
     size_t lanes, digits, digit_bits;
-    /* Takes x from 1 to 2^n, both in Montgomery's form. */
-    void (*power)(uint64_t *x, const uint64_t *n);
+    /* Takes x from 1 to 2^n, both in Montgomery's form.  inverses has a word for each lane: -1 / n
+     * modulo 2^digit_bits. */
+    void (*power)(uint64_t *x, const uint64_t *n, const uint64_t *inverses);
 };
 
 /* Only on x86-64. */

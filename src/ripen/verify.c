@@ -81,18 +81,19 @@ struct statement {
 static bool statement_read(struct statement *statement, struct form_group *group,
                            const uint8_t start[FORM_SIZE], const struct chain_segment *segment)
 {
-    struct statement *s = statement;
-    form_init(&s->x);
-    form_init(&s->y);
-    form_init(&s->proof);
-    s->segment.iterations = segment->iterations;
-    if (!codec_decode(group, start, &s->x) || !codec_decode(group, segment->y, &s->y) ||
-        !codec_decode(group, segment->proof, &s->proof))
+    form_init(&statement->x);
+    form_init(&statement->y);
+    form_init(&statement->proof);
+    statement->segment.iterations = segment->iterations;
+    if (!codec_decode(group, start, &statement->x) ||
+        !codec_decode(group, segment->y, &statement->y) ||
+        !codec_decode(group, segment->proof, &statement->proof))
         return false;
     /* The challenge does not depend on the proof, so nodes take one that they could not encode. */
-    if (!codec_encode(&s->proof, s->segment.proof))
-        memcpy(s->segment.proof, segment->proof, FORM_SIZE);
-    return codec_encode(&s->x, s->start) && codec_encode(&s->y, s->segment.y);
+    if (!codec_encode(&statement->proof, statement->segment.proof))
+        memcpy(statement->segment.proof, segment->proof, FORM_SIZE);
+    return codec_encode(&statement->x, statement->start) &&
+           codec_encode(&statement->y, statement->segment.y);
 }
 
 static void statement_free(struct statement *statement)
